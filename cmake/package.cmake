@@ -1,0 +1,32 @@
+# Installing, and the Debian package.
+include(CMakePackageConfigHelpers)
+set(config_folder "${CMAKE_INSTALL_LIBDIR}/cmake/spbench")
+
+# Libraries outside the system's folders, as under conda, must still be found after installing.
+set_target_properties(spbench PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS spbench COMPONENT program)
+install(DIRECTORY data/ DESTINATION "${CMAKE_INSTALL_DATADIR}/spbench" COMPONENT program)
+install(FILES README.md LICENSE TYPE DOC COMPONENT program)
+install(DIRECTORY docs TYPE DOC COMPONENT program)
+
+install(TARGETS spbench_library EXPORT spbench-targets COMPONENT library)
+install(DIRECTORY include/ TYPE INCLUDE COMPONENT library)
+install(EXPORT spbench-targets NAMESPACE spbench:: DESTINATION "${config_folder}" COMPONENT library)
+write_basic_package_version_file(spbench-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/spbench-config.cmake cmake/dependencies.cmake
+              "${PROJECT_BINARY_DIR}/spbench-config-version.cmake"
+        DESTINATION "${config_folder}" COMPONENT library)
+
+# The package holds the program alone, so that it needs no -dev packages.
+set(CPACK_GENERATOR DEB)
+set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};spbench;program;/")
+set(CPACK_PACKAGE_CONTACT "The spbench authors")
+set(CPACK_PACKAGE_DESCRIPTION
+    "Flattens a sparse tensor to a matrix, times SpMV and SpMM on it across
+storage formats and thread counts, and checks every result.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++ | clang")  # Kernels are compiled when they run.
+include(CPack)

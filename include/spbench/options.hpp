@@ -1,0 +1,75 @@
+// The options of `spbench run`, as docs/usage.md describes them. Releases add members anywhere in
+// these structs, so set them by name.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace spbench {
+
+enum class Dialect { automatic, frostt, parti, extended, sptensor, matrix_market, splatt, sizes };
+enum class Duplicates { sum, first, last, error };
+enum class Compaction { automatic, always, never };
+enum class Values { file, ones, random };
+enum class Op { spmv, spmm };
+enum class Dtype { f64, f32 };
+enum class IndexWidth { automatic, bits32, bits64 };
+enum class Binding { close, spread, none };
+enum class Fill { random, ones, ramp };
+
+/// Overrides of what a file says, or leaves to be inferred, about itself.
+struct ReadOptions {
+  Dialect dialect = Dialect::automatic;
+  std::optional<int> base;
+  std::vector<std::uint64_t> dims;
+};
+
+/// How a tensor becomes a matrix. Modes count from 1, as numbered in the file.
+struct FlattenOptions {
+  std::vector<int> modes;         ///< Empty keeps all.
+  std::vector<int> column_modes;  ///< Empty takes the last one kept.
+  Duplicates duplicates = Duplicates::sum;
+  Compaction compaction = Compaction::automatic;
+  Values values = Values::file;
+};
+
+struct SamplingOptions {
+  double min_seconds = 0.2;
+  std::optional<int> samples;  ///< An exact count, in place of `min_seconds`.
+  int warmup_calls = 1;
+};
+
+struct CompilerOptions {
+  std::string path;   ///< Empty takes $CXX, else c++.
+  std::string flags;  ///< Follow the default flags.
+  bool use_cache = true;
+};
+
+struct RunOptions {
+  std::vector<std::string> inputs;  ///< "-" is standard input.
+  ReadOptions read;
+  FlattenOptions flatten;
+  bool each_column_mode = false;
+
+  // The axes of the sweep. An empty list takes the default.
+  std::vector<Op> ops;
+  std::vector<std::string> formats;
+  std::vector<std::string> variants;
+  std::vector<int> threads;
+  std::vector<std::uint64_t> ks;
+  std::vector<Dtype> dtypes;
+
+  IndexWidth index_width = IndexWidth::automatic;
+  Binding binding = Binding::close;
+  Fill fill = Fill::random;
+  std::uint64_t seed = 1;
+  std::string operand_file;  ///< Takes the place of `fill`.
+  SamplingOptions sampling;
+  CompilerOptions compiler;
+  std::optional<std::uint64_t> memory_limit;  ///< In bytes.
+  std::string result_file;                    ///< Receives the first right result as .tns.
+};
+
+}  // namespace spbench

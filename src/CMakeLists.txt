@@ -1,0 +1,35 @@
+# Found by name, so that a new format is one folder and one line in formats/registry.cpp.
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
+file(GLOB cli_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" cli/*.cpp)
+list(REMOVE_ITEM library_sources ${cli_sources})
+file(GLOB_RECURSE kernel_headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}"
+     formats/kernel/*.hpp formats/*.kernel.hpp)
+
+set(embedded "${CMAKE_CURRENT_BINARY_DIR}/embedded_headers.cpp")
+set(embed_script "${PROJECT_SOURCE_DIR}/cmake/embed_headers.cmake")
+add_custom_command(
+  OUTPUT "${embedded}"
+  COMMAND "${CMAKE_COMMAND}" "-DROOT=${CMAKE_CURRENT_SOURCE_DIR}" "-DHEADERS=${kernel_headers}"
+          "-DOUTPUT=${embedded}" -P "${embed_script}"
+  DEPENDS ${kernel_headers} "${embed_script}"
+  COMMENT "Embedding the kernel headers"
+  VERBATIM)
+
+add_library(spbench_library STATIC ${library_sources} "${embedded}")
+set_target_properties(spbench_library PROPERTIES OUTPUT_NAME spbench EXPORT_NAME spbench)
+target_compile_features(spbench_library PUBLIC cxx_std_20)
+target_include_directories(spbench_library PUBLIC
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include;${CMAKE_CURRENT_SOURCE_DIR}>"
+  "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+target_link_libraries(spbench_library
+  PUBLIC fmt::fmt OpenMP::OpenMP_CXX "$<BUILD_INTERFACE:nlohmann_json::nlohmann_json>"
+  PRIVATE ${spbench_pkg_config_targets} ${CMAKE_DL_LIBS} "$<BUILD_INTERFACE:FastFloat::fast_float>")
+set_property(SOURCE bench/environment.cpp PROPERTY COMPILE_DEFINITIONS
+  SPBENCH_VERSION="${PROJECT_VERSION}" SPBENCH_ISAL_VERSION="${libisal_VERSION}"
+  SPBENCH_FAST_FLOAT_VERSION="${FastFloat_VERSION}")
+
+add_executable(spbench ${cli_sources})
+target_link_libraries(spbench PRIVATE spbench_library CLI11::CLI11)
+# Nothing here is hot, and optimising CLI11 would take most of the build.
+target_compile_options(spbench PRIVATE -O0)
+target_precompile_headers(spbench PRIVATE <CLI/CLI.hpp> <fmt/format.h>)

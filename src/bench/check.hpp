@@ -1,0 +1,26 @@
+// The answer that every kernel is held to. It shares no code with any kernel, and is recomputed
+// from the source matrix a block of rows at a time, so it is never stored.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "formats/format.hpp"
+
+namespace spbench {
+
+enum class Strictness {
+  rounding,        ///< Each element must lie within its rounding bound.
+  exact_integers,  ///< The operand is whole: where no step can round, the element must be exact.
+};
+
+struct Verdict {
+  double error = 0;  ///< The worst element's error as a share of its bound.
+  double checksum = 0;
+  std::optional<std::string> fault;  ///< Describes that element, if it is past its bound.
+};
+
+Verdict check_result(const Matrix& matrix, const Problem& problem, const Bytes& operand,
+                     const Bytes& result, Strictness strictness);
+
+}  // namespace spbench

@@ -1,0 +1,109 @@
+#include "bench/operand_file.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "bench/load.hpp"
+#include "core/dtype.hpp"
+#include "core/text.hpp"
+#include "io/file_names.hpp"
+
+namespace spbench {
+namespace {
+
+class FileOperand : public Operand {
+ public:
+  FileOperand(std::string name, Matrix entries, bool shape_is_declared)
+      : name_(std::move(name)),
+        entries_(std::move(entries)),
+        shape_is_declared_(shape_is_declared) {}
+
+  void check_shape(const Axis& columns, Op op, Index k) const override {
+    static_cast<void>(match_shape(columns, op, k));
+  }
+
+  void write(const Axis& columns, Op op, const Problem& problem, const Team& team,
+             Bytes& target) const override {
+    const std::vector<Index> sizes = match_shape(columns, op, problem.k);
+    Buffer<Index> stored;
+    if (columns.compacted) columns.read_logical({0, columns.count}, stored);
+    const auto parts = static_cast<Index>(team.size());
+    team.run([&](int part) {
+      const Range bytes = share(target.size(), static_cast<Index>(part), parts);
+      std::fill_n(target.as<char>() + bytes.begin, bytes.size(), 0);
+    });
+    team.run([&](int part) {
+      Entries batch;
+      for_each_batch(share(entries_.nnz(), static_cast<Index>(part), parts), [&](Range range) {
+        entries_.read_entries(range, batch);
+        for (Index i = 0; i < batch.size(); ++i) {
+          Index column = 0;
+          for (std::size_t mode = 0; mode < sizes.size(); ++mode) {
+            column = column * sizes[mode] + batch.coordinates[mode][i];
+          }
+          if (columns.compacted) {
+            const auto found = std::ranges::lower_bound(stored, column);
+            if (found == stored.end() || *found != column) continue;
+            column = static_cast<Index>(found - stored.begin());
+          }
+          const Index dense = batch.order() > sizes.size() ? batch.coordinates.back()[i] : 0;
+          store(batch.values[i], problem.dtype, target, column * problem.k + dense);
+        }
+      });
+    });
+  }
+
+ private:
+  void store(double value, Dtype dtype, Bytes& target, Index position) const {
+    if (!can_hold(dtype, value)) {
+      throw Unsupported(fmt::format("the dtype cannot hold the value {} in {}", value, name_));
+    }
+    store_elements(dtype, {&value, 1}, target.as(), position);
+  }
+
+  /// A file that declares no shape may stop short, since its last entries may be zeros.
+  bool has_shape(const std::vector<Index>& sizes) const {
+    return std::ranges::equal(entries_.sizes, sizes, [&](Index ours, Index wanted) {
+      return shape_is_declared_ ? ours == wanted : ours <= wanted;
+    });
+  }
+
+  /// The sizes of the file's modes that together select a column of the matrix.
+  std::vector<Index> match_shape(const Axis& columns, Op op, Index k) const {
+    const auto logical = columns.logical_size();
+    if (!logical) throw InputError(name_ + ": --x cannot number more than 2^63 columns");
+    for (const std::vector<Index>& sizes : {columns.sizes, {*logical}}) {
+      std::vector<Index> with_k = sizes;
+      with_k.push_back(k);
+      // Too few dense columns are far likelier a forgotten --k than a column of zeros.
+      if ((k == 1 && has_shape(sizes)) || (has_shape(with_k) && entries_.sizes.back() == k)) {
+        return sizes;
+      }
+    }
+    throw InputError(fmt::format("{}: the operand is {}, but must be {}{}", name_,
+                                 shape_text(entries_.sizes), shape_text(columns.sizes),
+                                 op == Op::spmm ? fmt::format("x{0}, for --k {0}", k) : ""));
+  }
+
+  std::string name_;
+  Matrix entries_;
+  bool shape_is_declared_;
+};
+
+}  // namespace
+
+std::unique_ptr<Operand> read_operand(const std::string& path, Observer& observer) {
+  ReadSettings settings;
+  settings.is_operand = true;
+  LoadedTensor loaded = load_tensor(path, settings, observer);
+  Matrix entries = flatten_input(path, std::move(loaded.tensor), {}, observer);
+  if (const auto value = find_value(entries.values, [](double v) { return !std::isfinite(v); })) {
+    throw InputError(fmt::format("{}: an operand must be finite, and this one holds {}",
+                                 display_name(path), *value));
+  }
+  return std::make_unique<FileOperand>(display_name(path), std::move(entries),
+                                       loaded.shape_is_declared);
+}
+
+}  // namespace spbench

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "bench/sweep.hpp"
+#include "io/byte_sink.hpp"
+
+namespace spbench {
+
+/// Writes a dense result as .tns: the row's logical coordinates, for SpMM the dense column, and the
+/// value.
+void write_result(const Axis& rows, const Case& which, const Bytes& result, ByteSink& sink);
+
+}  // namespace spbench

@@ -1,0 +1,56 @@
+#include "bench/validate.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/index.hpp"
+#include "core/output_file.hpp"
+#include "spbench/error.hpp"
+
+namespace spbench {
+namespace {
+
+constexpr int most_threads = 4096;
+
+void require(bool condition, const std::string& message) {
+  if (!condition) throw InputError(message);
+}
+
+}  // namespace
+
+void validate_cases(const RunOptions& options) {
+  require(std::ranges::all_of(options.threads, [](int n) { return n >= 1 && n <= most_threads; }),
+          fmt::format("--threads takes counts from 1 to {}", most_threads));
+  require(std::ranges::all_of(options.ks, [](Index k) { return k >= 1 && k <= INT32_MAX; }),
+          fmt::format("--k takes widths from 1 to {}", INT32_MAX));
+  require(
+      options.ks.empty() || options.ops.empty() || std::ranges::count(options.ops, Op::spmm) > 0,
+      "--k sets the width for spmm, which --op leaves out");
+}
+
+void validate(const RunOptions& options) {
+  require(!options.inputs.empty(), "no tensor was given; name one, as in --tns nips.tns");
+  require(std::ranges::count(options.inputs, "-") + (options.operand_file == "-" ? 1 : 0) <= 1,
+          "standard input can be read only once");
+  validate_cases(options);
+  const SamplingOptions& sampling = options.sampling;
+  require(sampling.samples.value_or(1) >= 1, "--samples must be at least 1");
+  require(sampling.warmup_calls >= 0, "--warmup cannot be negative");
+  require(std::isfinite(sampling.min_seconds) && sampling.min_seconds >= 0,
+          "--min-time must be a number of seconds, 0 or more");
+  refuse_overwriting_inputs(options.result_file, options);
+}
+
+void refuse_overwriting_inputs(const std::string& output, const RunOptions& options) {
+  std::vector<std::string> inputs = options.inputs;
+  if (!options.operand_file.empty()) inputs.push_back(options.operand_file);
+  for (const std::string& input : inputs) {
+    require(output.empty() || !would_overwrite(output, input),
+            fmt::format("writing {} would overwrite the input {}",
+                        output == "-" ? "standard output" : output, input));
+  }
+}
+
+}  // namespace spbench

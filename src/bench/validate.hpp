@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "spbench/options.hpp"
+
+namespace spbench {
+
+/// Throws InputError if the options contradict each other or are out of range.
+void validate(const RunOptions& options);
+
+/// The part of that which concerns the axes of the sweep.
+void validate_cases(const RunOptions& options);
+
+/// Throws InputError if `output` is one of the run's input files, under whatever name.
+void refuse_overwriting_inputs(const std::string& output, const RunOptions& options);
+
+}  // namespace spbench

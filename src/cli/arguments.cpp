@@ -1,0 +1,74 @@
+#include "cli/arguments.hpp"
+
+#include <cmath>
+#include <sstream>
+
+namespace spbench::cli {
+namespace {
+
+void set_named(const std::string& name, const Setter& set, const std::string& text) {
+  try {
+    set(text);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", name.substr(name.rfind(',') + 1), error.what()));
+  }
+}
+
+}  // namespace
+
+CLI::Option* add_value(CLI::App& command, const std::string& name, const std::string& placeholder,
+                       const std::string& help, Setter set) {
+  const auto take = [name, set = std::move(set)](const std::string& text) {
+    set_named(name, set, text);
+  };
+  return command.add_option_function<std::string>(name, take, help)
+      ->type_name(placeholder)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+}
+
+CLI::Option* add_list(CLI::App& command, const std::string& name, const std::string& help,
+                      Setter add) {
+  const auto take = [name, add = std::move(add)](const CLI::results_t& lists) {
+    for (const std::string& list : lists) {
+      std::istringstream items(list + ',');
+      for (std::string item; std::getline(items, item, ',');) set_named(name, add, item);
+    }
+    return true;
+  };
+  return command.add_option(name, take, help)
+      ->type_name("LIST")
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+}
+
+CLI::Option* add_text(CLI::App& command, const std::string& name, const std::string& placeholder,
+                      const std::string& help, std::string& target) {
+  return add_value(command, name, placeholder, help,
+                   [&target](const std::string& text) { target = text; });
+}
+
+void add_emit_json(CLI::App& command, bool& as_json) {
+  add_value(command, "--emit", "table|json", "The form of the output [table]",
+            [&as_json](const std::string& form) {
+              if (form != "table" && form != "json") {
+                throw InputError(excerpt(form) + " is not one of table, json");
+              }
+              as_json = form == "json";
+            });
+}
+
+std::uint64_t parse_size(const std::string& text) {
+  const std::size_t unit_start = std::min(text.find_first_not_of("0123456789."), text.size());
+  const std::string unit = lowercase(text.substr(unit_start));
+  const std::size_t prefix =
+      unit.empty() ? std::string::npos : std::string_view("kmgt").find(unit[0]);
+  const bool has_prefix = prefix != std::string::npos;
+  const std::string suffix = unit.substr(has_prefix ? 1 : 0);
+  if (unit_start == 0 || !(suffix.empty() || suffix == "b" || (has_prefix && suffix == "ib"))) {
+    throw InputError(excerpt(text) + " is not a size, such as 512M or 8G");
+  }
+  const double bytes = std::ldexp(parse_number<double>(text.substr(0, unit_start)),
+                                  has_prefix ? 10 * (static_cast<int>(prefix) + 1) : 0);
+  return static_cast<std::uint64_t>(std::min(bytes, 0x1p63));
+}
+
+}  // namespace spbench::cli

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/stopwatch.hpp"
+#include "spbench/observer.hpp"
+
+namespace spbench::cli {
+
+bool is_terminal(int descriptor);
+
+/// True on a terminal, unless NO_COLOR is set.
+bool takes_colour(int descriptor);
+
+/// To standard output. Throws ResourceError if it cannot.
+void print(std::string_view text);
+
+/// Everything that goes to standard error: messages, and on a terminal a progress bar.
+class Console : public Observer {
+ public:
+  /// `quiet` drops the notes and the progress; warnings and errors stay.
+  explicit Console(bool quiet);
+  ~Console() override;
+  Console(const Console&) = delete;
+  Console& operator=(const Console&) = delete;
+
+  void on_note(const std::string& text) override;
+  void on_warning(const std::string& text) override;
+  void on_load_progress(const std::string& input, std::uint64_t bytes_read,
+                        std::optional<std::uint64_t> total_bytes) override;
+  void on_case_start(const std::string& name, std::size_t done, std::size_t total) override;
+
+  void error(std::string_view text);
+  /// As it is, without a label.
+  void show(std::string_view text);
+  void clear_progress();
+
+ private:
+  void message(std::string_view label, int colour, std::string_view text);
+  void draw_progress(std::optional<double> share, const std::string& text);
+
+  bool quiet_;
+  bool shows_progress_;
+  bool progress_is_drawn_ = false;
+  Stopwatch since_drawn_;
+};
+
+}  // namespace spbench::cli

@@ -1,0 +1,74 @@
+#include "cli/arguments.hpp"
+#include "cli/console.hpp"
+#include "cli/shared_options.hpp"
+#include "formats/registry.hpp"
+#include "jit/compiler.hpp"
+#include "results/grid.hpp"
+#include "results/json_value.hpp"
+
+namespace spbench::cli {
+namespace {
+
+struct ListCommand {
+  CompilerOptions compiler{.path = {}, .flags = {}, .use_cache = false};
+  bool as_json = false;
+};
+
+std::optional<std::string> obstacle(const Kernel& kernel, const Compiler& compiler) {
+  if (kernel.variant->built_in || !compiler.fault()) return std::nullopt;
+  return "no compiler: " + *compiler.fault();
+}
+
+std::string as_json(const Compiler& compiler) {
+  Json kernels = Json::array();
+  for (const auto& op : choices(Op{})) {
+    for (const Kernel& kernel : all_kernels()) {
+      const auto reason = obstacle(kernel, compiler);
+      kernels.push_back({{"op", op.name},
+                         {"format", kernel.format->name},
+                         {"variant", kernel.variant->name},
+                         {"device", "cpu"},
+                         {"available", !reason},
+                         {"reason", or_null(reason)}});
+    }
+  }
+  return json_text({{"kernels", kernels}}, 2) + '\n';
+}
+
+std::string as_table(const Compiler& compiler) {
+  constexpr auto left = Grid::Align::left;
+  Grid formats{{{"format", left}, {"storage", left}}, {}};
+  for (const Format& format : all_formats()) {
+    formats.rows.push_back({{std::string(format.name), std::string(format.summary)}});
+  }
+  Grid variants{{{"variant", left}, {"format", left}, {"method", left}, {"", left}}, {}};
+  for (const Kernel& kernel : all_kernels()) {
+    const Variant& variant = *kernel.variant;
+    std::vector<std::string_view> traits;
+    if (&variant == &kernel.format->variants.front()) traits.emplace_back("usual");
+    if (variant.serial) traits.emplace_back("1 thread");
+    if (obstacle(kernel, compiler)) traits.emplace_back("needs a compiler");
+    variants.rows.push_back(
+        {{std::string(variant.name), std::string(kernel.format->name), std::string(variant.summary),
+          fmt::format("{}", fmt::join(traits, ", "))}});
+  }
+  return fmt::format("Operations: {}\nTypes:      {}\nCompiler:   {}\n\n{}\n{}",
+                     choice_names<Op>(", "), choice_names<Dtype>(", "),
+                     printable(compiler.fault().value_or(compiler.description())),
+                     formats.as_text(false), variants.as_text(false));
+}
+
+}  // namespace
+
+Action define_list(CLI::App& command) {
+  const auto list = std::make_shared<ListCommand>();
+  add_emit_json(command, list->as_json);
+  add_compiler_options(command, list->compiler);
+  return [list](const std::string& /*command_line*/) {
+    const Compiler compiler(list->compiler);
+    print(list->as_json ? as_json(compiler) : as_table(compiler));
+    return ExitCode::done;
+  };
+}
+
+}  // namespace spbench::cli

@@ -1,0 +1,84 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <CLI/CLI.hpp>
+#include <array>
+#include <csignal>
+#include <span>
+#include <sstream>
+
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "core/text.hpp"
+#include "spbench/run.hpp"
+
+namespace spbench::cli {
+namespace {
+
+struct Command {
+  const char* name;
+  const char* summary;
+  Action (*define)(CLI::App&);
+};
+
+constexpr std::array commands{
+    Command{"run", "Time kernels on one or more tensors", define_run},
+    Command{"info", "Describe a tensor and its flattening", define_info},
+    Command{"convert", "Write a tensor in another file format", define_convert},
+    Command{"list", "Show the operations, formats and variants", define_list},
+    Command{"source", "Print the source that a case compiles", define_source},
+};
+
+ExitCode dispatch(std::span<char*> arguments) {
+  CLI::App app("Benchmarks sparse kernels on FROSTT tensors, and checks every result.", "spbench");
+  app.set_version_flag("--version", fmt::format("spbench {}", version()));
+  app.require_subcommand(0, 1);
+  app.get_formatter()->column_width(26);
+  app.footer(R"(Examples:
+  spbench run --tns nips.tns
+  spbench run --tns nips.tns --op spmv,spmm --variant all -o results.csv
+  spbench info nips.tns
+  spbench run --help)");
+  std::vector<std::pair<CLI::App*, Action>> actions;
+  for (const Command& command : commands) {
+    CLI::App* subcommand = app.add_subcommand(command.name, command.summary);
+    subcommand->footer("");
+    actions.emplace_back(subcommand, command.define(*subcommand));
+  }
+
+  try {
+    app.parse(static_cast<int>(arguments.size()), arguments.data());
+  } catch (const CLI::Success& request) {
+    std::ostringstream text;
+    app.exit(request, text);
+    print(text.str());
+    return ExitCode::done;
+  } catch (const CLI::ParseError& error) {
+    const auto chosen = app.get_subcommands();
+    throw InputError(fmt::format("{}; see spbench {}--help", error.what(),
+                                 chosen.empty() ? "" : chosen.front()->get_name() + ' '));
+  }
+  for (const auto& [subcommand, action] : actions) {
+    if (subcommand->parsed()) return action(join_words({arguments.begin(), arguments.end()}));
+  }
+  Console(false).show(app.help());
+  return ExitCode::bad_input;
+}
+
+}  // namespace
+}  // namespace spbench::cli
+
+int main(int argc, char** argv) {
+  using namespace spbench::cli;
+  // So that passing `ulimit -f` is an error to report, like a full disk.
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  try {
+    return static_cast<int>(dispatch({argv, static_cast<std::size_t>(argc)}));
+  } catch (const std::bad_alloc& error) {
+    Console(false).error("the system ran out of memory");
+    return static_cast<int>(exit_code_for(error));
+  } catch (const std::exception& error) {
+    Console(false).error(error.what());
+    return static_cast<int>(exit_code_for(error));
+  }
+}

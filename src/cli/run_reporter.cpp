@@ -1,0 +1,79 @@
+#include "cli/run_reporter.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/choices.hpp"
+#include "core/text.hpp"
+#include "results/statistics.hpp"
+
+namespace spbench::cli {
+namespace {
+
+constexpr double noisy_spread = 0.05;
+
+}  // namespace
+
+RunReporter::RunReporter(bool quiet, ResultOutput& output, std::unique_ptr<Emitter> preview)
+    : Console(quiet), output_(output), preview_(std::move(preview)) {}
+
+void RunReporter::on_start(const Environment& environment) { output_.start(environment); }
+
+void RunReporter::on_input_error(const Error& error) {
+  this->error(error.what());
+  code_ = graver(code_, exit_code_for(error));
+}
+
+void RunReporter::on_record(const Record& record) {
+  clear_progress();
+  output_.add(record);
+  if (preview_) show(preview_->record(record));
+
+  const std::string reason = record.reason.value_or("");
+  if (record.status == Status::skipped) {
+    skip_reasons_.emplace(record.variant, reason);
+    return;
+  }
+  variants_run_.insert(record.variant);
+  if (record.status != Status::ok) {
+    error(fmt::format("{}: {}: {}", record.name, name_of(record.status), reason));
+    code_ = graver(code_, ExitCode::kernel_fault);
+  }
+  if (relative_spread(record) > noisy_spread) noisy_cases_.push_back(record.name);
+}
+
+void RunReporter::on_matrix_done() {
+  clear_progress();
+  if (!noisy_cases_.empty()) {
+    const std::size_t others = noisy_cases_.size() - 1;
+    on_warning(
+        fmt::format("noisy samples: the median is uncertain by over {:.0f}% for {}{}; "
+                    "close other programs, or raise --min-time",
+                    noisy_spread * 100, noisy_cases_.front(),
+                    others > 0 ? " and " + counted(others, "other case", "other cases") : ""));
+    noisy_cases_.clear();
+  }
+  output_.matrix_done();
+  if (preview_) show(preview_->matrix_done());
+}
+
+ExitCode RunReporter::conclude(const std::vector<std::string>& named_variants) {
+  const auto complain = [&](const std::string& text) {
+    error(text);
+    code_ = graver(code_, ExitCode::machine_could_not);
+  };
+  if (variants_run_.empty()) {
+    if (code_ == ExitCode::done)
+      complain("every case was skipped: " + skip_reasons_.begin()->second);
+    return code_;
+  }
+  for (const auto& [variant, reason] : skip_reasons_) {
+    if (!variants_run_.contains(variant) && std::ranges::count(named_variants, variant) > 0) {
+      complain(fmt::format("every case of {} was skipped: {}", variant, reason));
+    }
+  }
+  return code_;
+}
+
+}  // namespace spbench::cli

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "cli/console.hpp"
+#include "cli/exit_code.hpp"
+#include "results/result_output.hpp"
+
+namespace spbench::cli {
+
+/// Saves a run's records, tells the user what needs attention, and works out the exit code.
+class RunReporter : public Console {
+ public:
+  /// `preview`, if not null, makes text for standard error from the same records.
+  RunReporter(bool quiet, ResultOutput& output, std::unique_ptr<Emitter> preview);
+
+  void on_start(const Environment& environment) override;
+  void on_input_error(const Error& error) override;
+  void on_record(const Record& record) override;
+  void on_matrix_done() override;
+
+  /// `named_variants` are those that the user asked for by name.
+  ExitCode conclude(const std::vector<std::string>& named_variants);
+
+ private:
+  ResultOutput& output_;
+  std::unique_ptr<Emitter> preview_;
+  ExitCode code_ = ExitCode::done;
+  std::set<std::string> variants_run_;
+  std::map<std::string, std::string> skip_reasons_;  ///< The first for each variant.
+  std::vector<std::string> noisy_cases_;
+};
+
+}  // namespace spbench::cli

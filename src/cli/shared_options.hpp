@@ -1,0 +1,22 @@
+// The options that several commands have.
+#pragma once
+
+#include "cli/commands.hpp"
+#include "spbench/options.hpp"
+
+namespace spbench::cli {
+
+/// --tns, and the same as positional arguments.
+void add_tensor_files(CLI::App& command, RunOptions& options);
+
+/// How a file is read and flattened, with --seed and --memory-limit.
+void add_input_options(CLI::App& command, RunOptions& options);
+
+/// The axes of the sweep.
+void add_case_options(CLI::App& command, RunOptions& options);
+
+void add_compiler_options(CLI::App& command, CompilerOptions& options);
+
+void add_quiet(CLI::App& command, bool& quiet);
+
+}  // namespace spbench::cli

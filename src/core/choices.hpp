@@ -1,0 +1,68 @@
+// The spellings of the enumerations, for the command line, case names and records alike.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "spbench/options.hpp"
+#include "spbench/record.hpp"
+
+namespace spbench {
+
+template <class Enum>
+struct Choice {
+  std::string_view name;
+  Enum value;
+};
+
+template <class Enum>
+using Choices = std::vector<Choice<Enum>>;
+
+// The argument only selects the overload.
+inline Choices<Dialect> choices(Dialect /*tag*/) {
+  return {{"auto", Dialect::automatic},    {"frostt", Dialect::frostt},
+          {"parti", Dialect::parti},       {"extended", Dialect::extended},
+          {"sptensor", Dialect::sptensor}, {"mtx", Dialect::matrix_market},
+          {"splatt", Dialect::splatt},     {"sizes", Dialect::sizes}};
+}
+inline Choices<Duplicates> choices(Duplicates /*tag*/) {
+  return {{"sum", Duplicates::sum},
+          {"first", Duplicates::first},
+          {"last", Duplicates::last},
+          {"error", Duplicates::error}};
+}
+inline Choices<Compaction> choices(Compaction /*tag*/) {
+  return {{"auto", Compaction::automatic},
+          {"always", Compaction::always},
+          {"never", Compaction::never}};
+}
+inline Choices<Values> choices(Values /*tag*/) {
+  return {{"file", Values::file}, {"ones", Values::ones}, {"random", Values::random}};
+}
+inline Choices<Op> choices(Op /*tag*/) { return {{"spmv", Op::spmv}, {"spmm", Op::spmm}}; }
+inline Choices<Dtype> choices(Dtype /*tag*/) { return {{"f64", Dtype::f64}, {"f32", Dtype::f32}}; }
+inline Choices<IndexWidth> choices(IndexWidth /*tag*/) {
+  return {{"auto", IndexWidth::automatic}, {"32", IndexWidth::bits32}, {"64", IndexWidth::bits64}};
+}
+inline Choices<Binding> choices(Binding /*tag*/) {
+  return {{"close", Binding::close}, {"spread", Binding::spread}, {"none", Binding::none}};
+}
+inline Choices<Fill> choices(Fill /*tag*/) {
+  return {{"r", Fill::random}, {"u", Fill::ones}, {"d", Fill::ramp}};
+}
+inline Choices<Status> choices(Status /*tag*/) {
+  return {{"ok", Status::ok},
+          {"skipped", Status::skipped},
+          {"wrong", Status::wrong},
+          {"failed", Status::failed}};
+}
+
+template <class Enum>
+std::string_view name_of(Enum value) {
+  for (const auto& choice : choices(value)) {
+    if (choice.value == value) return choice.name;
+  }
+  return {};
+}
+
+}  // namespace spbench

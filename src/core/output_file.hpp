@@ -1,0 +1,40 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace spbench {
+
+/// A file that takes its name only on `publish`, so that a full disk or a kill leaves what was
+/// there before. "-" (standard output), pipes and devices are written straight through.
+class OutputFile {
+ public:
+  /// Throws InputError if the path cannot be written.
+  explicit OutputFile(std::string path);
+  ~OutputFile();
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+
+  /// Unbuffered. Throws ResourceError if the disk is full.
+  void write(std::string_view bytes);
+
+  /// Later writes append to the published file.
+  void publish();
+
+  bool is_stream() const { return target_.empty(); }
+
+ private:
+  [[noreturn]] void fail() const;
+
+  std::string path_;
+  std::filesystem::path target_;  ///< With links followed, so that a link stays a link.
+  std::filesystem::path draft_;   ///< Empty once published.
+  bool nameless_ = false;
+  int descriptor_ = -1;
+};
+
+/// True if writing to `output` would replace `other`. Either may be "-", and need not exist yet.
+bool would_overwrite(const std::string& output, const std::string& other);
+
+}  // namespace spbench

@@ -1,0 +1,71 @@
+#include "core/team.hpp"
+
+#include <fmt/format.h>
+#include <omp.h>
+
+#include <algorithm>
+#include <exception>
+#include <set>
+#include <vector>
+
+#include "spbench/error.hpp"
+
+namespace spbench {
+
+Team::Team(int threads, Binding binding) : size_(threads) {
+  const Topology& topology = Topology::current();
+  omp_set_dynamic(0);
+  int granted = 0;
+  // This region also starts the workers, before there is a pin for them to inherit.
+#pragma omp parallel num_threads(threads) reduction(+ : granted)
+  ++granted;
+  if (granted != threads) {
+    throw ResourceError(
+        fmt::format("OpenMP grants {} of {} threads; see OMP_THREAD_LIMIT", granted, threads));
+  }
+  if (binding == Binding::none || openmp_pins_threads()) return;
+  original_affinity_ = thread_affinity();
+  pins_ = topology.place(threads, binding);
+  run([&](int part) { set_thread_affinity({pins_[static_cast<std::size_t>(part)]}); });
+}
+
+Team::~Team() {
+  if (pins_.empty()) return;
+#pragma omp parallel num_threads(size_)
+  set_thread_affinity(original_affinity_);
+}
+
+void Team::run(const std::function<void(int)>& body) const {
+  std::vector<std::exception_ptr> failures(static_cast<std::size_t>(size_));
+#pragma omp parallel num_threads(size_)
+  try {
+    body(omp_get_thread_num());
+  } catch (...) {
+    failures[static_cast<std::size_t>(omp_get_thread_num())] = std::current_exception();
+  }
+  for (const auto& failure : failures) {
+    if (failure) std::rethrow_exception(failure);
+  }
+}
+
+std::optional<std::string> Team::placement_fault() const {
+  std::vector<CpuList> masks(static_cast<std::size_t>(size_));
+  run([&](int part) { masks[static_cast<std::size_t>(part)] = thread_affinity(); });
+
+  const Topology& topology = Topology::current();
+  std::set<int> taken_cores;
+  for (std::size_t part = 0; part < masks.size(); ++part) {
+    if (!pins_.empty() && masks[part] != CpuList{pins_[part]}) {
+      return "threads did not stay pinned; --bind none asks for no pinning";
+    }
+    std::set<int> cores;
+    for (const int cpu : masks[part]) cores.insert(topology.core_of(cpu));
+    const bool shares = cores.size() == 1 && !taken_cores.insert(*cores.begin()).second;
+    if (shares && size_ <= topology.core_count()) {
+      return "threads shared a core while another was free; check OMP_PLACES and OMP_PROC_BIND";
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace spbench

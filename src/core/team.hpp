@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "core/topology.hpp"
+
+namespace spbench {
+
+/// The OpenMP threads of one case, pinned for as long as the object lives. OpenMP keeps its threads
+/// only between regions of one size, so start no region of another size meanwhile.
+class Team {
+ public:
+  /// Throws ResourceError if OpenMP grants fewer threads.
+  Team(int threads, Binding binding);
+  ~Team();
+  Team(const Team&) = delete;
+  Team& operator=(const Team&) = delete;
+
+  int size() const { return size_; }
+
+  /// Calls `body(part)` on thread `part`, and rethrows what any of them threw.
+  void run(const std::function<void(int)>& body) const;
+
+  /// Says so if two threads are now confined to one core, or a thread has lost its pin.
+  std::optional<std::string> placement_fault() const;
+
+ private:
+  int size_;
+  CpuList pins_;  ///< Empty if this object pinned nothing.
+  CpuList original_affinity_;
+};
+
+}  // namespace spbench

@@ -1,0 +1,31 @@
+// COO as a segmented sum. Every thread takes as many entries, sums each run of equal rows in
+// registers and writes it once, so nothing is zeroed beforehand and nothing is atomic.
+#pragma once
+
+#include "formats/kernel/carry.hpp"
+#include "formats/kernel/row_product.hpp"
+#include "formats/kernel/triplet.hpp"
+
+namespace spbench::kernel {
+
+template <class T, class Index, Size K>
+struct CooSegmented {
+  static void multiply(const Arguments& arguments, int part, int /*parts*/) {
+    const Triplet<T, Index> coo(arguments);
+    const Cut begin = arguments.cuts[part];
+    const Cut end = arguments.cuts[part + 1];
+    Size next = begin.position;
+    for (Size row = begin.row; row <= end.row; ++row) {
+      T* target = row < end.row ? coo.result + row * K : carry_of<T, K>(arguments, part);
+      multiply_row<T, K>(coo.operand, target, [&, first = next](auto visit) {
+        for (next = first; next < end.position && coo.rows[next] == row; ++next) {
+          visit(coo.values[next], coo.columns[next]);
+        }
+      });
+    }
+  }
+
+  static constexpr Phases phases{{multiply, add_carries<T, K>}};
+};
+
+}  // namespace spbench::kernel

@@ -1,0 +1,27 @@
+// The textbook CSR loop: each thread takes a range of whole rows, and sums one row after another.
+// The variants `rows` and `balanced` differ only in where the host cuts the ranges.
+#pragma once
+
+#include "formats/kernel/row_product.hpp"
+#include "formats/kernel/triplet.hpp"
+
+namespace spbench::kernel {
+
+template <class T, class Index, Size K>
+struct CsrRows {
+  static void multiply(const Arguments& arguments, int part, int /*parts*/) {
+    const Triplet<T, Index> csr(arguments);
+    const Size end_row = arguments.cuts[part + 1].row;
+    for (Size row = arguments.cuts[part].row; row < end_row; ++row) {
+      const Size begin = csr.rows[row];
+      const Size end = csr.rows[row + 1];
+      multiply_row<T, K>(csr.operand, csr.result + row * K, [&](auto visit) {
+        for (Size entry = begin; entry < end; ++entry) visit(csr.values[entry], csr.columns[entry]);
+      });
+    }
+  }
+
+  static constexpr Phases phases{{multiply}};
+};
+
+}  // namespace spbench::kernel

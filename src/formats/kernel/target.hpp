@@ -1,0 +1,65 @@
+// All that depends on the instruction set, each with a portable form.
+#pragma once
+
+namespace spbench::kernel {
+
+// Vectors wider than the hardware's run many times slower. Tests set the width.
+#if defined(SPBENCH_VECTOR_BYTES)
+constexpr int vector_bytes = SPBENCH_VECTOR_BYTES;
+#elif defined(__AVX512F__)
+constexpr int vector_bytes = 64;
+#elif defined(__AVX__)
+constexpr int vector_bytes = 32;
+#else
+constexpr int vector_bytes = 16;
+#endif
+
+template <class T, int Width>
+struct VectorOf {
+  using Type [[gnu::vector_size(sizeof(T) * Width)]] = T;
+};
+template <class T>
+struct VectorOf<T, 1> {
+  using Type = T;
+};
+
+template <class T>
+constexpr int lanes = vector_bytes / static_cast<int>(sizeof(T));
+
+template <class T, int Width = lanes<T>>
+using Vector = typename VectorOf<T, Width>::Type;
+
+/// Stores past the caches, which spares reading the line first. `target` must be aligned to V.
+template <class V>
+[[gnu::always_inline]] inline void stream(void* target, const V& value) {
+#if defined(__clang__)
+  __builtin_nontemporal_store(value, static_cast<V*>(target));
+#else
+  using Bits [[maybe_unused]] = Vector<long long, sizeof(V) < 16 ? 2 : sizeof(V) / 8>;
+#if defined(__AVX512F__)
+  if constexpr (sizeof(V) == 64) {
+    return __builtin_ia32_movntdq512(static_cast<Bits*>(target), __builtin_bit_cast(Bits, value));
+  }
+#endif
+#if defined(__AVX__)
+  if constexpr (sizeof(V) == 32) {
+    return __builtin_ia32_movntdq256(static_cast<Bits*>(target), __builtin_bit_cast(Bits, value));
+  }
+#endif
+#if defined(__SSE2__)
+  if constexpr (sizeof(V) == 16) {
+    return __builtin_ia32_movntdq(static_cast<Bits*>(target), __builtin_bit_cast(Bits, value));
+  }
+#endif
+  __builtin_memcpy(target, &value, sizeof value);
+#endif
+}
+
+/// Makes streamed stores visible, so that their cost stays inside the call.
+inline void finish_streaming() {
+#if defined(__SSE2__)
+  __builtin_ia32_sfence();
+#endif
+}
+
+}  // namespace spbench::kernel

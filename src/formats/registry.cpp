@@ -1,0 +1,58 @@
+#include "formats/registry.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "core/text.hpp"
+#include "formats/coo/coo.hpp"
+#include "formats/csr/csr.hpp"
+#include "formats/slim/slim.hpp"
+
+namespace spbench {
+
+const std::vector<Format>& all_formats() {
+  static const std::vector<Format> formats{
+      csr_format(),
+      coo_format(),
+      slim_format(),
+  };
+  return formats;
+}
+
+std::vector<Kernel> all_kernels() {
+  std::vector<Kernel> kernels;
+  for (const Format& format : all_formats()) {
+    for (const Variant& variant : format.variants) kernels.push_back({&format, &variant});
+  }
+  return kernels;
+}
+
+std::vector<std::string_view> format_names() {
+  std::vector<std::string_view> names;
+  for (const Format& format : all_formats()) names.push_back(format.name);
+  return names;
+}
+
+std::vector<std::string_view> variant_names() {
+  std::vector<std::string_view> names;
+  for (const Kernel& kernel : all_kernels()) names.push_back(kernel.variant->name);
+  return names;
+}
+
+const Format& find_format(std::string_view name) {
+  for (const Format& format : all_formats()) {
+    if (format.name == name) return format;
+  }
+  throw InputError(fmt::format("there is no format {}; the formats are {}", excerpt(name),
+                               fmt::join(format_names(), ", ")));
+}
+
+Kernel find_variant(std::string_view name) {
+  for (const Kernel& kernel : all_kernels()) {
+    if (kernel.variant->name == name) return kernel;
+  }
+  throw InputError(fmt::format("there is no variant {}; the variants are {}", excerpt(name),
+                               fmt::join(variant_names(), ", ")));
+}
+
+}  // namespace spbench

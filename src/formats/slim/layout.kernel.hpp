@@ -1,0 +1,44 @@
+// The slim format. Rows are taken in windows whose results fit a core's cache. Within a window they
+// are grouped by length, so no row needs an offset and every inner loop has a count that the branch
+// predictor has just seen. Nothing is padded: a window's entries are those of CSR, reordered.
+//
+// For SpMV, a group's rows go in slices of `slice_rows`, stored abreast: the first entry of each,
+// then the second of each. The rows left over, and all rows for SpMM, are stored one after another.
+#pragma once
+
+#include "formats/kernel/abi.hpp"
+
+namespace spbench::kernel {
+
+constexpr Size window_rows = 2048;
+
+/// One cache line of results, whatever the vector width, so the layout is the same everywhere.
+constexpr Size slice_bytes = 64;
+
+/// How many entries ahead the SpMM kernel looks. The columns end in as many zeros.
+constexpr Size slim_lookahead = 16;
+
+struct SlimGroup {
+  Size length;
+  Size rows;
+};
+
+/// Each of its ranges ends where the next window's begins.
+struct SlimWindow {
+  Size first_row;
+  Size first_entry;
+  Size first_group;
+  Size first_place;  ///< A window with one group keeps its rows in order, and has no places.
+  Size base_column;  ///< Columns are stored as offsets from it.
+};
+
+struct SlimView {
+  const SlimWindow* windows;
+  const SlimGroup* groups;
+  const U16* places;  ///< For each stored row, its position in the window.
+  const void* columns;
+  const void* values;
+  const void* table;
+};
+
+}  // namespace spbench::kernel

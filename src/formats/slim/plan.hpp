@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "formats/format.hpp"
+#include "formats/slim/layout.kernel.hpp"
+#include "formats/slim/value_coding.hpp"
+
+namespace spbench::slim {
+
+/// All that slim decides about a matrix, by measuring it, before any large array is allocated.
+struct Plan {
+  Plan(const Matrix& matrix, const Problem& problem, const Team& team);
+
+  Buffer<kernel::SlimWindow> windows;  ///< The last one only closes the ranges.
+  ValueCoding coding;
+  int column_bytes = 1;
+  Index slice_rows = 1;
+  bool streaming = false;
+  bool prefetching = false;
+
+  Index window_count() const { return windows.size() - 1; }
+  Range rows_of(Index window) const {
+    return {windows[window].first_row, windows[window + 1].first_row};
+  }
+  Range entries_of(Index window) const {
+    return {windows[window].first_entry, windows[window + 1].first_entry};
+  }
+
+  /// Whole windows of about equal cost. A cut's position is a window.
+  std::vector<kernel::Cut> cuts(int parts) const;
+
+  Index column_array_bytes() const;
+  Index value_array_bytes() const;
+  Index total_bytes(Dtype dtype) const;
+};
+
+/// The most entries in a window, unless it is a single row.
+inline constexpr Index most_window_entries = Index{1} << 17;
+
+}  // namespace spbench::slim

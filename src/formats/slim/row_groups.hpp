@@ -1,0 +1,36 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/memory.hpp"
+#include "formats/slim/layout.kernel.hpp"
+#include "tensor/matrix.hpp"
+
+namespace spbench::slim {
+
+/// One window's rows, grouped by length. Reuse an object from window to window.
+class RowGroups {
+ public:
+  void assign(const Matrix& matrix, Range rows);
+
+  std::span<const kernel::SlimGroup> groups() const { return groups_; }
+  /// The rows' positions in the window, shortest first. Empty if there is just one group.
+  std::span<const kernel::U16> places() const { return places_; }
+
+  /// True if the window's entries are stored in the order that CSR has.
+  bool keeps_entry_order(Index slice_rows) const;
+
+  /// For each stored entry, its position among the window's entries in CSR.
+  void entry_order(Index slice_rows, Buffer<std::uint32_t>& sources) const;
+
+ private:
+  Index length(Index row) const { return offsets_[row + 1] - offsets_[row]; }
+  void sort_by_length(Index rows);
+
+  Buffer<Index> offsets_;
+  std::vector<kernel::SlimGroup> groups_;
+  std::vector<kernel::U16> places_;
+};
+
+}  // namespace spbench::slim

@@ -1,0 +1,59 @@
+// The encodings of slim's values. Each gives back exactly the T that was packed.
+#pragma once
+
+#include "formats/kernel/vector.hpp"
+#include "formats/slim/layout.kernel.hpp"
+
+namespace spbench::kernel {
+
+/// Every entry has the same value.
+template <class T>
+struct ConstantValues {
+  T value;
+
+  explicit ConstantValues(const SlimView& view) : value(*static_cast<const T*>(view.table)) {}
+
+  template <int Width>
+  [[gnu::always_inline]] Vector<T, Width> read(Size /*entry*/) const {
+    return make_vector<T, Width>([this](int /*lane*/) { return value; });
+  }
+};
+
+/// Values as T itself, or in a narrower type that holds them all.
+template <class T, class Stored>
+struct PlainValues {
+  const Stored* values;
+
+  explicit PlainValues(const SlimView& view) : values(static_cast<const Stored*>(view.values)) {}
+
+  template <int Width>
+  [[gnu::always_inline]] Vector<T, Width> read(Size entry) const {
+    const Stored* first = values + entry;
+    if constexpr (Width == 1) {
+      return static_cast<T>(*first);
+    } else if constexpr (sizeof(Stored) < sizeof(int)) {
+      // By way of int, which is what the hardware converts from.
+      return __builtin_convertvector(make_vector<int, Width>([=](int lane) { return first[lane]; }),
+                                     Vector<T, Width>);
+    } else {
+      return __builtin_convertvector(load<Vector<Stored, Width>>(first), Vector<T, Width>);
+    }
+  }
+};
+
+/// Values as positions in a table of the distinct ones.
+template <class T, class Code>
+struct TabledValues {
+  const Code* codes;
+  const T* table;
+
+  explicit TabledValues(const SlimView& view)
+      : codes(static_cast<const Code*>(view.values)), table(static_cast<const T*>(view.table)) {}
+
+  template <int Width>
+  [[gnu::always_inline]] Vector<T, Width> read(Size entry) const {
+    return gather<T, Width>(table, codes + entry);
+  }
+};
+
+}  // namespace spbench::kernel

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string_view>
+
+#include "io/fast_lines.hpp"
+#include "io/fields.hpp"
+#include "io/findings.hpp"
+#include "io/header.hpp"
+
+namespace spbench {
+
+/// One stretch of a file, parsed. Its lines count from 1, and its indices are as written.
+struct ParsedChunk {
+  EntryBlock block;
+  Index lines = 0;
+  Index listed_entries = 0;  ///< Before symmetry adds to them.
+  Findings findings;
+};
+
+/// One thread's parser. It throws BadInput with the line's number within the chunk.
+class EntryParser {
+ public:
+  explicit EntryParser(const Header& header);
+
+  ParsedChunk parse(const Chunk& chunk);
+
+  /// By the slow path alone. The lines keep their own numbers.
+  ParsedChunk parse_lines(const std::vector<Line>& lines);
+
+ private:
+  void start();
+  ParsedChunk finish();
+  FastRules fast_rules() const;
+
+  void parse_line(std::string_view line);
+  void check_width() const;
+  Index parse_index(std::size_t mode);
+  double parse_value_cell(std::string_view cell);
+
+  const Header& header_;
+  char fast_separator_ = ' ';
+  Fields fields_;
+  Entries entries_;
+  ParsedChunk parsed_;
+};
+
+}  // namespace spbench

@@ -1,0 +1,28 @@
+// The plain, slow reading of one line, which defines what every spelling means.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+namespace spbench {
+
+inline constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+
+struct Fields {
+  std::vector<std::string_view> cells;  ///< Without quotes, and without empty ones at the ends.
+  char separator = ' ';                 ///< A space stands for any run of blanks.
+
+  std::size_t size() const { return cells.size(); }
+  bool empty() const { return cells.empty(); }
+  std::string_view operator[](std::size_t i) const { return cells[i]; }
+};
+
+/// Drops a byte-order mark and the blanks at both ends.
+std::string_view trim_line(std::string_view line);
+
+/// Leaves `fields` empty for a comment, a blank line or a row of empty cells. Semicolons separate
+/// if there are any; else commas, unless blanks alone separate some fields; else blanks.
+/// Throws BadInput if the line is too long.
+void split_fields(std::string_view line, Fields& fields);
+
+}  // namespace spbench

@@ -1,0 +1,62 @@
+#include "io/findings.hpp"
+
+#include <fmt/format.h>
+
+#include "core/text.hpp"
+#include "io/bad_input.hpp"
+
+namespace spbench {
+
+void Findings::add(Finding finding, Index line) {
+  if (!has(finding)) lines_[static_cast<std::size_t>(finding)] = line;
+}
+
+void Findings::append(const Findings& later, Index lines_before) {
+  for (std::size_t i = 0; i < lines_.size(); ++i) {
+    if (lines_[i] == 0 && later.lines_[i] != 0) lines_[i] = lines_before + later.lines_[i];
+  }
+}
+
+Index settle_base(const Findings& findings, const Header& header, std::vector<Remark>& remarks) {
+  if (header.base) return *header.base;
+  if (!findings.has(Finding::zero_index)) return 1;
+  if (findings.has(Finding::index_at_size)) {
+    throw BadInput(fmt::format("an index is outside the shape {}, since the index 0 on line {} "
+                               "makes the file 0-based",
+                               shape_text(header.sizes), findings.line(Finding::zero_index)),
+                   findings.line(Finding::index_at_size));
+  }
+  remarks.push_back({Remark::Kind::note,
+                     "an index is 0, so the whole file is read as 0-based (--base 1 refuses it)",
+                     findings.line(Finding::zero_index)});
+  return 0;
+}
+
+void check_values(const Findings& findings, std::vector<Remark>& remarks) {
+  const Index comma = findings.line(Finding::decimal_comma);
+  const Index point = findings.line(Finding::decimal_point);
+  if (comma != 0 && point != 0) {
+    throw BadInput(fmt::format("the value on line {} has a comma and the one on line {} a point; "
+                               "save them with one decimal mark and no thousands separators",
+                               comma, point),
+                   std::max(comma, point));
+  }
+  if (comma != 0 && !findings.has(Finding::certain_decimal_comma)) {
+    throw BadInput(
+        "the comma in the value may be a decimal comma or group thousands; "
+        "save the values with a decimal point and no thousands separators",
+        comma);
+  }
+  if (findings.has(Finding::doubtful_point_beside_semicolon) &&
+      !findings.has(Finding::certain_decimal_point)) {
+    remarks.push_back({Remark::Kind::warning,
+                       "the point in the value is read as a decimal point; "
+                       "if it groups thousands, save the file without such separators",
+                       findings.line(Finding::doubtful_point_beside_semicolon)});
+  }
+  if (findings.has(Finding::not_finite)) {
+    remarks.push_back(not_finite_note(findings.line(Finding::not_finite)));
+  }
+}
+
+}  // namespace spbench

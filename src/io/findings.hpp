@@ -1,0 +1,45 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "io/header.hpp"
+
+namespace spbench {
+
+/// Something on one line that can only be judged once the whole file has been read.
+enum class Finding {
+  zero_index,
+  index_at_size,  ///< Valid unless the file proves to be 0-based.
+  not_finite,
+  decimal_point,
+  certain_decimal_point,  ///< Not in "1.234" beside semicolons, where it may group thousands.
+  doubtful_point_beside_semicolon,
+  decimal_comma,
+  certain_decimal_comma,
+  end_of_list
+};
+
+/// The first line on which each finding was made.
+class Findings {
+ public:
+  /// 0 if it was never made.
+  Index line(Finding finding) const { return lines_[static_cast<std::size_t>(finding)]; }
+  bool has(Finding finding) const { return line(finding) != 0; }
+
+  void add(Finding finding, Index line);
+
+  /// Takes in those of a later stretch of the file, whose lines count from `lines_before` + 1.
+  void append(const Findings& later, Index lines_before);
+
+ private:
+  std::array<Index, static_cast<std::size_t>(Finding::end_of_list)> lines_{};
+};
+
+/// The index at which the file starts counting. Throws BadInput if it fits neither base.
+Index settle_base(const Findings& findings, const Header& header, std::vector<Remark>& remarks);
+
+/// Throws BadInput if the values could mean something else than they were taken to.
+void check_values(const Findings& findings, std::vector<Remark>& remarks);
+
+}  // namespace spbench

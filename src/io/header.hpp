@@ -1,0 +1,42 @@
+// Recognises a text file's dialect, and reads what it declares.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "io/line_reader.hpp"
+#include "io/loaded_tensor.hpp"
+
+namespace spbench {
+
+enum class Symmetry { general, symmetric, skew };
+
+struct Header {
+  Dialect dialect = Dialect::frostt;
+  std::size_t order = 0;
+  std::vector<Index> sizes;  ///< Empty if undeclared.
+  std::optional<Index> count;
+  Index count_line = 0;
+  std::optional<Index> base;  ///< Empty if it is to be inferred.
+
+  bool has_indices = true;  ///< Or else values fill the shape, first mode fastest.
+  bool has_values = true;   ///< Or else every value is 1.
+  Symmetry symmetry = Symmetry::general;
+
+  std::vector<Line> first_entries;  ///< Those that were read to tell the dialect.
+  std::vector<Remark> remarks;
+
+  std::size_t indices_a_line() const { return has_indices ? order : 0; }
+};
+
+/// Leaves `lines` at or among the entries. Throws BadInput.
+Header read_header(LineReader& lines, const ReadSettings& settings);
+
+/// Throws BadInput unless the order is one that spbench takes.
+std::size_t checked_order(Index order);
+
+/// `--dims` if it was given, after checking it against the order, or else `declared`.
+std::vector<Index> effective_sizes(const ReadOptions& options, std::size_t order,
+                                   std::vector<Index> declared);
+
+}  // namespace spbench

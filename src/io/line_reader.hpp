@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/byte_source.hpp"
+
+namespace spbench {
+
+inline constexpr std::size_t longest_line = std::size_t{1} << 20;
+
+struct Line {
+  Index number = 0;
+  std::string text;
+};
+
+/// Whole lines, each ending in a newline, and then `padding` bytes that a parser may read.
+class Chunk {
+ public:
+  static constexpr std::size_t padding = 64;
+
+  std::string_view text() const { return {storage_.data(), size_}; }
+
+ private:
+  friend class LineReader;
+
+  std::span<char> room_for(std::size_t count);
+
+  std::vector<char> storage_;
+  std::size_t size_ = 0;
+};
+
+/// Cuts text into lines for a header, and after that into chunks for the parsers. A line past
+/// `longest_line` comes out cut, though still too long, and ends the text.
+class LineReader {
+ public:
+  explicit LineReader(PeekableSource& source);
+
+  std::optional<Line> next_line();
+  Index lines_read() const { return lines_read_; }
+
+  /// About `size` bytes. Returns false at the end.
+  bool next_chunk(Chunk& chunk, std::size_t size);
+
+ private:
+  PeekableSource& source_;
+  char newline_ = '\n';
+  std::string carry_;  ///< The start of the line that the last chunk left unfinished.
+  Index lines_read_ = 0;
+  bool finished_ = false;
+};
+
+}  // namespace spbench

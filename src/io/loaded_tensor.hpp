@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "spbench/options.hpp"
+#include "tensor/tensor.hpp"
+
+namespace spbench {
+
+struct ReadSettings : ReadOptions {
+  /// Also takes a bare column of numbers, as a vector.
+  bool is_operand = false;
+  /// Small enough for a chunk's text and entries to stay in a core's own cache.
+  std::size_t chunk_bytes = std::size_t{1} << 18;
+};
+
+/// Something that the user should know about a file that was read all the same.
+struct Remark {
+  enum class Kind { note, warning };
+
+  Kind kind = Kind::note;
+  std::string text;
+  Index line = 0;  ///< From 1, or 0 for the whole file.
+};
+
+inline Remark not_finite_note(Index line) {
+  return {Remark::Kind::note, "a value is nan or inf; it and any others are kept", line};
+}
+
+struct LoadedTensor {
+  Tensor tensor;
+  Dialect dialect = Dialect::frostt;
+  bool shape_is_declared = false;
+  std::vector<Remark> remarks;
+};
+
+}  // namespace spbench

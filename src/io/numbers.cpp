@@ -1,0 +1,96 @@
+#include "io/numbers.hpp"
+
+#include <fast_float/fast_float.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <string>
+
+#include "core/text.hpp"
+#include "io/bad_input.hpp"
+
+namespace spbench {
+namespace {
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool all_digits(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, is_digit);
+}
+
+std::string_view without_plus(std::string_view cell) {
+  return cell.starts_with('+') && !cell.starts_with("+-") ? cell.substr(1) : cell;
+}
+
+std::optional<double> read_real(std::string_view text) {
+  double value = 0;
+  const char* end = text.data() + text.size();
+  const auto result = fast_float::from_chars(text.data(), end, value);
+  // Out of range, fast_float still stores the infinity or the zero.
+  if (result.ec == std::errc::invalid_argument || result.ptr != end) return std::nullopt;
+  return value;
+}
+
+[[noreturn]] void refuse(std::string_view what, std::string_view cell, std::string_view fault) {
+  if (cell.empty()) throw BadInput(fmt::format("the cell for the {} is empty", what));
+  throw BadInput(fmt::format("the {} {} {}", what, excerpt(cell), fault));
+}
+
+}  // namespace
+
+std::optional<double> try_real(std::string_view cell) {
+  cell = without_plus(cell);
+  if (cell.empty()) return std::nullopt;
+  if (const auto value = read_real(cell)) return value;
+  std::string respelt(cell);
+  for (char& c : respelt) {
+    if (c == ',') c = '.';
+    if (c == 'D' || c == 'd') c = 'e';
+  }
+  return read_real(respelt);
+}
+
+double parse_value(std::string_view cell) {
+  const auto value = try_real(cell);
+  if (!value) {
+    const bool is_grouped = std::ranges::count(cell, ',') + std::ranges::count(cell, '.') > 1;
+    refuse(
+        "value", cell,
+        is_grouped ? "is not a number; save it without thousands separators" : "is not a number");
+  }
+  if (std::isinf(*value) && std::ranges::any_of(cell, is_digit)) {
+    refuse("value", cell, "is too large for a double");
+  }
+  return *value;
+}
+
+Index parse_whole(std::string_view cell, std::string_view what) {
+  const std::string_view digits = without_plus(cell);
+  if (all_digits(digits)) {
+    Index number = 0;
+    const auto result = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+    if (result.ec != std::errc() || number > largest_index) refuse(what, cell, "is 2^63 or more");
+    return number;
+  }
+  const auto real = try_real(cell);
+  if (!real || std::isnan(*real)) refuse(what, cell, "is not a number");
+  if (*real < 0) refuse(what, cell, "is negative");
+  if (*real != std::floor(*real)) {
+    refuse(what, cell,
+           may_be_grouped(cell) ? "is not a whole number; save it without thousands separators"
+                                : "is not a whole number");
+  }
+  if (*real >= 0x1p53) refuse(what, cell, "is too large to be exact as a real; write its digits");
+  return static_cast<Index>(*real);
+}
+
+bool may_be_grouped(std::string_view cell) {
+  if (cell.starts_with('-') || cell.starts_with('+')) cell.remove_prefix(1);
+  if (cell.size() < 5 || cell.size() > 7 || cell.front() == '0') return false;
+  const std::size_t mark = cell.size() - 4;
+  return (cell[mark] == ',' || cell[mark] == '.') && all_digits(cell.substr(0, mark)) &&
+         all_digits(cell.substr(mark + 1));
+}
+
+}  // namespace spbench

@@ -1,0 +1,26 @@
+// One cell's text as a number. A comma in a cell is a decimal comma.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "core/index.hpp"
+
+namespace spbench {
+
+inline constexpr Index largest_index = (Index{1} << 63) - 1;
+
+/// Empty if the cell is no number. Correctly rounded, so too large a number gives an infinity.
+std::optional<double> try_real(std::string_view cell);
+
+/// Throws BadInput if the cell is no number, or too large for a double.
+double parse_value(std::string_view cell);
+
+/// A whole number up to `largest_index`, which may be written as a real. Throws BadInput, which
+/// calls it `what`.
+Index parse_whole(std::string_view cell, std::string_view what);
+
+/// True of "1,234" and "12.000", where the mark could as well group thousands.
+bool may_be_grouped(std::string_view cell);
+
+}  // namespace spbench

@@ -1,0 +1,169 @@
+#include "io/preamble.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "core/text.hpp"
+#include "io/bad_input.hpp"
+#include "io/fields.hpp"
+#include "io/numbers.hpp"
+
+namespace spbench {
+namespace {
+
+constexpr std::size_t most_titles = 32;
+
+bool is_number(const std::string& cell) { return try_real(cell).has_value(); }
+
+/// "1x" is a faulty number, not a word.
+bool starts_with_number(std::string_view cell) {
+  const std::size_t first = cell.find_first_not_of("+-.\"");
+  return first != std::string_view::npos &&
+         std::isdigit(static_cast<unsigned char>(cell[first])) != 0;
+}
+
+Row as_words(const Line& line) {
+  std::string text = lowercase(trim_line(line.text));
+  std::ranges::replace_if(
+      text, [](char c) { return c == '%' || c == '"' || c == ',' || c == ';'; }, ' ');
+  Fields fields;
+  split_fields(text, fields);
+  return {line, {fields.cells.begin(), fields.cells.end()}};
+}
+
+bool is_banner(std::string_view line) {
+  line = trim_line(line);
+  const std::string start = lowercase(line.substr(line.starts_with('"') ? 1 : 0, 14));
+  return start.starts_with("%%matrixmarket") || start.starts_with("%matrixmarket");
+}
+
+void refuse_other_documents(const Row& row) {
+  const std::string text = lowercase(trim_line(row.line.text));
+  const auto refuse = [&](std::string_view cause) {
+    throw BadInput(std::string(cause), row.line.number);
+  };
+  for (const char* opening : {"<!doctype", "<html", "<head", "<?xml", "<!--"}) {
+    if (text.starts_with(opening))
+      refuse("this is a web page, not a tensor; download the raw file");
+  }
+  if (text.starts_with("version https://git-lfs")) {
+    refuse("this is a Git LFS pointer, not the tensor; run `git lfs pull`");
+  }
+}
+
+/// The word alone could be a title, so the order must follow it.
+void refuse_dense_toolbox_file(const Row& title, const Row& next) {
+  const std::string word = lowercase(title.cells.front());
+  if (title.width() == 1 && next.width() == 1 &&
+      (word == "tensor" || word == "ktensor" || word == "matrix")) {
+    throw BadInput(
+        fmt::format("this is a dense Tensor Toolbox '{}' file; export it as an sptensor", word),
+        title.line.number);
+  }
+}
+
+bool has_unnamed_first_column(const Row& title, std::size_t entry_width) {
+  std::string_view text = title.line.text;
+  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  return title.width() > 1 && title.width() + 1 == entry_width &&
+         (text.find_first_of(",;\t") == 0 || text.starts_with("\"\""));
+}
+
+}  // namespace
+
+Preamble::Preamble(LineReader& lines) : lines_(lines) {
+  while (std::optional<Row> row = next_row()) {
+    if (starts_with_number(row->cells.front()) || (row->width() == 1 && is_number(row->cells[0]))) {
+      if (!titles_.empty()) refuse_dense_toolbox_file(titles_.back(), *row);
+      ahead_.push_back(std::move(*row));
+      break;
+    }
+    refuse_other_documents(*row);
+    if (lowercase(row->cells.front()) == "sptensor") {
+      sptensor_line_ = as_words(row->line);
+    } else if (titles_.size() < most_titles) {
+      titles_.push_back(std::move(*row));
+    } else {
+      break;
+    }
+  }
+  above_data_ = false;
+  if (ahead_.empty() && !titles_.empty()) {
+    throw BadInput(fmt::format("found no entries: no line here starts with a number, as in {}",
+                               excerpt(trim_line(titles_.front().line.text))),
+                   titles_.front().line.number);
+  }
+}
+
+std::optional<Row> Preamble::next_row() {
+  Fields fields;
+  while (std::optional<Line> line = lines_.next_line()) {
+    at_line(line->number, [&] { split_fields(line->text, fields); });
+    if (!fields.empty()) return Row{*line, {fields.cells.begin(), fields.cells.end()}};
+    if (above_data_ && !banner_ && is_banner(line->text)) banner_ = as_words(*line);
+  }
+  return std::nullopt;
+}
+
+const Row* Preamble::peek(std::size_t distance) {
+  while (ahead_.size() <= distance) {
+    std::optional<Row> row = next_row();
+    if (!row) return nullptr;
+    ahead_.push_back(std::move(*row));
+  }
+  return &ahead_[distance];
+}
+
+std::size_t Preamble::width(std::size_t distance) {
+  const Row* row = peek(distance);
+  return row == nullptr ? 0 : row->width();
+}
+
+std::vector<Index> Preamble::take_numbers(std::string_view what, std::optional<std::size_t> count) {
+  if (peek(0) == nullptr) {
+    throw BadInput(fmt::format("the file ends before its line with {}", what), lines_.lines_read());
+  }
+  const Row row = std::move(ahead_.front());
+  ahead_.pop_front();
+  line_taken_ = row.line.number;
+  return at_line(line_taken_, [&] {
+    if (count && row.width() != *count) {
+      throw BadInput(fmt::format("expected {} ({}), but found {}",
+                                 counted(*count, "number", "numbers"), what, row.width()));
+    }
+    std::vector<Index> numbers;
+    for (const std::string& cell : row.cells) numbers.push_back(parse_whole(cell, "header field"));
+    return numbers;
+  });
+}
+
+std::vector<Remark> Preamble::account_for_titles(std::size_t entry_width) const {
+  std::vector<Remark> notes;
+  for (const Row& title : titles_) {
+    const Index line = title.line.number;
+    if (title.width() == entry_width && entry_width > 2 &&
+        std::all_of(title.cells.begin() + 1, title.cells.end(), is_number)) {
+      throw BadInput(fmt::format("the index {} is not a number", excerpt(title.cells[0])), line);
+    }
+    if (has_unnamed_first_column(title, entry_width)) {
+      throw BadInput(
+          "the first column has no name, so it may hold row numbers and not a mode; "
+          "name it, or save without it (index=False in pandas, row.names=FALSE in R)",
+          line);
+    }
+    notes.push_back({Remark::Kind::note,
+                     fmt::format("skipped {} as a title", excerpt(trim_line(title.line.text))),
+                     line});
+  }
+  return notes;
+}
+
+std::vector<Line> Preamble::remaining_lines() const {
+  std::vector<Line> lines;
+  for (const Row& row : ahead_) lines.push_back(row.line);
+  return lines;
+}
+
+}  // namespace spbench

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "io/byte_source.hpp"
+#include "io/loaded_tensor.hpp"
+
+namespace spbench {
+
+/// Reads a tensor in any form of docs/inputs.md, recognised by its content, in one pass. Errors and
+/// remarks come out as "NAME:LINE: text". Throws InputError and ResourceError.
+LoadedTensor read_tensor(ByteSource& source, const std::string& name, const ReadSettings& settings);
+
+/// "-" is standard input.
+LoadedTensor read_tensor_file(const std::string& path, const ReadSettings& settings,
+                              ProgressCallback on_progress = {});
+
+}  // namespace spbench

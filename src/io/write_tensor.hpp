@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "io/byte_sink.hpp"
+#include "io/file_names.hpp"
+#include "tensor/entries.hpp"
+
+namespace spbench {
+
+/// Entries to be written, wherever they are kept.
+struct EntryView {
+  std::vector<Index> sizes;
+  Index count = 0;
+  std::function<void(Range, Entries&)> read;  ///< Called from several threads.
+};
+
+/// One line an entry: coordinates from 1, then the shortest decimal that reads back as the value.
+void write_entry_lines(const EntryView& view, ByteSink& sink);
+
+/// The extended dialect's two lines: the order and the count, then the sizes.
+void write_extended_header(const EntryView& view, ByteSink& sink);
+
+void write_tensor(const EntryView& view, FileForm form, ByteSink& sink);
+
+}  // namespace spbench

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "spbench/options.hpp"
+
+namespace spbench {
+
+/// A compiled source, loaded for as long as the object lives.
+class Module {
+ public:
+  /// Throws KernelError.
+  Module(const std::filesystem::path& library, bool cached);
+
+  /// Throws KernelError if there is none.
+  const void* symbol(const char* name) const;
+  bool cached() const { return cached_; }
+
+ private:
+  std::unique_ptr<void, int (*)(void*)> handle_;
+  bool cached_;
+};
+
+/// Source in, module out.
+class Compiler {
+ public:
+  /// Tries the compiler with its flags, and notes what is wrong instead of throwing.
+  explicit Compiler(const CompilerOptions& options);
+
+  /// Why nothing can be compiled, if so.
+  const std::optional<std::string>& fault() const { return fault_; }
+  /// Why the cache is not used although it was wanted, if so.
+  const std::optional<std::string>& cache_fault() const { return cache_fault_; }
+
+  /// The first line of `--version`.
+  const std::string& description() const { return description_; }
+  const std::vector<std::string>& flags() const { return flags_; }
+
+  /// Throws KernelError with the compiler's own words, and ResourceError.
+  Module compile(const std::string& source) const;
+
+ private:
+  void probe();
+  std::vector<std::string> command(const std::vector<std::string>& arguments) const;
+  Module build(const std::string& source, const std::filesystem::path& cached_as) const;
+
+  std::vector<std::string> program_;
+  std::vector<std::string> flags_;
+  std::string description_;
+  std::string identity_;  ///< All besides the source on which the machine code depends.
+  std::filesystem::path cache_;
+  std::optional<std::string> fault_;
+  std::optional<std::string> cache_fault_;
+};
+
+}  // namespace spbench

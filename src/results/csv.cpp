@@ -1,0 +1,60 @@
+#include "results/csv.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "core/choices.hpp"
+
+namespace spbench {
+namespace {
+
+std::string cell(const std::string& text) {
+  const bool is_formula = text.find_first_of("=+-@\t\r") == 0;
+  std::string safe = is_formula ? "'" + text : text;
+  // Some spreadsheets also split at semicolons and tabs.
+  if (safe.find_first_of(",;\t\"\r\n") == std::string::npos) return safe;
+  std::string quoted = "\"";
+  for (const char c : safe) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
+std::string cell(Status status) { return std::string(name_of(status)); }
+
+template <class Number>
+std::string cell(const Number& number) {
+  return fmt::format("{}", number);
+}
+
+template <class T>
+std::string cell(const std::optional<T>& value) {
+  return value ? cell(*value) : "";
+}
+
+class CsvEmitter : public Emitter {
+ public:
+  std::string opening(const Environment& /*environment*/) override {
+    return line(Record{}, [](const char* name, const auto& /*value*/) { return name; });
+  }
+
+  std::string record(const Record& record) override {
+    return line(record, [](const char* /*name*/, const auto& value) { return cell(value); });
+  }
+
+ private:
+  template <class Describe>
+  static std::string line(const Record& record, Describe describe) {
+    std::vector<std::string> cells;
+    for_each_field(record, [&](const char* name, const auto& value) {
+      cells.emplace_back(describe(name, value));
+    });
+    return fmt::format("{}\n", fmt::join(cells, ","));
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Emitter> make_csv_emitter(const EmitSettings& /*settings*/) {
+  return std::make_unique<CsvEmitter>();
+}
+
+}  // namespace spbench

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "results/emitter.hpp"
+
+namespace spbench {
+
+/// RFC 4180, with text that a spreadsheet would run as a formula behind an apostrophe.
+std::unique_ptr<Emitter> make_csv_emitter(const EmitSettings& settings);
+
+}  // namespace spbench

@@ -1,0 +1,37 @@
+#include "results/emitter.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "core/text.hpp"
+#include "results/csv.hpp"
+#include "results/json.hpp"
+#include "results/table.hpp"
+
+namespace spbench {
+
+const std::vector<EmitForm>& emit_forms() {
+  static const std::vector<EmitForm> forms{
+      {"table", {".txt"}, make_table_emitter},
+      {"csv", {".csv"}, make_csv_emitter},
+      {"json", {".json"}, make_json_emitter},
+      {"jsonl", {".jsonl", ".ndjson"}, make_json_lines_emitter},
+      {"markdown", {".md"}, make_markdown_emitter},
+  };
+  return forms;
+}
+
+const EmitForm* find_emit_form(std::string_view name) {
+  const auto found = std::ranges::find(emit_forms(), name, &EmitForm::name);
+  return found == emit_forms().end() ? nullptr : &*found;
+}
+
+const EmitForm* emit_form_for_file(const std::string& path) {
+  const std::string extension = lowercase(std::filesystem::path(path).extension().string());
+  for (const EmitForm& form : emit_forms()) {
+    if (std::ranges::count(form.extensions, extension) > 0) return &form;
+  }
+  return nullptr;
+}
+
+}  // namespace spbench

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "spbench/observer.hpp"
+
+namespace spbench {
+
+/// Turns a run into text, piece by piece. The pieces so far and `closing` make a whole document.
+class Emitter {
+ public:
+  virtual ~Emitter() = default;
+
+  virtual std::string opening(const Environment& /*environment*/) { return {}; }
+  virtual std::string record(const Record& record) = 0;
+  virtual std::string matrix_done() { return {}; }
+  virtual std::string closing() const { return {}; }
+};
+
+struct EmitSettings {
+  std::string command_line;
+  std::string baseline = "rows";  ///< The variant that a table's speed-ups are over.
+  bool colour = false;
+};
+
+struct EmitForm {
+  std::string_view name;
+  std::vector<std::string_view> extensions;
+  std::unique_ptr<Emitter> (*make)(const EmitSettings&);
+};
+
+const std::vector<EmitForm>& emit_forms();
+
+/// Null if there is none.
+const EmitForm* find_emit_form(std::string_view name);
+const EmitForm* emit_form_for_file(const std::string& path);
+
+}  // namespace spbench

@@ -1,0 +1,30 @@
+// Who won among the records of one workload: one matrix, operation, k and dtype.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "spbench/record.hpp"
+
+namespace spbench {
+
+/// "csr/rows", or "slim" where the variant has its format's name.
+std::string kernel_label(const Record& record);
+
+/// Three significant digits, or all of those before the point.
+std::string rounded(double number);
+
+/// The fastest of the right ones, or null.
+const Record* find_winner(std::span<const Record> records);
+
+/// The baseline's time over this record's, at equal threads.
+std::optional<double> speed_up(const Record& record, std::span<const Record> records,
+                               const std::string& baseline);
+
+/// Sentences: who won and how, by how much, and after how many calls that has paid.
+std::vector<std::string> describe_winner(std::span<const Record> records,
+                                         const std::string& baseline);
+
+}  // namespace spbench

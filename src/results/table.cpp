@@ -1,0 +1,136 @@
+#include "results/table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/choices.hpp"
+#include "core/text.hpp"
+#include "results/grid.hpp"
+#include "results/ranking.hpp"
+#include "results/statistics.hpp"
+
+namespace spbench {
+namespace {
+
+std::string cell(const std::optional<double>& number) { return number ? rounded(*number) : ""; }
+
+std::vector<std::string> describe_matrix(const Record& record) {
+  if (!record.nnz || !record.rows || !record.cols) return {record.tensor + " was not loaded"};
+  std::vector<std::string> lines{
+      fmt::format("{}: {}, {}; loaded in {} ms", record.tensor, record.dims.value_or(""),
+                  counted(*record.nnz, "entry", "entries"), cell(record.load_ms)),
+      fmt::format("Flattened to {} by {} in {} ms", counted(*record.rows, "row", "rows"),
+                  counted(*record.cols, "column", "columns"), cell(record.flatten_ms))};
+  if (record.order > 2U && *record.nnz > 0 && *record.nnz * 2 < *record.rows * 3) {
+    lines.emplace_back(
+        "Rows hold about one entry, so there is little to sum; --col-modes picks other columns.");
+  }
+  return lines;
+}
+
+std::string describe_workload(const Record& record) {
+  return fmt::format("{}, {}{}{}; times in ms", record.op, record.dtype,
+                     record.k ? fmt::format(", k = {}", *record.k) : "",
+                     record.options ? fmt::format(" ({})", *record.options) : "");
+}
+
+bool same_workload(const Record& a, const Record& b) {
+  return a.op == b.op && a.k == b.k && a.dtype == b.dtype;
+}
+
+std::string remark_on(const Record& record) {
+  if (record.status == Status::ok) return record.detail.value_or("");
+  const std::string reason = record.reason.value_or("");
+  return fmt::format("{}: {}", name_of(record.status), reason.substr(0, reason.find('\n')));
+}
+
+Grid tabulate(std::span<const Record> records, const std::string& baseline) {
+  Grid grid;
+  grid.columns = {{"kernel", Grid::Align::left},
+                  {"threads"},
+                  {"pack"},
+                  {"compile"},
+                  {"assemble"},
+                  {"compute"},
+                  {"+/-"},
+                  {"GFLOP/s"},
+                  {"GB/s"},
+                  {"speed-up"},
+                  {"detail", Grid::Align::left}};
+  const Record* winner = find_winner(records);
+  for (const Record& record : records) {
+    const auto spread = relative_spread(record);
+    const auto ratio = speed_up(record, records, baseline);
+    grid.rows.push_back(
+        {{kernel_label(record), std::to_string(record.threads), cell(record.pack_ms),
+          record.compile_cached == true ? "cached" : cell(record.compile_ms),
+          cell(record.assemble_ms), cell(record.compute_ms),
+          spread ? fmt::format("{:.0f}%", *spread * 100) : "", cell(record.gflops),
+          cell(record.gbps), ratio ? fmt::format("{:.2f}", *ratio) : "", remark_on(record)},
+         &record == winner});
+  }
+  return grid;
+}
+
+class TableEmitter : public Emitter {
+ public:
+  TableEmitter(EmitSettings settings, bool markdown)
+      : settings_(std::move(settings)), markdown_(markdown) {}
+
+  std::string record(const Record& record) override {
+    records_.push_back(record);
+    return {};
+  }
+
+  std::string matrix_done() override {
+    if (records_.empty()) return {};
+    std::string text = is_first_ ? "" : "\n";
+    is_first_ = false;
+    text += paragraph(describe_matrix(records_.front()));
+    for (auto first = records_.begin(); first != records_.end();) {
+      const auto end = std::find_if_not(first, records_.end(),
+                                        [&](const Record& r) { return same_workload(r, *first); });
+      text += workload({first, end});
+      first = end;
+    }
+    records_.clear();
+    return text;
+  }
+
+ private:
+  std::string paragraph(const std::vector<std::string>& lines) const {
+    std::string text;
+    for (const std::string& line : lines) {
+      text += markdown_ ? "- " + escape_markdown(line) : printable(line);
+      text += '\n';
+    }
+    return text;
+  }
+
+  std::string workload(std::span<const Record> records) const {
+    const std::string heading = describe_workload(records.front());
+    const Grid grid = tabulate(records, settings_.baseline);
+    return fmt::format("\n{}\n{}\n{}",
+                       markdown_ ? "### " + escape_markdown(heading) + '\n' : printable(heading),
+                       markdown_ ? grid.as_markdown() : grid.as_text(settings_.colour),
+                       paragraph(describe_winner(records, settings_.baseline)));
+  }
+
+  EmitSettings settings_;
+  bool markdown_;
+  bool is_first_ = true;
+  std::vector<Record> records_;
+};
+
+}  // namespace
+
+std::unique_ptr<Emitter> make_table_emitter(const EmitSettings& settings) {
+  return std::make_unique<TableEmitter>(settings, false);
+}
+
+std::unique_ptr<Emitter> make_markdown_emitter(const EmitSettings& settings) {
+  return std::make_unique<TableEmitter>(settings, true);
+}
+
+}  // namespace spbench

@@ -1,0 +1,161 @@
+#include "tensor/flatten.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <numeric>
+#include <set>
+
+#include "tensor/axes.hpp"
+#include "tensor/sort.hpp"
+
+namespace spbench {
+namespace {
+
+using Modes = std::vector<std::size_t>;
+
+Modes from_user(const std::vector<int>& modes, std::size_t order, std::string_view option) {
+  std::set<std::size_t> result;
+  for (const int mode : modes) {
+    if (mode < 1 || static_cast<std::size_t>(mode) > order) {
+      throw InputError(
+          fmt::format("{} names mode {}, but the tensor has modes 1 to {}", option, mode, order));
+    }
+    result.insert(static_cast<std::size_t>(mode - 1));
+  }
+  return {result.begin(), result.end()};
+}
+
+/// Sets the matrix's shape, and returns the tensor's modes in sorting order: rows, then columns.
+Modes split_modes(const Tensor& tensor, const FlattenOptions& options, Matrix& matrix) {
+  const Modes kept = kept_modes(options, tensor.order());
+  Modes columns = from_user(options.column_modes, tensor.order(), "--col-modes");
+  if (columns.empty()) columns = {kept.back()};
+  for (const std::size_t mode : columns) {
+    if (!std::ranges::binary_search(kept, mode)) {
+      throw InputError(fmt::format("--col-modes names mode {}, which --modes drops", mode + 1));
+    }
+  }
+  Modes key;
+  for (const std::size_t mode : kept) {
+    const bool is_column = std::ranges::binary_search(columns, mode);
+    Axis& axis = is_column ? matrix.columns : matrix.rows;
+    axis.modes.push_back(matrix.sizes.size());
+    axis.sizes.push_back(tensor.sizes[mode]);
+    matrix.sizes.push_back(tensor.sizes[mode]);
+    if (!is_column) key.push_back(mode);
+  }
+  key.insert(key.end(), columns.begin(), columns.end());
+  return key;
+}
+
+bool is_ascending(const std::vector<EntryBlock>& blocks) {
+  for (std::size_t i = 0; i < blocks.size(); ++i) {
+    if (!blocks[i].ascending) return false;
+    if (i > 0 && blocks[i - 1].last_coordinates() >= blocks[i].first_coordinates()) return false;
+  }
+  return true;
+}
+
+[[noreturn]] void refuse_duplicate(const Entries& entries, Index position, const Modes& key) {
+  std::vector<Index> coordinates(max_order);
+  for (std::size_t i = 0; i < key.size(); ++i) {
+    coordinates[key[i]] = entries.coordinates[i][position] + 1;
+  }
+  std::erase(coordinates, 0);
+  throw InputError(fmt::format("the entry at ({}) has a duplicate, and --duplicates is error",
+                               fmt::join(coordinates, ", ")));
+}
+
+/// The sort is stable, so "first" and the order of a sum are the file's.
+void merge_duplicates(Entries& entries, Duplicates policy, const Modes& key) {
+  Index kept = 1;
+  while (kept < entries.size() && !entries.same_coordinates(kept, kept - 1)) ++kept;
+  for (Index i = kept; i < entries.size(); ++i) {
+    if (!entries.same_coordinates(i, kept - 1)) {
+      for (auto& mode : entries.coordinates) mode[kept] = mode[i];
+      entries.values[kept++] = entries.values[i];
+      continue;
+    }
+    switch (policy) {
+      case Duplicates::sum: entries.values[kept - 1] += entries.values[i]; break;
+      case Duplicates::last: entries.values[kept - 1] = entries.values[i]; break;
+      case Duplicates::first: break;
+      case Duplicates::error: refuse_duplicate(entries, i, key);
+    }
+  }
+  entries.resize(kept);
+}
+
+std::vector<EntryBlock> sort_and_merge(Tensor& tensor, const Modes& key, std::size_t row_modes,
+                                       Duplicates policy) {
+  SortInput input;
+  for (const std::size_t mode : key) input.largest.push_back(tensor.sizes[mode] - 1);
+  for (const EntryBlock& block : tensor.blocks) input.batch_sizes.push_back(block.size());
+  input.read = [&](Index block, Entries& entries) { tensor.blocks[block].unpack(key, entries); };
+  input.release = [&](Index block) { tensor.blocks[block] = {}; };
+
+  std::vector<EntryBlock> sorted(bucket_count(input));
+  sort_entries(input, [&](Index bucket, Entries& entries) {
+    merge_duplicates(entries, policy, key);
+    sorted[bucket] = EntryBlock(entries, row_modes);
+  });
+  std::erase_if(sorted, [](const EntryBlock& block) { return block.size() == 0; });
+  memory::trim();
+  return sorted;
+}
+
+bool last_row_continues(const EntryBlock& block, const EntryBlock& next) {
+  return std::ranges::equal(block.leading, next.leading, [](const auto& ours, const auto& theirs) {
+    return ours[ours.size() - 1] == theirs[0];
+  });
+}
+
+/// Moves the blocks' arrays into the matrix. A row that straddles blocks keeps only its last end.
+void stitch(std::vector<EntryBlock> blocks, Matrix& matrix, Compaction compaction) {
+  std::vector<IndexArray> row_coordinates(matrix.rows.modes.size());
+  std::vector<IndexArray> column_coordinates(matrix.columns.modes.size());
+  matrix.row_offsets.append(PackedInts::consecutive(0, 1));
+  for (std::size_t i = 0; i < blocks.size(); ++i) {
+    EntryBlock& block = blocks[i];
+    if (i + 1 < blocks.size() && last_row_continues(block, blocks[i + 1])) {
+      block.run_ends.pop_back();
+      for (PackedInts& mode : block.leading) mode.pop_back();
+    }
+    block.run_ends.shift(static_cast<std::int64_t>(matrix.nnz()));
+    matrix.row_offsets.append(std::move(block.run_ends));
+    matrix.values.append(std::move(block.values));
+    for (std::size_t mode = 0; mode < row_coordinates.size(); ++mode) {
+      row_coordinates[mode].append(std::move(block.leading[mode]));
+    }
+    for (std::size_t mode = 0; mode < column_coordinates.size(); ++mode) {
+      column_coordinates[mode].append(std::move(block.trailing[mode]));
+    }
+  }
+  number_rows(matrix, std::move(row_coordinates), compaction);
+  number_columns(matrix, std::move(column_coordinates), compaction);
+}
+
+}  // namespace
+
+Modes kept_modes(const FlattenOptions& options, std::size_t order) {
+  if (!options.modes.empty()) return from_user(options.modes, order, "--modes");
+  Modes all(order);
+  std::iota(all.begin(), all.end(), 0);
+  return all;
+}
+
+Matrix flatten(Tensor tensor, const FlattenOptions& options) {
+  Matrix matrix;
+  const Modes key = split_modes(tensor, options, matrix);
+  const Index entry_count = tensor.entry_count();
+  const bool is_csr_already = key.size() == tensor.order() && std::ranges::is_sorted(key) &&
+                              matrix.columns.modes.size() == 1 && is_ascending(tensor.blocks);
+  stitch(is_csr_already ? std::move(tensor.blocks)
+                        : sort_and_merge(tensor, key, matrix.rows.modes.size(), options.duplicates),
+         matrix, options.compaction);
+  matrix.merged_duplicates = entry_count - matrix.nnz();
+  return matrix;
+}
+
+}  // namespace spbench

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "spbench/options.hpp"
+#include "tensor/matrix.hpp"
+#include "tensor/tensor.hpp"
+
+namespace spbench {
+
+/// The modes that `options` keeps of a tensor of this order, from 0 and ascending.
+/// Throws InputError if it names a mode that the tensor lacks.
+std::vector<std::size_t> kept_modes(const FlattenOptions& options, std::size_t order);
+
+/// Sorts, merges duplicates and builds CSR, releasing the tensor as it goes. A sorted tensor whose
+/// last mode is the column is adopted without a copy. The values stay the file's.
+Matrix flatten(Tensor tensor, const FlattenOptions& options);
+
+}  // namespace spbench

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "tensor/entries.hpp"
+#include "tensor/packed_array.hpp"
+
+namespace spbench {
+
+/// One side of a flattened tensor: the map from a stored row or column to its coordinates.
+struct Axis {
+  std::vector<std::size_t> modes;  ///< Positions among the kept modes, ascending.
+  std::vector<Index> sizes;        ///< Of those modes.
+  Index count = 0;                 ///< The indices stored.
+  bool compacted = false;
+  std::vector<IndexArray> coordinates;  ///< If compacted: for each mode, one an index.
+
+  /// Empty if it passes 2^63.
+  std::optional<Index> logical_size() const;
+  double approximate_logical_size() const;
+
+  /// Replaces stored indices, in any order, by their coordinates in the `position`-th mode.
+  void look_up(std::size_t position, std::span<Index> ids) const;
+
+  /// The coordinates in the axis's `position`-th mode of the stored indices in `range`.
+  void read_coordinates(std::size_t position, Range range, Buffer<Index>& result) const;
+
+  /// The logical indices, modulo 2^64, of the stored indices in `range`.
+  void read_logical(Range range, Buffer<Index>& result) const;
+};
+
+/// A flattened tensor as lean CSR: sorted, without duplicates, and decoded in ranges by whoever
+/// packs or checks it.
+struct Matrix {
+  std::vector<Index> sizes;  ///< Of the kept modes.
+  Axis rows;
+  Axis columns;
+  IndexArray row_offsets;  ///< One more than there are rows.
+  IndexArray column_ids;
+  ValueArray values;
+  Index merged_duplicates = 0;
+
+  std::size_t order() const { return sizes.size(); }
+  Index nnz() const { return values.size(); }
+
+  /// The row that holds `entry`, or the row count for the position past the last entry.
+  Index row_of(Index entry) const;
+
+  /// The row of each entry in `range`.
+  void read_row_ids(Range range, Buffer<Index>& result) const;
+
+  /// The entries in `range`, with their coordinates in every kept mode.
+  void read_entries(Range range, Entries& entries) const;
+};
+
+/// For each position in `range`, the index that its coordinates have among `sizes`, modulo 2^64.
+void linearize(std::span<const IndexArray> coordinates, std::span<const Index> sizes, Range range,
+               Buffer<Index>& result);
+
+}  // namespace spbench

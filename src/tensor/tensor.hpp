@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "tensor/entry_block.hpp"
+
+namespace spbench {
+
+/// The entries of a file, in its order and with its duplicates.
+struct Tensor {
+  std::vector<Index> sizes;
+  std::vector<EntryBlock> blocks;  ///< None is empty, and every mode but the last is leading.
+
+  std::size_t order() const { return sizes.size(); }
+
+  Index entry_count() const {
+    Index count = 0;
+    for (const EntryBlock& block : blocks) count += block.size();
+    return count;
+  }
+};
+
+/// Packs `entries` as a Tensor keeps them, using them as scratch space.
+inline EntryBlock tensor_block(Entries& entries) { return {entries, entries.order() - 1}; }
+
+}  // namespace spbench
