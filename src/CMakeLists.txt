@@ -30,6 +30,3 @@ set_property(SOURCE bench/environment.cpp PROPERTY COMPILE_DEFINITIONS
 
 add_executable(spbench ${cli_sources})
 target_link_libraries(spbench PRIVATE spbench_library CLI11::CLI11)
-# Nothing here is hot, and optimising CLI11 would take most of the build.
-target_compile_options(spbench PRIVATE -O0)
-target_precompile_headers(spbench PRIVATE <CLI/CLI.hpp> <fmt/format.h>)

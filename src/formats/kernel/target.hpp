@@ -55,6 +55,11 @@ template <class V>
 #endif
 }
 
+/// Into the second-level cache, which can wait on far more lines at once than the first.
+[[gnu::always_inline]] inline void prefetch_far(const void* address) {
+  __builtin_prefetch(address, 0, 2);
+}
+
 /// Makes streamed stores visible, so that their cost stays inside the call.
 inline void finish_streaming() {
 #if defined(__SSE2__)

@@ -15,8 +15,8 @@ constexpr Size window_rows = 2048;
 /// One cache line of results, whatever the vector width, so the layout is the same everywhere.
 constexpr Size slice_bytes = 64;
 
-/// How many entries ahead the SpMM kernel looks. The columns end in as many zeros.
-constexpr Size slim_lookahead = 16;
+/// How many entries ahead a kernel may look. The columns and the values have as many to spare.
+constexpr Size slim_lookahead = 384;
 
 struct SlimGroup {
   Size length;
@@ -39,6 +39,8 @@ struct SlimView {
   const void* columns;
   const void* values;
   const void* table;
+  const U32* column_order;  ///< The operand's element for each stored column, if they differ.
+  Size reordered_columns;
 };
 
 }  // namespace spbench::kernel

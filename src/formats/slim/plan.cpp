@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/dtype.hpp"
+#include "formats/slim/popularity.hpp"
 #include "formats/slim/row_groups.hpp"
 
 namespace spbench::slim {
@@ -48,7 +49,8 @@ Range column_span(const Matrix& matrix, Range entries, Buffer<Index>& columns) {
   return span;
 }
 
-/// Counts each window's groups and places, and finds its base. Returns the widest column offset.
+/// Counts each window's groups and places, and finds its base. Returns the widest column offset, or
+/// 0 if the columns are too few for that to matter.
 Index survey_windows(const Matrix& matrix, const Team& team, Plan& plan) {
   const auto cuts = plan.cuts(team.size());
   std::vector<Index> widest(cuts.size());
@@ -81,11 +83,27 @@ Index cache_bytes(std::size_t level, Index typical) {
   return level <= caches.size() && caches[level - 1] > 0 ? caches[level - 1] : typical;
 }
 
+/// Putting the popular columns side by side lets more of them stay in cache. Each call must then
+/// gather the operand, which pays only if its elements are read many times. A window's narrow span
+/// of columns shows a locality that is worth more.
+bool may_reorder_columns(const Matrix& matrix, const Problem& problem, int column_bytes) {
+  const Index columns = matrix.columns.count;
+  return problem.k == 1 && columns <= UINT32_MAX && column_bytes == bytes_to_hold(columns - 1) &&
+         columns * element_bytes(problem.dtype) > 2 * cache_bytes(1, Index{32} << 10) &&
+         matrix.nnz() >= 8 * columns;
+}
+
 }  // namespace
 
 Plan::Plan(const Matrix& matrix, const Problem& problem, const Team& team)
     : windows(cut_windows(matrix, problem)), coding(matrix.values, problem.dtype, team) {
-  column_bytes = bytes_to_hold(survey_windows(matrix, team, *this));
+  const Index widest_offset = survey_windows(matrix, team, *this);
+  column_bytes = bytes_to_hold(widest_offset);
+  if (may_reorder_columns(matrix, problem, column_bytes))
+    column_order = columns_by_popularity(matrix);
+  if (!column_order.empty()) {
+    for (SlimWindow& window : windows) window.base_column = 0;
+  }
 
   const Index row_bytes = problem.k * element_bytes(problem.dtype);
   const Index own_cache = cache_bytes(2, Index{1} << 20);
@@ -93,7 +111,7 @@ Plan::Plan(const Matrix& matrix, const Problem& problem, const Team& team)
   const bool fills_lines = problem.k == 1 || row_bytes % kernel::slice_bytes == 0;
   if (problem.k == 1) slice_rows = kernel::slice_bytes / row_bytes;
   streaming = fills_lines && matrix.rows.count * row_bytes > all_caches / 2;
-  prefetching = problem.k > 1 && matrix.columns.count * row_bytes > own_cache;
+  prefetching = (widest_offset + 1) * row_bytes > 2 * own_cache;
 }
 
 std::vector<kernel::Cut> Plan::cuts(int parts) const {
@@ -117,14 +135,16 @@ Index Plan::column_array_bytes() const {
 }
 
 Index Plan::value_array_bytes() const {
-  return windows.back().first_entry * static_cast<Index>(coding.bytes_an_entry());
+  return (windows.back().first_entry + kernel::slim_lookahead) *
+         static_cast<Index>(coding.bytes_an_entry());
 }
 
 Index Plan::total_bytes(Dtype dtype) const {
   return windows.size() * sizeof(SlimWindow) +
          windows.back().first_group * sizeof(kernel::SlimGroup) +
          windows.back().first_place * sizeof(kernel::U16) + column_array_bytes() +
-         value_array_bytes() + coding.table().size() * element_bytes(dtype);
+         value_array_bytes() + column_order.size() * sizeof(std::uint32_t) +
+         coding.table().size() * element_bytes(dtype);
 }
 
 }  // namespace spbench::slim

@@ -14,6 +14,8 @@ struct Plan {
 
   Buffer<kernel::SlimWindow> windows;  ///< The last one only closes the ranges.
   ValueCoding coding;
+  /// The column that each stored index stands for; empty if they are the same.
+  Buffer<std::uint32_t> column_order;
   int column_bytes = 1;
   Index slice_rows = 1;
   bool streaming = false;

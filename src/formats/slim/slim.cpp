@@ -29,14 +29,23 @@ class PackedSlim : public PackedMatrix {
         columns_(plan_.column_array_bytes()),
         values_(plan_.value_array_bytes()),
         table_(plan_.coding.table().size() * element_bytes(problem.dtype)),
-        view_{plan_.windows.data(), groups_.data(), places_.data(),
-              columns_.as(),        values_.as(),   table_.as()} {
+        view_{plan_.windows.data(),
+              groups_.data(),
+              places_.data(),
+              columns_.as(),
+              values_.as(),
+              table_.as(),
+              plan_.column_order.data(),
+              plan_.column_order.size()} {
+    Buffer<std::uint32_t> ranks(plan_.column_order.size());
+    for (std::uint32_t rank = 0; rank < ranks.size(); ++rank)
+      ranks[plan_.column_order[rank]] = rank;
     const auto cuts = plan_.cuts(team.size());
     team.run([&](int thread) {
       const auto part = static_cast<Index>(thread);
       Workspace workspace;
       for (Index window = cuts[part].position; window < cuts[part + 1].position; ++window) {
-        pack_window(matrix, window, workspace);
+        pack_window(matrix, window, ranks, workspace);
       }
     });
     store_indices(std::array<Index, kernel::slim_lookahead>{}, plan_.column_bytes, columns_,
@@ -49,9 +58,10 @@ class PackedSlim : public PackedMatrix {
   int index_bits() const override { return 8 * plan_.column_bytes; }
 
   std::string detail() const override {
-    return fmt::format("values={} columns=u{}{}{}", plan_.coding.name(), index_bits(),
-                       plan_.streaming ? " stores=streaming" : "",
-                       plan_.prefetching ? " operand=prefetched" : "");
+    return fmt::format("values={} columns=u{}{}{}{}", plan_.coding.name(), index_bits(),
+                       plan_.column_order.empty() ? "" : " order=popular",
+                       plan_.streaming ? " stream=on" : "",
+                       plan_.prefetching ? " prefetch=on" : "");
   }
 
   KernelCode code() const override {
@@ -59,14 +69,18 @@ class PackedSlim : public PackedMatrix {
                                           index_bits(), plan_.coding.kernel_type());
     if (problem_.k == 1) {
       return {"formats/slim/spmv.kernel.hpp",
-              fmt::format("SlimSpmv<{}, {}>", types, plan_.streaming)};
+              fmt::format("SlimSpmv<{}, {}, {}, {}>", types, plan_.streaming, plan_.prefetching,
+                          !plan_.column_order.empty())};
     }
     return {"formats/slim/spmm.kernel.hpp",
             fmt::format("SlimSpmm<{}, {}, {}, {}>", types, problem_.k, plan_.streaming,
                         plan_.prefetching)};
   }
 
-  Schedule schedule() const override { return {plan_.cuts(problem_.threads), 0}; }
+  Schedule schedule() const override {
+    return {plan_.cuts(problem_.threads),
+            plan_.column_order.size() * element_bytes(problem_.dtype)};
+  }
 
  private:
   struct Workspace {
@@ -78,7 +92,8 @@ class PackedSlim : public PackedMatrix {
     Buffer<double> spare_values;
   };
 
-  void pack_window(const Matrix& matrix, Index index, Workspace& work) {
+  void pack_window(const Matrix& matrix, Index index, const Buffer<std::uint32_t>& ranks,
+                   Workspace& work) {
     const kernel::SlimWindow window = plan_.windows[index];
     work.rows.assign(matrix, plan_.rows_of(index));
     std::ranges::copy(work.rows.groups(), groups_.data() + window.first_group);
@@ -88,7 +103,11 @@ class PackedSlim : public PackedMatrix {
 
     const auto pack_entries = [&](Range entries) {
       matrix.column_ids.read(entries, work.columns);
-      for (Index& column : work.columns) column -= window.base_column;
+      if (ranks.empty()) {
+        for (Index& column : work.columns) column -= window.base_column;
+      } else {
+        for (Index& column : work.columns) column = ranks[column];
+      }
       if (reorders) permute(work.columns, work.sources, work.spare_columns);
       store_indices(work.columns, plan_.column_bytes, columns_, entries.begin);
       if (values_.size() == 0) return;

@@ -10,10 +10,12 @@ namespace spbench::kernel {
 
 template <class T, class Column, class Values, Size K, bool Streaming, bool Prefetching>
 class SlimSpmm {
+  static constexpr Size operand_lookahead = 48;
+
   [[gnu::always_inline]] static void prefetch_row(const T* row) {
     // The hardware picks up a longer row by itself.
     constexpr Size line = 64 / sizeof(T);
-    for (Size i = 0; i < K && i < 4 * line; i += line) __builtin_prefetch(row + i);
+    for (Size i = 0; i < K && i < 4 * line; i += line) prefetch_far(row + i);
   }
 
   template <bool InOrder>
@@ -30,7 +32,8 @@ class SlimSpmm {
         T* target = result + (InOrder ? row : places[row]) * K;
         multiply_row<T, K, Streaming>(operand, target, [&](auto visit) {
           for (Size entry = first; entry < first + group.length; ++entry) {
-            if constexpr (Prefetching) prefetch_row(operand + columns[entry + slim_lookahead] * K);
+            if constexpr (Prefetching)
+              prefetch_row(operand + columns[entry + operand_lookahead] * K);
             visit(values.template read<1>(entry), columns[entry]);
           }
         });

@@ -1,17 +1,19 @@
 // SpMV on slim. A slice's rows are summed abreast, one in each vector lane, which needs no sum
 // across lanes and no branch for each row. Leftover rows, which are mostly long, are vectorised
 // along the row. A window of mixed lengths collects its results in cache and writes them in order.
+// Where the columns were renumbered by popularity, a first phase copies the operand in that order.
 #pragma once
 
 #include "formats/slim/values.kernel.hpp"
 
 namespace spbench::kernel {
 
-template <class T, class Column, class Values, bool Streaming>
+template <class T, class Column, class Values, bool Streaming, bool Prefetching, bool Reordered>
 class SlimSpmv {
   static constexpr int width = lanes<T>;
   static constexpr Size slice_rows = slice_bytes / sizeof(T);
   static constexpr Size slice_vectors = slice_bytes / vector_bytes;
+  static constexpr Size operand_lookahead = 128;
 
   /// Reads a window's entries from first to last.
   struct Cursor {
@@ -24,7 +26,17 @@ class SlimSpmv {
     [[gnu::always_inline]] Vector<T, Width> next_products() {
       const Size first = entry;
       entry += Width;
+      if constexpr (Prefetching) {
+        for (Size lane = 0; lane < Width; ++lane)
+          prefetch_far(operand + columns[first + operand_lookahead + lane]);
+      }
       return values.template read<Width>(first) * gather<T, Width>(operand, columns + first);
+    }
+
+    /// The hardware prefetcher loses these streams among the operand's scattered reads.
+    [[gnu::always_inline]] void prefetch_entries() const {
+      __builtin_prefetch(columns + entry + slim_lookahead);
+      values.prefetch(entry + slim_lookahead);
     }
 
     /// Calls `take(i, sums)` with the sums of the slice's rows from i on.
@@ -32,6 +44,7 @@ class SlimSpmv {
     [[gnu::always_inline]] void sum_slice(Size length, Take take) {
       Vector<T> sums[slice_vectors] = {};
       for (Size step = 0; step < length; ++step) {
+        prefetch_entries();
         for (auto& sum : sums) sum += next_products<width>();
       }
       for (Size i = 0; i < slice_vectors; ++i) take(i * width, sums[i]);
@@ -40,6 +53,7 @@ class SlimSpmv {
     [[gnu::always_inline]] T sum_row(Size length) {
       Vector<T> sums[2] = {};
       for (Size steps = length / (2 * width); steps > 0; --steps) {
+        prefetch_entries();
         for (auto& sum : sums) sum += next_products<width>();
       }
       return sum_lanes<T, width>(sums[0] + sums[1]) + sum_tail<width>(length);
@@ -108,19 +122,31 @@ class SlimSpmv {
     }
   }
 
+  static void reorder_operand(const Arguments& arguments, int part, int parts) {
+    const SlimView& view = *static_cast<const SlimView*>(arguments.matrix);
+    const auto start = [&](int i) {
+      return view.reordered_columns * static_cast<Size>(i) / static_cast<Size>(parts);
+    };
+    const auto* operand = static_cast<const T*>(arguments.operand);
+    for (Size i = start(part), end = start(part + 1); i < end; ++i) {
+      static_cast<T*>(arguments.scratch)[i] = operand[view.column_order[i]];
+    }
+  }
+
   static void multiply(const Arguments& arguments, int part, int /*parts*/) {
     const SlimView& view = *static_cast<const SlimView*>(arguments.matrix);
+    const auto* operand = static_cast<const T*>(Reordered ? arguments.scratch : arguments.operand);
     const SlimWindow* end = view.windows + arguments.cuts[part + 1].position;
     for (const SlimWindow* window = view.windows + arguments.cuts[part].position; window < end;
          ++window) {
-      multiply_window(view, window, static_cast<const T*>(arguments.operand),
-                      static_cast<T*>(arguments.result) + window->first_row);
+      multiply_window(view, window, operand, static_cast<T*>(arguments.result) + window->first_row);
     }
     if constexpr (Streaming) finish_streaming();
   }
 
  public:
-  static constexpr Phases phases{{multiply}};
+  static constexpr Phases phases =
+      Reordered ? Phases{{reorder_operand, multiply}} : Phases{{multiply}};
 };
 
 }  // namespace spbench::kernel

@@ -13,6 +13,8 @@ struct ConstantValues {
 
   explicit ConstantValues(const SlimView& view) : value(*static_cast<const T*>(view.table)) {}
 
+  void prefetch(Size /*entry*/) const {}
+
   template <int Width>
   [[gnu::always_inline]] Vector<T, Width> read(Size /*entry*/) const {
     return make_vector<T, Width>([this](int /*lane*/) { return value; });
@@ -25,6 +27,8 @@ struct PlainValues {
   const Stored* values;
 
   explicit PlainValues(const SlimView& view) : values(static_cast<const Stored*>(view.values)) {}
+
+  [[gnu::always_inline]] void prefetch(Size entry) const { __builtin_prefetch(values + entry); }
 
   template <int Width>
   [[gnu::always_inline]] Vector<T, Width> read(Size entry) const {
@@ -49,6 +53,8 @@ struct TabledValues {
 
   explicit TabledValues(const SlimView& view)
       : codes(static_cast<const Code*>(view.values)), table(static_cast<const T*>(view.table)) {}
+
+  [[gnu::always_inline]] void prefetch(Size entry) const { __builtin_prefetch(codes + entry); }
 
   template <int Width>
   [[gnu::always_inline]] Vector<T, Width> read(Size entry) const {
