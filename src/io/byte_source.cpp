@@ -1,15 +1,6 @@
 #include "io/byte_source.hpp"
 
-#include <fcntl.h>
-#include <fmt/format.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
-
-#include "core/text.hpp"
-#include "io/bad_input.hpp"
 
 namespace spbench {
 namespace {
@@ -34,45 +25,14 @@ void ByteSource::drain() {
   }
 }
 
-std::size_t MemorySource::read_some(std::span<char> target) {
-  const std::size_t count = bytes_.copy(target.data(), target.size());
-  bytes_.remove_prefix(count);
+std::size_t SeekableSource::read_some(std::span<char> target) {
+  const std::size_t count = read_at(unread().begin, target);
+  claim(count);
   return count;
 }
 
-FileSource::FileSource(const std::string& path, ProgressCallback on_progress)
-    : descriptor_(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                              : open(path.c_str(), O_RDONLY | O_CLOEXEC)),
-      on_progress_(std::move(on_progress)) {
-  if (descriptor_ < 0) {
-    throw InputError(fmt::format("{}: cannot open: {}", path, system_error_text()));
-  }
-  struct stat status {};
-  if (fstat(descriptor_, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0) {
-    total_bytes_ = static_cast<Index>(status.st_size);
-    posix_fadvise(descriptor_, 0, 0, POSIX_FADV_SEQUENTIAL);
-  } else if (S_ISFIFO(status.st_mode)) {
-    // A larger pipe lets the writer run ahead while a chunk is being parsed.
-    fcntl(descriptor_, F_SETPIPE_SZ, 1 << 20);
-  }
-}
-
-FileSource::~FileSource() { close(descriptor_); }
-
-std::size_t FileSource::read_some(std::span<char> target) {
-  ssize_t count = 0;
-  while ((count = ::read(descriptor_, target.data(), target.size())) < 0) {
-    if (errno == EISDIR) throw BadInput("this is a directory; name the tensor files in it");
-    if (errno != EINTR) throw BadInput("cannot read: " + system_error_text());
-  }
-  bytes_read_ += static_cast<Index>(count);
-  if (on_progress_) on_progress_(bytes_read_, total_bytes_);
-  return static_cast<std::size_t>(count);
-}
-
-std::optional<double> FileSource::share_read() const {
-  if (!total_bytes_ || bytes_read_ == 0) return std::nullopt;
-  return static_cast<double>(bytes_read_) / static_cast<double>(*total_bytes_);
+std::size_t MemorySource::read_at(Index position, std::span<char> target) const {
+  return bytes_.copy(target.data(), target.size(), std::min<Index>(position, bytes_.size()));
 }
 
 std::string_view PeekableSource::peek(std::size_t count) {

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <functional>
-#include <optional>
 #include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -29,33 +26,31 @@ class ByteSource {
   void drain();
 };
 
-class MemorySource : public ByteSource {
+/// Bytes that several threads can also read at once, each at its own position.
+class SeekableSource : public ByteSource {
+ public:
+  /// Falls short of filling `target` only at the end.
+  virtual std::size_t read_at(Index position, std::span<char> target) const = 0;
+
+  /// The positions that have not been read or claimed yet.
+  virtual Range unread() const = 0;
+  /// Counts that many more bytes as read.
+  virtual void claim(Index count) = 0;
+
+  std::size_t read_some(std::span<char> target) final;
+};
+
+class MemorySource : public SeekableSource {
  public:
   explicit MemorySource(std::string_view bytes) : bytes_(bytes) {}
-  std::size_t read_some(std::span<char> target) override;
+
+  std::size_t read_at(Index position, std::span<char> target) const override;
+  Range unread() const override { return {position_, bytes_.size()}; }
+  void claim(Index count) override { position_ += count; }
 
  private:
   std::string_view bytes_;
-};
-
-using ProgressCallback = std::function<void(Index bytes_read, std::optional<Index> total_bytes)>;
-
-class FileSource : public ByteSource {
- public:
-  /// "-" is standard input. Throws InputError if the file cannot be read.
-  FileSource(const std::string& path, ProgressCallback on_progress);
-  ~FileSource() override;
-
-  std::size_t read_some(std::span<char> target) override;
-
-  /// Empty for a pipe.
-  std::optional<double> share_read() const;
-
- private:
-  int descriptor_;
-  Index bytes_read_ = 0;
-  std::optional<Index> total_bytes_;
-  ProgressCallback on_progress_;
+  Index position_ = 0;
 };
 
 /// Lets a reader look ahead. Large reads bypass the buffer.
@@ -68,6 +63,10 @@ class PeekableSource : public ByteSource {
   void skip(std::size_t count) { start_ += count; }
 
   std::size_t read_some(std::span<char> target) override;
+
+  /// The source beneath, if it can seek. It is ahead of this one by `buffered` bytes.
+  SeekableSource* seekable() const { return dynamic_cast<SeekableSource*>(&source_); }
+  std::size_t buffered() const { return end_ - start_; }
 
  private:
   ByteSource& source_;

@@ -41,28 +41,74 @@ std::optional<Line> LineReader::next_line() {
   return std::nullopt;
 }
 
-bool LineReader::next_chunk(Chunk& chunk, std::size_t size) {
+bool LineReader::claim(Chunk& chunk, std::size_t size) {
   if (finished_) return false;
-  chunk.size_ = 0;
+  chunk.start_ = chunk.size_ = 0;
+  SeekableSource* file = source_.seekable();
+  if (file == nullptr) return read_in_turn(chunk, size);
+
+  const Range unread = file->unread();
+  const Index begin = next_claim_.value_or(unread.begin - source_.buffered());
+  chunk.claimed_ = {begin, std::min<Index>(begin + size, unread.end)};
+  next_claim_ = chunk.claimed_.end;
+  if (chunk.claimed_.end > unread.begin) file->claim(chunk.claimed_.end - unread.begin);
+  return begin < unread.end;
+}
+
+void LineReader::fetch(Chunk& chunk) const {
+  const SeekableSource* file = source_.seekable();
+  if (file == nullptr) return;
+  // The byte before the claim tells whether a line starts with it. The header came first.
+  const Index origin = chunk.claimed_.begin - 1;
+  const Index claimed = chunk.claimed_.size();
+  const auto read_more = [&](std::size_t count) {
+    const std::size_t got = file->read_at(origin + chunk.size_, chunk.room_for(count));
+    append(chunk, got);
+    return got > 0;
+  };
+  constexpr std::size_t usual_overhang = 256;
+  read_more(claimed + usual_overhang);
+  const std::size_t first_break = chunk.text().find('\n');
+  if (first_break >= claimed) {
+    chunk.size_ = 0;
+    return;
+  }
+  std::size_t last_break = 0;
+  while ((last_break = chunk.text().find('\n', claimed)) == std::string_view::npos) {
+    if (chunk.size_ > claimed + hopeless_length || !read_more(chunk.size_)) {
+      chunk.room_for(1).front() = '\n';
+      last_break = chunk.size_;
+      break;
+    }
+  }
+  chunk.start_ = first_break + 1;
+  chunk.size_ = last_break + 1;
+}
+
+bool LineReader::read_in_turn(Chunk& chunk, std::size_t size) {
   std::ranges::copy(carry_, chunk.room_for(carry_.size()).begin());
   chunk.size_ = carry_.size();
   while (!finished_) {
-    const std::span<char> room = chunk.room_for(size);
-    const std::span<char> fresh = room.first(source_.read(room));
-    if (newline_ != '\n') std::ranges::replace(fresh, newline_, '\n');
-    const std::size_t last_break = std::string_view(fresh.data(), fresh.size()).rfind('\n');
-    if (last_break != std::string_view::npos) {
-      carry_.assign(fresh.data() + last_break + 1, fresh.size() - last_break - 1);
-      chunk.size_ += last_break + 1;
+    const std::size_t before = chunk.size_;
+    append(chunk, source_.read(chunk.room_for(size)));
+    const std::string_view fresh = chunk.text().substr(before);
+    if (const std::size_t last_break = fresh.rfind('\n'); last_break != std::string_view::npos) {
+      carry_ = fresh.substr(last_break + 1);
+      chunk.size_ = before + last_break + 1;
       return true;
     }
-    chunk.size_ += fresh.size();
     finished_ = fresh.size() < size || chunk.size_ > hopeless_length;
   }
   if (chunk.size_ == 0) return false;
   chunk.room_for(1).front() = '\n';
   ++chunk.size_;
   return true;
+}
+
+/// Takes in the `count` bytes that were just read into the chunk's room.
+void LineReader::append(Chunk& chunk, std::size_t count) const {
+  if (newline_ != '\n') std::ranges::replace(chunk.room_for(count), newline_, '\n');
+  chunk.size_ += count;
 }
 
 }  // namespace spbench

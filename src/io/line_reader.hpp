@@ -21,7 +21,7 @@ class Chunk {
  public:
   static constexpr std::size_t padding = 64;
 
-  std::string_view text() const { return {storage_.data(), size_}; }
+  std::string_view text() const { return {storage_.data() + start_, size_ - start_}; }
 
  private:
   friend class LineReader;
@@ -29,7 +29,9 @@ class Chunk {
   std::span<char> room_for(std::size_t count);
 
   std::vector<char> storage_;
+  std::size_t start_ = 0;
   std::size_t size_ = 0;
+  Range claimed_;  ///< In a seekable source: the chunk has the lines that start here.
 };
 
 /// Cuts text into lines for a header, and after that into chunks for the parsers. A line past
@@ -41,11 +43,19 @@ class LineReader {
   std::optional<Line> next_line();
   Index lines_read() const { return lines_read_; }
 
-  /// About `size` bytes. Returns false at the end.
-  bool next_chunk(Chunk& chunk, std::size_t size);
+  /// Assigns the next `size` bytes or so to the chunk, or returns false at the end. Threads must
+  /// take turns at this.
+  bool claim(Chunk& chunk, std::size_t size);
+
+  /// Makes a claimed chunk's text ready. Threads may do this at once, and where the source can
+  /// seek, this is what reads.
+  void fetch(Chunk& chunk) const;
 
  private:
+  bool read_in_turn(Chunk& chunk, std::size_t size);
+  void append(Chunk& chunk, std::size_t count) const;
   PeekableSource& source_;
+  std::optional<Index> next_claim_;
   char newline_ = '\n';
   std::string carry_;  ///< The start of the line that the last chunk left unfinished.
   Index lines_read_ = 0;

@@ -92,13 +92,16 @@ LoadedTensor read_tensor(ByteSource& source, const std::string& name,
 }
 
 LoadedTensor read_tensor_file(const std::string& path, const ReadSettings& settings,
-                              ProgressCallback on_progress) {
-  FileSource file(path, std::move(on_progress));
+                              const ProgressCallback& on_progress) {
+  std::optional<double> share;
+  const auto file = open_file(path, [&](Index done, std::optional<Index> total) {
+    if (total && done > 0) share = static_cast<double>(done) / static_cast<double>(*total);
+    if (on_progress) on_progress(done, total);
+  });
   const std::string name = display_name(path);
   try {
-    return read_tensor(file, name, settings);
+    return read_tensor(*file, name, settings);
   } catch (const OutOfMemory& shortage) {
-    const std::optional<double> share = file.share_read();
     if (!share) throw OutOfMemory(name + ": what has been read so far", shortage.needed_bytes());
     throw OutOfMemory(fmt::format("{}: going by its first {:.3g}%, loading it", name, *share * 100),
                       shortage.needed_bytes() / *share);

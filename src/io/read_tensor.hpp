@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "io/byte_source.hpp"
+#include "io/file_source.hpp"
 #include "io/loaded_tensor.hpp"
 
 namespace spbench {
@@ -13,6 +13,6 @@ LoadedTensor read_tensor(ByteSource& source, const std::string& name, const Read
 
 /// "-" is standard input.
 LoadedTensor read_tensor_file(const std::string& path, const ReadSettings& settings,
-                              ProgressCallback on_progress = {});
+                              const ProgressCallback& on_progress = {});
 
 }  // namespace spbench

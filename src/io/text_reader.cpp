@@ -37,8 +37,9 @@ std::deque<Outcome> parse_chunks(LineReader& lines, const Header& header, std::s
       if (stopped) break;
       Outcome& outcome = outcomes.emplace_back();
       try {
-        if (!lines.next_chunk(chunk, chunk_bytes)) break;
+        if (!lines.claim(chunk, chunk_bytes)) break;
         lock.unlock();
+        lines.fetch(chunk);
         outcome.chunk = parser.parse(chunk);
       } catch (...) {
         outcome.failure = std::current_exception();
