@@ -26,6 +26,8 @@ struct Problem {
   Index k = 1;  ///< 1 for SpMV.
   IndexWidth index_width = IndexWidth::automatic;
   int threads = 1;
+  /// The data caches to tune for, from L1 up.
+  std::vector<Index> cache_bytes = Topology::current().cache_bytes;
 };
 
 /// The kernel that multiplies from a packed matrix.

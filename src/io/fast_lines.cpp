@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "core/modern_cpu.hpp"
 #include "io/line_reader.hpp"
 
 namespace spbench {
@@ -82,10 +83,8 @@ const char* read_real(const char* text, bool allows_point, double& value) {
   return past_line_end(result.ptr);
 }
 
-}  // namespace
-
-const char* parse_fast_lines(const char* text, const char* end, const FastRules& rules,
-                             Entries& entries, Index& count) {
+const char* parse_lines(const char* text, const char* end, const FastRules& rules, Entries& entries,
+                        Index& count) {
   // Copies, which the stores below cannot alias.
   const FastRules local = rules;
   const std::size_t order = entries.order();
@@ -122,6 +121,13 @@ const char* parse_fast_lines(const char* text, const char* end, const FastRules&
   }
   count = entry;
   return text;
+}
+
+}  // namespace
+
+const char* parse_fast_lines(const char* text, const char* end, const FastRules& rules,
+                             Entries& entries, Index& count) {
+  return at_full_speed([&] { return parse_lines(text, end, rules, entries, count); });
 }
 
 }  // namespace spbench

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/modern_cpu.hpp"
+
 namespace spbench {
 namespace {
 
@@ -46,8 +48,10 @@ void find_run_ends(const Entries& entries, std::size_t leading_modes, Buffer<Ind
 
 EntryBlock::EntryBlock(Entries& entries, std::size_t leading_modes) : values(entries.values) {
   Buffer<Index> ends;
-  ascending = is_ascending(entries, ends);
-  find_run_ends(entries, leading_modes, ends);
+  at_full_speed([&] {
+    ascending = is_ascending(entries, ends);
+    find_run_ends(entries, leading_modes, ends);
+  });
   const bool one_entry_a_run = ends.size() == entries.size();
   run_ends = one_entry_a_run ? PackedInts::consecutive(1, ends.size()) : PackedInts(ends);
 

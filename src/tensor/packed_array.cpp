@@ -2,7 +2,9 @@
 
 #include <array>
 #include <bit>
+#include <tuple>
 
+#include "core/modern_cpu.hpp"
 #include "core/parallel.hpp"
 
 namespace spbench {
@@ -32,6 +34,22 @@ bool all_integers(std::span<const double> values) {
   return misfit == 0;
 }
 
+std::pair<Index, Index> min_and_max(std::span<const Index> numbers) {
+  Index min = numbers.front();
+  Index max = min;
+  for (const Index number : numbers) {
+    min = std::min(min, number);
+    max = std::max(max, number);
+  }
+  return {min, max};
+}
+
+/// Calls `body` as `with_unsigned` does.
+template <class Body>
+void with_offsets(int width, Body body) {
+  at_full_speed([&] { with_unsigned(width, body); });
+}
+
 }  // namespace
 
 bool all_singles(std::span<const double> values) {
@@ -42,20 +60,14 @@ bool all_singles(std::span<const double> values) {
 
 PackedInts::PackedInts(std::span<const Index> numbers) : size_(numbers.size()) {
   if (numbers.empty()) return;
-  Index min = numbers.front();
-  Index max = min;
-  for (const Index number : numbers) {
-    min = std::min(min, number);
-    max = std::max(max, number);
-  }
-  min_ = min;
-  max_ = max;
-  if (min == max) return;
-  width_ = bytes_to_hold(max - min);
+  std::tie(min_, max_) = at_full_speed([&] { return min_and_max(numbers); });
+  if (min_ == max_) return;
+  width_ = bytes_to_hold(max_ - min_);
   offsets_ = Bytes(size_ * static_cast<Index>(width_));
-  with_unsigned(width_, [&]<class Offset>(Offset) {
-    std::ranges::transform(numbers, offsets_.as<Offset>(),
-                           [min](Index number) { return static_cast<Offset>(number - min); });
+  with_offsets(width_, [&]<class Offset>(Offset) {
+    std::ranges::transform(numbers, offsets_.as<Offset>(), [min = min_](Index number) {
+      return static_cast<Offset>(number - min);
+    });
   });
 }
 
@@ -81,9 +93,10 @@ void PackedInts::read(Index first, std::span<Index> numbers) const {
   } else if (width_ == 0) {
     std::ranges::fill(numbers, min);
   } else {
-    with_unsigned(width_, [&]<class Offset>(Offset) {
+    with_offsets(width_, [&]<class Offset>(Offset) {
       const Offset* offsets = offsets_.as<Offset>() + first;
-      for (Index i = 0; i < numbers.size(); ++i) numbers[i] = min + offsets[i];
+      std::transform(offsets, offsets + numbers.size(), numbers.begin(),
+                     [min](Offset offset) { return min + offset; });
     });
   }
 }
@@ -95,15 +108,17 @@ void PackedInts::shift(std::int64_t amount) {
 
 PackedValues::PackedValues(std::span<const double> values) {
   Buffer<Index> codes(values.size());
-  if (all_integers(values)) {
-    form_ = Form::integer;
-    std::ranges::transform(values, codes.begin(), encode_integer);
-  } else if (all_singles(values)) {
-    form_ = Form::single;
-    std::ranges::transform(values, codes.begin(), encode_single);
-  } else {
-    std::ranges::transform(values, codes.begin(), bits_of);
-  }
+  at_full_speed([&] {
+    if (all_integers(values)) {
+      form_ = Form::integer;
+      std::ranges::transform(values, codes.begin(), encode_integer);
+    } else if (all_singles(values)) {
+      form_ = Form::single;
+      std::ranges::transform(values, codes.begin(), encode_single);
+    } else {
+      std::ranges::transform(values, codes.begin(), bits_of);
+    }
+  });
   codes_ = PackedInts(codes);
 }
 

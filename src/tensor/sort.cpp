@@ -94,9 +94,13 @@ class SampleSort {
   void choose_splitters() {
     if (buckets_ == 1) return;
     constexpr Index samples_a_bucket = 16;
-    const Index stride = std::max<Index>(1, total_size(input_) / (buckets_ * samples_a_bucket));
+    // At worst, the batches that are left out make some buckets a few batches larger.
+    const Index batch_stride = input_.batch_sizes.size() > 32 ? 4 : 1;
+    const Index stride =
+        std::max<Index>(1, total_size(input_) / (buckets_ * samples_a_bucket * batch_stride));
     std::vector<std::vector<Key>> drawn(parts_);
     for_each_input_batch([&](Index part, Index index, Batch& batch) {
+      if (index % batch_stride != 0) return;
       read(index, batch);
       for (Index i = 0; i < batch.keys.size(); i += stride) {
         drawn[part].push_back(batch.keys[scramble(index ^ (i << 32)) % batch.keys.size()]);

@@ -78,8 +78,8 @@ Index survey_windows(const Matrix& matrix, const Team& team, Plan& plan) {
   return std::ranges::max(widest);
 }
 
-Index cache_bytes(std::size_t level, Index typical) {
-  const auto& caches = Topology::current().cache_bytes;
+Index cache_bytes(const Problem& problem, std::size_t level, Index typical) {
+  const auto& caches = problem.cache_bytes;
   return level <= caches.size() && caches[level - 1] > 0 ? caches[level - 1] : typical;
 }
 
@@ -89,7 +89,7 @@ Index cache_bytes(std::size_t level, Index typical) {
 bool may_reorder_columns(const Matrix& matrix, const Problem& problem, int column_bytes) {
   const Index columns = matrix.columns.count;
   return problem.k == 1 && columns <= UINT32_MAX && column_bytes == bytes_to_hold(columns - 1) &&
-         columns * element_bytes(problem.dtype) > 2 * cache_bytes(1, Index{32} << 10) &&
+         columns * element_bytes(problem.dtype) > 2 * cache_bytes(problem, 1, Index{32} << 10) &&
          matrix.nnz() >= 8 * columns;
 }
 
@@ -106,8 +106,9 @@ Plan::Plan(const Matrix& matrix, const Problem& problem, const Team& team)
   }
 
   const Index row_bytes = problem.k * element_bytes(problem.dtype);
-  const Index own_cache = cache_bytes(2, Index{1} << 20);
-  const Index all_caches = own_cache * static_cast<Index>(problem.threads) + cache_bytes(3, 0);
+  const Index own_cache = cache_bytes(problem, 2, Index{1} << 20);
+  const Index all_caches =
+      own_cache * static_cast<Index>(problem.threads) + cache_bytes(problem, 3, 0);
   const bool fills_lines = problem.k == 1 || row_bytes % kernel::slice_bytes == 0;
   if (problem.k == 1) slice_rows = kernel::slice_bytes / row_bytes;
   streaming = fills_lines && matrix.rows.count * row_bytes > all_caches / 2;
