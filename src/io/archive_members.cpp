@@ -66,6 +66,9 @@ LoadedTensor read_archived_tensor(
     Candidate candidate{*path, {}};
     try {
       candidate.content = read_member(*path);
+    } catch (const NotATensor& fault) {
+      if (!has_tensor_extension(*path)) continue;
+      candidate.content = fault;
     } catch (const BadInput& fault) {
       candidate.content = fault;
     }

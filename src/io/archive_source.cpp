@@ -42,11 +42,11 @@ std::optional<Container> recognize_container(std::string_view head) {
 }
 
 ArchiveSource::ArchiveSource(PeekableSource& packed, const Container& container)
-    : packed_(packed), kind_(container.name), archive_(archive_read_new(), archive_read_free) {
+    : packed_(packed), container_(container), archive_(archive_read_new(), archive_read_free) {
   if (!archive_) throw std::bad_alloc();
   // A warning here means that libarchive would start an outside program to do the work.
   if (container.enable(archive_.get()) != ARCHIVE_OK) {
-    throw BadInput(fmt::format("this libarchive was built without {}", kind_));
+    throw BadInput(fmt::format("this libarchive was built without {}", container.name));
   }
   if (!container.has_members) {
     archive_read_support_format_raw(archive_.get());
@@ -57,6 +57,7 @@ ArchiveSource::ArchiveSource(PeekableSource& packed, const Container& container)
     try {
       const std::string_view next = self.packed_.peek(1);
       self.packed_.skip(next.size());
+      self.bytes_supplied_ += next.size();
       *bytes = next.data();
       return static_cast<la_ssize_t>(next.size());
     } catch (...) {
@@ -86,6 +87,12 @@ std::size_t ArchiveSource::read_some(std::span<char> target) {
   const la_ssize_t count =
       failure_ ? -1 : archive_read_data(archive_.get(), target.data(), target.size());
   if (count < 0) fail();
+  // libarchive takes a bzip2 member with a damaged header for the end of the data.
+  if (count == 0 && !container_.has_members &&
+      (static_cast<Index>(archive_filter_bytes(archive_.get(), -1)) < bytes_supplied_ ||
+       !packed_.peek(1).empty())) {
+    fail();
+  }
   return static_cast<std::size_t>(count);
 }
 
@@ -93,7 +100,7 @@ void ArchiveSource::fail() {
   if (!failure_) {
     const char* cause = archive_error_string(archive_.get());
     failure_ = std::make_exception_ptr(
-        BadInput(fmt::format("the {} data is corrupt or cut short{}", kind_,
+        BadInput(fmt::format("the {} data is corrupt or cut short{}", container_.name,
                              cause == nullptr ? "" : " (" + printable(cause) + ")")));
   }
   std::rethrow_exception(failure_);

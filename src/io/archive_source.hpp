@@ -37,7 +37,8 @@ class ArchiveSource : public ByteSource {
   [[noreturn]] void fail();
 
   PeekableSource& packed_;
-  std::string_view kind_;
+  Container container_;
+  Index bytes_supplied_ = 0;
   std::exception_ptr failure_;  ///< Carries an exception past libarchive's C frames, and keeps it.
   std::unique_ptr<archive, int (*)(archive*)> archive_;
 };

@@ -19,6 +19,12 @@ class BadInput : public InputError {
   Index line_;
 };
 
+/// Prose or binary data, as against a tensor with a fault.
+class NotATensor : public BadInput {
+ public:
+  using BadInput::BadInput;
+};
+
 /// Runs `body`, and blames `line` for a BadInput that it throws.
 template <class Body>
 auto at_line(Index line, Body body) {

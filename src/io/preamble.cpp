@@ -91,9 +91,9 @@ Preamble::Preamble(LineReader& lines) : lines_(lines) {
   }
   above_data_ = false;
   if (ahead_.empty() && !titles_.empty()) {
-    throw BadInput(fmt::format("found no entries: no line here starts with a number, as in {}",
-                               excerpt(trim_line(titles_.front().line.text))),
-                   titles_.front().line.number);
+    throw NotATensor(fmt::format("found no entries: no line here starts with a number, as in {}",
+                                 excerpt(trim_line(titles_.front().line.text))),
+                     titles_.front().line.number);
   }
 }
 

@@ -22,7 +22,7 @@ void refuse_other_than_text(std::string_view head) {
     throw BadInput("the text is UTF-16; save it as UTF-8 or ASCII", 1);
   }
   if (head.find('\0') != std::string_view::npos) {
-    throw BadInput("this is binary data, but neither an archive nor SPLATT's binary form");
+    throw NotATensor("this is binary data, but neither an archive nor SPLATT's binary form");
   }
 }
 

@@ -1,0 +1,36 @@
+find_package(Catch2 REQUIRED)
+
+file(GLOB test_sources CONFIGURE_DEPENDS *.cpp support/*.cpp)
+add_executable(spbench_tests ${test_sources})
+add_dependencies(spbench_tests spbench)
+target_include_directories(spbench_tests PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(spbench_tests PRIVATE spbench_library Catch2::Catch2 PkgConfig::libarchive)
+# Optimising the tests' own code would double the build.
+target_compile_options(spbench_tests PRIVATE -O0)
+
+# Kernels are compiled by this build's compiler, since sanitizer runtimes do not mix.
+set(kernel_flags -Wall -Wextra -Werror -Wno-psabi)
+if(SPBENCH_SANITIZE)
+  list(APPEND kernel_flags -O1 ${sanitizer_flags})
+endif()
+list(JOIN kernel_flags " " kernel_flags)
+set_property(SOURCE support/build_facts.cpp PROPERTY COMPILE_DEFINITIONS
+  TEST_COMPILER="${CMAKE_CXX_COMPILER}" TEST_KERNEL_FLAGS="${kernel_flags}"
+  TEST_PROGRAM="$<TARGET_FILE:spbench>" TEST_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
+
+# One ctest entry a file, by the tag that -# makes of its name.
+foreach(source IN LISTS test_sources)
+  get_filename_component(name "${source}" NAME_WE)
+  if(name MATCHES "_test$")
+    add_test(NAME ${name} COMMAND spbench_tests "-#" "[#${name}]")
+    set_tests_properties(${name} PROPERTIES
+      ENVIRONMENT "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache;OMP_WAIT_POLICY=passive"
+      FAIL_REGULAR_EXPRESSION "No test cases matched|No tests ran")
+  endif()
+endforeach()
+
+if(SPBENCH_FUZZ)
+  add_executable(fuzz_readers fuzz/fuzz_readers.cpp)
+  target_link_libraries(fuzz_readers PRIVATE spbench_library)
+  target_link_options(fuzz_readers PRIVATE -fsanitize=fuzzer)
+endif()

@@ -1,0 +1,142 @@
+#include <archive.h>
+#include <archive_entry.h>
+
+#include "support/catch.hpp"
+#include "support/helpers.hpp"
+
+namespace spbench::test {
+namespace {
+
+using Members = std::vector<std::pair<std::string, std::string>>;
+
+std::string pack(int format, int filter, const Members& members) {
+  std::string bytes(1 << 20, '\0');
+  std::size_t used = 0;
+  archive* writer = archive_write_new();
+  REQUIRE(archive_write_set_format(writer, format) == ARCHIVE_OK);
+  REQUIRE(archive_write_add_filter(writer, filter) == ARCHIVE_OK);
+  archive_write_set_bytes_in_last_block(writer, 1);
+  archive_write_open_memory(writer, bytes.data(), bytes.size(), &used);
+  for (const auto& [name, content] : members) {
+    archive_entry* entry = archive_entry_new();
+    archive_entry_set_pathname(entry, name.c_str());
+    archive_entry_set_filetype(entry, name.ends_with('/') ? AE_IFDIR : AE_IFREG);
+    archive_entry_set_size(entry, static_cast<la_int64_t>(content.size()));
+    archive_write_header(writer, entry);
+    archive_write_data(writer, content.data(), content.size());
+    archive_entry_free(entry);
+  }
+  archive_write_free(writer);
+  bytes.resize(used);
+  return bytes;
+}
+
+std::string compress(int filter, const std::string& bytes) {
+  return pack(ARCHIVE_FORMAT_RAW, filter, {{"data", bytes}});
+}
+
+std::string tar(const Members& members) {
+  return pack(ARCHIVE_FORMAT_TAR_PAX_RESTRICTED, ARCHIVE_FILTER_NONE, members);
+}
+
+std::string content_or_error(const std::string& bytes) {
+  std::string entries;
+  const std::string error = error_of([&] { entries = spell(read(bytes, {}, true).tensor); });
+  return error == "no error" ? entries : error;
+}
+
+std::string long_text(Index lines) {
+  Random random(1);
+  std::string text;
+  for (Index i = 1; i <= lines; ++i) {
+    text += std::to_string(i) + ' ' + std::to_string(1 + random.below(99999)) + " 1\n";
+  }
+  return text;
+}
+
+auto filters() {
+  return Catch::Generators::values(
+      {ARCHIVE_FILTER_GZIP, ARCHIVE_FILTER_ZSTD, ARCHIVE_FILTER_XZ, ARCHIVE_FILTER_BZIP2});
+}
+
+}  // namespace
+
+TEST_CASE("compressed streams are read whole, in however many members") {
+  const int filter = GENERATE(filters());
+  INFO("filter " << filter);
+  const std::string text = long_text(40000);
+  CHECK((content_or_error(compress(filter, text)) == text));
+  CHECK((content_or_error(compress(filter, text.substr(0, 11)) +
+                          compress(filter, text.substr(11, 300000)) +
+                          compress(filter, text.substr(300011))) == text));
+  CHECK(content_or_error(
+            compress(filter, tar({{"._t.tns", {"\0\5\26\7", 4}}, {"t.tns", clean}}))) == clean);
+  CHECK(has(content_or_error(compress(filter, "")), "empty"));
+  CHECK(content_or_error(compress(filter, std::string(clean) + "1 1\n"))
+            .starts_with("in:5: expected"));
+}
+
+TEST_CASE("a stream that is cut or changed anywhere is refused, or reads the same") {
+  const int filter = GENERATE(filters());
+  const std::string text = long_text(30);
+  const std::string bytes = compress(filter, text);
+  for (std::size_t length = 16; length < bytes.size(); ++length) {
+    INFO("filter " << filter << ", at byte " << length << " of " << bytes.size());
+    CHECK(content_or_error(bytes.substr(0, length)).starts_with("in: the "));
+    // This libarchive writes zstd without a checksum.
+    if (filter == ARCHIVE_FILTER_ZSTD) continue;
+    std::string changed = bytes;
+    changed[length] ^= 0x10;
+    const std::string outcome = content_or_error(changed);
+    INFO(outcome);
+    CHECK((outcome == text || has(outcome, "corrupt") || has(outcome, "cut short")));
+  }
+}
+
+TEST_CASE("a damaged later member does not pass for the end of the file") {
+  const int filter = GENERATE(filters());
+  const std::string second = compress(filter, "3 2 2 1\n");
+  INFO("filter " << filter);
+  CHECK(content_or_error(compress(filter, clean) + second.substr(0, second.size() - 5))
+            .starts_with("in: the "));
+  CHECK(content_or_error(compress(filter, clean) + second.substr(0, 3)).starts_with("in: the "));
+  CHECK(content_or_error(compress(filter, clean) + 'x' + second.substr(1)).starts_with("in: the "));
+}
+
+TEST_CASE("the checksum around a tar archive is verified") {
+  std::string bytes =
+      compress(ARCHIVE_FILTER_GZIP, tar({{"t.tns", clean}}) + std::string(1 << 20, '\0'));
+  bytes[bytes.size() - 6] ^= 1;
+  CHECK(has(content_or_error(bytes), "checksum"));
+}
+
+TEST_CASE("an archive's tensor is the only one, or the one named like it") {
+  const int format =
+      GENERATE(ARCHIVE_FORMAT_TAR_PAX_RESTRICTED, ARCHIVE_FORMAT_TAR_GNUTAR, ARCHIVE_FORMAT_ZIP);
+  const auto open = [&](const Members& members) {
+    return content_or_error(pack(format, ARCHIVE_FILTER_NONE, members));
+  };
+  const std::string other = "1 1 9\n";
+  CHECK(
+      open({{"d/", ""}, {"README", "1 2 3"}, {"mode-1.map", "ant\nbee\n"}, {"data.txt", clean}}) ==
+      clean);
+  CHECK(open({{"in_b.mtx", other}, {"in.tns", clean}, {"z.tns", other}}) == clean);
+  CHECK(open({{"web/web_coord.tns", other}, {"web/web.tns", clean}}) == clean);
+  CHECK(open({{"in.txt", "About this data"}, {"data.tns", clean}}) == clean);
+  CHECK(open({{"t.tns.gz", compress(ARCHIVE_FILTER_GZIP, clean)}}) == clean);
+  CHECK(has(open({{"a.tns", clean}, {"b.tns", other}}), "several tensors"));
+  CHECK(has(open({{"README", "hello"}}), "holds no tensor"));
+  CHECK(has(open({{"[Content_Types].xml", "<?xml"}}), "save the sheet as CSV"));
+  CHECK(open({{"a.tns", other}, {"in.tns", "1 1 1\n2\n"}}).starts_with("in:2: expected"));
+
+  const std::string whole = pack(format, ARCHIVE_FILTER_NONE, {{"t.tns", long_text(3000)}});
+  CHECK(has(content_or_error(whole.substr(0, whole.size() / 2)), "cut short"));
+}
+
+TEST_CASE("archives nested without end are refused") {
+  std::string bytes = clean;
+  for (int depth = 0; depth < 9; ++depth) bytes = compress(ARCHIVE_FILTER_GZIP, bytes);
+  CHECK(has(content_or_error(bytes), "nested too deeply"));
+}
+
+}  // namespace spbench::test

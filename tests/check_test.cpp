@@ -1,0 +1,139 @@
+#include "bench/check.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "bench/run_case.hpp"
+#include "bench/sampling.hpp"
+#include "formats/kernel/triplet.hpp"
+#include "formats/triplet.hpp"
+#include "results/statistics.hpp"
+#include "support/build_facts.hpp"
+#include "support/catch.hpp"
+#include "support/helpers.hpp"
+
+namespace spbench::test {
+namespace {
+
+enum class Flaw { none, drops_an_entry, skips_a_row, accumulates, remembers, loses_precision };
+
+template <class T, Flaw Kind>
+struct FlawedKernel {
+  static void multiply(const kernel::Arguments& arguments, int /*part*/, int /*parts*/) {
+    const kernel::Triplet<T, std::uint32_t> csr(arguments);
+    static std::vector<T> remembered;
+    for (Index row = Kind == Flaw::skips_a_row ? 1 : 0; row < arguments.cuts[1].row; ++row) {
+      T sum = Kind == Flaw::accumulates && !std::isnan(csr.result[row]) ? csr.result[row] : 0;
+      for (Index entry = csr.rows[row]; entry < csr.rows[row + 1]; ++entry) {
+        if (Kind == Flaw::drops_an_entry && entry == 1) continue;
+        const T x = csr.operand[csr.columns[entry]];
+        sum += csr.values[entry] * (Kind == Flaw::loses_precision ? static_cast<float>(x) : x);
+      }
+      if (row == remembered.size()) remembered.push_back(sum);
+      csr.result[row] = Kind == Flaw::remembers ? remembered[row] : sum;
+    }
+  }
+  static constexpr kernel::Phases phases{{multiply}};
+};
+
+template <class T, Flaw Kind>
+Record judge(const Matrix& matrix) {
+  const auto phases = [](Dtype, int) { return &FlawedKernel<T, Kind>::phases; };
+  const Variant variant{"flawed", "",
+                        triplet_packer({RowStorage::offset_a_row, cut_rows_evenly, {}, {}, phases}),
+                        true, true};
+  const Case which{Op::spmv,
+                   {&find_format("csr"), &variant},
+                   {.dtype = sizeof(T) == 4 ? Dtype::f32 : Dtype::f64}};
+  RunOptions options;
+  options.sampling.samples = 1;
+  Collector collector;
+  Record record;
+  run_case({matrix,
+            *make_filled_operand(Fill::random, 1),
+            Compiler(test_compiler()),
+            options,
+            collector,
+            {}},
+           which, record);
+  return record;
+}
+
+Verdict verdict_on(const std::string& tensor, const std::vector<double>& operand, double result) {
+  const auto bytes_of = [](const std::vector<double>& values) {
+    Bytes bytes(values.size() * sizeof(double));
+    std::ranges::copy(values, bytes.as<double>());
+    return bytes;
+  };
+  return check_result(matrix_of(tensor), {}, bytes_of(operand), bytes_of({result}),
+                      Strictness::rounding);
+}
+
+}  // namespace
+
+TEST_CASE("a wrong kernel is caught, and gets no time") {
+  const Matrix matrix = matrix_of("2\n3 3\n2 1 0.1\n2 3 0.7\n3 2 0.3\n3 3 2\n");
+  CHECK(judge<double, Flaw::none>(matrix).status == Status::ok);
+  for (const Record& record :
+       {judge<double, Flaw::drops_an_entry>(matrix), judge<double, Flaw::skips_a_row>(matrix),
+        judge<double, Flaw::accumulates>(matrix), judge<double, Flaw::remembers>(matrix),
+        judge<double, Flaw::loses_precision>(matrix)}) {
+    CHECK(record.status == Status::wrong);
+    CHECK(record.error > 1);
+    CHECK(has(record.reason.value_or(""), "but should be"));
+    CHECK_FALSE(record.compute_ms);
+  }
+}
+
+TEST_CASE("one lost entry in a long f32 row is caught, though far inside the rounding bound") {
+  std::string text;
+  for (int column = 1; column <= 100000; ++column) text += fmt::format("1 {} 1\n", column);
+  const Matrix matrix = matrix_of(text);
+  CHECK(judge<float, Flaw::none>(matrix).status == Status::ok);
+  CHECK(has(judge<float, Flaw::drops_an_entry>(matrix).reason.value_or(""), "small integers"));
+}
+
+TEST_CASE("the reference sums in higher precision, and the bound is 2 eps x terms x magnitude") {
+  CHECK(verdict_on("1 1 1e17\n1 2 1\n1 3 -1e17\n", {1, 1, 1}, 1).error == 0);
+  CHECK(verdict_on("1 1 1e17\n1 2 1\n1 3 -1e17\n", {1, 1, 1}, 0).error > 0);
+  CHECK(verdict_on("1 1 0.5\n1 2 0.5\n", {1, 1}, 1 + 0x1p-51).error == 0.5);
+  CHECK(verdict_on("1 1 0.5\n1 2 0.5\n", {1, 1}, 1 + 0x1p-49).fault);
+  CHECK(verdict_on("1 1 inf\n", {1}, NAN).fault);
+  CHECK(verdict_on("1 1 1\n", {1}, INFINITY).fault);
+  CHECK_FALSE(verdict_on("1 1 1e308\n1 2 1e308\n1 3 -1e308\n", {1, 1, 1}, 1e308).fault);
+}
+
+TEST_CASE("short kernels are batched, and long ones sampled six times") {
+  const auto taking = [](double ms) {
+    return [ms](Index calls) { return ms * static_cast<double>(calls); };
+  };
+  const Samples brief = take_samples(taking(0x1p-10), {});
+  CHECK(brief.calls_per_sample == 512);
+  CHECK(brief.ms == std::vector<double>(400, 0x1p-10));
+  CHECK(take_samples(taking(500), {}).ms.size() == 6);
+  CHECK(take_samples(taking(1), {.samples = 3}).ms.size() == 3);
+
+  double stall = 9;
+  const auto stalling_once = [&](Index calls) {
+    return std::exchange(stall, 0) + taking(0x1p-10)(calls);
+  };
+  CHECK(take_samples(stalling_once, {.samples = 5, .warmup_calls = 0}).calls_per_sample == 512);
+}
+
+TEST_CASE("the median's interval matches the sign test's tables") {
+  const auto summary_of = [](int count) {
+    std::vector<double> samples;
+    for (int i = count; i > 0; --i) samples.push_back(i);
+    const SampleSummary summary = summarize(samples);
+    const Interval interval = summary.interval.value_or(Interval{0, 0});
+    return std::vector{summary.min, summary.median, interval.low, interval.high};
+  };
+  CHECK(summary_of(5) == std::vector<double>{1, 3, 0, 0});
+  CHECK(summary_of(6) == std::vector<double>{1, 3.5, 1, 6});
+  CHECK(summary_of(20) == std::vector<double>{1, 10.5, 6, 15});
+  CHECK(summary_of(100) == std::vector<double>{1, 50.5, 40, 61});
+  CHECK(summary_of(10000) == std::vector<double>{1, 5000.5, 4902, 5099});
+}
+
+}  // namespace spbench::test

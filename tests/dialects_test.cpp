@@ -1,0 +1,209 @@
+#include "core/text.hpp"
+#include "support/catch.hpp"
+#include "support/helpers.hpp"
+
+namespace spbench::test {
+namespace {
+
+using namespace std::string_literals;
+
+std::string t() { return clean; }
+std::string with(const std::string& from, const std::string& to) {
+  return replace_all(clean, from, to);
+}
+std::string market(const std::string& rest) { return "%%MatrixMarket matrix " + rest; }
+
+void check_reads(const std::string& bytes, const std::string& shape, const std::string& entries,
+                 const std::string& remark = "", const ReadSettings& settings = {}) {
+  INFO(printable(bytes));
+  for (const bool as_pipe : {false, true}) {
+    const LoadedTensor loaded = read(bytes, settings, as_pipe);
+    CHECK(shape_text(loaded.tensor.sizes) == shape);
+    CHECK(spell(loaded.tensor) == entries);
+    INFO(remarks_of(loaded));
+    CHECK((remark.empty() ? loaded.remarks.empty() : has(remarks_of(loaded), remark)));
+  }
+}
+
+void check_clean(const std::string& bytes, const std::string& remark = "",
+                 const ReadSettings& settings = {}) {
+  check_reads(bytes, "3x2x3", clean, remark, settings);
+}
+
+void check_refused(const std::string& bytes, const std::string& place, const std::string& cause,
+                   const ReadSettings& settings = {}) {
+  for (const bool as_pipe : {false, true}) {
+    const std::string message = error_of([&] { read(bytes, settings, as_pipe); });
+    INFO(printable(bytes.substr(0, 200)) << " gave " << message);
+    CHECK(message.starts_with(place + ' '));
+    CHECK(has(message, cause));
+  }
+}
+
+std::string words(std::size_t width, const std::vector<Index>& numbers) {
+  std::string bytes;
+  for (const Index number : numbers) {
+    for (std::size_t i = 0; i < width; ++i) bytes += static_cast<char>(number >> (8 * i));
+  }
+  return bytes;
+}
+
+std::string splatt(std::size_t width, Index count) {
+  return words(4, {0}) + words(8, {width, 4}) +
+         words(width, {3, 3, 2, 3, count, 0, 0, 0, 2, 0, 0, 1, 1, 0, 2, 1, 2}) +
+         words(4, {0x40000000, 0x40800000, 0x3fc00000, 0xc1000000});
+}
+
+constexpr const char* from_zero = "0 0 0 2\n0 0 2 4\n0 1 1 1.5\n2 1 2 -8\n";
+
+}  // namespace
+
+TEST_CASE("every dialect gives the clean tensor") {
+  check_clean(t());
+  check_clean("3\n3 2 3\n" + t());
+  check_clean("# note\n3 4\n\n3 2 3\n" + t());
+  check_clean("sptensor\n3 \n3 2 3 \n4 \n" + t());
+  check_clean("sptensor indices-start-at-zero\n3\n3 2 3\n4\n"s + from_zero);
+  check_clean("sptensor\n3\n3 2 3\n4\n"s + from_zero, "in:5: an index is 0");
+  check_clean("%matrixmarket TENSOR coordinate Real general\n%\n3 2 3 4\n" + t());
+  check_clean("%%MatrixMarket,tensor,coordinate,real,general\n3,2,3,4,\n" + with(" ", ","));
+  check_clean(splatt(4, 4));
+  check_clean(splatt(8, 4));
+  ReadSettings sizes;
+  sizes.dialect = Dialect::sizes;
+  check_clean("3 2 3 4\n" + t(), "", sizes);
+}
+
+TEST_CASE("headers are told from entries of the same width") {
+  check_reads("2 5\n3 7\n4 1\n", "4", "2 5\n3 7\n4 1\n");
+  check_reads("2 1\n3 7\n3 2 9\n", "3x7", "3 2 9\n");
+  check_reads("1\n5\n2 9\n", "5", "2 9\n");
+  check_reads("3\n4 5 6\n", "4x5x6", "");
+  check_reads("2 0\n4 5\n", "4x5", "");
+  check_reads("3 2 3 4\n" + t(), "3x2x3", "3 2 3 4\n" + t(), "--dialect sizes");
+  check_reads("0,1,2\n1,1,5\n", "2x2", "1 2 2\n2 2 5\n", "header=False");
+}
+
+TEST_CASE("Matrix Market in all its forms") {
+  check_reads(market("coordinate pattern symmetric\n3 3 2\n2 1\n3 3\n"), "3x3",
+              "2 1 1\n1 2 1\n3 3 1\n");
+  check_reads(market("coordinate integer skew-symmetric\n2 2 1\n2 1 4\n"), "2x2",
+              "2 1 4\n1 2 -4\n");
+  check_reads(market("coordinate real hermitian\n2 2 1\n2 1 4\n"), "2x2", "2 1 4\n1 2 4\n");
+  check_reads(market("coordinate real general\n4 8 0\n"), "4x8", "");
+  check_reads(market("array real general\n2 2\n1\n2\n0\n4\n"), "2x2",
+              "1 1 1\n2 1 2\n1 2 0\n2 2 4\n");
+  check_reads(market("array real symmetric\n2 2\n1\n2\n3\n"), "2x2",
+              "1 1 1\n2 1 2\n1 2 2\n2 2 3\n");
+  check_reads(market("array real skew-symmetric\n3 3\n1\n2\n3\n"), "3x3",
+              "2 1 1\n1 2 -1\n3 1 2\n1 3 -2\n3 2 3\n2 3 -3\n");
+  check_reads("%%MatrixMarket vector coordinate real general\n5 1\n2 7\n", "5", "2 7\n");
+  check_reads("%%MatrixMarket vector array real general\n2\n6\n7\n", "2", "1 6\n2 7\n");
+  check_reads("%%MatrixMarket tensor array real general\n1 2 2\n1\n2\n3\n4\n", "1x2x2",
+              "1 1 1 1\n1 2 1 2\n1 1 2 3\n1 2 2 4\n");
+}
+
+TEST_CASE("ordinary spellings give the clean tensor") {
+  for (const char* separator : {"\t", ",", ";", ", ", " ; ", "   "})
+    check_clean(with(" ", separator));
+  for (const char* end :
+       {"\r\n", "\r", "\r\r\n", " \n", ",,\n", "\n\n", "\n,,,\n", " # 9 9\n", "//\n", " % c\n"}) {
+    check_clean(with("\n", end));
+  }
+  check_clean(t().substr(0, t().size() - 1));
+  check_clean("\xef\xbb\xbf" + with("\n", "\n  "));
+  check_clean(replace_all(with(" ", ";"), ".", ","));
+  check_clean(replace_all(with(" ", "\t"), ".", ","));
+  check_clean("\"1\",\"1\",\"1\",\"2\"\n1,1,3,4\n1,2,2,\"1,5\"\n3,2,3,-8\n\"# a, b\",,,\n");
+  check_clean("+1 1.0 1e0 +2\n01 1 3.000000000000000000e+00 .4E1\n1 2 2 0.15D+01\n3 2 3 -8.\n");
+  check_clean("My tensor\ni,j,k,value\n" + with(" ", ","), "in:2: skipped 'i,j,k,value'");
+  check_clean("sep=;\n" + with(" ", ";"), "in:1: skipped");
+  check_clean(from_zero, "in:1: an index is 0");
+  check_reads("1 1 1\n2 0 5\n", "3x2", "2 2 1\n3 1 5\n", "in:2: an index is 0");
+}
+
+TEST_CASE("values are rounded correctly, and odd ones are kept") {
+  check_reads("1 9007199254740993\n2 0.1000000000000000055511151231257827\n3 -0\n4 1e-999\n", "4",
+              "1 9007199254740992\n2 0.1\n3 -0\n4 0\n");
+  check_reads("1 1\n2 NaN\n3 -Inf\n", "3", "1 1\n2 nan\n3 -inf\n", "in:2: a value is nan");
+  check_reads("9223372036854775807 1\n", "9223372036854775807", "9223372036854775807 1\n");
+}
+
+TEST_CASE("what may be a thousands separator is never guessed in silence") {
+  check_refused("1\t1\t5\n1\t2\t1,234\n", "in:2:", "may be a decimal comma or group thousands");
+  check_refused("1,1,\"1,234\"\n", "in:1:", "may be a decimal comma or group thousands");
+  check_refused("1;1;2,5\n1;2;1.234\n", "in:2:", "one decimal mark");
+  check_refused("1;1;1.234,5\n", "in:1:", "without thousands separators");
+  check_refused("1;2.000;7\n", "in:1:", "may mean 2 or 2000");
+  check_reads("1\t1\t2,5\n1\t2\t1,234\n", "1x2", "1 1 2.5\n1 2 1.234\n");
+  check_reads("1;1;1,234\n", "1x1", "1 1 1.234\n");
+  check_reads("1;1;1.234\n", "1x1", "1 1 1.234\n", "if it groups thousands");
+}
+
+TEST_CASE("options override what is inferred") {
+  ReadSettings settings;
+  settings.dims = {5, 5, 5};
+  check_reads(clean, "5x5x5", clean, "", settings);
+  check_reads("", "5x5x5", "", "", settings);
+  check_refused("1 1 1\n", "in:", "--dims gives 3 sizes", settings);
+  check_refused("1 6 1 1\n", "in:1:", "outside the shape 5x5x5", settings);
+  settings = {};
+  settings.base = 0;
+  check_reads("1 1 7\n", "2x2", "2 2 7\n", "", settings);
+  settings.base = 1;
+  check_refused(from_zero, "in:1:", "--base 0", settings);
+}
+
+TEST_CASE("a bad line is named with its cause") {
+  check_refused(t() + "2 2\n", "in:5:", "expected 3 indices and a value, but found 2 fields");
+  check_refused(t() + "\n# c\n1 1 1 1 1\n", "in:7:", "found 5 fields");
+  check_refused(t() + "1 x 1 2\n", "in:5:", "the index 'x' is not a number");
+  check_refused("x 1 1 2\n" + t(), "in:1:", "the index 'x' is not a number");
+  check_refused("2024 survey of words\n" + t(), "in:1:", "not a number");
+  check_refused(t() + "1 -1 1 2\n", "in:5:", "negative");
+  check_refused(t() + "1 1.5 1 2\n", "in:5:", "not a whole number");
+  check_refused(t() + "1 9223372036854775808 1 2\n", "in:5:", "2^63");
+  check_refused(t() + "1 1e17 1 2\n", "in:5:", "too large to be exact");
+  check_refused(t() + "1 1 1 1e999\n", "in:5:", "too large for a double");
+  check_refused(t() + "1 1 1 50%\n", "in:5:", "'50%' is not a number");
+  check_refused(t() + "1,,1,2\n", "in:5:", "empty");
+  check_refused(t() + "#N/A,1,1,2\n", "in:5:", "'#N/A' is not a number");
+  check_refused(",i,j,v\n0,1,1,2\n", "in:1:", "row numbers");
+  check_refused(t() + "# " + std::string(1 << 20, 'x') + "\n1 1 2 1\n",
+                "in:5:", "longer than 1 MiB");
+  check_refused(std::string(3 << 20, '1'), "in:1:", "longer than 1 MiB");
+  check_refused(replace_all(std::string(34, '1'), "1", "1 "), "in:1:", "the order is 33");
+}
+
+TEST_CASE("a header that the entries contradict is refused") {
+  check_refused("3\n2 2 2\n1 1 3 6\n", "in:3:", "outside the shape 2x2x2");
+  check_refused("2\n2 2\n1 1 1\n1 1 1\n2 1 1\n0 1 1\n", "in:5:", "the index 0 on line 6");
+  check_refused("3 900000000000\n3 2 3\n" + t(),
+                "in:1:", "900,000,000,000 entries, but the file has 4");
+  check_refused("sptensor\n3\n3 2 3\n3\n" + t(), "in:4:", "3 entries, but the file has 4");
+  check_refused("sptensor\n3\n3 2\n", "in:3:", "expected 3 numbers");
+  check_refused(market("coordinate real general\n2 2 1\n0 1 1\n"), "in:3:", "start at 1");
+  check_refused(market("coordinate real symmetric\n2 3 0\n"), "in:2:", "square");
+  check_refused(market("coordinate real skew-symmetric\n2 2 1\n1 1 4\n"), "in:3:", "diagonal");
+  check_refused(market("array real general\n4000000000 4000000000\n1\n"), "in:2:", "2^63");
+  check_refused(market("coordinate quaternion general\n"), "in:1:", "'quaternion'");
+  check_refused(market("coordinate complex general\n1 1 1\n1 1 1 1\n"), "in:1:", "complex");
+  check_refused(splatt(8, Index{1} << 60), "in:", "cut short");
+  check_refused(splatt(4, 4) + "x", "in:", "goes on past");
+}
+
+TEST_CASE("a file that is no sparse tensor is told for what it is") {
+  check_refused("", "in:", "empty");
+  check_refused("# only a comment\n", "in:", "no entries");
+  check_refused("Not Found\n", "in:1:", "no entries");
+  check_refused("\xff\xfe\x31\0 \0"s, "in:1:", "UTF-16");
+  check_refused("1\0 \0\x31\0"s, "in:1:", "UTF-16");
+  check_refused("\n<!DOCTYPE html>\n<html>", "in:2:", "web page");
+  check_refused("version https://git-lfs.github.com/spec/v1\nsize 12\n", "in:1:", "Git LFS");
+  check_refused("\x93NUMPY\1\0v\0"s, "in:", "binary data");
+  for (const char* kind : {"tensor", "ktensor", "matrix"}) {
+    check_refused(kind + "\n2\n2 2\n1\n2\n3\n4\n"s, "in:1:", "dense");
+  }
+}
+
+}  // namespace spbench::test

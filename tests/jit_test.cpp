@@ -1,0 +1,59 @@
+#include <cstdlib>
+#include <filesystem>
+
+#include "jit/cache.hpp"
+#include "jit/compiler.hpp"
+#include "support/build_facts.hpp"
+#include "support/catch.hpp"
+#include "support/helpers.hpp"
+
+namespace spbench::test {
+
+namespace fs = std::filesystem;
+
+TEST_CASE("the kernel cache") {
+  const ScratchFolder home;
+  setenv("XDG_CACHE_HOME", home.path().c_str(), 1);
+  const fs::path cache = home.path() / "spbench" / "kernels";
+  const std::string source = "extern \"C\" const int answer = ANSWER;";
+  const auto answer = [](const Module& module) {
+    return *static_cast<const int*>(module.symbol("answer"));
+  };
+  const Compiler compiler(test_compiler("-DANSWER=1"));
+  CHECK_FALSE(compiler.compile(source).cached());
+
+  SECTION("is private, and keyed on the source and the flags") {
+    CHECK(fs::status(cache).permissions() == fs::perms::owner_all);
+    CHECK(compiler.compile(source).cached());
+    CHECK_FALSE(compiler.compile(source + ' ').cached());
+    CHECK(answer(Compiler(test_compiler("-DANSWER=2")).compile(source)) == 2);
+  }
+  SECTION("replaces a damaged entry") {
+    write_file(fs::directory_iterator(cache)->path(), "");
+    CHECK(answer(compiler.compile(source)) == 1);
+    CHECK(compiler.compile(source).cached());
+  }
+  SECTION("is not trusted if others may write in it") {
+    fs::permissions(cache, fs::perms::all);
+    const Compiler wary(test_compiler("-DANSWER=1"));
+    CHECK(has(wary.cache_fault().value_or(""), "other users"));
+    CHECK_FALSE(wary.compile(source).cached());
+  }
+  SECTION("passes on the compiler's words") {
+    CHECK(has(error_of([&] { compiler.compile("int x = undeclared_name;"); }), "undeclared_name"));
+  }
+}
+
+TEST_CASE("a compiler that does not work is a fault to report, not a failure") {
+  CHECK(has(Compiler({"/no/such/compiler", "", false}).fault().value_or(""), "/no/such/compiler"));
+  CHECK(has(Compiler(test_compiler("--no-such-flag")).fault().value_or(""), "--no-such-flag"));
+  CHECK(Compiler({"true", "", false}).fault());
+}
+
+TEST_CASE("a target in the user's flags replaces the native one") {
+  CHECK(Compiler({"true", "-march=old", false}).flags().back() == "-march=old");
+  CHECK(Compiler({"true", "-march=old", false}).flags().size() ==
+        Compiler({"true", "", false}).flags().size());
+}
+
+}  // namespace spbench::test

@@ -1,0 +1,151 @@
+#include "bench/case_name.hpp"
+#include "jit/cache.hpp"
+#include "results/json_value.hpp"
+#include "results/result_output.hpp"
+#include "support/build_facts.hpp"
+#include "support/catch.hpp"
+#include "support/helpers.hpp"
+
+namespace spbench::test {
+namespace {
+
+using Names = std::vector<std::string>;
+
+Record timed(const std::string& format, const std::string& variant, int threads, double ms) {
+  Record record;
+  record.tensor = "t";
+  record.order = 3;
+  record.dims = "90x80x7";
+  record.nnz = 1200;
+  record.rows = 1000;
+  record.cols = 7;
+  record.load_ms = 12.34;
+  record.flatten_ms = 0.5;
+  record.op = "spmv";
+  record.dtype = "f64";
+  record.format = format;
+  record.variant = variant;
+  record.threads = threads;
+  record.pack_ms = 10;
+  record.compile_cached = threads > 1;
+  record.compile_ms = threads > 1 ? 0.1 : 90;
+  record.compute_ms = ms;
+  record.compute_lo_ms = ms * 0.98;
+  record.compute_hi_ms = ms * 1.02;
+  return record;
+}
+
+std::string emit(const std::string& form, const std::vector<Record>& records) {
+  const auto emitter = find_emit_form(form)->make({});
+  std::string text = emitter->opening({});
+  for (const Record& record : records) text += emitter->record(record);
+  text += emitter->matrix_done();
+  return text + emitter->closing();
+}
+
+Names case_names(const RunOptions& options, bool has_compiler = true) {
+  Observer silent;
+  Names names;
+  for (const Case& which : expand_sweep(options, select_kernels(options, has_compiler, silent))) {
+    names.push_back(identify("t", which, options, modes_text(options.flatten.column_modes)).name);
+  }
+  return names;
+}
+
+}  // namespace
+
+TEST_CASE("the table says who won, by how much and when it has paid") {
+  Record winner = timed("slim", "slim", 2, 1);
+  winner.detail = "values=u8";
+  Record wrong = timed("coo", "segmented", 2, 0.1);
+  wrong.status = Status::wrong;
+  wrong.reason = "row 1";
+  wrong.compute_ms.reset();
+  CHECK(emit("table", {timed("slim", "slim", 1, 2), timed("csr", "rows", 2, 4), wrong, winner}) ==
+        R"(t: 90x80x7, 1,200 entries; loaded in 12.3 ms
+Flattened to 1,000 rows by 7 columns in 0.500 ms
+Rows hold about one entry, so there is little to sum; --col-modes picks other columns.
+
+spmv, f64; times in ms
+  kernel         threads  pack  compile  assemble  compute  +/-  GFLOP/s  GB/s  speed-up  detail
+  slim                 1  10.0     90.0               2.00   2%
+  csr/rows             2  10.0   cached               4.00   2%                     1.00
+  coo/segmented        2  10.0   cached                                                   wrong: row 1
+  slim                 2  10.0   cached               1.00   2%                     4.00  values=u8
+
+Fastest: slim on 2 threads, 1.00 ms a call, with values=u8.
+That is 4.00 times as fast as plain CSR on 2 threads.
+Its packing and compiling (100 ms) have paid for themselves after 34 calls.
+)");
+  CHECK(has(emit("table", {timed("csr", "rows", 2, 1.01), winner}), "within the noise"));
+  CHECK(has(emit("table", {timed("csr", "rows", 2, 0.5), winner}), "Nothing here beats plain CSR"));
+}
+
+TEST_CASE("a user's text stays text in every form") {
+  Record record = timed("csr", "rows", 1, 1);
+  record.tensor = "=a,\"b\"|<i>\033\xff";
+  record.checksum = -2.5;
+  CHECK(has(emit("csv", {record}), "\n,\"'=a,\"\"b\"\"|<i>\033\xff\",,3,"));
+  CHECK(emit("csv", {record}).ends_with(",-2.5\n"));
+  CHECK(has(emit("markdown", {record}), R"(\|\<i\>\\x1b)"));
+  CHECK_FALSE(has(emit("table", {record}), "\033"));
+  CHECK(Json::parse(emit("jsonl", {record}))["tensor"] == "=a,\"b\"|<i>\033\xef\xbf\xbd");
+}
+
+TEST_CASE("the CSV columns are the JSON keys, and the manual explains each") {
+  const Json document = Json::parse(emit("json", {Record{}}));
+  CHECK(document["schema"] == 1);
+  CHECK(document["results"][0]["compute_ms"].is_null());
+  const std::string manual = read_file(source_folder() / "docs" / "record.md");
+  std::string keys;
+  for (const auto& field : document["results"][0].items()) {
+    keys += field.key() + ',';
+    INFO(field.key());
+    CHECK(has(manual, '`' + field.key() + '`'));
+  }
+  CHECK(keys == replace_all(emit("csv", {}), "\n", ",samples_ms,"));
+}
+
+TEST_CASE("a result file is whole after each record, and the old one stays until the first") {
+  const ScratchFolder folder;
+  const std::string path = folder.path() / "out";
+  write_file(path, "old");
+  const std::string form = GENERATE(as<std::string>{}, "csv", "json", "jsonl");
+  ResultOutput output(path, find_emit_form(form)->make({}));
+  output.start({});
+  CHECK(read_file(path) == "old");
+  std::vector<Record> records;
+  for (const int threads : {1, 2, 3}) {
+    output.add(records.emplace_back(timed("csr", "rows", threads, 1)));
+    CHECK(read_file(path) == emit(form, records));
+  }
+  output.finish();
+  CHECK(read_file(path) == emit(form, records));
+}
+
+TEST_CASE("the sweep and its names") {
+  RunOptions options;
+  options.threads = {2, 2};
+  CHECK(case_names(options) ==
+        Names{"t/spmv/csr/rows/t2", "t/spmv/coo/segmented/t2", "t/spmv/slim/slim/t2"});
+  CHECK(case_names(options, false).front() == "t/spmv/csr/reference/t1");
+
+  options.variants = {"merge"};
+  options.ks = {16, 32};
+  options.dtypes = {Dtype::f32};
+  options.flatten.column_modes = {3, 1};
+  options.sampling.samples = 9;
+  CHECK(case_names(options) == Names{"t/spmm/csr/merge/t2/col-modes=1,3/dtype=f32",
+                                     "t/spmm/csr/merge/t2/col-modes=1,3/dtype=f32/k=32"});
+}
+
+TEST_CASE("tensors take as much of their path as tells them apart") {
+  CHECK(label_inputs({"data/nips.tns.gz", "web-0.5.mtx", "a.tar.gz", "-"}) ==
+        Names{"nips", "web-0.5", "a", "stdin"});
+  CHECK(label_inputs({"/x/a/t.tns", "/x/b/t.tns"}) == Names{"a/t", "b/t"});
+  CHECK(label_inputs({"t.tns", "t.tns.gz"}) == Names{"t.tns", "t.tns.gz"});
+  CHECK(label_inputs({"t.tns", "old/t.tns"}) == Names{"t", "old/t"});
+  CHECK(has(error_of([] { label_inputs({"t.tns", "./t.tns"}); }), "given twice"));
+}
+
+}  // namespace spbench::test

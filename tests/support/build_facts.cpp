@@ -1,0 +1,12 @@
+#include "support/build_facts.hpp"
+
+namespace spbench::test {
+
+CompilerOptions test_compiler(const std::string& extra_flags) {
+  return {TEST_COMPILER, TEST_KERNEL_FLAGS " " + extra_flags, true};
+}
+
+std::string program_path() { return TEST_PROGRAM; }
+std::filesystem::path source_folder() { return TEST_SOURCE_FOLDER; }
+
+}  // namespace spbench::test

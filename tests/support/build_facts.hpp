@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "spbench/options.hpp"
+
+namespace spbench::test {
+
+CompilerOptions test_compiler(const std::string& extra_flags = "");
+std::string program_path();
+std::filesystem::path source_folder();
+
+}  // namespace spbench::test
