@@ -1,0 +1,19 @@
+# Builds spbench without root. Keep it active when spbench runs, since it has the compiler.
+name: spbench
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cxx-compiler
+  - cmake>=3.22
+  - ninja
+  - pkg-config
+  - catch2
+  - cli11
+  - fast_float
+  - fmt
+  - isa-l
+  - libarchive
+  - libhwloc
+  - nlohmann_json
+  - xxhash
