@@ -17,3 +17,4 @@ dependencies:
   - libhwloc
   - nlohmann_json
   - xxhash
+  - zstd

@@ -18,13 +18,16 @@ set_property(SOURCE support/build_facts.cpp PROPERTY COMPILE_DEFINITIONS
   TEST_COMPILER="${CMAKE_CXX_COMPILER}" TEST_KERNEL_FLAGS="${kernel_flags}"
   TEST_PROGRAM="$<TARGET_FILE:spbench>" TEST_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 
+set(test_environment "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache" OMP_WAIT_POLICY=passive
+    "LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp':print_suppressions=0")
+
 # One ctest entry a file, by the tag that -# makes of its name.
 foreach(source IN LISTS test_sources)
   get_filename_component(name "${source}" NAME_WE)
   if(name MATCHES "_test$")
     add_test(NAME ${name} COMMAND spbench_tests "-#" "[#${name}]")
     set_tests_properties(${name} PROPERTIES
-      ENVIRONMENT "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache;OMP_WAIT_POLICY=passive"
+      ENVIRONMENT "${test_environment}"
       FAIL_REGULAR_EXPRESSION "No test cases matched|No tests ran")
   endif()
 endforeach()

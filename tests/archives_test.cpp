@@ -1,6 +1,8 @@
 #include <archive.h>
 #include <archive_entry.h>
 
+#include "io/byte_sink.hpp"
+#include "jit/cache.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
 
@@ -77,14 +79,17 @@ TEST_CASE("compressed streams are read whole, in however many members") {
 }
 
 TEST_CASE("a stream that is cut or changed anywhere is refused, or reads the same") {
-  const int filter = GENERATE(filters());
+  const ScratchFolder folder;
+  const std::string path = folder.path() / GENERATE("t.gz", "t.zst", "t.xz", "t.bz2");
   const std::string text = long_text(30);
-  const std::string bytes = compress(filter, text);
+  ByteSink sink(path);
+  sink.write(text);
+  sink.finish();
+  const std::string bytes = read_file(path);
   for (std::size_t length = 16; length < bytes.size(); ++length) {
-    INFO("filter " << filter << ", at byte " << length << " of " << bytes.size());
+    INFO(path << ", at byte " << length << " of " << bytes.size());
     CHECK(content_or_error(bytes.substr(0, length)).starts_with("in: the "));
-    // This libarchive writes zstd without a checksum.
-    if (filter == ARCHIVE_FILTER_ZSTD) continue;
+
     std::string changed = bytes;
     changed[length] ^= 0x10;
     const std::string outcome = content_or_error(changed);
@@ -125,6 +130,9 @@ TEST_CASE("an archive's tensor is the only one, or the one named like it") {
   CHECK(open({{"in.txt", "About this data"}, {"data.tns", clean}}) == clean);
   CHECK(open({{"t.tns.gz", compress(ARCHIVE_FILTER_GZIP, clean)}}) == clean);
   CHECK(has(open({{"a.tns", clean}, {"b.tns", other}}), "several tensors"));
+  CHECK(has(open({{"data.csv", "1,1,1\n2\n"}, {"labels.txt", "1 5\n"}}), "several tensors"));
+  CHECK(open({{"license-plates.tns", clean}, {"labels.txt", "1 5\n"}}) == clean);
+  CHECK(open({{"data.tns", clean}, {"in.txt", "About\n2019 was the year\n"}}) == clean);
   CHECK(has(open({{"README", "hello"}}), "holds no tensor"));
   CHECK(has(open({{"[Content_Types].xml", "<?xml"}}), "save the sheet as CSV"));
   CHECK(open({{"a.tns", other}, {"in.tns", "1 1 1\n2\n"}}).starts_with("in:2: expected"));

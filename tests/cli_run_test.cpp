@@ -119,6 +119,7 @@ TEST_CASE("an output never overwrites an input, nor a typo earlier results") {
   check_fails(box.run("t.tns --write-result same"), 2, "would overwrite");
   check_fails(box.run("- -o t.tns < t.tns"), 2, "would overwrite");
   check_fails(box.run("t.tns -o new --write-result ./new"), 2, "different places");
+  check_fails(box.run("-o other.tns t.tns"), 2, "-o takes records");
   check_fails(box.run("typo.tns -o r.csv"), 2, "cannot open");
   CHECK(box.read("t.tns") == clean);
   CHECK(box.read("r.csv") == "earlier");
@@ -163,6 +164,10 @@ TEST_CASE("what the machine cannot do exits 4, with the figure") {
   check_fails(box.run("t.tns --memory-limit 100"), 4, "loading it needs");
   check_fails(box.run("t.tns --k 100000000 --memory-limit 1G"), 4, "the case needs 4.5 GiB");
   check_fails(box.run("t.tns --variant reference -o /dev/full"), 4, "No space left");
+  check_fails(
+      box.shell("ulimit -f 20; spbench run t.tns --format slim --no-cache -o /dev/null --cxx '" +
+                test_compiler().path + "'"),
+      4, "every case was skipped");
   box.write("big.tns", "1 1 1e300\n");
   check_fails(box.run("big.tns --dtype f32"), 4, "f32 cannot hold the value 1e+300");
   CHECK(box.run("t.tns --variant reference --k 2,100000000 --memory-limit 1G").code == 0);

@@ -88,6 +88,7 @@ TEST_CASE("convert projects and flattens") {
   CHECK(converted("o.tns", "--modes 1,2 --col-modes 1") == "1 1 6\n2 1 1.5\n2 3 -8\n");
   CHECK(converted("o.tns", "--dims 4x2x3") == std::string("3 4\n4 2 3\n") + clean);
   CHECK(converted("o.tns", "--dims 4,2,3 --header never") == clean);
+  CHECK(box.shell("printf '3 3\\n2 0\\n' | spbench convert - -").out == "1 2\n3\n2 0\n3 3\n");
 }
 
 TEST_CASE("a convert that fails leaves what was there") {

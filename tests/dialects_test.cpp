@@ -118,6 +118,10 @@ TEST_CASE("ordinary spellings give the clean tensor") {
   check_clean("+1 1.0 1e0 +2\n01 1 3.000000000000000000e+00 .4E1\n1 2 2 0.15D+01\n3 2 3 -8.\n");
   check_clean("My tensor\ni,j,k,value\n" + with(" ", ","), "in:2: skipped 'i,j,k,value'");
   check_clean("sep=;\n" + with(" ", ";"), "in:1: skipped");
+  check_clean("#####\n#1,2,3\n#I,J,K\n" + with("\n", "#c\n") + "\x1a");
+  check_reads(",1,1e+05,5\n,2,1,6\n", "2x100000", "1 100000 5\n2 1 6\n");
+  check_reads("i,j,k,value\n1,2,3,\n", "1x2", "1 2 3\n", "names 4 columns, but the entries fill 3");
+  check_reads("NA,NA,5\n2,2,3\n", "2x2", "2 2 3\n", "may be a damaged entry");
   check_clean(from_zero, "in:1: an index is 0");
   check_reads("1 1 1\n2 0 5\n", "3x2", "2 2 1\n3 1 5\n", "in:2: an index is 0");
 }
@@ -134,7 +138,9 @@ TEST_CASE("what may be a thousands separator is never guessed in silence") {
   check_refused("1,1,\"1,234\"\n", "in:1:", "may be a decimal comma or group thousands");
   check_refused("1;1;2,5\n1;2;1.234\n", "in:2:", "one decimal mark");
   check_refused("1;1;1.234,5\n", "in:1:", "without thousands separators");
-  check_refused("1;2.000;7\n", "in:1:", "may mean 2 or 2000");
+  check_refused("1;2.000;7\n", "in:1:", "a thousands separator");
+  check_refused("1.000;2.000;3\n1;2;4\n", "in:1:", "a thousands separator");
+  check_reads("1.000 2.000 3.000\n", "1x2", "1 2 3\n");
   check_reads("1\t1\t2,5\n1\t2\t1,234\n", "1x2", "1 1 2.5\n1 2 1.234\n");
   check_reads("1;1;1,234\n", "1x1", "1 1 1.234\n");
   check_reads("1;1;1.234\n", "1x1", "1 1 1.234\n", "if it groups thousands");
@@ -168,6 +174,13 @@ TEST_CASE("a bad line is named with its cause") {
   check_refused(t() + "1 1 1 50%\n", "in:5:", "'50%' is not a number");
   check_refused(t() + "1,,1,2\n", "in:5:", "empty");
   check_refused(t() + "#N/A,1,1,2\n", "in:5:", "'#N/A' is not a number");
+  check_refused(t() + "#WERT!;1;1;2\n", "in:5:", "'#WERT!' is not a number");
+  check_refused("1,1,1,########\n", "in:1:", "'########' is not a number");
+  check_refused(t() + "1 1 1 1.#INF\n", "in:5:", "'1.#INF' is not a number");
+  check_refused(t() + "1 1 1 1//2\n", "in:5:", "'1//2' is not a number");
+  check_refused(t() + "1 1.23457E+11 1 2\n", "in:5:", "has lost digits");
+  check_refused("1,1,5,\n,2,3,6\n", "in:2:", "another column");
+  check_refused("1 1 1\n# c\r2 2 2\r\n", "in:2:", "mixes CR and LF");
   check_refused(",i,j,v\n0,1,1,2\n", "in:1:", "row numbers");
   check_refused(t() + "# " + std::string(1 << 20, 'x') + "\n1 1 2 1\n",
                 "in:5:", "longer than 1 MiB");

@@ -46,7 +46,7 @@ TEST_CASE("the kernel cache") {
 
 TEST_CASE("a compiler that does not work is a fault to report, not a failure") {
   CHECK(has(Compiler({"/no/such/compiler", "", false}).fault().value_or(""), "/no/such/compiler"));
-  CHECK(has(Compiler(test_compiler("--no-such-flag")).fault().value_or(""), "--no-such-flag"));
+  CHECK_THROWS_AS(Compiler(test_compiler("--no-such-flag")), InputError);
   CHECK(Compiler({"true", "", false}).fault());
 }
 

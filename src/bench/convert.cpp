@@ -66,6 +66,11 @@ bool entries_imply_shape(const EntryView& view) {
       extents[mode] = std::max(extents[mode], std::ranges::max(entries.coordinates[mode]) + 1);
     }
   }
+  if (view.sizes.size() == 1 && view.count == 2) {
+    // The lines "2 0" and "3 3" would declare an empty matrix.
+    view.read({0, 1}, entries);
+    if (entries.coordinates[0][0] == 1 && entries.values[0] == 0) return false;
+  }
   return view.count > 0 && extents == view.sizes;
 }
 

@@ -102,6 +102,12 @@ std::unique_ptr<Operand> read_operand(const std::string& path, Observer& observe
     throw InputError(fmt::format("{}: an operand must be finite, and this one holds {}",
                                  display_name(path), *value));
   }
+  if (!loaded.shape_is_declared) {
+    observer.on_note(
+        fmt::format("{}: read as {} and a value on each line; the operand is 0 but for these {}",
+                    display_name(path), counted(entries.order(), "index", "indices"),
+                    counted(entries.nnz(), "entry", "entries")));
+  }
   return std::make_unique<FileOperand>(display_name(path), std::move(entries),
                                        loaded.shape_is_declared);
 }

@@ -41,7 +41,8 @@ class Runner {
   void warn_about_machine() {
     if (compiler_.fault()) {
       observer_.on_warning(fmt::format(
-          "{}; only built-in kernels can run, so name a compiler with --cxx", *compiler_.fault()));
+          "{}; only built-in kernels can run until --cxx or $CXX names a working compiler",
+          *compiler_.fault()));
     }
     if (compiler_.cache_fault()) {
       observer_.on_warning("kernels are not cached: " + *compiler_.cache_fault());
@@ -61,6 +62,7 @@ class Runner {
 
   void run_input(const std::string& path, const std::string& label) {
     has_records_ = false;
+    memory::set_limit(options_.memory_limit);
     try {
       for_each_flattening(path, options_, observer_,
                           [&](const LoadedMatrix& loaded) { run_matrix(loaded, label); });

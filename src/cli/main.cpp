@@ -55,8 +55,11 @@ ExitCode dispatch(std::span<char*> arguments) {
     return ExitCode::done;
   } catch (const CLI::ParseError& error) {
     const auto chosen = app.get_subcommands();
-    throw InputError(fmt::format("{}; see spbench {}--help", error.what(),
-                                 chosen.empty() ? "" : chosen.front()->get_name() + ' '));
+    if (chosen.empty())
+      throw InputError(
+          fmt::format("{}; start with a command, as in spbench run --tns FILE", error.what()));
+    throw InputError(
+        fmt::format("{}; see spbench {} --help", error.what(), chosen.front()->get_name()));
   }
   for (const auto& [subcommand, action] : actions) {
     if (subcommand->parsed()) return action(join_words({arguments.begin(), arguments.end()}));

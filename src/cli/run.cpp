@@ -7,6 +7,7 @@
 #include "cli/run_reporter.hpp"
 #include "cli/shared_options.hpp"
 #include "formats/registry.hpp"
+#include "io/file_names.hpp"
 
 namespace spbench::cli {
 namespace {
@@ -72,8 +73,15 @@ const EmitForm& choose_form(const RunCommand& run) {
 
 void check_outputs(const RunCommand& run) {
   refuse_overwriting_inputs(run.output, run.options);
+  if (has_tensor_extension(run.output) || compression_of(run.output) != Compression::none) {
+    throw InputError(
+        fmt::format("-o takes records, as plain text, so not the name {}", run.output));
+  }
   const std::string& result = run.options.result_file;
   if (result.empty()) return;
+  if (form_of(result).value_or(FileForm::frostt) != FileForm::frostt) {
+    throw InputError("--write-result writes .tns; spbench convert can take it from there");
+  }
   const bool clashes = result == "-" ? run.output == "-" || would_overwrite(result, run.output)
                                      : would_overwrite(run.output, result);
   if (clashes) throw InputError("--write-result and the records need different places; see -o");

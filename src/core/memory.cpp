@@ -74,9 +74,10 @@ void* allocate(std::size_t bytes) {
       is_large(bytes) ? map_huge_pages(bytes) : ::operator new(bytes, cache_line, std::nothrow);
   if (address == nullptr) {
     used_bytes -= bytes;
-    throw ResourceError(fmt::format("the system refused {} more memory, with {} in use",
-                                    human_bytes(static_cast<double>(bytes)),
-                                    human_bytes(static_cast<double>(used_bytes))));
+    // The budget was too hopeful, and what is in use now is the true limit.
+    limit_bytes = used_bytes.load();
+    limit_is_users = false;
+    throw OutOfMemory("the next step", static_cast<double>(needed));
   }
   return address;
 }

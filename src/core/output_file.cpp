@@ -50,7 +50,7 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
     if (exists && descriptor_ >= 0) fchmod(descriptor_, existing.st_mode & ACCESSPERMS);
   }
   if (descriptor_ >= 0) return;
-  if (errno == ENOSPC || errno == EDQUOT) fail();
+  if (errno == ENOSPC || errno == EDQUOT || errno == EBADF) fail();
   throw InputError(fmt::format("{}: cannot write: {}", path_, system_error_text()));
 }
 

@@ -6,9 +6,16 @@
 #include <exception>
 #include <mutex>
 
+#include "core/system_memory.hpp"
+
 namespace spbench {
 
-int worker_count() { return omp_get_max_threads(); }
+int worker_count() {
+  // Under `ulimit -v`, each thread's stack and malloc arena would crowd out the data.
+  static const Index affordable = available_memory() / (Index{256} << 20);
+  return static_cast<int>(
+      std::clamp<Index>(affordable, 1, static_cast<Index>(omp_get_max_threads())));
+}
 
 void parallel_for(Index count, const std::function<void(Index)>& body, int threads) {
   std::atomic<Index> next{0};

@@ -5,14 +5,37 @@
 
 #include <algorithm>
 #include <exception>
+#include <mutex>
 #include <set>
+#include <system_error>
+#include <thread>
 #include <vector>
 
 #include "spbench/error.hpp"
 
 namespace spbench {
+namespace {
+
+/// OpenMP ends the process if it cannot start a thread, so plain threads try first.
+void require_threads(int threads) {
+  static int most_started = 1;
+  if (threads <= most_started) return;
+  std::mutex gate;
+  std::vector<std::jthread> started;
+  const std::scoped_lock closed(gate);
+  try {
+    for (int i = 1; i < threads; ++i)
+      started.emplace_back([&] { const std::scoped_lock wait(gate); });
+  } catch (const std::system_error& error) {
+    throw ResourceError(fmt::format("cannot start {} threads: {}", threads, error.what()));
+  }
+  most_started = threads;
+}
+
+}  // namespace
 
 Team::Team(int threads, Binding binding) : size_(threads) {
+  require_threads(threads);
   const Topology& topology = Topology::current();
   omp_set_dynamic(0);
   int granted = 0;

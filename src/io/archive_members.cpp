@@ -20,7 +20,8 @@ enum class Claim { none, any_name, tensor_extension, named_like_folder, named_li
 
 Claim claim_of(const fs::path& member, const std::string& archive_path) {
   const std::string file = lowercase(member.filename().string());
-  if (file.starts_with('.') || file.starts_with("readme") || file.starts_with("licen")) {
+  const bool is_paperwork = file.starts_with("readme") || file.starts_with("licen");
+  if (file.starts_with('.') || (is_paperwork && !has_tensor_extension(member))) {
     return Claim::none;
   }
   const std::string name = tensor_name(member);
@@ -49,7 +50,7 @@ LoadedTensor read_archived_tensor(
     ArchiveSource& archive, const std::string& archive_path,
     const std::function<LoadedTensor(const std::string&)>& read_member) {
   std::optional<Candidate> best;
-  std::optional<Candidate> unreadable;
+
   Claim best_claim = Claim::any_name;
   std::vector<std::string> rivals;
   std::vector<std::string> passed_over;
@@ -57,7 +58,7 @@ LoadedTensor read_archived_tensor(
     if (*path == "[Content_Types].xml" || *path == "mimetype") {
       throw BadInput("this is a workbook or an office document; save the sheet as CSV");
     }
-    const Claim claim = claim_of(*path, archive_path);
+    Claim claim = claim_of(*path, archive_path);
     if (claim < best_claim) {
       if (has_tensor_extension(*path) && claim != Claim::none)
         passed_over.push_back(excerpt(*path));
@@ -71,11 +72,12 @@ LoadedTensor read_archived_tensor(
       candidate.content = fault;
     } catch (const BadInput& fault) {
       candidate.content = fault;
+      // Prose that is named like the archive can look like a faulty tensor.
+      if (!has_tensor_extension(*path)) claim = Claim::any_name;
     }
     archive.drain();
-    // Only its name can say that a faulty member was meant to be a tensor.
-    if (std::holds_alternative<BadInput>(candidate.content) && !has_tensor_extension(*path)) {
-      if (!unreadable || claim > Claim::tensor_extension) unreadable = std::move(candidate);
+    if (claim < best_claim) {
+      passed_over.push_back(excerpt(*path));
       continue;
     }
     if (claim > best_claim) {
@@ -87,9 +89,6 @@ LoadedTensor read_archived_tensor(
     best = std::move(candidate);
   }
 
-  if (unreadable && (!best || claim_of(unreadable->path, archive_path) > best_claim)) {
-    return unwrap(std::move(*unreadable));
-  }
   if (!best) throw BadInput("the archive holds no tensor");
   if (rivals.size() > 1) {
     throw BadInput(fmt::format("the archive holds several tensors, so unpack the one you want: {}",

@@ -1,35 +1,34 @@
 #pragma once
 
-#include <exception>
 #include <memory>
 #include <string>
 #include <string_view>
 
 #include "core/output_file.hpp"
-
-struct archive;
+#include "io/compressor.hpp"
+#include "io/file_names.hpp"
 
 namespace spbench {
 
 /// An OutputFile that is compressed if its name says so.
 class ByteSink {
  public:
-  explicit ByteSink(const std::string& path);
-  ~ByteSink();
-  ByteSink(const ByteSink&) = delete;
-  ByteSink& operator=(const ByteSink&) = delete;
+  explicit ByteSink(const std::string& path)
+      : file_(path), compressor_(make_compressor(compression_of(path), file_)) {}
 
-  void write(std::string_view bytes);
+  void write(std::string_view bytes) {
+    compressor_ ? compressor_->write(bytes) : file_.write(bytes);
+  }
 
   /// Without this call, no file appears.
-  void finish();
+  void finish() {
+    if (compressor_) compressor_->finish();
+    file_.publish();
+  }
 
  private:
-  void check(bool succeeded) const;
-
   OutputFile file_;
-  std::exception_ptr failure_;  ///< Carries an exception past libarchive's C frames.
-  std::unique_ptr<archive, int (*)(archive*)> compressor_;
+  std::unique_ptr<Compressor> compressor_;
 };
 
 }  // namespace spbench

@@ -23,13 +23,15 @@ EntryParser::EntryParser(const Header& header)
   const std::string_view line = trim_line(header.first_entries.front().text);
   const std::size_t separator = line.find_first_of(" \t,");
   if (separator != std::string_view::npos) fast_separator_ = line[separator];
+  split_fields(line, fields_);
+  leading_empty_cells_ = fields_.leading_empty_cells;
 }
 
 ParsedChunk EntryParser::parse(const Chunk& chunk) {
   start();
   std::string_view text = chunk.text();
-  // The fast path knows nothing of a skew-symmetric diagonal.
-  const bool may_hurry = header_.symmetry != Symmetry::skew;
+  // The fast path knows nothing of a skew-symmetric diagonal, or of empty cells.
+  const bool may_hurry = header_.symmetry != Symmetry::skew && leading_empty_cells_ == 0;
   while (!text.empty()) {
     parse_line(text.substr(0, text.find('\n')));
     text.remove_prefix(text.find('\n') + 1);
@@ -38,6 +40,8 @@ ParsedChunk EntryParser::parse(const Chunk& chunk) {
     const Index slow_entries = parsed_.listed_entries;
     const char* stop = parse_fast_lines(text.data(), text.data() + text.size(), fast_rules(),
                                         entries_, parsed_.listed_entries);
+    if (parsed_.listed_entries > slow_entries)
+      parsed_.findings.add(Finding::plain_index, parsed_.lines + 1);
     parsed_.lines += parsed_.listed_entries - slow_entries;
     text.remove_prefix(static_cast<std::size_t>(stop - text.data()));
   }
@@ -103,6 +107,9 @@ void EntryParser::parse_line(std::string_view line) {
 }
 
 void EntryParser::check_width() const {
+  if (fields_.leading_empty_cells != leading_empty_cells_) {
+    throw BadInput("the line's cells start in another column than the first entry's");
+  }
   const std::size_t indices = entries_.order();
   if (fields_.size() == indices + (header_.has_values ? 1 : 0)) return;
   std::string expected = indices > 0 ? counted(indices, "index", "indices") : "";
@@ -116,11 +123,8 @@ void EntryParser::check_width() const {
 Index EntryParser::parse_index(std::size_t mode) {
   const std::string_view cell = fields_[mode];
   const Index index = parse_whole(cell, "index");
-  if (may_be_grouped(cell) &&
-      !std::ranges::all_of(std::span(fields_.cells).first(entries_.order()), has_mark)) {
-    throw BadInput(fmt::format("the index {} may mean {} or {}000; save it as plain digits",
-                               excerpt(cell), index, index));
-  }
+  if (may_be_grouped(cell)) parsed_.findings.add(Finding::doubtful_index, parsed_.lines);
+  if (!has_mark(cell)) parsed_.findings.add(Finding::plain_index, parsed_.lines);
   if (index == 0) {
     if (header_.base == 1) {
       throw BadInput("an index is 0, but here they start at 1; --base 0 reads a 0-based file");

@@ -39,6 +39,7 @@ class EntryParser {
 
   const Header& header_;
   char fast_separator_ = ' ';
+  std::size_t leading_empty_cells_ = 0;  ///< As on the first entry's line.
   Fields fields_;
   Entries entries_;
   ParsedChunk parsed_;

@@ -1,7 +1,6 @@
 #include "io/fields.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "io/bad_input.hpp"
 #include "io/line_reader.hpp"
@@ -9,7 +8,8 @@
 namespace spbench {
 namespace {
 
-bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+/// With the Ctrl-Z that DOS tools end a file with.
+bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r') || c == '\x1a'; }
 bool is_filler(char c) { return is_blank(c) || c == ',' || c == ';'; }
 
 template <class Predicate>
@@ -19,24 +19,38 @@ std::string_view trim(std::string_view text, Predicate is_dropped) {
   return text;
 }
 
-bool is_spreadsheet_error(std::string_view text) {
-  constexpr std::array<std::string_view, 7> errors{"#N/A",   "#REF!", "#VALUE!", "#DIV/0!",
-                                                   "#NAME?", "#NUM!", "#NULL!"};
-  return std::ranges::any_of(errors, [&](auto error) { return text.starts_with(error); });
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+/// "#REF!", "#NAME?", "#N/A", "#NV" or "####" as a whole cell beside others, in any language.
+bool is_spreadsheet_error(std::string_view line, std::size_t start) {
+  constexpr std::string_view separators = ",;\t";
+  const std::size_t end = std::min(line.find_first_of(separators, start), line.size());
+  const std::string_view cell = line.substr(start, end - start);
+  const bool is_among_cells = start > 0 ? separators.find(line[start - 1]) != std::string_view::npos
+                                        : end + 1 < line.size() && is_digit(line[end + 1]);
+  return is_among_cells && cell.find(' ') == std::string_view::npos &&
+         (cell.ends_with('!') || cell.ends_with('?') || cell.starts_with("###") ||
+          cell.starts_with("#N/") || cell == "#NV");
 }
 
-/// "50%" and "#N/A" are faulty cells, which must not pass as comments.
+/// "50%", "1.#INF", "1//2" and "#N/A" are faulty cells, which must not pass as comments.
+bool starts_comment(std::string_view line, std::size_t i) {
+  const std::string_view rest = line.substr(i);
+  const std::size_t mark = rest.starts_with("//") ? 2 : 1;
+  if (mark == 1 && rest[0] != '#' && rest[0] != '%') return false;
+  if (i == 0 || is_filler(line[i - 1]) || line[i - 1] == '"') {
+    return rest[0] != '#' || !is_spreadsheet_error(line, i);
+  }
+  return rest[0] != '%' && is_digit(line[i - 1]) && !(mark < rest.size() && is_digit(rest[mark]));
+}
+
 std::string_view without_comment(std::string_view line) {
   for (std::size_t i = 0; i < line.size(); ++i) {
-    const bool starts_cell = i == 0 || is_filler(line[i - 1]) || line[i - 1] == '"';
-    const std::string_view rest = line.substr(i);
-    if ((rest[0] == '#' && !is_spreadsheet_error(rest)) || (rest[0] == '%' && starts_cell) ||
-        rest.starts_with("//")) {
-      line = line.substr(0, i);
-      // A spreadsheet quotes a comment that has a comma in it.
-      if (line.ends_with('"') && std::ranges::count(line, '"') % 2 == 1) line.remove_suffix(1);
-      break;
-    }
+    if (!starts_comment(line, i)) continue;
+    line = line.substr(0, i);
+    // A spreadsheet quotes a comment that has a comma in it.
+    if (line.ends_with('"') && std::ranges::count(line, '"') % 2 == 1) line.remove_suffix(1);
+    break;
   }
   return line;
 }
@@ -77,7 +91,14 @@ void split_fields(std::string_view line, Fields& fields) {
   if (line.size() - (line.ends_with('\r') ? 1 : 0) > longest_line) {
     throw BadInput("the line is longer than 1 MiB");
   }
-  line = trim(without_comment(trim_line(line)), is_filler);
+  line = trim_line(line);
+  if (line.find('\r') != std::string_view::npos)
+    throw BadInput("the file mixes CR and LF as line ends");
+  const std::string_view margin =
+      line.substr(0, std::min(line.find_first_not_of(",; \t"), line.size()));
+  fields.leading_empty_cells =
+      margin.size() - static_cast<std::size_t>(std::ranges::count_if(margin, is_blank));
+  line = trim(without_comment(line), is_filler);
   fields.cells.clear();
   fields.separator = separator_of(line);
 

@@ -12,6 +12,8 @@ struct Fields {
   std::vector<std::string_view> cells;  ///< Without quotes, and without empty ones at the ends.
   char separator = ' ';                 ///< A space stands for any run of blanks.
 
+  std::size_t leading_empty_cells = 0;
+
   std::size_t size() const { return cells.size(); }
   bool empty() const { return cells.empty(); }
   std::string_view operator[](std::size_t i) const { return cells[i]; }

@@ -26,13 +26,16 @@ Index settle_base(const Findings& findings, const Header& header, std::vector<Re
                                shape_text(header.sizes), findings.line(Finding::zero_index)),
                    findings.line(Finding::index_at_size));
   }
-  remarks.push_back({Remark::Kind::note,
-                     "an index is 0, so the whole file is read as 0-based (--base 1 refuses it)",
+  remarks.push_back({Remark::Kind::note, "an index is 0, so the whole file is read as 0-based",
                      findings.line(Finding::zero_index)});
   return 0;
 }
 
-void check_values(const Findings& findings, std::vector<Remark>& remarks) {
+void check_numbers(const Findings& findings, std::vector<Remark>& remarks) {
+  if (findings.has(Finding::doubtful_index) && findings.has(Finding::plain_index)) {
+    throw BadInput("an index may have decimals or a thousands separator; save it as plain digits",
+                   findings.line(Finding::doubtful_index));
+  }
   const Index comma = findings.line(Finding::decimal_comma);
   const Index point = findings.line(Finding::decimal_point);
   if (comma != 0 && point != 0) {

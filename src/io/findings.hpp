@@ -11,6 +11,8 @@ namespace spbench {
 enum class Finding {
   zero_index,
   index_at_size,  ///< Valid unless the file proves to be 0-based.
+  plain_index,
+  doubtful_index,  ///< As "2.000", which may be 2 or 2000.
   not_finite,
   decimal_point,
   certain_decimal_point,  ///< Not in "1.234" beside semicolons, where it may group thousands.
@@ -39,7 +41,7 @@ class Findings {
 /// The index at which the file starts counting. Throws BadInput if it fits neither base.
 Index settle_base(const Findings& findings, const Header& header, std::vector<Remark>& remarks);
 
-/// Throws BadInput if the values could mean something else than they were taken to.
-void check_values(const Findings& findings, std::vector<Remark>& remarks);
+/// Throws BadInput if the numbers could mean something else than they were taken to.
+void check_numbers(const Findings& findings, std::vector<Remark>& remarks);
 
 }  // namespace spbench

@@ -32,6 +32,13 @@ std::optional<double> read_real(std::string_view text) {
   return value;
 }
 
+/// True of "1.23457E+11", as a spreadsheet shortens a long number. A few digits, as in R's "1e+05",
+/// are exact.
+bool has_lost_digits(std::string_view cell, double number) {
+  const auto digits = std::ranges::count_if(cell.substr(0, cell.find_first_of("eEdD")), is_digit);
+  return digits >= 5 && number >= std::pow(10.0, static_cast<double>(digits));
+}
+
 [[noreturn]] void refuse(std::string_view what, std::string_view cell, std::string_view fault) {
   if (cell.empty()) throw BadInput(fmt::format("the cell for the {} is empty", what));
   throw BadInput(fmt::format("the {} {} {}", what, excerpt(cell), fault));
@@ -82,6 +89,7 @@ Index parse_whole(std::string_view cell, std::string_view what) {
                                 : "is not a whole number");
   }
   if (*real >= 0x1p53) refuse(what, cell, "is too large to be exact as a real; write its digits");
+  if (has_lost_digits(cell, *real)) refuse(what, cell, "has lost digits; save it in full");
   return static_cast<Index>(*real);
 }
 

@@ -153,9 +153,23 @@ std::vector<Remark> Preamble::account_for_titles(std::size_t entry_width) const 
           "name it, or save without it (index=False in pandas, row.names=FALSE in R)",
           line);
     }
-    notes.push_back({Remark::Kind::note,
-                     fmt::format("skipped {} as a title", excerpt(trim_line(title.line.text))),
-                     line});
+    const std::string text = excerpt(trim_line(title.line.text));
+    const bool names_columns = &title == &titles_.back() && title.width() > 2 &&
+                               title.line.text.find_first_of(",;\t") != std::string::npos &&
+                               title.line.text.find(", ") == std::string::npos;
+    if (names_columns && title.width() != entry_width) {
+      notes.push_back({Remark::Kind::warning,
+                       fmt::format("{} names {} columns, but the entries fill {}; look for an "
+                                   "empty column or unquoted decimal commas",
+                                   text, title.width(), entry_width),
+                       line});
+    } else if (title.width() == entry_width && is_number(title.cells.back())) {
+      notes.push_back({Remark::Kind::warning,
+                       fmt::format("skipped {} as a title, though it may be a damaged entry", text),
+                       line});
+    } else {
+      notes.push_back({Remark::Kind::note, fmt::format("skipped {} as a title", text), line});
+    }
   }
   return notes;
 }

@@ -39,7 +39,7 @@ class Preamble {
   /// The number of the line taken last.
   Index line_taken() const { return line_taken_; }
 
-  /// A note for each title. Throws BadInput if one shows that entries this wide would be misread.
+  /// A remark for each title. Throws BadInput if one shows that entries this wide would be misread.
   std::vector<Remark> account_for_titles(std::size_t entry_width) const;
 
   /// The rows looked at but not taken.

@@ -6,6 +6,7 @@
 #include <deque>
 #include <mutex>
 
+#include "core/choices.hpp"
 #include "core/parallel.hpp"
 #include "core/text.hpp"
 #include "io/bad_input.hpp"
@@ -125,7 +126,7 @@ LoadedTensor read_text(PeekableSource& source, const ReadSettings& settings) {
   Body body = join(parse_chunks(lines, header, settings.chunk_bytes));
   if (header.count && *header.count != body.listed_entries) {
     throw BadInput(
-        fmt::format("the header declares {}, but the file has {}",
+        fmt::format("the {} header declares {}, but the file has {}", name_of(header.dialect),
                     counted(*header.count, "entry", "entries"), with_commas(body.listed_entries)),
         header.count_line);
   }
@@ -134,7 +135,7 @@ LoadedTensor read_text(PeekableSource& source, const ReadSettings& settings) {
                       .dialect = header.dialect,
                       .shape_is_declared = !header.sizes.empty() || !header.has_indices,
                       .remarks = std::move(header.remarks)};
-  check_values(body.findings, loaded.remarks);
+  check_numbers(body.findings, loaded.remarks);
   if (header.has_indices) {
     if (settings.dialect == Dialect::automatic && header.dialect == Dialect::frostt) {
       doubt_first_entry(header, body, loaded.remarks);

@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "core/parallel.hpp"
+#include "io/numbers.hpp"
 #include "tensor/packed_array.hpp"
 
 namespace spbench {
@@ -113,6 +114,9 @@ void write_extended_header(const EntryView& view, ByteSink& sink) {
 }
 
 void write_tensor(const EntryView& view, FileForm form, ByteSink& sink) {
+  if (std::ranges::max(view.sizes) > largest_index) {
+    throw InputError("a size is 2^63, which no file can declare or count to from 1");
+  }
   if (form == FileForm::splatt) return write_splatt_binary(view, sink);
   if (form != FileForm::frostt) {
     sink.write(fmt::format("%%MatrixMarket {} coordinate real general\n{} {}\n",

@@ -65,6 +65,9 @@ Compiler::Compiler(const CompilerOptions& options)
   try {
     probe();
   } catch (const ResourceError& error) {
+    if (!options.flags.empty() && !Compiler({options.path, {}, false}).fault()) {
+      throw InputError(fmt::format("--cxxflags: {}", error.what()));
+    }
     fault_ = error.what();
     return;
   }
@@ -79,8 +82,9 @@ Compiler::Compiler(const CompilerOptions& options)
 void Compiler::probe() {
   const ProcessResult macros = run_process(command({"-x", "c++", "-dM", "-E", "/dev/null"}));
   if (!macros.succeeded || macros.output.find("__cplusplus") == std::string::npos) {
-    throw ResourceError(fmt::format("`{}` does not work as a C++ compiler: {}",
-                                    fmt::join(command({}), " "), first_line(macros.output)));
+    throw ResourceError(fmt::format("`{}` does not work as a C++ compiler{}{}",
+                                    fmt::join(command({}), " "), macros.output.empty() ? "" : ": ",
+                                    first_line(macros.output)));
   }
   description_ = first_line(run_process(command({"--version"})).output);
   identity_ = fmt::format("{}\n{}\n{}\n{}", fmt::join(command({}), "\n"), description_,
@@ -119,7 +123,15 @@ Module Compiler::build(const std::string& source, const fs::path& cached_as) con
   // What little a kernel calls, such as memset, the host has loaded already.
   const ProcessResult result =
       run_process(command({"-fPIC", "-shared", "-nostdlib", "-o", output, input}));
-  if (!result.succeeded) throw KernelError("the kernel did not compile:\n" + result.output);
+  if (!result.succeeded) {
+    // Without a diagnostic on a line of the source, it lacked memory or disk space, or crashed.
+    const auto says = [&](const char* words) {
+      return result.output.find(words) != std::string::npos;
+    };
+    if (says("kernel.cpp:") && !says("fatal error"))
+      throw KernelError("the kernel did not compile:\n" + result.output);
+    throw ResourceError("the compiler could not finish:\n" + result.output);
+  }
 
   Module module(output, false);
   std::error_code merely_uncached;

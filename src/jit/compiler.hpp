@@ -28,7 +28,8 @@ class Module {
 /// Source in, module out.
 class Compiler {
  public:
-  /// Tries the compiler with its flags, and notes what is wrong instead of throwing.
+  /// Tries the compiler, and notes a fault. Throws InputError if only the user's flags are at
+  /// fault.
   explicit Compiler(const CompilerOptions& options);
 
   /// Why nothing can be compiled, if so.

@@ -83,8 +83,8 @@ std::vector<std::string> describe_winner(std::span<const Record> records,
 
   const Record* base = find_baseline(records, baseline, winner->threads);
   if (base == nullptr) {
-    lines.push_back(fmt::format("There is no speed-up to give without the variant {} on {}.",
-                                baseline, threads));
+    lines.push_back(fmt::format("For its speed-up, the run needs --variant {},{} on {}.",
+                                winner->variant, baseline, threads));
   } else if (base->compute_ms > winner->compute_ms) {
     const bool overlaps = winner->compute_hi_ms && base->compute_lo_ms &&
                           *winner->compute_hi_ms >= *base->compute_lo_ms;
@@ -92,7 +92,9 @@ std::vector<std::string> describe_winner(std::span<const Record> records,
                                 *base->compute_ms / *winner->compute_ms, baseline_label(*base),
                                 threads, overlaps ? ", which is within the noise" : ""));
     if (!overlaps) lines.push_back(describe_payback(*winner, *base, records));
-  } else if (records.size() > 1) {
+  } else if (std::ranges::any_of(records, [&](const Record& record) {
+               return is_timed(record) && record.variant != baseline;
+             })) {
     lines.push_back(fmt::format("Nothing here beats {}.", baseline_label(*base)));
   }
   return lines;

@@ -10,13 +10,13 @@
 
 namespace spbench::kernel {
 
-constexpr Size window_rows = 2048;
+[[maybe_unused]] constexpr Size window_rows = 2048;
 
 /// One cache line of results, whatever the vector width, so the layout is the same everywhere.
-constexpr Size slice_bytes = 64;
+[[maybe_unused]] constexpr Size slice_bytes = 64;
 
 /// How many entries ahead a kernel may look. The columns and the values have as many to spare.
-constexpr Size slim_lookahead = 384;
+[[maybe_unused]] constexpr Size slim_lookahead = 384;
 
 struct SlimGroup {
   Size length;

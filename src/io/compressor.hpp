@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "core/output_file.hpp"
+#include "io/file_names.hpp"
+
+namespace spbench {
+
+/// Compresses into a file, always with a checksum. Throws ResourceError.
+class Compressor {
+ public:
+  virtual ~Compressor() = default;
+  virtual void write(std::string_view bytes) = 0;
+  virtual void finish() = 0;
+};
+
+/// Null for Compression::none.
+std::unique_ptr<Compressor> make_compressor(Compression compression, OutputFile& file);
+
+}  // namespace spbench
