@@ -3,6 +3,7 @@ project(spbench VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Benchmark of sparse kernels on FROSTT tensors")
 
 option(SPBENCH_TESTS "Build the tests" ON)
+option(SPBENCH_UNITY "Compile each folder as one unit" ON)
 option(SPBENCH_WERROR "Treat warnings as errors" OFF)
 option(SPBENCH_SANITIZE "Build with ASan and UBSan, the tests' run-time kernels too" OFF)
 option(SPBENCH_FUZZ "Build the readers' libFuzzer target; needs Clang and SPBENCH_SANITIZE" OFF)
@@ -18,6 +19,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 include(GNUInstallDirs)
+include(cmake/unity.cmake)
 include(cmake/dependencies.cmake)
 find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)

@@ -30,3 +30,6 @@ set_property(SOURCE bench/environment.cpp PROPERTY COMPILE_DEFINITIONS
 
 add_executable(spbench ${cli_sources})
 target_link_libraries(spbench PRIVATE spbench_library CLI11::CLI11)
+
+compile_by_folder(spbench_library)
+compile_by_folder(spbench)

@@ -32,76 +32,86 @@ Claim claim_of(const fs::path& member, const std::string& archive_path) {
 
 struct Candidate {
   std::string path;
+  Claim claim;
   std::variant<LoadedTensor, BadInput> content;
 };
 
-LoadedTensor unwrap(Candidate candidate) {
-  const std::string where = fmt::format("in the archive's {}", excerpt(candidate.path));
-  if (const auto* fault = std::get_if<BadInput>(&candidate.content)) {
-    throw BadInput(fmt::format("{} ({})", fault->what(), where), fault->line());
+/// Empty if the member proves to be no tensor at all.
+std::optional<Candidate> read_candidate(const std::string& path, Claim claim,
+                                        const MemberReader& read_member) {
+  try {
+    return Candidate{path, claim, read_member(path)};
+  } catch (const BadInput& fault) {
+    if (has_tensor_extension(path)) return Candidate{path, claim, fault};
+    if (dynamic_cast<const NotATensor*>(&fault) != nullptr) return std::nullopt;
+    // Prose that is named like the archive can look like a faulty tensor.
+    return Candidate{path, Claim::any_name, fault};
   }
-  return std::get<LoadedTensor>(std::move(candidate.content));
 }
+
+/// Keeps the member with the best claim so far, since one pass cannot know what follows.
+class Contest {
+ public:
+  Claim claim_to_match() const { return best_ ? best_->claim : Claim::any_name; }
+
+  void pass_over(const std::string& path) { passed_over_.push_back(excerpt(path)); }
+
+  void enter(Candidate candidate) {
+    if (candidate.claim < claim_to_match()) return pass_over(candidate.path);
+    if (candidate.claim > claim_to_match()) {
+      passed_over_.insert(passed_over_.end(), leaders_.begin(), leaders_.end());
+      leaders_.clear();
+    }
+    leaders_.push_back(excerpt(candidate.path));
+    best_ = std::move(candidate);
+  }
+
+  LoadedTensor take_winner() {
+    if (!best_) throw BadInput("the archive holds no tensor");
+    if (leaders_.size() > 1) {
+      throw BadInput(
+          fmt::format("the archive holds several tensors, so unpack the one you want: {}",
+                      fmt::join(leaders_, ", ")));
+    }
+    if (const auto* fault = std::get_if<BadInput>(&best_->content)) {
+      throw BadInput(fmt::format("{} (in the archive's {})", fault->what(), leaders_.front()),
+                     fault->line());
+    }
+    LoadedTensor loaded = std::get<LoadedTensor>(std::move(best_->content));
+    if (!passed_over_.empty()) {
+      loaded.remarks.push_back({Remark::Kind::note,
+                                fmt::format("read the archive's {}, not its {}", leaders_.front(),
+                                            fmt::join(passed_over_, ", ")),
+                                0});
+    }
+    return loaded;
+  }
+
+ private:
+  std::optional<Candidate> best_;
+  std::vector<std::string> leaders_;
+  std::vector<std::string> passed_over_;
+};
 
 }  // namespace
 
-// One pass cannot know what follows, so the best member so far is read, and dropped for a better.
-LoadedTensor read_archived_tensor(
-    ArchiveSource& archive, const std::string& archive_path,
-    const std::function<LoadedTensor(const std::string&)>& read_member) {
-  std::optional<Candidate> best;
-
-  Claim best_claim = Claim::any_name;
-  std::vector<std::string> rivals;
-  std::vector<std::string> passed_over;
+LoadedTensor read_archived_tensor(ArchiveSource& archive, const std::string& archive_path,
+                                  const MemberReader& read_member) {
+  Contest contest;
   while (const std::optional<std::string> path = archive.next_member()) {
     if (*path == "[Content_Types].xml" || *path == "mimetype") {
       throw BadInput("this is a workbook or an office document; save the sheet as CSV");
     }
-    Claim claim = claim_of(*path, archive_path);
-    if (claim < best_claim) {
-      if (has_tensor_extension(*path) && claim != Claim::none)
-        passed_over.push_back(excerpt(*path));
-      continue;
+    const Claim claim = claim_of(*path, archive_path);
+    if (claim >= contest.claim_to_match()) {
+      std::optional<Candidate> candidate = read_candidate(*path, claim, read_member);
+      archive.drain();
+      if (candidate) contest.enter(std::move(*candidate));
+    } else if (claim >= Claim::tensor_extension) {
+      contest.pass_over(*path);
     }
-    Candidate candidate{*path, {}};
-    try {
-      candidate.content = read_member(*path);
-    } catch (const NotATensor& fault) {
-      if (!has_tensor_extension(*path)) continue;
-      candidate.content = fault;
-    } catch (const BadInput& fault) {
-      candidate.content = fault;
-      // Prose that is named like the archive can look like a faulty tensor.
-      if (!has_tensor_extension(*path)) claim = Claim::any_name;
-    }
-    archive.drain();
-    if (claim < best_claim) {
-      passed_over.push_back(excerpt(*path));
-      continue;
-    }
-    if (claim > best_claim) {
-      passed_over.insert(passed_over.end(), rivals.begin(), rivals.end());
-      rivals.clear();
-    }
-    rivals.push_back(excerpt(*path));
-    best_claim = claim;
-    best = std::move(candidate);
   }
-
-  if (!best) throw BadInput("the archive holds no tensor");
-  if (rivals.size() > 1) {
-    throw BadInput(fmt::format("the archive holds several tensors, so unpack the one you want: {}",
-                               fmt::join(rivals, ", ")));
-  }
-  LoadedTensor loaded = unwrap(std::move(*best));
-  if (!passed_over.empty()) {
-    loaded.remarks.push_back({Remark::Kind::note,
-                              fmt::format("read the archive's {}, not its {}", rivals.front(),
-                                          fmt::join(passed_over, ", ")),
-                              0});
-  }
-  return loaded;
+  return contest.take_winner();
 }
 
 }  // namespace spbench

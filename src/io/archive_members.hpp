@@ -8,10 +8,12 @@
 
 namespace spbench {
 
+/// Reads the archive's current member, given its path.
+using MemberReader = std::function<LoadedTensor(const std::string&)>;
+
 /// Reads the one tensor in an archive, or of several the one named like the archive or, failing
-/// that, like its own folder. `read_member` reads the current member, given its path.
-LoadedTensor read_archived_tensor(
-    ArchiveSource& archive, const std::string& archive_path,
-    const std::function<LoadedTensor(const std::string&)>& read_member);
+/// that, like its own folder.
+LoadedTensor read_archived_tensor(ArchiveSource& archive, const std::string& archive_path,
+                                  const MemberReader& read_member);
 
 }  // namespace spbench

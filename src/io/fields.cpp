@@ -4,6 +4,7 @@
 
 #include "io/bad_input.hpp"
 #include "io/line_reader.hpp"
+#include "io/numbers.hpp"
 
 namespace spbench {
 namespace {
@@ -18,8 +19,6 @@ std::string_view trim(std::string_view text, Predicate is_dropped) {
   while (!text.empty() && is_dropped(text.back())) text.remove_suffix(1);
   return text;
 }
-
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 /// "#REF!", "#NAME?", "#N/A", "#NV" or "####" as a whole cell beside others, in any language.
 bool is_spreadsheet_error(std::string_view line, std::size_t start) {

@@ -13,7 +13,7 @@ namespace {
 
 std::string banner_word(const Row& banner, std::size_t position,
                         const std::vector<std::string_view>& allowed) {
-  const std::string word = position < banner.width() ? banner.cells[position] : "";
+  std::string word = position < banner.width() ? banner.cells[position] : "";
   if (std::ranges::find(allowed, word) == allowed.end()) {
     throw BadInput(fmt::format("the Matrix Market banner has {} where it needs one of {}",
                                word.empty() ? "nothing" : excerpt(word), fmt::join(allowed, ", ")),

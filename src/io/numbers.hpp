@@ -10,6 +10,8 @@ namespace spbench {
 
 inline constexpr Index largest_index = (Index{1} << 63) - 1;
 
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
 /// Empty if the cell is no number. Correctly rounded, so too large a number gives an infinity.
 std::optional<double> try_real(std::string_view cell);
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "core/text.hpp"
 #include "io/bad_input.hpp"
@@ -20,8 +19,7 @@ bool is_number(const std::string& cell) { return try_real(cell).has_value(); }
 /// "1x" is a faulty number, not a word.
 bool starts_with_number(std::string_view cell) {
   const std::size_t first = cell.find_first_not_of("+-.\"");
-  return first != std::string_view::npos &&
-         std::isdigit(static_cast<unsigned char>(cell[first])) != 0;
+  return first != std::string_view::npos && is_digit(cell[first]);
 }
 
 Row as_words(const Line& line) {

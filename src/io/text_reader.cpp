@@ -57,7 +57,7 @@ struct Body {
   Findings findings;
 };
 
-Body join(std::deque<Outcome> outcomes) {
+Body join(std::deque<Outcome>&& outcomes) {
   Body body;
   Index lines_before = 0;
   for (auto& [chunk, failure] : outcomes) {

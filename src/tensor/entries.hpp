@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "core/index.hpp"
@@ -25,10 +26,9 @@ struct Entries {
   }
 
   bool same_coordinates(Index a, Index b) const {
-    for (auto mode = coordinates.rbegin(); mode != coordinates.rend(); ++mode) {
-      if ((*mode)[a] != (*mode)[b]) return false;
-    }
-    return true;
+    // Sorted neighbours mostly differ in the last mode.
+    return std::all_of(coordinates.rbegin(), coordinates.rend(),
+                       [=](const auto& mode) { return mode[a] == mode[b]; });
   }
 };
 

@@ -14,8 +14,8 @@ namespace {
 bool is_ascending(const Entries& entries, Buffer<Index>& rises) {
   const Index count = entries.size();
   rises.assign(count, 0);
-  for (auto mode = entries.coordinates.rbegin(); mode != entries.coordinates.rend(); ++mode) {
-    const Index* coordinate = mode->data();
+  for (std::size_t mode = entries.order(); mode-- > 0;) {
+    const Index* coordinate = entries.coordinates[mode].data();
     for (Index i = 1; i < count; ++i) {
       const Index step = coordinate[i] - coordinate[i - 1];
       rises[i] = -step | (rises[i] & ~step);

@@ -15,7 +15,8 @@ class SlimSpmm {
   [[gnu::always_inline]] static void prefetch_row(const T* row) {
     // The hardware picks up a longer row by itself.
     constexpr Size line = 64 / sizeof(T);
-    for (Size i = 0; i < K && i < 4 * line; i += line) prefetch_far(row + i);
+    constexpr Size reach = K < 4 * line ? K : 4 * line;
+    for (Size i = 0; i < reach; i += line) prefetch_far(row + i);
   }
 
   template <bool InOrder>

@@ -22,16 +22,11 @@ bool ValueCoding::choose_integers(const ValueArray& values) {
     table_.add(min);
     return true;
   }
-  for (const int bytes : {1, 2}) {
-    const double count = 1 << (8 * bytes);
-    const double lowest = min < 0 ? -count / 2 : 0;
-    if (min >= lowest && max < lowest + count) {
-      kind_ = min < 0 ? Kind::signed_integer : Kind::unsigned_integer;
-      bytes_ = bytes;
-      return true;
-    }
-  }
-  return false;
+  kind_ = min < 0 ? Kind::signed_integer : Kind::unsigned_integer;
+  // A signed type needs the room of an unsigned one for twice its reach.
+  const double reach = min < 0 ? 2 * std::max(-min - 1, max) : max;
+  bytes_ = bytes_to_hold(static_cast<Index>(reach));
+  return bytes_ <= 2;
 }
 
 void ValueCoding::choose_by_scanning(const ValueArray& values, const Team& team) {
