@@ -15,6 +15,7 @@ dependencies:
   - isa-l
   - libarchive
   - libhwloc
+  - libxml2-devel  # hwloc's pkg-config file asks for it.
   - nlohmann_json
   - xxhash
   - zstd

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 
 namespace spbench {
@@ -59,6 +60,11 @@ void with_unsigned(int bytes, Body body) {
     case 4: return body(std::uint32_t{});
     default: return body(std::uint64_t{});
   }
+}
+
+/// std::bit_width, whose type differs between standard libraries.
+constexpr Index bits_to_hold(Index largest) {
+  return static_cast<Index>(64 - std::countl_zero(largest));
 }
 
 /// The narrowest of 1, 2, 4 and 8 bytes that holds `largest`.

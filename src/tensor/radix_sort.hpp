@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
+
 #include <span>
 #include <utility>
 
@@ -63,9 +63,9 @@ void radix_presort(std::span<SortItem<Words>> items, std::span<SortItem<Words>> 
     return;
   }
   constexpr Index widest_digit = 13;
-  const Index span_bits = std::bit_width(max - min);
+  const Index span_bits = bits_to_hold(max - min);
   const Index shift =
-      span_bits - std::min<Index>({span_bits, widest_digit, std::bit_width(items.size()) + 1});
+      span_bits - std::min<Index>({span_bits, widest_digit, bits_to_hold(items.size()) + 1});
   const auto digit = [=](const SortItem<Words>& item) { return (item.key[word] - min) >> shift; };
 
   Buffer<Index> next(((max - min) >> shift) + 1, 0);

@@ -3,6 +3,7 @@
 #include "tensor/sort.hpp"
 
 #include <atomic>
+#include <bit>
 #include <numeric>
 
 #include "core/hash.hpp"

@@ -75,15 +75,13 @@ RowLengths measure_row_lengths(const Matrix& matrix) {
   lengths.min = tally.begin()->first;
   lengths.max = tally.rbegin()->first;
   lengths.mean = static_cast<double>(matrix.nnz()) / static_cast<double>(matrix.rows.count);
-  const auto bin_of = [](Index length) {
-    return static_cast<Index>(64 - std::countl_zero(length));
-  };
-  lengths.histogram.resize(bin_of(lengths.max) + 1);
+
+  lengths.histogram.resize(bits_to_hold(lengths.max) + 1);
   Index shorter_rows = 0;
   for (const auto& [length, rows] : tally) {
     if (2 * shorter_rows < matrix.rows.count) lengths.median = length;
     shorter_rows += rows;
-    lengths.histogram[bin_of(length)] += rows;
+    lengths.histogram[bits_to_hold(length)] += rows;
   }
   return lengths;
 }
