@@ -120,7 +120,8 @@ TEST_CASE("ordinary spellings give the clean tensor") {
   check_clean("sep=;\n" + with(" ", ";"), "in:1: skipped");
   check_clean("#####\n#1,2,3\n#I,J,K\n" + with("\n", "#c\n") + "\x1a");
   check_reads(",1,1e+05,5\n,2,1,6\n", "2x100000", "1 100000 5\n2 1 6\n");
-  check_reads("i,j,k,value\n1,2,3,\n", "1x2", "1 2 3\n", "names 4 columns, but the entries fill 3");
+  check_reads("i,j,value\n1,2,3,5\n", "1x2x3", "1 2 3 5\n",
+              "names 3 columns, but the entries fill 4");
   check_reads("NA,NA,5\n2,2,3\n", "2x2", "2 2 3\n", "may be a damaged entry");
   check_clean(from_zero, "in:1: an index is 0");
   check_reads("1 1 1\n2 0 5\n", "3x2", "2 2 1\n3 1 5\n", "in:2: an index is 0");
@@ -181,6 +182,8 @@ TEST_CASE("a bad line is named with its cause") {
   check_refused(t() + "1 1.23457E+11 1 2\n", "in:5:", "has lost digits");
   check_refused("1,1,5,\n,2,3,6\n", "in:2:", "another column");
   check_refused("1 1 1\n# c\r2 2 2\r\n", "in:2:", "mixes CR and LF");
+  check_refused("i,j,k,value\n1,2,3,\n", "in:2:", "the column 'value' is empty");
+  check_refused("Value,i,j\n7,2,3\n", "in:1:", "must be the last");
   check_refused(",i,j,v\n0,1,1,2\n", "in:1:", "row numbers");
   check_refused(t() + "# " + std::string(1 << 20, 'x') + "\n1 1 2 1\n",
                 "in:5:", "longer than 1 MiB");

@@ -56,7 +56,7 @@ class Trial {
   void refuse_if_unfit() const {
     const Variant& variant = *case_.kernel.variant;
     if (variant.serial && problem_.threads > 1) {
-      throw Unsupported("the kernel is serial; its case on 1 thread has the time");
+      throw Unsupported("it runs on 1 thread only");
     }
     if (!variant.built_in && bench_.compiler.fault()) {
       throw Unsupported("no compiler: " + *bench_.compiler.fault());

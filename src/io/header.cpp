@@ -7,6 +7,7 @@
 #include "io/matrix_market.hpp"
 #include "io/numbers.hpp"
 #include "io/preamble.hpp"
+#include "io/titles.hpp"
 
 namespace spbench {
 namespace {
@@ -152,8 +153,8 @@ Header read_header(LineReader& lines, const ReadSettings& settings) {
     if (!header.has_indices) header.count = count_array_values(header);
   }
   if (settings.base) header.base = static_cast<Index>(*settings.base);
-  header.remarks = preamble.account_for_titles(header.indices_a_line() + 1);
-  preamble.peek(0);
+  const std::size_t entry_width = header.indices_a_line() + (header.has_values ? 1 : 0);
+  header.remarks = account_for_titles(preamble.titles(), preamble.peek(0), entry_width);
   header.first_entries = preamble.remaining_lines();
   return header;
 }

@@ -15,6 +15,8 @@ constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 /// Empty if the cell is no number. Correctly rounded, so too large a number gives an infinity.
 std::optional<double> try_real(std::string_view cell);
 
+inline bool is_number(std::string_view cell) { return try_real(cell).has_value(); }
+
 /// Throws BadInput if the cell is no number, or too large for a double.
 double parse_value(std::string_view cell);
 

@@ -14,8 +14,6 @@ namespace {
 
 constexpr std::size_t most_titles = 32;
 
-bool is_number(const std::string& cell) { return try_real(cell).has_value(); }
-
 /// "1x" is a faulty number, not a word.
 bool starts_with_number(std::string_view cell) {
   const std::size_t first = cell.find_first_not_of("+-.\"");
@@ -60,13 +58,6 @@ void refuse_dense_toolbox_file(const Row& title, const Row& next) {
         fmt::format("this is a dense Tensor Toolbox '{}' file; export it as an sptensor", word),
         title.line.number);
   }
-}
-
-bool has_unnamed_first_column(const Row& title, std::size_t entry_width) {
-  std::string_view text = title.line.text;
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-  return title.width() > 1 && title.width() + 1 == entry_width &&
-         (text.find_first_of(",;\t") == 0 || text.starts_with("\"\""));
 }
 
 }  // namespace
@@ -135,41 +126,6 @@ std::vector<Index> Preamble::take_numbers(std::string_view what, std::optional<s
     for (const std::string& cell : row.cells) numbers.push_back(parse_whole(cell, "header field"));
     return numbers;
   });
-}
-
-std::vector<Remark> Preamble::account_for_titles(std::size_t entry_width) const {
-  std::vector<Remark> notes;
-  for (const Row& title : titles_) {
-    const Index line = title.line.number;
-    if (title.width() == entry_width && entry_width > 2 &&
-        std::all_of(title.cells.begin() + 1, title.cells.end(), is_number)) {
-      throw BadInput(fmt::format("the index {} is not a number", excerpt(title.cells[0])), line);
-    }
-    if (has_unnamed_first_column(title, entry_width)) {
-      throw BadInput(
-          "the first column has no name, so it may hold row numbers and not a mode; "
-          "name it, or save without it (index=False in pandas, row.names=FALSE in R)",
-          line);
-    }
-    const std::string text = excerpt(trim_line(title.line.text));
-    const bool names_columns = &title == &titles_.back() && title.width() > 2 &&
-                               title.line.text.find_first_of(",;\t") != std::string::npos &&
-                               title.line.text.find(", ") == std::string::npos;
-    if (names_columns && title.width() != entry_width) {
-      notes.push_back({Remark::Kind::warning,
-                       fmt::format("{} names {} columns, but the entries fill {}; look for an "
-                                   "empty column or unquoted decimal commas",
-                                   text, title.width(), entry_width),
-                       line});
-    } else if (title.width() == entry_width && is_number(title.cells.back())) {
-      notes.push_back({Remark::Kind::warning,
-                       fmt::format("skipped {} as a title, though it may be a damaged entry", text),
-                       line});
-    } else {
-      notes.push_back({Remark::Kind::note, fmt::format("skipped {} as a title", text), line});
-    }
-  }
-  return notes;
 }
 
 std::vector<Line> Preamble::remaining_lines() const {

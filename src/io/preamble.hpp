@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "io/line_reader.hpp"
-#include "io/loaded_tensor.hpp"
 
 namespace spbench {
 
@@ -39,8 +38,7 @@ class Preamble {
   /// The number of the line taken last.
   Index line_taken() const { return line_taken_; }
 
-  /// A remark for each title. Throws BadInput if one shows that entries this wide would be misread.
-  std::vector<Remark> account_for_titles(std::size_t entry_width) const;
+  const std::vector<Row>& titles() const { return titles_; }
 
   /// The rows looked at but not taken.
   std::vector<Line> remaining_lines() const;

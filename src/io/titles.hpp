@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "io/loaded_tensor.hpp"
+#include "io/preamble.hpp"
+
+namespace spbench {
+
+/// A remark for each title that is skipped. Throws BadInput if one shows that the entries, the
+/// first of which may be null, would be misread.
+std::vector<Remark> account_for_titles(const std::vector<Row>& titles, const Row* first_entry,
+                                       std::size_t entry_width);
+
+}  // namespace spbench
