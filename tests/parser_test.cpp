@@ -37,7 +37,7 @@ std::string random_value(Random& random) {
 /// Mostly common lines, with rare spellings among them and, for some seeds, faults.
 std::string random_file(Index seed) {
   Random random(seed);
-  const Index order = 1 + random.below(4);
+  const Index order = 1 + random.below(seed % 7 == 0 ? 20 : 4);
   const std::string separator = pick(random, std::array{" ", " ", "\t", ","});
   const std::string end = pick(random, std::array{"\n", "\n", "\r\n", " \n"});
   std::string text;

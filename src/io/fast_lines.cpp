@@ -25,37 +25,74 @@ Index load_digits(const char* text) {
   return word ^ '0' * each_byte;
 }
 
-/// How many of the bytes, from the first on, are digits.
-unsigned digit_count(Index word) {
-  const Index above_nine = ((word + 0x76 * each_byte) | word) & 0x80 * each_byte;
-  return static_cast<unsigned>(std::countr_zero(above_nine)) / 8;
+/// Bit i is set if character i of the 16 is no digit.
+Index mark_non_digits(const char* text) {
+#if defined(__SSE2__)
+  using Characters [[gnu::vector_size(16)]] = unsigned char;
+  using Marks [[gnu::vector_size(16)]] = char;
+  Characters characters;
+  std::memcpy(&characters, text, sizeof characters);
+  return static_cast<unsigned>(
+      __builtin_ia32_pmovmskb128(std::bit_cast<Marks>(characters - '0' > 9)));
+#else
+  const auto mark_eight = [](Index word) {
+    const Index above_nine =
+        (((word & 0x7f * each_byte) + 0x76 * each_byte) | word) & 0x80 * each_byte;
+    return above_nine * 0x0002040810204081 >> 56;
+  };
+  return mark_eight(load_digits(text)) | mark_eight(load_digits(text + 8)) << 8;
+#endif
 }
 
 /// The number in the first `count` bytes, from 1 to 8. Each step joins neighbouring groups.
-Index join_digits(Index word, unsigned count) {
+Index join_digits(Index word, Index count) {
   word <<= 64 - 8 * count;
   word = (word * (1 + (10 << 8)) >> 8) & 0x00ff00ff00ff00ff;
   word = (word * (1 + (100 << 16)) >> 16) & 0x0000ffff0000ffff;
   return word * (1 + (Index{10000} << 32)) >> 32;
 }
 
-/// Reads up to 15 digits, which a double also holds exactly. Returns null if there are none or
-/// more.
-inline const char* read_digits(const char* text, Index& number) {
-  const Index word = load_digits(text);
-  const unsigned count = digit_count(word);
-  if (count == 0) return nullptr;
-  number = join_digits(word, count);
-  if (count < 8) [[likely]]
-    return text + count;
+/// Reads the runs of digits on a line, which lie one character apart. Their ends are all found at
+/// once, so that no number has to wait for the one before.
+class DigitRuns {
+ public:
+  explicit DigitRuns(const char* text) : next_(text) { look_ahead(); }
 
-  const Index more = load_digits(text + 8);
-  const unsigned more_count = digit_count(more);
-  if (more_count == 8) return nullptr;
-  constexpr std::array<Index, 8> powers{1, 10, 100, 1000, 10000, 100000, 1000000, 10000000};
-  if (more_count > 0) number = number * powers[more_count] + join_digits(more, more_count);
-  return text + 8 + more_count;
-}
+  /// Where the next run starts.
+  const char* position() const { return next_; }
+
+  /// Reads up to 15 digits, which a double also holds exactly, and returns what follows them, or
+  /// null if there are none or more.
+  const char* read(Index& number) {
+    if (ends_ == 0) [[unlikely]] {
+      look_ahead();
+      if (ends_ == 0) return nullptr;
+    }
+    const char* start = next_;
+    const char* end = origin_ + std::countr_zero(ends_);
+    ends_ &= ends_ - 1;
+    next_ = end + 1;
+    const auto count = static_cast<Index>(end - start);
+    if (count - 1 < 8) [[likely]] {
+      number = join_digits(load_digits(start), count);
+      return end;
+    }
+    if (count - 1 >= 15) return nullptr;
+    number = join_digits(load_digits(start), count - 8) * 100'000'000 +
+             join_digits(load_digits(end - 8), 8);
+    return end;
+  }
+
+ private:
+  void look_ahead() {
+    origin_ = next_;
+    ends_ = mark_non_digits(origin_) | mark_non_digits(origin_ + 16) << 16;
+  }
+
+  const char* next_;
+  const char* origin_ = nullptr;
+  Index ends_ = 0;  ///< A bit for each character from the origin on that ends an unread run.
+};
 
 /// The start of the next line, or null if this is not the end of one.
 inline const char* past_line_end(const char* text) {
@@ -67,9 +104,9 @@ inline const char* past_line_end(const char* text) {
 }
 
 /// Counts, spelt "3" or "3.000000", are most of FROSTT.
-inline const char* read_count(const char* text, bool allows_point, double& value) {
+inline const char* read_count(DigitRuns& runs, bool allows_point, double& value) {
   Index whole = 0;
-  text = read_digits(text, whole);
+  const char* text = runs.read(whole);
   if (text == nullptr) return nullptr;
   if (*text == '.' && allows_point) text += 1 + std::countr_zero(load_digits(text + 1)) / 8;
   value = static_cast<double>(static_cast<std::int64_t>(whole));
@@ -94,10 +131,10 @@ const char* parse_lines(const char* text, const char* end, const FastRules& rule
     coordinates[mode] = entries.coordinates[mode].data();
   double* values = entries.values.data();
 
-  const auto parse_line = [&](const char* at, Index entry) -> const char* {
+  const auto parse_line = [&](DigitRuns runs, Index entry) -> const char* {
     for (std::size_t mode = 0; mode < order; ++mode) {
       Index index = 0;
-      at = read_digits(at, index);
+      const char* at = runs.read(index);
       if (at == nullptr || index < local.lowest_index || index >= local.index_ends[mode]) {
         return nullptr;
       }
@@ -106,16 +143,16 @@ const char* parse_lines(const char* text, const char* end, const FastRules& rule
         values[entry] = 1;
         return !local.has_values && mode + 1 == order ? past_line_end(at) : nullptr;
       }
-      ++at;
     }
     if (!local.has_values) return nullptr;
-    const char* next = read_count(at, local.allows_point, values[entry]);
+    const char* at = runs.position();
+    const char* next = read_count(runs, local.allows_point, values[entry]);
     return next != nullptr ? next : read_real(at, local.allows_point, values[entry]);
   };
 
   Index entry = count;
   for (; text < end && entry < room; ++entry) {
-    const char* next = parse_line(text, entry);
+    const char* next = parse_line(DigitRuns(text), entry);
     if (next == nullptr) break;
     text = next;
   }

@@ -11,8 +11,8 @@ namespace spbench {
 struct ReadSettings : ReadOptions {
   /// Also takes a bare column of numbers, as a vector.
   bool is_operand = false;
-  /// Small enough for a chunk's text and entries to stay in a core's own cache.
-  std::size_t chunk_bytes = std::size_t{1} << 18;
+  /// Large enough to make turns at a stream rare, small enough to stay in cache.
+  std::size_t chunk_bytes = std::size_t{1} << 19;
 };
 
 /// Something that the user should know about a file that was read all the same.
