@@ -5,9 +5,11 @@
 #include <atomic>
 #include <deque>
 #include <mutex>
+#include <thread>
 
 #include "core/choices.hpp"
 #include "core/parallel.hpp"
+#include "core/stopwatch.hpp"
 #include "core/text.hpp"
 #include "io/bad_input.hpp"
 #include "io/entry_parser.hpp"
@@ -22,6 +24,16 @@ struct Outcome {
   std::exception_ptr failure;
 };
 
+/// Inflating is the critical path, and would stand still while a sleeper wakes, so waiting starts
+/// awake.
+std::unique_lock<std::mutex> take_turn(std::mutex& mutex) {
+  constexpr double patience_ms = 2;
+  for (const Stopwatch waited; waited.elapsed_ms() < patience_ms; std::this_thread::yield()) {
+    if (std::unique_lock lock(mutex, std::try_to_lock); lock) return lock;
+  }
+  return std::unique_lock(mutex);
+}
+
 /// The outcome of each chunk in file order, up to the first failure at least.
 std::deque<Outcome> parse_chunks(LineReader& lines, const Header& header, std::size_t chunk_bytes) {
   std::deque<Outcome> outcomes(1);
@@ -34,7 +46,7 @@ std::deque<Outcome> parse_chunks(LineReader& lines, const Header& header, std::s
     EntryParser parser(header);
     Chunk chunk;
     while (!stopped) {
-      std::unique_lock lock(source_mutex);
+      std::unique_lock lock = take_turn(source_mutex);
       if (stopped) break;
       Outcome& outcome = outcomes.emplace_back();
       try {
