@@ -2,17 +2,18 @@
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
 file(GLOB cli_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" cli/*.cpp)
 list(REMOVE_ITEM library_sources ${cli_sources})
-file(GLOB_RECURSE kernel_headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}"
-     formats/kernel/*.hpp formats/*.kernel.hpp)
+file(GLOB_RECURSE embedded_paths CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
+     formats/kernel/*.hpp formats/*.kernel.hpp "${PROJECT_SOURCE_DIR}/data/*.json")
+list(TRANSFORM embedded_paths PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE embedded_files)
 
-set(embedded "${CMAKE_CURRENT_BINARY_DIR}/embedded_headers.cpp")
-set(embed_script "${PROJECT_SOURCE_DIR}/cmake/embed_headers.cmake")
+set(embedded "${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp")
+set(embed_script "${PROJECT_SOURCE_DIR}/cmake/embed_files.cmake")
 add_custom_command(
   OUTPUT "${embedded}"
-  COMMAND "${CMAKE_COMMAND}" "-DROOT=${CMAKE_CURRENT_SOURCE_DIR}" "-DHEADERS=${kernel_headers}"
+  COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DFILES=${embedded_paths}"
           "-DOUTPUT=${embedded}" -P "${embed_script}"
-  DEPENDS ${kernel_headers} "${embed_script}"
-  COMMENT "Embedding the kernel headers"
+  DEPENDS ${embedded_files} "${embed_script}"
+  COMMENT "Embedding the kernel headers and the catalogue"
   VERBATIM)
 
 add_library(spbench_library STATIC ${library_sources} "${embedded}")

@@ -4,6 +4,8 @@ file(GLOB test_sources CONFIGURE_DEPENDS *.cpp support/*.cpp)
 add_executable(spbench_tests ${test_sources})
 add_dependencies(spbench_tests spbench)
 compile_by_folder(spbench_tests)
+# It must be the first to include Catch2's header.
+set_property(SOURCE support/main.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(spbench_tests PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(spbench_tests PRIVATE spbench_library Catch2::Catch2 PkgConfig::libarchive)
 # Optimising the tests' own code would double the build.

@@ -4,12 +4,11 @@
 
 #include <cmath>
 
-#include "bench/run_case.hpp"
 #include "bench/sampling.hpp"
 #include "formats/kernel/triplet.hpp"
 #include "formats/triplet.hpp"
 #include "results/statistics.hpp"
-#include "support/build_facts.hpp"
+#include "support/cases.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
 
@@ -22,16 +21,18 @@ template <class T, Flaw Kind>
 struct FlawedKernel {
   static void multiply(const kernel::Arguments& arguments, int /*part*/, int /*parts*/) {
     const kernel::Triplet<T, std::uint32_t> csr(arguments);
+    const T* operand = static_cast<const T*>(arguments.operand);
+    T* result = static_cast<T*>(arguments.result);
     static std::vector<T> remembered;
     for (Index row = Kind == Flaw::skips_a_row ? 1 : 0; row < arguments.cuts[1].row; ++row) {
-      T sum = Kind == Flaw::accumulates && !std::isnan(csr.result[row]) ? csr.result[row] : 0;
+      T sum = Kind == Flaw::accumulates && !std::isnan(result[row]) ? result[row] : 0;
       for (Index entry = csr.rows[row]; entry < csr.rows[row + 1]; ++entry) {
         if (Kind == Flaw::drops_an_entry && entry == 1) continue;
-        const T x = csr.operand[csr.columns[entry]];
+        const T x = operand[csr.columns[entry]];
         sum += csr.values[entry] * (Kind == Flaw::loses_precision ? static_cast<float>(x) : x);
       }
       if (row == remembered.size()) remembered.push_back(sum);
-      csr.result[row] = Kind == Flaw::remembers ? remembered[row] : sum;
+      result[row] = Kind == Flaw::remembers ? remembered[row] : sum;
     }
   }
   static constexpr kernel::Phases phases{{multiply}};
@@ -39,35 +40,32 @@ struct FlawedKernel {
 
 template <class T, Flaw Kind>
 Record judge(const Matrix& matrix) {
-  const auto phases = [](Dtype, int) { return &FlawedKernel<T, Kind>::phases; };
-  const Variant variant{"flawed", "",
-                        triplet_packer({RowStorage::offset_a_row, cut_rows_evenly, {}, {}, phases}),
-                        true, true};
-  const Case which{Op::spmv,
-                   {&find_format("csr"), &variant},
-                   {.dtype = sizeof(T) == 4 ? Dtype::f32 : Dtype::f64}};
-  RunOptions options;
-  options.sampling.samples = 1;
-  Collector collector;
-  Record record;
-  run_case({matrix,
-            *make_filled_operand(Fill::random, 1),
-            Compiler(test_compiler()),
-            options,
-            collector,
-            {}},
-           which, record);
-  return record;
+  const auto code = [](const Problem&, Index) {
+    return KernelCode{{}, {}, {}, &FlawedKernel<T, Kind>::phases};
+  };
+  const Variant variant{
+      "flawed", "", triplet_planner(RowStorage::offset_a_row, cut_rows_evenly, code), true, true};
+  const Dtype dtype = sizeof(T) == 4 ? Dtype::f32 : Dtype::f64;
+  return try_case(matrix, case_of({&find_format("csr"), &variant}, dtype, 1, 1), shared_compiler())
+      .record;
+}
+
+template <class T>
+Bytes bytes_of(const std::vector<T>& values) {
+  Bytes bytes(values.size() * sizeof(T));
+  std::ranges::copy(values, bytes.as<T>());
+  return bytes;
+}
+
+template <class T>
+Verdict typed_verdict(const std::string& tensor, Dtype dtype, const std::vector<T>& operand,
+                      const std::vector<T>& result, const Places& places = {}) {
+  return check_result(matrix_of(tensor), dtype, bytes_of(operand),
+                      {bytes_of(result), {result.size(), 1, false, places}}, Strictness::rounding);
 }
 
 Verdict verdict_on(const std::string& tensor, const std::vector<double>& operand, double result) {
-  const auto bytes_of = [](const std::vector<double>& values) {
-    Bytes bytes(values.size() * sizeof(double));
-    std::ranges::copy(values, bytes.as<double>());
-    return bytes;
-  };
-  return check_result(matrix_of(tensor), {}, bytes_of(operand), bytes_of({result}),
-                      Strictness::rounding);
+  return typed_verdict(tensor, Dtype::f64, operand, {result});
 }
 
 }  // namespace
@@ -102,6 +100,36 @@ TEST_CASE("the reference sums in higher precision, and the bound is 2 eps x term
   CHECK(verdict_on("1 1 inf\n", {1}, NAN).fault);
   CHECK(verdict_on("1 1 1\n", {1}, INFINITY).fault);
   CHECK_FALSE(verdict_on("1 1 1e308\n1 2 1e308\n1 3 -1e308\n", {1, 1, 1}, 1e308).fault);
+}
+
+TEST_CASE(
+    "the check sees each part of a complex number, the last bit of an integer, and stray rows") {
+  using Complex = std::complex<double>;
+  const std::string complex_entry =
+      "%%MatrixMarket matrix coordinate complex general\n1 1 1\n1 1 1 2\n";
+  CHECK_FALSE(typed_verdict<Complex>(complex_entry, Dtype::c128, {{3, 4}}, {{-5, 10}}).fault);
+  CHECK(typed_verdict<Complex>(complex_entry, Dtype::c128, {{3, 4}}, {{-5, -10}}).fault ==
+        "stored row 1 is -5-10i, but should be -5+10i");
+  CHECK(typed_verdict<Complex>(complex_entry, Dtype::c128, {{3, 4}}, {{11, 10}}).fault);
+  CHECK_FALSE(typed_verdict<std::int64_t>("1 1 1\n", Dtype::i64, {INT64_MAX}, {INT64_MAX}).fault);
+  CHECK(typed_verdict<std::int64_t>("1 1 1\n", Dtype::i64, {INT64_MAX}, {INT64_MAX - 1}).fault);
+  CHECK_FALSE(typed_verdict<double>("1 1 2\n", Dtype::f64, {3}, {0, 6}, {1}).fault);
+  CHECK(typed_verdict<double>("1 1 2\n", Dtype::f64, {3}, {1, 6}, {1}).fault);
+  CHECK(typed_verdict<double>("1 1 2\n", Dtype::f64, {3}, {0, 0}, {nowhere}).fault);
+}
+
+TEST_CASE("a cold sample is one call after an eviction, whose time is no part of it") {
+  std::string events;
+  const auto call = [&](Index calls) {
+    events.append(calls, 'c');
+    return 0x1p-10;
+  };
+  const auto evict = [&] {
+    events += 'e';
+    return 25.0;
+  };
+  CHECK(take_samples(call, {}, evict).ms == std::vector<double>(8, 0x1p-10));
+  CHECK(events == "cecececececececec");
 }
 
 TEST_CASE("short kernels are batched, and long ones sampled six times") {

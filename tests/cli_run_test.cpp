@@ -39,8 +39,8 @@ TEST_CASE("run fills in the record") {
   CHECK(record["compile_cached"] == false);
   CHECK(record["samples_ms"].size() == 6);
   CHECK(record["compute_lo_ms"] <= record["compute_ms"]);
-  for (const char* phase :
-       {"load_ms", "flatten_ms", "pack_ms", "operand_ms", "compile_ms", "assemble_ms"}) {
+  for (const char* phase : {"load_ms", "flatten_ms", "pack_ms", "operand_ms", "compile_ms",
+                            "assemble_ms", "limit_ms"}) {
     CHECK(record[phase].is_number());
   }
   CHECK(has(Json::parse(outcome.out)["environment"]["command_line"], "--format slim"));
@@ -96,7 +96,7 @@ TEST_CASE("--col-modes each loads a pipe once") {
 TEST_CASE("bad usage exits 2 and says what would do") {
   const Sandbox box;
   check_fails(box.run(""), 2, "--tns");
-  check_fails(box.run("t.tns --format ell"), 2, "the formats are csr, coo, slim");
+  check_fails(box.run("t.tns --format hyb"), 2, "the formats are csr, coo, csc");
   check_fails(box.run("t.tns --format json"), 2, "--emit json");
   check_fails(box.run("t.tns --variant fast"), 2, "the variants are rows, balanced, merge");
   check_fails(box.run("t.tns --format coo --variant rows"), 2, "belongs to csr");
@@ -153,16 +153,16 @@ TEST_CASE("a wrong or failing kernel exits 3") {
             "case $last in *.cpp) sed -i \"$(cat edit)\" \"$last\";; esac\nexec '" +
                 test_compiler().path + "' \"$@\"\n");
   box.shell("chmod +x cxx");
-  box.write("edit", "s/head += scale/head -= scale/");
+  box.write("edit", "s/head += times/head -= times/");
   check_fails(box.run("t.tns --format csr --threads 1 --cxx ./cxx --no-cache"), 3, "wrong: ");
-  box.write("edit", "s/head += scale/head += misspelt/");
+  box.write("edit", "s/head += times/head += misspelt/");
   check_fails(box.run("t.tns --format csr --threads 1 --cxx ./cxx --no-cache"), 3, "misspelt");
 }
 
 TEST_CASE("what the machine cannot do exits 4, with the figure") {
   const Sandbox box;
   check_fails(box.run("t.tns --memory-limit 100"), 4, "loading it needs");
-  check_fails(box.run("t.tns --k 100000000 --memory-limit 1G"), 4, "the case needs 4.5 GiB");
+  check_fails(box.run("t.tns --k 100000000 --memory-limit 1G"), 4, "the case needs 5.2 GiB");
   check_fails(box.run("t.tns --variant reference -o /dev/full"), 4, "No space left");
   check_fails(
       box.shell("ulimit -f 20; spbench run t.tns --format slim --no-cache -o /dev/null --cxx '" +

@@ -27,13 +27,14 @@ TEST_CASE("--version, --help and list") {
 
 TEST_CASE("source prints a whole translation unit for one case") {
   const Sandbox box;
-  CHECK(has(box.shell("spbench source --variant merge --k 5 --dtype f32").out,
-            "CsrMerge<float, U32, 5>"));
+  CHECK(
+      has(box.shell("spbench source --variant merge --k 5 --dtype f32").out,
+          "Product<float, 5>;\n\nextern \"C\" const Phases spbench_phases = CsrMerge<Case, U32>"));
   CHECK(box.shell(fmt::format("spbench source t.tns --format slim --values ones > k.cpp && '{}' "
                               "-std=c++17 -fsyntax-only k.cpp",
                               test_compiler().path))
             .code == 0);
-  CHECK(has(box.read("k.cpp"), "U8, ConstantValues<double>"));
+  CHECK(has(box.read("k.cpp"), "U8, ConstantValues<"));
   CHECK(box.shell("spbench source --variant all").code == 2);
   CHECK(has(box.shell("spbench source --variant reference").err, "built into spbench"));
 }

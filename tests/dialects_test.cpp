@@ -203,7 +203,7 @@ TEST_CASE("a header that the entries contradict is refused") {
   check_refused(market("coordinate real skew-symmetric\n2 2 1\n1 1 4\n"), "in:3:", "diagonal");
   check_refused(market("array real general\n4000000000 4000000000\n1\n"), "in:2:", "2^63");
   check_refused(market("coordinate quaternion general\n"), "in:1:", "'quaternion'");
-  check_refused(market("coordinate complex general\n1 1 1\n1 1 1 1\n"), "in:1:", "complex");
+  check_refused(market("coordinate complex general\n1 1 1\n1 1 1\n"), "in:3:", "imaginary");
   check_refused(splatt(8, Index{1} << 60), "in:", "cut short");
   check_refused(splatt(4, 4) + "x", "in:", "goes on past");
 }

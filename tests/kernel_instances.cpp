@@ -1,20 +1,48 @@
 // The program only embeds the kernel headers. Instantiating them here shows them to the compiler's
 // warnings and to clang-tidy.
+#include "formats/bsr/bsr.kernel.hpp"
 #include "formats/coo/segmented.kernel.hpp"
 #include "formats/coo/serial.kernel.hpp"
+#include "formats/csc/csc.kernel.hpp"
+#include "formats/csr/features.kernel.hpp"
 #include "formats/csr/merge.kernel.hpp"
 #include "formats/csr/rows.kernel.hpp"
+#include "formats/dia/dia.kernel.hpp"
+#include "formats/ell/ell.kernel.hpp"
+#include "formats/kernel/operand_copy.hpp"
+#include "formats/levels/levels.kernel.hpp"
+#include "formats/sell/sell.kernel.hpp"
 #include "formats/slim/spmm.kernel.hpp"
 #include "formats/slim/spmv.kernel.hpp"
 
 namespace spbench::kernel {
 
-template struct CooSerial<double, U32, 3>;
-template struct CooSegmented<float, U64, 1>;
-template struct CsrRows<double, U32, 19>;
-template struct CsrMerge<float, U32, 4>;
-template class SlimSpmv<double, U16, PlainValues<double, U8>, true, true, true>;
-template class SlimSpmv<float, U8, TabledValues<float, U16>, false, false, false>;
-template class SlimSpmm<double, U32, ConstantValues<double>, 8, true, true>;
+using RealSpmv = Product<double, 1>;
+using RealSpmm = Product<float, 19>;
+using AdjointSpmm = Product<Complex<float>, 3, true, true, true>;
+
+[[maybe_unused]] constexpr Phases instances[] = {
+    CooSerial<RealSpmm, U32>::phases,
+    CooSegmented<RealSpmv, U64>::phases,
+    after_copying_operand<AdjointSpmm>(CsrRows<Product<Complex<float>, 3, true>, U32>::phases),
+    CsrMerge<RealSpmm, U32>::phases,
+    CsrFeatures<AdjointSpmm, U32, 2>::phases,
+    CscByRows<RealSpmm, U32>::phases,
+    CscByColumns<RealSpmv, U32>::phases,
+    Ell<RealSpmv, U32, 8, true>::phases,
+    Sell<RealSpmv, U32, 6, true, false>::phases,
+    Sell<RealSpmm, U32, 8, false, false>::phases,
+    Bsr<RealSpmv, U32, 3, 2, false>::phases,
+    Bsr<RealSpmm, U32, 2, 2, false>::phases,
+    Dia<RealSpmv, U32, 32, true>::phases,
+    Dia<RealSpmm, U32, 1, false>::phases,
+    SlimSpmv<RealSpmv, U16, PlainValues<double, U8>, true, true, true>::phases,
+    SlimSpmv<Product<float, 1>, U8, TabledValues<float, U16>, false, false, false>::phases,
+    SlimSpmm<Product<double, 8>, U32, ConstantValues<double>, true, true>::phases,
+};
+
+template struct Levels<RealSpmv, U32, 1>;
+template double dense_dot(Span, const double*, const double*);
+template double sparse_dot(Span, const double*, const U32*, const double*);
 
 }  // namespace spbench::kernel

@@ -57,6 +57,7 @@ Names case_names(const RunOptions& options, bool has_compiler = true) {
 TEST_CASE("the table says who won, by how much and when it has paid") {
   Record winner = timed("slim", "slim", 2, 1);
   winner.detail = "values=u8";
+  winner.limit_ms = 0.8;
   Record wrong = timed("coo", "segmented", 2, 0.1);
   wrong.status = Status::wrong;
   wrong.reason = "row 1";
@@ -67,11 +68,11 @@ Flattened to 1,000 rows by 7 columns in 0.500 ms
 Rows hold about one entry, so there is little to sum; --col-modes picks other columns.
 
 spmv, f64; times in ms
-  kernel         threads  pack  compile  assemble  compute  +/-  GFLOP/s  GB/s  speed-up  detail
+  kernel         threads  pack  compile  assemble  compute  +/-  GFLOP/s  GB/s  of limit  speed-up  detail
   slim                 1  10.0     90.0               2.00   2%
-  csr/rows             2  10.0   cached               4.00   2%                     1.00
-  coo/segmented        2  10.0   cached                                                   wrong: row 1
-  slim                 2  10.0   cached               1.00   2%                     4.00  values=u8
+  csr/rows             2  10.0   cached               4.00   2%                               1.00
+  coo/segmented        2  10.0   cached                                                             wrong: row 1
+  slim                 2  10.0   cached               1.00   2%                      80%      4.00  values=u8
 
 Fastest: slim on 2 threads, 1.00 ms a call, with values=u8.
 That is 4.00 times as fast as plain CSR on 2 threads.

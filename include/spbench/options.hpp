@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,10 +15,11 @@ enum class Duplicates { sum, first, last, error };
 enum class Compaction { automatic, always, never };
 enum class Values { file, ones, random };
 enum class Op { spmv, spmm };
-enum class Dtype { f64, f32 };
+enum class Dtype { f64, f32, i64, i32, i16, c128, c64 };
+enum class Layout { row, column };
 enum class IndexWidth { automatic, bits32, bits64 };
 enum class Binding { close, spread, none };
-enum class Fill { random, ones, ramp };
+enum class Fill { random, ones, ramp, sparse, hypersparse };
 
 /// Overrides of what a file says, or leaves to be inferred, about itself.
 struct ReadOptions {
@@ -33,12 +35,14 @@ struct FlattenOptions {
   Duplicates duplicates = Duplicates::sum;
   Compaction compaction = Compaction::automatic;
   Values values = Values::file;
+  bool transpose = false;  ///< Take the conjugate transpose, so the column modes form the row.
 };
 
 struct SamplingOptions {
   double min_seconds = 0.2;
   std::optional<int> samples;  ///< An exact count, in place of `min_seconds`.
   int warmup_calls = 1;
+  bool cold = false;  ///< Evict the caches before each sample.
 };
 
 struct CompilerOptions {
@@ -60,8 +64,13 @@ struct RunOptions {
   std::vector<int> threads;
   std::vector<std::uint64_t> ks;
   std::vector<Dtype> dtypes;
+  /// The values of the formats' own options, by name, as in {"levels", {"ds", "ss"}}.
+  std::map<std::string, std::vector<std::string>> format_parameters{};
 
   IndexWidth index_width = IndexWidth::automatic;
+  Layout layout = Layout::row;
+  bool transpose_operand = false;  ///< Store the operand as its conjugate transpose.
+  double padding_limit = 20;       ///< The most values that a format may store for each entry.
   Binding binding = Binding::close;
   Fill fill = Fill::random;
   std::uint64_t seed = 1;

@@ -64,6 +64,10 @@ struct Record {
 #undef SPBENCH_DECLARE
 
   std::vector<double> samples_ms;
+  std::string file{};  ///< The input as it was named.
+  /// The logical sizes of the modes that form the row and the column.
+  std::vector<std::uint64_t> row_dims{};
+  std::vector<std::uint64_t> column_dims{};
 };
 
 /// Calls `visit(name, member)` on each flat field of a record, const or not.

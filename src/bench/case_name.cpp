@@ -34,7 +34,7 @@ std::vector<std::string> label_choices(const std::string& path) {
 std::string option_tail(const Case& which, const RunOptions& options,
                         const std::string& column_modes) {
   const RunOptions usual;
-  std::map<std::string, std::string> tail;
+  auto tail = which.problem.parameters;
   const auto note = [&](const char* key, const std::string& value) {
     if (!value.empty()) tail[key] = value;
   };
@@ -44,11 +44,16 @@ std::string option_tail(const Case& which, const RunOptions& options,
   note_choice("bind", options.binding, usual.binding);
   note_choice("compact", options.flatten.compaction, usual.flatten.compaction);
   note_choice("dialect", options.read.dialect, usual.read.dialect);
-  note_choice("dtype", which.problem.dtype, Problem().dtype);
+  // The default depends on the file, which a name must not.
+  if (!options.dtypes.empty()) note_choice("dtype", which.problem.dtype, Dtype::f64);
   note_choice("duplicates", options.flatten.duplicates, usual.flatten.duplicates);
   note_choice("fill", options.fill, usual.fill);
   note_choice("index", options.index_width, usual.index_width);
   note_choice("values", options.flatten.values, usual.flatten.values);
+  if (which.op == Op::spmm) note_choice("layout", options.layout, usual.layout);
+  if (options.sampling.cold) note("cold", "1");
+  if (options.flatten.transpose) note("transpose-a", "1");
+  if (options.transpose_operand) note("transpose-b", "1");
   note("col-modes", column_modes);
   note("dims", shape_text(options.read.dims));
   note("modes", modes_text(options.flatten.modes));

@@ -2,124 +2,93 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-#include <limits>
-
-#include "core/dtype.hpp"
+#include "bench/expected_row.hpp"
 #include "core/parallel.hpp"
 
 namespace spbench {
 namespace {
 
-/// Stands for an error that no bound scales, in a form that JSON can carry.
-constexpr double unbounded = std::numeric_limits<double>::max();
-
-/// One row's k sums, each as two doubles: the sum, and all that its additions rounded away.
 template <class T>
-class RowSums {
- public:
-  explicit RowSums(Index k) : sums_(k), lost_(k), magnitudes_(k) {}
-
-  void clear() {
-    for (Index c = 0; c < sums_.size(); ++c) sums_[c] = lost_[c] = magnitudes_[c] = 0;
-    terms_ = 0;
-    all_whole_ = true;
-    all_finite_ = true;
+std::string spell_element(T element) {
+  if constexpr (ComplexElement<T>) {
+    return fmt::format("{}{:+}i", element.real(), element.imag());
+  } else {
+    return fmt::format("{}", element);
   }
-
-  void add(double value, const T* operand_row) {
-    ++terms_;
-    all_whole_ = all_whole_ && std::abs(value) < 0x1p62 &&
-                 static_cast<double>(static_cast<std::int64_t>(value)) == value;
-    all_finite_ = all_finite_ && std::isfinite(value);
-    for (Index c = 0; c < sums_.size(); ++c) {
-      const double term = value * operand_row[c];
-      const double sum = sums_[c] + term;
-      const double absorbed = sum - sums_[c];
-      lost_[c] += (sums_[c] - (sum - absorbed)) + (term - absorbed);
-      sums_[c] = sum;
-      magnitudes_[c] += std::abs(term);
-    }
-  }
-
-  double expected(Index c) const {
-    return std::isfinite(sums_[c]) ? sums_[c] + lost_[c] : sums_[c];
-  }
-
-  /// The error of `got` as a share of what any order of summing in T could give.
-  double error(Index c, double got, Strictness strictness) const {
-    using Limits = std::numeric_limits<T>;
-    const double want = expected(c);
-    if (got == want) return 0;
-    if (!all_finite_) return std::isnan(got) && std::isnan(want) ? 0 : unbounded;
-
-    const double magnitude = magnitudes_[c];
-    const double bound =
-        static_cast<double>(terms_) * (2 * Limits::epsilon() * magnitude + Limits::denorm_min());
-    const bool may_overflow = magnitude + bound > Limits::max();
-    if (may_overflow && (!std::isfinite(got) || !std::isfinite(want))) return 0;
-    const bool cannot_round = all_whole_ && magnitude < 2 / Limits::epsilon();
-    if (terms_ == 0 || (strictness == Strictness::exact_integers && cannot_round)) return unbounded;
-    const double share = std::abs(got - want) / bound;
-    return share < unbounded ? share : unbounded;
-  }
-
- private:
-  Buffer<double> sums_;
-  Buffer<double> lost_;
-  Buffer<double> magnitudes_;
-  Index terms_ = 0;
-  bool all_whole_ = true;
-  bool all_finite_ = true;
-};
+}
 
 template <class T>
-Verdict check_rows(const Matrix& matrix, Range rows, Index k, const T* operand, const T* result,
-                   Strictness strictness) {
+Verdict check_rows(const Matrix& matrix, Dtype dtype, Range rows, const T* operand,
+                   const ResultView& result, Strictness strictness) {
+  const Index k = result.form.k;
   Buffer<Index> offsets;
   matrix.row_offsets.read({rows.begin, rows.end + 1}, offsets);
   Range decoded{offsets.front(), offsets.front()};
   Buffer<Index> columns;
-  Buffer<double> values;
+  Buffer<T> values;
 
   Verdict verdict;
-  RowSums<T> sums(k);
+  ExpectedRow<T> sums(k);
   for (Index row = rows.begin, entry = decoded.begin; row < rows.end; ++row) {
     sums.clear();
     for (; entry < offsets[row - rows.begin + 1]; ++entry) {
       if (entry == decoded.end) {
         decoded = {entry, std::min(entry + batch_size, offsets.back())};
         matrix.column_ids.read(decoded, columns);
-        matrix.values.read(decoded, values);
+        values.resize(decoded.size());
+        matrix.read_elements(decoded, dtype, values.data());
       }
       const Index i = entry - decoded.begin;
-      sums.add(static_cast<T>(values[i]), operand + columns[i] * k);
+      sums.add(values[i], operand + columns[i] * k);
     }
     for (Index c = 0; c < k; ++c) {
-      const double got = result[row * k + c];
-      verdict.checksum += got;
+      const T got = result.at<T>(row, c);
+      verdict.checksum += static_cast<double>(std::real(got)) + std::imag(got);
       const double error = sums.error(c, got, strictness);
       if (error <= verdict.error) continue;
       verdict.error = error;
       if (error <= 1) continue;
-      verdict.fault =
-          fmt::format("stored row {}{} is {}, but should be {}", row + 1,
-                      k > 1 ? fmt::format(", column {}", c + 1) : "", got, sums.expected(c));
+      verdict.fault = fmt::format("stored row {}{} is {}, but should be {}", row + 1,
+                                  k > 1 ? fmt::format(", column {}", c + 1) : "",
+                                  spell_element(got), spell_element(sums.expected(c)));
     }
   }
   return verdict;
 }
 
+/// A result may have rows that stand for none of the matrix's, and they must be 0.
+template <class T>
+std::optional<std::string> find_stray_element(Index stored_rows, const ResultView& result) {
+  const DenseForm& form = result.form;
+  if (form.places.empty() && form.rows == stored_rows) return std::nullopt;
+  Buffer<Index> is_placed(divide_up(form.rows, 64), 0);
+  for (Index row = 0; row < stored_rows; ++row) {
+    const Index place = form.places.empty() ? row : form.places[row];
+    if (place != nowhere) is_placed[place / 64] |= Index{1} << place % 64;
+  }
+  const ResultView every_row{result.data, {form.rows, form.k, form.by_columns}};
+  for (Index row = 0; row < form.rows; ++row) {
+    if ((is_placed[row / 64] >> row % 64 & 1) != 0) continue;
+    for (Index c = 0; c < form.k; ++c) {
+      if (const T got = every_row.at<T>(row, c); got != T{}) {
+        return fmt::format("the result's empty row {} is {}, but should be 0", row + 1,
+                           spell_element(got));
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
-Verdict check_result(const Matrix& matrix, const Problem& problem, const Bytes& operand,
-                     const Bytes& result, Strictness strictness) {
+Verdict check_result(const Matrix& matrix, Dtype dtype, const Bytes& operand,
+                     const ResultView& result, Strictness strictness) {
   // The blocks do not depend on the thread count, so neither does the checksum's rounding.
   const Index block_rows = std::clamp<Index>(matrix.rows.count / 256, 1, 4 * batch_size);
   std::vector<Verdict> blocks(divide_up(matrix.rows.count, block_rows));
   parallel_ranges(matrix.rows.count, block_rows, [&](Range rows) {
-    blocks[rows.begin / block_rows] = with_element(problem.dtype, [&]<class T>(T) {
-      return check_rows(matrix, rows, problem.k, operand.as<T>(), result.as<T>(), strictness);
+    blocks[rows.begin / block_rows] = with_element(dtype, [&]<class T>(T) {
+      return check_rows(matrix, dtype, rows, operand.as<T>(), result, strictness);
     });
   });
   Verdict whole;
@@ -127,6 +96,10 @@ Verdict check_result(const Matrix& matrix, const Problem& problem, const Bytes& 
     whole.checksum += block.checksum;
     if (block.error > whole.error) whole = {block.error, whole.checksum, block.fault};
   }
+  if (whole.fault) return whole;
+  whole.fault = with_element(
+      dtype, [&]<class T>(T) { return find_stray_element<T>(matrix.rows.count, result); });
+  if (whole.fault) whole.error = unbounded;
   return whole;
 }
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "formats/format.hpp"
+#include "bench/dense_form.hpp"
 
 namespace spbench {
 
@@ -20,7 +20,8 @@ struct Verdict {
   std::optional<std::string> fault;  ///< Describes that element, if it is past its bound.
 };
 
-Verdict check_result(const Matrix& matrix, const Problem& problem, const Bytes& operand,
-                     const Bytes& result, Strictness strictness);
+/// The operand is stored columns x k, row-major.
+Verdict check_result(const Matrix& matrix, Dtype dtype, const Bytes& operand,
+                     const ResultView& result, Strictness strictness);
 
 }  // namespace spbench

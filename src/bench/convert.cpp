@@ -29,7 +29,7 @@ EntryView as_stored_matrix(const Matrix& matrix) {
         entries.coordinates.resize(2);
         matrix.read_row_ids(range, entries.coordinates[0]);
         matrix.column_ids.read(range, entries.coordinates[1]);
-        matrix.values.read(range, entries.values);
+        matrix.read_numbers(range, entries);
       }};
 }
 
@@ -52,7 +52,7 @@ EntryView as_logical_matrix(const Matrix& matrix) {
                 }
               }
             }
-            entries.values = std::move(full.values);
+            matrix.read_numbers(range, entries);
           }};
 }
 
@@ -105,7 +105,7 @@ void convert(const ConvertOptions& options, Observer& observer) {
   Tensor tensor = load_tensor(path, {input.read}, observer).tensor;
   FlattenOptions flattening = input.flatten;
   const bool is_matrix = kept_modes(flattening, tensor.order()).size() == 2;
-  const bool flattens = !flattening.column_modes.empty() ||
+  const bool flattens = !flattening.column_modes.empty() || flattening.transpose ||
                         (form == FileForm::matrix_market && !is_matrix) ||
                         (is_matrix && flattening.compaction == Compaction::always);
   // A matrix keeps its indices unless told otherwise; a flattened tensor is numbered as for `run`.
@@ -115,16 +115,21 @@ void convert(const ConvertOptions& options, Observer& observer) {
   Matrix matrix = flatten_input(path, std::move(tensor), flattening, observer);
   replace_values(matrix, flattening.values, input.seed);
 
-  const EntryView view = !flattens       ? as_tensor(matrix)
-                         : keeps_indices ? as_logical_matrix(matrix)
-                                         : as_stored_matrix(matrix);
+  EntryView view = !flattens       ? as_tensor(matrix)
+                   : keeps_indices ? as_logical_matrix(matrix)
+                                   : as_stored_matrix(matrix);
+  view.is_complex = matrix.is_complex;
+  if (form == FileForm::splatt && !matrix.is_complex && matrix.extras.size() > 0) {
+    observer.on_warning("a SPLATT file holds reals, so integers above 2^53 are rounded");
+  }
   if (flattens) {
     const bool renumbers = !keeps_indices && (matrix.rows.compacted || matrix.columns.compacted);
     observer.on_note(fmt::format(
         "flattened {} to {}{}", shape_text(matrix.sizes), shape_text(view.sizes),
         renumbers ? ", dropping empty rows or columns (--compact never keeps them)" : ""));
   }
-  if (form == FileForm::frostt) write_shape_header(view, options, sink, observer);
+  if (form == FileForm::frostt && !view.is_complex)
+    write_shape_header(view, options, sink, observer);
   write_tensor(view, form, sink);
   sink.finish();
 }

@@ -1,57 +1,74 @@
 #include "bench/cpu_executor.hpp"
 
-#include <omp.h>
-
 #include <algorithm>
 
+#include "bench/on_threads.hpp"
 #include "core/stopwatch.hpp"
 
 namespace spbench {
-namespace {
 
-constexpr unsigned char poison_byte = 0xff;
-
-}  // namespace
-
-CpuExecutor::CpuExecutor(const PackedMatrix& packed, const kernel::Phases& phases,
-                         const Bytes& operand, Index result_row_bytes, const Team& team)
-    : phases_(phases),
-      schedule_(packed.schedule()),
-      result_row_bytes_(result_row_bytes),
-      result_(schedule_.cuts.back().row * result_row_bytes),
-      scratch_(schedule_.scratch_bytes),
-      arguments_{packed.view(), operand.as(), result_.as(), scratch_.as(), schedule_.cuts.data()} {
+CpuExecutor::CpuExecutor(const Case& which, PackedMatrix& packed, const kernel::Phases& phases,
+                         Bytes& operand, const Team& team)
+    : case_(which), phases_(phases), cuts_(packed.assemble(team)) {
+  const Workspace needs = packed.workspace();
+  const bool copies = which.kernel.variant->copies_operand(which.problem);
+  for (const FormatArray& array : packed.arrays()) arrays_.push_back(array.view());
+  result_ = Bytes(static_cast<Index>(needs.result_rows) * which.problem.row_bytes());
+  scratch_ = Bytes(static_cast<Index>(needs.scratch_bytes));
+  operand_copy_ = Bytes(copies ? operand.size() : 0);
+  arguments_ = {.arrays = arrays_.data(),
+                .facts = packed.facts(),
+                .stored_operand = operand.as(),
+                .operand = copies ? operand_copy_.as() : operand.as(),
+                .result = result_.as(),
+                .operand_rows = static_cast<Index>(needs.operand_rows),
+                .result_rows = static_cast<Index>(needs.result_rows),
+                .scratch = scratch_.as(),
+                .cuts = cuts_.data()};
   poison(team);
 }
 
-void CpuExecutor::poison(const Team& team) {
-  team.run([&](int part) {
-    const kernel::Cut* cut = &schedule_.cuts[static_cast<Index>(part)];
-    auto* rows = result_.as<unsigned char>();
-    std::fill(rows + cut[0].row * result_row_bytes_, rows + cut[1].row * result_row_bytes_,
-              poison_byte);
-  });
-  std::fill_n(scratch_.as<unsigned char>(), scratch_.size(), poison_byte);
+double CpuExecutor::bytes_needed(const Case& which, const PackedMatrix& packed) {
+  const Workspace needs = packed.workspace();
+  const bool copies = which.kernel.variant->copies_operand(which.problem);
+  const double rows = needs.result_rows + (copies ? needs.operand_rows : 0);
+  return rows * static_cast<double>(which.problem.row_bytes()) + needs.scratch_bytes +
+         needs.structure_bytes;
 }
 
-double CpuExecutor::time_calls(Index calls, const Team& team) const {
+void CpuExecutor::poison(const Team& team) {
+  const Problem& problem = case_.problem;
+  const unsigned char poison_byte = is_integer(problem.dtype) ? 0xa5 : 0xff;
+  fill_bytes(team, scratch_, poison_byte);
+  fill_bytes(team, operand_copy_, poison_byte);
+  if (case_.kernel.variant->splits_dense_columns) return fill_bytes(team, result_, poison_byte);
+
+  const Index stretches = problem.result_by_columns() ? problem.k : 1;
+  const Index bytes_a_row = problem.row_bytes() / stretches;
+  run_cuts(team, cuts_, [&](Range rows, Range /*positions*/) {
+    for (Index i = 0; i < stretches; ++i) {
+      std::fill_n(result_.as<unsigned char>() + (i * result_rows() + rows.begin) * bytes_a_row,
+                  rows.size() * bytes_a_row, poison_byte);
+    }
+  });
+}
+
+double CpuExecutor::time_calls(Index calls) const {
   const Stopwatch time;
-  for (Index i = 0; i < calls; ++i) call(team.size());
+  for (Index i = 0; i < calls; ++i) call();
   return time.elapsed_ms();
 }
 
-void CpuExecutor::call(int parts) const {
-  const auto run_phases = [&](int part) {
+void CpuExecutor::call() const {
+  const int parts = case_.problem.threads;
+  on_threads(parts, [&](int part) {
     for (int i = 0; i < kernel::Phases::capacity && phases_.list[i] != nullptr; ++i) {
       if (i > 0 && parts > 1) {
 #pragma omp barrier
       }
       phases_.list[i](arguments_, part, parts);
     }
-  };
-  if (parts == 1) return run_phases(0);
-#pragma omp parallel num_threads(parts)
-  run_phases(omp_get_thread_num());
+  });
 }
 
 }  // namespace spbench

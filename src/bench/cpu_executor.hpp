@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/format.hpp"
+#include "bench/sweep.hpp"
 
 namespace spbench {
 
@@ -8,26 +8,33 @@ namespace spbench {
 class CpuExecutor {
  public:
   /// Assembles: splits the work and makes the output, poisoned.
-  CpuExecutor(const PackedMatrix& packed, const kernel::Phases& phases, const Bytes& operand,
-              Index result_row_bytes, const Team& team);
+  CpuExecutor(const Case& which, PackedMatrix& packed, const kernel::Phases& phases, Bytes& operand,
+              const Team& team);
 
-  /// Fills the output with NaNs, each thread its own rows, so that a skipped element shows.
+  /// What the constructor will allocate.
+  static double bytes_needed(const Case& which, const PackedMatrix& packed);
+
+  /// Fills the output with NaNs or unlikely integers, each thread its own part, so that a skipped
+  /// element shows.
   void poison(const Team& team);
 
   /// A call includes starting and joining the threads, as it does in any library.
-  double time_calls(Index calls, const Team& team) const;
+  double time_calls(Index calls) const;
 
-  const Bytes& result() const { return result_; }
+  Bytes& result() { return result_; }
+  Index result_rows() const { return arguments_.result_rows; }
 
  private:
-  void call(int parts) const;
+  void call() const;
 
+  const Case& case_;
   kernel::Phases phases_;
-  Schedule schedule_;
-  Index result_row_bytes_;
+  Cuts cuts_;
+  std::vector<kernel::ArrayView> arrays_;
   Bytes result_;
   Bytes scratch_;
-  kernel::Arguments arguments_;
+  Bytes operand_copy_;
+  kernel::Arguments arguments_{};
 };
 
 }  // namespace spbench

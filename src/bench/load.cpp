@@ -13,17 +13,6 @@
 namespace spbench {
 namespace {
 
-template <class Body>
-auto blaming(const std::string& path, Body body) {
-  try {
-    return body();
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", display_name(path), error.what()));
-  } catch (const ResourceError& error) {
-    throw ResourceError(fmt::format("{}: {}", display_name(path), error.what()));
-  }
-}
-
 std::vector<FlattenOptions> list_flattenings(const RunOptions& options, std::size_t order) {
   if (!options.each_column_mode) return {options.flatten};
   std::vector<FlattenOptions> flattenings;

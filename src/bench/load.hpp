@@ -1,15 +1,30 @@
 // From a file's name to matrices, for every command that takes `run`'s input options.
 #pragma once
 
+#include <fmt/format.h>
+
 #include <functional>
 #include <string>
 
+#include "io/file_names.hpp"
 #include "io/loaded_tensor.hpp"
 #include "spbench/observer.hpp"
 #include "spbench/options.hpp"
 #include "tensor/matrix.hpp"
 
 namespace spbench {
+
+/// Calls `body`, and puts the file's name on any error.
+template <class Body>
+auto blaming(const std::string& path, Body body) {
+  try {
+    return body();
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", display_name(path), error.what()));
+  } catch (const ResourceError& error) {
+    throw ResourceError(fmt::format("{}: {}", display_name(path), error.what()));
+  }
+}
 
 /// Reads a file, and passes its progress and its remarks on to the observer.
 LoadedTensor load_tensor(const std::string& path, const ReadSettings& settings, Observer& observer);

@@ -2,13 +2,13 @@
 
 #include <limits>
 
-#include "core/dtype.hpp"
 #include "core/hash.hpp"
+#include "generate/fills.hpp"
 
 namespace spbench {
 namespace {
 
-/// `rule(j, c, digits)` is entry (j, c), for an element type with that many binary digits.
+/// `rule(zero, j, c)` is entry (j, c), with the type of `zero`.
 template <class Rule>
 class RuledOperand : public Operand {
  public:
@@ -16,12 +16,9 @@ class RuledOperand : public Operand {
 
   void write(const Axis& columns, Op /*op*/, const Problem& problem, const Team& team,
              Bytes& target) const override {
-    with_element(problem.dtype, [&]<class T>(T) {
-      team.run([&](int part) {
-        const Range range =
-            share(columns.count, static_cast<Index>(part), static_cast<Index>(team.size()));
-        write_range(columns, range, problem.k, target.as<T>());
-      });
+    team.run_shares(columns.count, [&](Range range) {
+      with_element(problem.dtype,
+                   [&]<class T>(T) { write_range(columns, range, problem.k, target.as<T>()); });
     });
   }
 
@@ -33,9 +30,7 @@ class RuledOperand : public Operand {
     for_each_batch(range, [&](Range batch) {
       columns.read_logical(batch, logical);
       for (const Index j : logical) {
-        for (Index c = 0; c < k; ++c) {
-          *next++ = static_cast<T>(rule_(j, c, std::numeric_limits<T>::digits));
-        }
+        for (Index c = 0; c < k; ++c) *next++ = rule_(T{}, j, c);
       }
     });
   }
@@ -50,24 +45,59 @@ std::unique_ptr<Operand> ruled(Rule rule) {
 
 Index random_bits(Index stream, Index j, Index c) { return scramble(scramble(stream ^ j) + c); }
 
+/// From -8 to 8, without 0.
+template <class T>
+T small_integer(Index bits) {
+  if constexpr (ComplexElement<T>) {
+    using Real = typename T::value_type;
+    return {small_integer<Real>(bits), small_integer<Real>(bits >> 4)};
+  } else {
+    const int number = static_cast<int>(bits % 16) - 8;
+    return static_cast<T>(number < 0 ? number : number + 1);
+  }
+}
+
+template <class T>
+T random_element(Index bits) {
+  if constexpr (std::integral<T>) {
+    return small_integer<T>(bits);
+  } else if constexpr (ComplexElement<T>) {
+    using Real = typename T::value_type;
+    return {random_element<Real>(bits), random_element<Real>(scramble(bits))};
+  } else {
+    // Keeping only the bits that the type has stops a value from rounding up to 1.
+    constexpr Index kept = ~Index{0} << (64 - std::numeric_limits<T>::digits);
+    return static_cast<T>(to_signed_unit(bits & kept));
+  }
+}
+
+template <class T>
+T ramp_element(Index j, Index c) {
+  if constexpr (ComplexElement<T>) {
+    return ramp_element<typename T::value_type>(j, c);
+  } else {
+    return static_cast<T>((j & UINT32_MAX) + c);
+  }
+}
+
 }  // namespace
 
 std::unique_ptr<Operand> make_filled_operand(Fill fill, std::uint64_t seed) {
-  if (fill == Fill::ones) return ruled([](Index, Index, int) { return 1.0; });
+  if (fill == Fill::ones) return ruled([]<class T>(T, Index, Index) { return T{1}; });
   if (fill == Fill::ramp) {
-    return ruled([](Index j, Index c, int) { return static_cast<double>((j & UINT32_MAX) + c); });
+    return ruled([]<class T>(T, Index j, Index c) { return ramp_element<T>(j, c); });
   }
-  // Keeping only the bits that the type has stops a value from rounding up to 1.
-  return ruled([stream = scramble(seed)](Index j, Index c, int digits) {
-    return to_signed_unit(random_bits(stream, j, c) & ~Index{0} << (64 - digits));
+  const Index permille = fill == Fill::sparse        ? sparse_permille
+                         : fill == Fill::hypersparse ? hypersparse_permille
+                                                     : 1000;
+  return ruled([stream = scramble(seed), permille]<class T>(T zero, Index j, Index c) {
+    const Index bits = random_bits(stream, j, c);
+    return permille == 1000 || scramble(~bits) % 1000 < permille ? random_element<T>(bits) : zero;
   });
 }
 
 std::unique_ptr<Operand> make_probe_operand() {
-  return ruled([](Index j, Index c, int) {
-    const int number = static_cast<int>(random_bits(0, j, c) % 16) - 8;
-    return number < 0 ? number : number + 1;
-  });
+  return ruled([]<class T>(T, Index j, Index c) { return small_integer<T>(random_bits(0, j, c)); });
 }
 
 }  // namespace spbench

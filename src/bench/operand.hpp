@@ -11,6 +11,8 @@ class Operand {
  public:
   virtual ~Operand() = default;
 
+  virtual bool is_complex() const { return false; }
+
   /// Throws InputError if the operand does not fit these columns.
   virtual void check_shape(const Axis& /*columns*/, Op /*op*/, Index /*k*/) const {}
 

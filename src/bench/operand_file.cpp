@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "bench/load.hpp"
-#include "core/dtype.hpp"
+#include "core/choices.hpp"
 #include "core/text.hpp"
 #include "io/file_names.hpp"
 
@@ -19,6 +19,8 @@ class FileOperand : public Operand {
         entries_(std::move(entries)),
         shape_is_declared_(shape_is_declared) {}
 
+  bool is_complex() const override { return entries_.is_complex; }
+
   void check_shape(const Axis& columns, Op op, Index k) const override {
     static_cast<void>(match_shape(columns, op, k));
   }
@@ -28,15 +30,18 @@ class FileOperand : public Operand {
     const std::vector<Index> sizes = match_shape(columns, op, problem.k);
     Buffer<Index> stored;
     if (columns.compacted) columns.read_logical({0, columns.count}, stored);
-    const auto parts = static_cast<Index>(team.size());
-    team.run([&](int part) {
-      const Range bytes = share(target.size(), static_cast<Index>(part), parts);
-      std::fill_n(target.as<char>() + bytes.begin, bytes.size(), 0);
-    });
-    team.run([&](int part) {
+    if (const auto value = find_misfit(problem.dtype, entries_)) {
+      throw Unsupported(
+          fmt::format("{} cannot hold the value {} in {}", name_of(problem.dtype), *value, name_));
+    }
+    fill_bytes(team, target, 0);
+    const Index width = problem.element_bytes();
+    team.run_shares(entries_.nnz(), [&](Range own) {
       Entries batch;
-      for_each_batch(share(entries_.nnz(), static_cast<Index>(part), parts), [&](Range range) {
+      Buffer<std::byte> elements(batch_size * width);
+      for_each_batch(own, [&](Range range) {
         entries_.read_entries(range, batch);
+        store_elements(problem.dtype, batch, elements.data());
         for (Index i = 0; i < batch.size(); ++i) {
           Index column = 0;
           for (std::size_t mode = 0; mode < sizes.size(); ++mode) {
@@ -48,20 +53,14 @@ class FileOperand : public Operand {
             column = static_cast<Index>(found - stored.begin());
           }
           const Index dense = batch.order() > sizes.size() ? batch.coordinates.back()[i] : 0;
-          store(batch.values[i], problem.dtype, target, column * problem.k + dense);
+          std::copy_n(&elements[i * width], width,
+                      target.as<std::byte>() + (column * problem.k + dense) * width);
         }
       });
     });
   }
 
  private:
-  void store(double value, Dtype dtype, Bytes& target, Index position) const {
-    if (!can_hold(dtype, value)) {
-      throw Unsupported(fmt::format("the dtype cannot hold the value {} in {}", value, name_));
-    }
-    store_elements(dtype, {&value, 1}, target.as(), position);
-  }
-
   /// A file that declares no shape may stop short, since its last entries may be zeros.
   bool has_shape(const std::vector<Index>& sizes) const {
     return std::ranges::equal(entries_.sizes, sizes, [&](Index ours, Index wanted) {
@@ -98,9 +97,11 @@ std::unique_ptr<Operand> read_operand(const std::string& path, Observer& observe
   settings.is_operand = true;
   LoadedTensor loaded = load_tensor(path, settings, observer);
   Matrix entries = flatten_input(path, std::move(loaded.tensor), {}, observer);
-  if (const auto value = find_value(entries.values, [](double v) { return !std::isfinite(v); })) {
-    throw InputError(fmt::format("{}: an operand must be finite, and this one holds {}",
-                                 display_name(path), *value));
+  for (const ValueArray* parts : {&entries.values, &entries.extras}) {
+    if (const auto value = find_value(*parts, [](double v) { return !std::isfinite(v); })) {
+      throw InputError(fmt::format("{}: an operand must be finite, and this one holds {}",
+                                   display_name(path), *value));
+    }
   }
   if (!loaded.shape_is_declared) {
     observer.on_note(

@@ -1,11 +1,10 @@
 #include "bench/result_file.hpp"
 
-#include "core/dtype.hpp"
 #include "io/write_tensor.hpp"
 
 namespace spbench {
 
-void write_result(const Axis& rows, const Case& which, const Bytes& result, ByteSink& sink) {
+void write_result(const Axis& rows, const Case& which, const ResultView& result, ByteSink& sink) {
   const Index k = which.problem.k;
   EntryView view{rows.sizes, rows.count * k, {}};
   if (which.op == Op::spmm) view.sizes.push_back(k);
@@ -20,7 +19,7 @@ void write_result(const Axis& rows, const Case& which, const Bytes& result, Byte
       }
       if (is_row_mode) rows.look_up(mode, coordinates);
     }
-    load_elements(which.problem.dtype, result.as(), range.begin, entries.values);
+    result.read(which.problem.dtype, range, entries);
   };
   write_entry_lines(view, sink);
   sink.finish();

@@ -10,6 +10,7 @@
 #include "bench/run_case.hpp"
 #include "bench/validate.hpp"
 #include "core/text.hpp"
+#include "io/file_names.hpp"
 #include "tensor/entry_hash.hpp"
 
 namespace spbench {
@@ -22,7 +23,8 @@ class Runner {
         observer_(observer),
         compiler_(options.compiler),
         environment_(describe_environment(compiler_)),
-        cases_(expand_sweep(options, select_kernels(options, !compiler_.fault(), observer))) {}
+        kernels_(select_kernels(options, !compiler_.fault(), observer)),
+        planned_cases_(expand_sweep(options, kernels_)) {}
 
   void run() {
     const std::vector<std::string> labels = label_inputs(options_.inputs);
@@ -47,7 +49,8 @@ class Runner {
     if (compiler_.cache_fault()) {
       observer_.on_warning("kernels are not cached: " + *compiler_.cache_fault());
     }
-    const auto most = std::ranges::max(cases_, {}, [](const Case& c) { return c.problem.threads; });
+    const auto most =
+        std::ranges::max(planned_cases_, {}, [](const Case& c) { return c.problem.threads; });
     if (most.problem.threads > environment_.cores) {
       observer_.on_warning(fmt::format(
           "{} threads outnumber the {} that this process may use; --threads max takes one a core",
@@ -65,50 +68,56 @@ class Runner {
     memory::set_limit(options_.memory_limit);
     try {
       for_each_flattening(path, options_, observer_,
-                          [&](const LoadedMatrix& loaded) { run_matrix(loaded, label); });
+                          [&](const LoadedMatrix& loaded) { run_matrix(loaded, path, label); });
     } catch (const Error& error) {
       // What fails once the cases have begun is the output, which would fail for every input.
       if (is_measuring_) throw;
       observer_.on_input_error(error);
       // A lone input's error says it all, and should not replace earlier results in a file.
-      if (options_.inputs.size() > 1 && !has_records_) report_unloaded(label, error);
+      if (options_.inputs.size() > 1 && !has_records_) report_unloaded(path, label, error);
     }
   }
 
-  void run_matrix(const LoadedMatrix& loaded, const std::string& label) {
+  void run_matrix(const LoadedMatrix& loaded, const std::string& path, const std::string& label) {
     const Matrix& matrix = loaded.matrix;
-    for (const Case& which : cases_)
+    const InputTraits traits{matrix.order(), matrix.is_complex || operand_->is_complex()};
+    const std::vector<Case> cases =
+        blaming(path, [&] { return expand_sweep(options_, kernels_, traits); });
+    for (const Case& which : cases)
       operand_->check_shape(matrix.columns, which.op, which.problem.k);
     const std::string hash = fingerprint(matrix);
-    const auto save_first_result = [&](const Case& which, const Bytes& result) {
+    const auto save_first_result = [&](const Case& which, const ResultView& result) {
       if (result_file_) write_result(matrix.rows, which, result, *result_file_);
       result_file_.reset();
     };
     const Bench bench{matrix, *operand_, compiler_, options_, observer_, save_first_result};
 
     is_measuring_ = has_records_ = true;
-    for (std::size_t i = 0; i < cases_.size(); ++i) {
-      Record record = start_record(label, cases_[i], modes_text(loaded.flattening.column_modes));
+    for (std::size_t i = 0; i < cases.size(); ++i) {
+      Record record =
+          start_record(path, label, cases[i], modes_text(loaded.flattening.column_modes));
       record.fingerprint = hash;
       record.order = matrix.order();
       record.dims = shape_text(matrix.sizes);
       record.nnz = matrix.nnz();
       record.rows = matrix.rows.count;
       record.cols = matrix.columns.count;
+      record.row_dims = matrix.rows.sizes;
+      record.column_dims = matrix.columns.sizes;
       record.load_ms = loaded.load_ms;
       record.flatten_ms = loaded.flatten_ms;
-      observer_.on_case_start(record.name, i, cases_.size());
-      run_case(bench, cases_[i], record);
+      observer_.on_case_start(record.name, i, cases.size());
+      run_case(bench, cases[i], record);
     }
     observer_.on_matrix_done();
     is_measuring_ = false;
   }
 
-  void report_unloaded(const std::string& label, const Error& error) {
+  void report_unloaded(const std::string& path, const std::string& label, const Error& error) {
     const std::string column_modes =
         options_.each_column_mode ? "each" : modes_text(options_.flatten.column_modes);
-    for (const Case& which : cases_) {
-      Record record = start_record(label, which, column_modes);
+    for (const Case& which : planned_cases_) {
+      Record record = start_record(path, label, which, column_modes);
       record.status = Status::skipped;
       record.reason = error.what();
       observer_.on_record(record);
@@ -116,9 +125,10 @@ class Runner {
     observer_.on_matrix_done();
   }
 
-  Record start_record(const std::string& label, const Case& which,
+  Record start_record(const std::string& path, const std::string& label, const Case& which,
                       const std::string& column_modes) const {
     Record record = identify(label, which, options_, column_modes);
+    record.file = display_name(path);
     record.host = environment_.host;
     record.cpu = environment_.cpu;
     if (!which.kernel.variant->built_in) record.compiler = environment_.compiler;
@@ -130,7 +140,8 @@ class Runner {
   Observer& observer_;
   Compiler compiler_;
   Environment environment_;
-  std::vector<Case> cases_;
+  std::vector<Kernel> kernels_;
+  std::vector<Case> planned_cases_;  ///< As far as they are known without a tensor.
   std::unique_ptr<Operand> operand_;
   std::optional<ByteSink> result_file_;
   bool has_records_ = false;

@@ -4,11 +4,10 @@
 
 #include <cmath>
 
+#include "bench/case_operand.hpp"
 #include "bench/check.hpp"
 #include "bench/cpu_executor.hpp"
-#include "bench/sampling.hpp"
-#include "core/choices.hpp"
-#include "core/dtype.hpp"
+#include "bench/streaming.hpp"
 #include "core/stopwatch.hpp"
 #include "core/system_memory.hpp"
 #include "formats/kernel_source.hpp"
@@ -16,14 +15,6 @@
 
 namespace spbench {
 namespace {
-
-template <class Body>
-auto timed(std::optional<double>& ms, Body body) {
-  const Stopwatch time;
-  auto result = body();
-  ms = time.elapsed_ms();
-  return result;
-}
 
 /// One case on its way from the matrix to its record. Each step pins its own Team, since the
 /// compiler and the check run in between, unpinned and on other thread counts.
@@ -33,6 +24,7 @@ class Trial {
       : bench_(bench),
         matrix_(bench.matrix),
         case_(which),
+        variant_(*which.kernel.variant),
         problem_(which.problem),
         record_(record) {}
 
@@ -45,95 +37,118 @@ class Trial {
   }
 
   /// Null unless the result is right.
-  const Bytes* result() const {
-    return record_.status == Status::ok ? &executor_->result() : nullptr;
+  const ResultView* result() const {
+    return record_.status == Status::ok ? result_.get() : nullptr;
   }
 
  private:
   Team pin_team() const { return {problem_.threads, bench_.options.binding}; }
-  Index row_bytes() const { return problem_.k * element_bytes(problem_.dtype); }
 
   void refuse_if_unfit() const {
-    const Variant& variant = *case_.kernel.variant;
-    if (variant.serial && problem_.threads > 1) {
-      throw Unsupported("it runs on 1 thread only");
-    }
-    if (!variant.built_in && bench_.compiler.fault()) {
+    if (variant_.serial && problem_.threads > 1) throw Unsupported("it runs on 1 thread only");
+    if (!variant_.can_do(case_.op))
+      throw Unsupported("it splits the dense columns, so it needs --op spmm");
+    if (!variant_.built_in && bench_.compiler.fault()) {
       throw Unsupported("no compiler: " + *bench_.compiler.fault());
     }
-    if (problem_.dtype != Dtype::f64 && !integer_bounds(matrix_.values)) {
-      const auto is_lost = [&](double value) { return !can_hold(problem_.dtype, value); };
-      if (const auto value = find_value(matrix_.values, is_lost)) {
-        throw Unsupported(
-            fmt::format("{} cannot hold the value {}", name_of(problem_.dtype), *value));
-      }
-    }
-    const auto dense_rows = static_cast<double>(matrix_.rows.count + matrix_.columns.count);
-    memory::require(static_cast<double>(case_.kernel.format->bytes_needed(matrix_, problem_)) +
-                        dense_rows * static_cast<double>(row_bytes()),
-                    "the case");
+    require_values_to_fit(problem_.dtype, matrix_);
   }
 
   void pack() {
     const Team team = pin_team();
-    packed_ =
-        timed(record_.pack_ms, [&] { return case_.kernel.variant->pack(matrix_, problem_, team); });
-    record_.index_bits = packed_->index_bits();
-    record_.format_bytes = packed_->bytes();
-    if (std::string detail = packed_->detail(); !detail.empty()) record_.detail = std::move(detail);
+    const Stopwatch time;
+    packed_ = variant_.plan(matrix_, problem_, team);
+    memory::require(packed_->bytes() + CaseOperand::bytes_needed(matrix_, problem_, *packed_) +
+                        CpuExecutor::bytes_needed(case_, *packed_),
+                    "the case");
+    packed_->pack(team);
+    record_.pack_ms = time.elapsed_ms();
+    record_.index_bits = static_cast<int>(packed_->index_bits());
+    record_.format_bytes = static_cast<Index>(packed_->bytes());
+    std::string detail = packed_->detail();
+    if (variant_.copies_operand(problem_))
+      detail += detail.empty() ? "operand=copied" : " operand=copied";
+    if (!detail.empty()) record_.detail = std::move(detail);
   }
 
   void compile() {
+    const Stopwatch time;
     const KernelCode code = packed_->code();
     phases_ = code.built_in;
     if (phases_ != nullptr) {
       record_.compile_ms = 0;
       return;
     }
-    module_ =
-        timed(record_.compile_ms, [&] { return bench_.compiler.compile(kernel_source(code)); });
+    module_ = bench_.compiler.compile(kernel_source(code, variant_, problem_));
+    record_.compile_ms = time.elapsed_ms();
     record_.compile_cached = module_->cached();
     phases_ = static_cast<const kernel::Phases*>(module_->symbol(phases_symbol));
   }
 
   void assemble() {
-    const Team team = pin_team();
-    operand_ = Bytes(matrix_.columns.count * row_bytes());
-    executor_ = timed(record_.assemble_ms, [&] {
-      return std::make_unique<CpuExecutor>(*packed_, *phases_, operand_, row_bytes(), team);
-    });
+    operand_ = std::make_unique<CaseOperand>(matrix_, problem_, *packed_);
+    {
+      const Team team = pin_team();
+      const Stopwatch time;
+      executor_ =
+          std::make_unique<CpuExecutor>(case_, *packed_, *phases_, operand_->stored(), team);
+      record_.assemble_ms = time.elapsed_ms();
+    }
+    result_ = std::make_unique<ResultView>(
+        ResultView{executor_->result(),
+                   {executor_->result_rows(), problem_.k, problem_.result_by_columns(),
+                    packed_->result_places()}});
   }
 
   /// The rounding bound is blind on long f32 rows, where even 0 can pass. Integers are not.
   bool passes_probe() {
     {
       const Team team = pin_team();
-      make_probe_operand()->write(matrix_.columns, case_.op, problem_, team, operand_);
-      executor_->time_calls(1, team);
+      operand_->write(*make_probe_operand(), case_.op, team);
+      executor_->time_calls(1);
     }
     return passes(Strictness::exact_integers, "with an operand of small integers, ");
   }
 
+  /// Each array counts once, and no more of the operand than the entries could read.
+  Traffic traffic() const {
+    Traffic traffic{{}, {executor_->result().as<std::byte>(), executor_->result().size()}};
+    for (const FormatArray& array : packed_->arrays()) {
+      if (array.is_read) traffic.read.push_back(array.contents());
+    }
+    const Bytes& operand = operand_->stored();
+    const Index rows_read = std::min(operand.size() / problem_.row_bytes(), matrix_.nnz());
+    traffic.read.emplace_back(operand.as<std::byte>(), rows_read * problem_.row_bytes());
+    return traffic;
+  }
+
   void measure() {
+    const SamplingOptions& sampling = bench_.options.sampling;
+    Evict evict;
+    if (sampling.cold) evict = [evictor = CacheEvictor(problem_)] { return evictor.evict(); };
     Samples samples;
+    double limit_ms = 0;
     {
       const Team team = pin_team();
       const Stopwatch operand_time;
-      bench_.operand.write(matrix_.columns, case_.op, problem_, team, operand_);
+      operand_->write(bench_.operand, case_.op, team);
       record_.operand_ms = operand_time.elapsed_ms();
+      limit_ms = measure_streaming_limit(traffic(), problem_.threads, sampling, evict);
       executor_->poison(team);
-      samples = take_samples([&](Index calls) { return executor_->time_calls(calls, team); },
-                             bench_.options.sampling);
+      samples =
+          take_samples([&](Index calls) { return executor_->time_calls(calls); }, sampling, evict);
       if (const auto fault = team.placement_fault()) {
         bench_.observer.on_warning(fmt::format("{}: {}", record_.name, *fault));
       }
     }
-    if (passes(Strictness::rounding, "")) record_times(std::move(samples));
+    if (!passes(Strictness::rounding, "")) return;
+    record_.limit_ms = limit_ms;
+    record_times(std::move(samples));
   }
 
   bool passes(Strictness strictness, const std::string& circumstance) {
     const Verdict verdict =
-        check_result(matrix_, problem_, operand_, executor_->result(), strictness);
+        check_result(matrix_, problem_.dtype, operand_->plain(), *result_, strictness);
     record_.error = verdict.error;
     if (strictness == Strictness::rounding && std::isfinite(verdict.checksum)) {
       record_.checksum = verdict.checksum;
@@ -157,23 +172,23 @@ class Trial {
     record_.samples_ms = std::move(samples.ms);
 
     const double nanoseconds = summary.median * 1e6;
-    const Index operand_rows_read = std::min(matrix_.columns.count, matrix_.nnz());
-    const Index moved = packed_->bytes() + (operand_rows_read + matrix_.rows.count) * row_bytes();
-    record_.gflops =
-        2 * static_cast<double>(matrix_.nnz()) * static_cast<double>(problem_.k) / nanoseconds;
-    record_.gbps = static_cast<double>(moved) / nanoseconds;
+    const double terms = static_cast<double>(matrix_.nnz()) * static_cast<double>(problem_.k);
+    record_.gflops = (is_complex(problem_.dtype) ? 8 : 2) * terms / nanoseconds;
+    record_.gbps = static_cast<double>(traffic().bytes()) / nanoseconds;
   }
 
   const Bench& bench_;
   const Matrix& matrix_;
   const Case& case_;
+  const Variant& variant_;
   const Problem& problem_;
   Record& record_;
   std::unique_ptr<PackedMatrix> packed_;
   std::optional<Module> module_;
   const kernel::Phases* phases_ = nullptr;
-  Bytes operand_;
+  std::unique_ptr<CaseOperand> operand_;
   std::unique_ptr<CpuExecutor> executor_;
+  std::unique_ptr<ResultView> result_;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "bench/dense_form.hpp"
 #include "bench/operand.hpp"
 #include "bench/sweep.hpp"
 #include "jit/compiler.hpp"
@@ -15,8 +16,8 @@ struct Bench {
   const Compiler& compiler;
   const RunOptions& options;
   Observer& observer;
-  /// Sees each right result, which is rows x k and row-major.
-  std::function<void(const Case&, const Bytes&)> on_result;
+  /// Sees each right result.
+  std::function<void(const Case&, const ResultView&)> on_result;
 };
 
 /// Packs, compiles, checks and times one case, completes its record and hands it to the observer.

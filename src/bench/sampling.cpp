@@ -4,7 +4,8 @@
 
 namespace spbench {
 
-Samples take_samples(const TimeCalls& time_calls, const SamplingOptions& options) {
+Samples take_samples(const TimeCalls& time_calls, const SamplingOptions& options,
+                     const Evict& evict) {
   if (options.warmup_calls > 0) time_calls(static_cast<Index>(options.warmup_calls));
 
   Samples samples;
@@ -15,10 +16,11 @@ Samples take_samples(const TimeCalls& time_calls, const SamplingOptions& options
     return count >= fewest_samples_for_interval && total_ms >= options.min_seconds * 1000;
   };
   while (!has_enough()) {
+    if (evict) total_ms += evict();
     const double ms = time_calls(samples.calls_per_sample);
     // One stall can make a tiny batch look long enough, so later samples may still reject it.
     const double too_short = samples.ms.empty() ? shortest_sample_ms : shortest_sample_ms / 8;
-    if (ms < too_short) {
+    if (!evict && ms < too_short) {
       samples = {{}, 2 * samples.calls_per_sample};
       total_ms = 0;
       continue;

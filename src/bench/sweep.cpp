@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace spbench {
 namespace {
@@ -22,6 +23,12 @@ std::vector<T> axis(const std::vector<T>& given, const std::vector<T>& otherwise
   return values;
 }
 
+bool has_parameter_set(const Format& format, const RunOptions& options) {
+  return std::ranges::any_of(format.parameters, [&](const Parameter& parameter) {
+    return options.format_parameters.contains(std::string(parameter.name));
+  });
+}
+
 std::vector<const Format*> select_formats(const RunOptions& options) {
   std::vector<const Format*> formats;
   for (const std::string& name : options.formats) {
@@ -30,8 +37,8 @@ std::vector<const Format*> select_formats(const RunOptions& options) {
   const bool takes_all =
       contains(options.formats, "all") || (options.formats.empty() && !options.variants.empty());
   for (const Format& format : all_formats()) {
-    if (takes_all || (options.formats.empty() && format.in_default_sweep))
-      formats.push_back(&format);
+    const bool is_implied = format.in_default_sweep || has_parameter_set(format, options);
+    if (takes_all || (options.formats.empty() && is_implied)) formats.push_back(&format);
   }
   return axis(formats);
 }
@@ -60,6 +67,49 @@ std::vector<std::pair<Op, Index>> workloads(const RunOptions& options) {
   return result;
 }
 
+void refuse_unused_parameters(const RunOptions& options, const std::vector<Kernel>& kernels) {
+  for (const auto& [name, values] : options.format_parameters) {
+    const Format& format = find_format_with_parameter(name);
+    if (std::ranges::count(kernels, &format, &Kernel::format) == 0) {
+      throw InputError(fmt::format(
+          "--{} is for the format {}, which --format or --variant leaves out", name, format.name));
+    }
+  }
+}
+
+Parameter::Values values_of(const Parameter& parameter, const RunOptions& options,
+                            InputTraits input) {
+  const auto given = options.format_parameters.find(std::string(parameter.name));
+  if (given == options.format_parameters.end() || given->second.empty()) return {""};
+  Parameter::Values values;
+  for (const std::string& value : given->second) values.push_back(parameter.normalize(value));
+  const bool resolves = parameter.resolve != nullptr && input.order > 0;
+  return axis(resolves ? parameter.resolve(values, input.order) : values);
+}
+
+/// A case for each kernel and each combination of its format's parameters.
+std::vector<Case> parameterized(const RunOptions& options, const std::vector<Kernel>& kernels,
+                                InputTraits input) {
+  std::vector<Case> all;
+  for (const Kernel& kernel : kernels) {
+    std::vector<Case> cases{{.kernel = kernel,
+                             .problem = {.index_width = options.index_width,
+                                         .layout = options.layout,
+                                         .transposes_operand = options.transpose_operand,
+                                         .padding_limit = options.padding_limit}}};
+    for (const Parameter& parameter : kernel.format->parameters) {
+      for (const Case& base : std::exchange(cases, {})) {
+        for (const std::string& value : values_of(parameter, options, input)) {
+          cases.push_back(base);
+          if (!value.empty()) cases.back().problem.parameters.emplace(parameter.name, value);
+        }
+      }
+    }
+    all.insert(all.end(), cases.begin(), cases.end());
+  }
+  return all;
+}
+
 }  // namespace
 
 std::vector<Kernel> select_kernels(const RunOptions& options, bool has_compiler,
@@ -82,10 +132,12 @@ std::vector<Kernel> select_kernels(const RunOptions& options, bool has_compiler,
                       format->name, format->variants.front().name));
     }
   }
+  refuse_unused_parameters(options, kernels);
   return axis(kernels);
 }
 
-std::vector<Case> expand_sweep(const RunOptions& options, const std::vector<Kernel>& kernels) {
+std::vector<Case> expand_sweep(const RunOptions& options, const std::vector<Kernel>& kernels,
+                               InputTraits input) {
   const std::vector<int> asked = axis(options.threads, Topology::current().default_thread_counts());
   std::vector<int> thread_counts = asked;
   if (!contains(asked, 1)) thread_counts.insert(thread_counts.begin(), 1);
@@ -94,14 +146,17 @@ std::vector<Case> expand_sweep(const RunOptions& options, const std::vector<Kern
                                   : contains(asked, threads);
   };
 
+  const std::vector<Case> contenders = parameterized(options, kernels, input);
   std::vector<Case> cases;
   for (const auto& [op, k] : workloads(options)) {
-    for (const Dtype dtype : axis(options.dtypes, {Dtype::f64})) {
+    for (const Dtype dtype : axis(options.dtypes, {usual_dtype(input.is_complex)})) {
       for (const int threads : thread_counts) {
-        for (const Kernel& kernel : kernels) {
-          if (has_case(kernel, threads)) {
-            cases.push_back({op, kernel, {dtype, k, options.index_width, threads}});
-          }
+        for (Case which : contenders) {
+          which.op = op;
+          which.problem.dtype = dtype;
+          which.problem.k = k;
+          which.problem.threads = threads;
+          if (has_case(which.kernel, threads)) cases.push_back(which);
         }
       }
     }

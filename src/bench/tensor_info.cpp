@@ -1,5 +1,8 @@
 #include "bench/tensor_info.hpp"
 
+#include <cmath>
+
+#include "core/parallel.hpp"
 #include "formats/registry.hpp"
 #include "tensor/entry_hash.hpp"
 #include "tensor/flatten.hpp"
@@ -19,12 +22,15 @@ TensorInfo::Side describe_side(const Axis& axis, const FlattenOptions& flattenin
 }
 
 std::vector<TensorInfo::FormatSize> size_formats(const Matrix& matrix, Dtype dtype) {
-  const Problem problem{.dtype = dtype, .threads = Topology::current().core_count()};
+  const Problem problem{.dtype = dtype, .threads = worker_count(), .padding_limit = HUGE_VAL};
+  const Team team(problem.threads, Binding::none);
   std::vector<TensorInfo::FormatSize> sizes;
   for (const Format& format : all_formats()) {
     try {
-      sizes.push_back({format.name, format.bytes_needed(matrix, problem)});
-    } catch (const Unsupported&) {
+      const double bytes = format.variants.front().plan(matrix, problem, team)->bytes();
+      sizes.push_back(
+          {format.name, bytes < 0x1p63 ? std::optional(static_cast<Index>(bytes)) : std::nullopt});
+    } catch (const OutOfMemory&) {
       sizes.push_back({format.name, std::nullopt});
     }
   }
@@ -33,8 +39,10 @@ std::vector<TensorInfo::FormatSize> size_formats(const Matrix& matrix, Dtype dty
 
 }  // namespace
 
-TensorInfo gather_info(const std::string& label, const LoadedMatrix& loaded, Dtype dtype) {
+TensorInfo gather_info(const std::string& label, const LoadedMatrix& loaded,
+                       std::optional<Dtype> asked) {
   const Matrix& matrix = loaded.matrix;
+  const Dtype dtype = asked.value_or(usual_dtype(matrix.is_complex));
   const double cells =
       matrix.rows.approximate_logical_size() * matrix.columns.approximate_logical_size();
   return {.tensor = label,

@@ -19,7 +19,7 @@ struct TensorInfo {
   };
   struct FormatSize {
     std::string_view format;
-    std::optional<Index> bytes;  ///< Empty if the format cannot hold the matrix.
+    std::optional<Index> bytes;  ///< Empty if it is too large even to plan.
   };
 
   std::string tensor;
@@ -39,6 +39,7 @@ struct TensorInfo {
   std::vector<std::vector<Index>> spy;
 };
 
-TensorInfo gather_info(const std::string& label, const LoadedMatrix& loaded, Dtype dtype);
+TensorInfo gather_info(const std::string& label, const LoadedMatrix& loaded,
+                       std::optional<Dtype> asked);
 
 }  // namespace spbench

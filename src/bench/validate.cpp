@@ -28,6 +28,7 @@ void validate_cases(const RunOptions& options) {
   require(
       options.ks.empty() || options.ops.empty() || std::ranges::count(options.ops, Op::spmm) > 0,
       "--k sets the width for spmm, which --op leaves out");
+  require(options.padding_limit >= 1, "--padding-limit must be 1 or more");
 }
 
 void validate(const RunOptions& options) {

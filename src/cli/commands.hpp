@@ -7,7 +7,8 @@
 
 namespace CLI {
 class App;
-}
+class Option;
+}  // namespace CLI
 
 namespace spbench::cli {
 
@@ -19,6 +20,7 @@ Action define_run(CLI::App& command);
 Action define_list(CLI::App& command);
 Action define_info(CLI::App& command);
 Action define_convert(CLI::App& command);
+Action define_gen(CLI::App& command);
 Action define_source(CLI::App& command);
 
 }  // namespace spbench::cli

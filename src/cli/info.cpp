@@ -11,7 +11,7 @@ namespace {
 
 struct InfoCommand {
   RunOptions options;
-  Dtype dtype = Dtype::f64;
+  std::optional<Dtype> dtype;
   bool as_json = false;
   bool quiet = false;
 };
@@ -48,7 +48,9 @@ ExitCode execute(const InfoCommand& info) {
 Action define_info(CLI::App& command) {
   const auto info = std::make_shared<InfoCommand>();
   add_emit_json(command, info->as_json);
-  add_choice(command, "--dtype", "The type for which bytes are counted", info->dtype);
+  add_value(command, "--dtype", choice_names<Dtype>("|"),
+            fmt::format("The type for which bytes are counted {}", usual_dtype_help),
+            [info](const std::string& name) { info->dtype = parse_choice<Dtype>(name); });
   add_quiet(command, info->quiet);
   add_tensor_files(command, info->options);
   add_input_options(command, info->options);

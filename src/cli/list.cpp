@@ -23,6 +23,7 @@ std::string as_json(const Compiler& compiler) {
   Json kernels = Json::array();
   for (const auto& op : choices(Op{})) {
     for (const Kernel& kernel : all_kernels()) {
+      if (!kernel.variant->can_do(op.value)) continue;
       const auto reason = obstacle(kernel, compiler);
       kernels.push_back({{"op", op.name},
                          {"format", kernel.format->name},
@@ -37,9 +38,13 @@ std::string as_json(const Compiler& compiler) {
 
 std::string as_table(const Compiler& compiler) {
   constexpr auto left = Grid::Align::left;
-  Grid formats{{{"format", left}, {"storage", left}}, {}};
+  Grid formats{{{"format", left}, {"storage", left}, {"options", left}}, {}};
   for (const Format& format : all_formats()) {
-    formats.rows.push_back({{std::string(format.name), std::string(format.summary)}});
+    std::vector<std::string> flags;
+    for (const Parameter& parameter : format.parameters)
+      flags.push_back(fmt::format("--{}", parameter.name));
+    formats.rows.push_back({{std::string(format.name), std::string(format.summary),
+                             fmt::format("{}", fmt::join(flags, ", "))}});
   }
   Grid variants{{{"variant", left}, {"format", left}, {"method", left}, {"", left}}, {}};
   for (const Kernel& kernel : all_kernels()) {
@@ -47,6 +52,7 @@ std::string as_table(const Compiler& compiler) {
     std::vector<std::string_view> traits;
     if (&variant == &kernel.format->variants.front()) traits.emplace_back("usual");
     if (variant.serial) traits.emplace_back("1 thread");
+    if (!variant.can_do(Op::spmv)) traits.emplace_back("spmm only");
     if (obstacle(kernel, compiler)) traits.emplace_back("needs a compiler");
     variants.rows.push_back(
         {{std::string(variant.name), std::string(kernel.format->name), std::string(variant.summary),

@@ -25,6 +25,7 @@ constexpr std::array commands{
     Command{"run", "Time kernels on one or more tensors", define_run},
     Command{"info", "Describe a tensor and its flattening", define_info},
     Command{"convert", "Write a tensor in another file format", define_convert},
+    Command{"gen", "Write a synthetic tensor", define_gen},
     Command{"list", "Show the operations, formats and variants", define_list},
     Command{"source", "Print the source that a case compiles", define_source},
 };

@@ -31,8 +31,10 @@ std::string emit_names(std::string_view separator) {
 void add_measuring_options(CLI::App& command, RunOptions& options) {
   command.option_defaults()->group("Measuring");
   SamplingOptions& sampling = options.sampling;
-  CLI::Option* fill = add_choice(
-      command, "--fill", "The dense operand: random, all ones, or index plus column", options.fill);
+  CLI::Option* fill = add_choice(command, "--fill",
+                                 "The dense operand: random, all ones, index plus column, or "
+                                 "random at 7% or 0.5% of positions",
+                                 options.fill);
   add_text(command, "--x", "FILE", "Read the dense operand from a file", options.operand_file)
       ->excludes(fill);
   add_choice(command, "--bind", "Where threads are pinned", options.binding);
@@ -44,6 +46,7 @@ void add_measuring_options(CLI::App& command, RunOptions& options) {
   add_value(command, "--warmup", "N",
             fmt::format("Untimed calls first [{}]", sampling.warmup_calls),
             [&](Text count) { sampling.warmup_calls = parse_number<int>(count); });
+  command.add_flag("--cold", sampling.cold, "Evict the caches before each sample");
 }
 
 void add_output_options(CLI::App& command, RunCommand& run) {
@@ -97,8 +100,10 @@ ExitCode execute(RunCommand& run) {
     preview = find_emit_form("table")->make(settings);
   }
   run.emit.colour = run.output == "-" && takes_colour(STDOUT_FILENO);
-  ResultOutput output(run.output, choose_form(run).make(run.emit));
-  RunReporter reporter(run.quiet, output, std::move(preview));
+  const EmitForm& form = choose_form(run);
+  if (form.set_defaults != nullptr) form.set_defaults(run.options);
+  ResultOutput output(run.output, form.make(run.emit));
+  RunReporter reporter(run.quiet, output, std::move(preview), !form.has_reasons);
   try {
     spbench::run(run.options, reporter);
   } catch (...) {

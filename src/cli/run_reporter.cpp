@@ -15,8 +15,12 @@ constexpr double noisy_spread = 0.05;
 
 }  // namespace
 
-RunReporter::RunReporter(bool quiet, ResultOutput& output, std::unique_ptr<Emitter> preview)
-    : Console(quiet), output_(output), preview_(std::move(preview)) {}
+RunReporter::RunReporter(bool quiet, ResultOutput& output, std::unique_ptr<Emitter> preview,
+                         bool warns_of_skips)
+    : Console(quiet),
+      output_(output),
+      preview_(std::move(preview)),
+      warns_of_skips_(warns_of_skips) {}
 
 void RunReporter::on_start(const Environment& environment) { output_.start(environment); }
 
@@ -32,6 +36,7 @@ void RunReporter::on_record(const Record& record) {
 
   const std::string reason = record.reason.value_or("");
   if (record.status == Status::skipped) {
+    if (warns_of_skips_) on_warning(fmt::format("{}: skipped: {}", record.name, reason));
     skip_reasons_.emplace(record.variant, reason);
     return;
   }

@@ -15,7 +15,8 @@ namespace spbench::cli {
 class RunReporter : public Console {
  public:
   /// `preview`, if not null, makes text for standard error from the same records.
-  RunReporter(bool quiet, ResultOutput& output, std::unique_ptr<Emitter> preview);
+  RunReporter(bool quiet, ResultOutput& output, std::unique_ptr<Emitter> preview,
+              bool warns_of_skips);
 
   void on_start(const Environment& environment) override;
   void on_input_error(const Error& error) override;
@@ -28,6 +29,7 @@ class RunReporter : public Console {
  private:
   ResultOutput& output_;
   std::unique_ptr<Emitter> preview_;
+  bool warns_of_skips_;
   ExitCode code_ = ExitCode::done;
   std::set<std::string> variants_run_;
   std::map<std::string, std::string> skip_reasons_;  ///< The first for each variant.

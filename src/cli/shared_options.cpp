@@ -37,6 +37,23 @@ std::string default_formats() {
   return fmt::format("{}", fmt::join(names, ","));
 }
 
+void add_format_options(CLI::App& command, RunOptions& options) {
+  command.option_defaults()->group("Formats");
+  for (const Format& format : all_formats()) {
+    for (const Parameter& parameter : format.parameters) {
+      add_list(command, fmt::format("--{}", parameter.name), parameter.help, [&](Text value) {
+        // Now, so that an error names the option.
+        parameter.normalize(value);
+        options.format_parameters[std::string(parameter.name)].push_back(value);
+      });
+    }
+  }
+  add_value(command, "--padding-limit", "N",
+            fmt::format("Skip a padded format that stores more values for each entry [{}]",
+                        options.padding_limit),
+            [&](Text limit) { options.padding_limit = parse_number<double>(limit); });
+}
+
 }  // namespace
 
 void add_tensor_files(CLI::App& command, RunOptions& options) {
@@ -63,6 +80,8 @@ void add_input_options(CLI::App& command, RunOptions& options) {
                throw InputError("give either each or a list of modes");
              }
            });
+  command.add_flag("--transpose-a", flatten.transpose,
+                   "Take the conjugate transpose of the flattened matrix");
   add_choice(command, "--compact",
              "Drop empty rows and columns; auto if they outnumber the entries", flatten.compaction);
   add_choice(command, "--values", "Replace the values, to study the pattern alone", flatten.values);
@@ -74,10 +93,8 @@ void add_input_options(CLI::App& command, RunOptions& options) {
                 throw InputError(excerpt(base) + " is neither 0 nor 1");
               options.read.base = base == "1" ? 1 : 0;
             });
-  add_list(command, "--dims", "The sizes of the modes [declared, or the largest indices]",
-           [&](Text item) { add_sizes(item, options.read.dims); });
-  add_value(command, "--seed", "N", fmt::format("Seeds all that is random [{}]", options.seed),
-            [&](Text seed) { options.seed = parse_number<std::uint64_t>(seed); });
+  add_dims(command, "The sizes of the modes [declared, or the largest indices]", options.read.dims);
+  add_seed(command, options.seed);
   add_value(command, "--memory-limit", "SIZE",
             "Refuse what needs more, such as 512M or 8G [what the process may use]",
             [&](Text size) { options.memory_limit = parse_size(size); });
@@ -100,16 +117,28 @@ void add_case_options(CLI::App& command, RunOptions& options) {
            });
   add_list(command, "--k", fmt::format("Columns of the dense operand for spmm [{}]", default_k),
            [&](Text k) { options.ks.push_back(parse_number<Index>(k)); });
-  add_list(command, "--dtype",
-           fmt::format("{} [{}]", choice_names<Dtype>(", "), name_of(Problem().dtype)),
+  add_list(command, "--dtype", fmt::format("{} {}", choice_names<Dtype>(", "), usual_dtype_help),
            [&](Text dtype) { options.dtypes.push_back(parse_choice<Dtype>(dtype)); });
-  add_choice(command, "--index", "Index width of coo and csr", options.index_width);
+  add_choice(command, "--index", "Index width of the standard formats", options.index_width);
+  add_choice(command, "--layout", "Storage order of the dense matrices", options.layout);
+  command.add_flag("--transpose-b", options.transpose_operand,
+                   "Store the operand as its conjugate transpose, k x n");
+  add_format_options(command, options);
 }
 
 void add_compiler_options(CLI::App& command, CompilerOptions& options) {
   command.option_defaults()->group("Compiler");
   add_text(command, "--cxx", "PATH", "The compiler for the kernels [$CXX, else c++]", options.path);
   add_text(command, "--cxxflags", "TEXT", "Flags to follow the default ones", options.flags);
+}
+
+CLI::Option* add_dims(CLI::App& command, Text help, std::vector<std::uint64_t>& dims) {
+  return add_list(command, "--dims", help, [&](Text item) { add_sizes(item, dims); });
+}
+
+void add_seed(CLI::App& command, std::uint64_t& seed) {
+  add_value(command, "--seed", "N", fmt::format("Seeds all that is random [{}]", seed),
+            [&](Text number) { seed = parse_number<std::uint64_t>(number); });
 }
 
 void add_quiet(CLI::App& command, bool& quiet) {

@@ -5,7 +5,6 @@
 #include "cli/console.hpp"
 #include "cli/shared_options.hpp"
 #include "formats/kernel_source.hpp"
-#include "io/read_tensor.hpp"
 #include "tensor/flatten.hpp"
 
 namespace spbench::cli {
@@ -16,25 +15,69 @@ struct SourceCommand {
   bool quiet = false;
 };
 
-Case choose_case(RunOptions options, Console& console) {
-  if (options.formats.empty() && options.variants.empty()) options.formats = {"csr"};
-  if (options.threads.empty()) options.threads = {1};
-  const std::vector<Case> cases = expand_sweep(options, select_kernels(options, true, console));
-  if (cases.size() > 1 || options.inputs.size() > 1 || options.each_column_mode) {
-    throw InputError("source prints one case, so give each option one value");
+constexpr const char* one_case_only = "source prints one case, so give each option one value";
+
+Kernel choose_kernel(RunOptions options, Console& console) {
+  if (options.formats.empty() && options.variants.empty()) {
+    const auto& parameters = options.format_parameters;
+    options.formats.emplace_back(
+        parameters.empty() ? "csr" : find_format_with_parameter(parameters.begin()->first).name);
   }
-  if (cases.front().kernel.variant->built_in) {
+  const std::vector<Kernel> kernels = select_kernels(options, true, console);
+  if (kernels.size() > 1 || options.inputs.size() > 1 || options.each_column_mode) {
+    throw InputError(one_case_only);
+  }
+  if (kernels.front().variant->built_in) {
     throw InputError(fmt::format("{} is built into spbench, so it has no source to compile",
-                                 cases.front().kernel.variant->name));
+                                 kernels.front().variant->name));
   }
-  return cases.front();
+  return kernels.front();
 }
 
-std::unique_ptr<PackedMatrix> print_source(const Matrix& matrix, const Case& which) {
-  const Team team(which.problem.threads, Binding::none);
-  auto packed = which.kernel.variant->pack(matrix, which.problem, team);
-  print(kernel_source(packed->code()));
-  return packed;
+/// Returns the case's detail.
+std::string print_source(const Matrix& matrix, const Kernel& kernel, RunOptions options) {
+  if (options.threads.empty()) options.threads = {1};
+  if (options.ops.empty() && !kernel.variant->can_do(Op::spmv)) options.ops = {Op::spmm};
+  const auto cases = expand_sweep(options, {kernel}, {matrix.order(), matrix.is_complex});
+  if (cases.size() > 1) throw InputError(one_case_only);
+  const Problem& problem = cases.front().problem;
+  try {
+    require_values_to_fit(problem.dtype, matrix);
+    const Team team(problem.threads, Binding::none);
+    const auto packed = kernel.variant->plan(matrix, problem, team);
+    packed->pack(team);
+    print(kernel_source(packed->code(), *kernel.variant, problem));
+    return packed->detail();
+  } catch (const Unsupported& reason) {
+    throw ResourceError(fmt::format("the case would be skipped: {}", reason.what()));
+  }
+}
+
+/// Stands in for a tensor, with the lowest order that the options suit.
+Matrix example_matrix(const Kernel& kernel, const RunOptions& options) {
+  const auto suits = [&](std::size_t order) {
+    try {
+      return !expand_sweep(options, {kernel}, {order}).empty();
+    } catch (const InputError&) {
+      return false;
+    }
+  };
+  std::size_t order = 2;
+  while (order < max_order && !suits(order)) ++order;
+  if (!suits(order)) order = 1;
+  const bool takes_fractions = std::ranges::none_of(options.dtypes, is_integer);
+  // The last mode is long enough for any block, and full, so that it is not compacted.
+  constexpr Index count = 32;
+  Entries entries(order);
+  entries.resize(count);
+  for (Index i = 0; i < count; ++i) {
+    for (auto& mode : entries.coordinates) mode[i] = 0;
+    entries.coordinates.back()[i] = i;
+    entries.values[i] = static_cast<double>(i + 1) * (takes_fractions ? 0.1 : 1);
+  }
+  Tensor tensor{std::vector<Index>(order, 1), {tensor_block(entries)}};
+  tensor.sizes.back() = count;
+  return flatten(std::move(tensor), {});
 }
 
 ExitCode execute(const SourceCommand& source) {
@@ -42,19 +85,17 @@ ExitCode execute(const SourceCommand& source) {
   Console console(source.quiet);
   validate_cases(options);
   memory::set_limit(options.memory_limit);
-  const Case which = choose_case(options, console);
+  const Kernel kernel = choose_kernel(options, console);
   if (!options.inputs.empty()) {
     for_each_flattening(options.inputs.front(), options, console, [&](const LoadedMatrix& loaded) {
       console.clear_progress();
-      print_source(loaded.matrix, which);
+      print_source(loaded.matrix, kernel, options);
     });
     return ExitCode::done;
   }
-  MemorySource example("1 1 0.1\n2 2 0.2\n");
-  const Matrix matrix = flatten(read_tensor(example, "example", {}).tensor, {});
-  if (const std::string detail = print_source(matrix, which)->detail(); !detail.empty()) {
-    console.on_note(
-        fmt::format("this is for {}; with --tns it is for that tensor's encoding", detail));
+  const std::string detail = print_source(example_matrix(kernel, options), kernel, options);
+  if (!detail.empty()) {
+    console.on_note(fmt::format("this is for {}; with --tns it is for that tensor", detail));
   }
   return ExitCode::done;
 }

@@ -40,7 +40,13 @@ inline Choices<Values> choices(Values /*tag*/) {
   return {{"file", Values::file}, {"ones", Values::ones}, {"random", Values::random}};
 }
 inline Choices<Op> choices(Op /*tag*/) { return {{"spmv", Op::spmv}, {"spmm", Op::spmm}}; }
-inline Choices<Dtype> choices(Dtype /*tag*/) { return {{"f64", Dtype::f64}, {"f32", Dtype::f32}}; }
+inline Choices<Dtype> choices(Dtype /*tag*/) {
+  return {{"f64", Dtype::f64}, {"f32", Dtype::f32},   {"i64", Dtype::i64}, {"i32", Dtype::i32},
+          {"i16", Dtype::i16}, {"c128", Dtype::c128}, {"c64", Dtype::c64}};
+}
+inline Choices<Layout> choices(Layout /*tag*/) {
+  return {{"row", Layout::row}, {"col", Layout::column}};
+}
 inline Choices<IndexWidth> choices(IndexWidth /*tag*/) {
   return {{"auto", IndexWidth::automatic}, {"32", IndexWidth::bits32}, {"64", IndexWidth::bits64}};
 }
@@ -48,7 +54,11 @@ inline Choices<Binding> choices(Binding /*tag*/) {
   return {{"close", Binding::close}, {"spread", Binding::spread}, {"none", Binding::none}};
 }
 inline Choices<Fill> choices(Fill /*tag*/) {
-  return {{"r", Fill::random}, {"u", Fill::ones}, {"d", Fill::ramp}};
+  return {{"r", Fill::random},
+          {"u", Fill::ones},
+          {"d", Fill::ramp},
+          {"s", Fill::sparse},
+          {"h", Fill::hypersparse}};
 }
 inline Choices<Status> choices(Status /*tag*/) {
   return {{"ok", Status::ok},

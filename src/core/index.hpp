@@ -18,6 +18,8 @@ struct Range {
 
 constexpr Index divide_up(Index count, Index divisor) { return (count + divisor - 1) / divisor; }
 
+constexpr Index round_up(Index count, Index unit) { return divide_up(count, unit) * unit; }
+
 /// Where part `part` starts when `count` items are dealt evenly.
 constexpr Index share_start(Index count, Index part, Index parts) {
   return count / parts * part + std::min(part, count % parts);
@@ -59,6 +61,14 @@ void with_unsigned(int bytes, Body body) {
     case 2: return body(std::uint16_t{});
     case 4: return body(std::uint32_t{});
     default: return body(std::uint64_t{});
+  }
+}
+
+/// Sets a bit in an array that several threads share.
+inline void mark_bit(Index* words, Index bit) {  // NOLINT(readability-non-const-parameter)
+  const Index mask = Index{1} << bit % 64;
+  if ((__atomic_load_n(words + bit / 64, __ATOMIC_RELAXED) & mask) == 0) {
+    __atomic_fetch_or(words + bit / 64, mask, __ATOMIC_RELAXED);
   }
 }
 

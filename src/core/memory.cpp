@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 
 #include "core/system_memory.hpp"
 #include "core/text.hpp"
@@ -61,7 +62,8 @@ std::uint64_t in_use() { return used_bytes; }
 
 void require(double bytes, std::string_view subject) {
   const double needed = static_cast<double>(used_bytes) + bytes;
-  if (needed > static_cast<double>(limit_bytes)) throw OutOfMemory(subject, needed);
+  if (!std::islessequal(needed, static_cast<double>(limit_bytes)))
+    throw OutOfMemory(subject, needed);
 }
 
 void* allocate(std::size_t bytes) {

@@ -71,6 +71,10 @@ void Team::run(const std::function<void(int)>& body) const {
   }
 }
 
+void Team::run_shares(Index count, const std::function<void(Range)>& body) const {
+  run([&](int part) { body(share(count, static_cast<Index>(part), static_cast<Index>(size_))); });
+}
+
 std::optional<std::string> Team::placement_fault() const {
   std::vector<CpuList> masks(static_cast<std::size_t>(size_));
   run([&](int part) { masks[static_cast<std::size_t>(part)] = thread_affinity(); });
@@ -89,6 +93,12 @@ std::optional<std::string> Team::placement_fault() const {
     }
   }
   return std::nullopt;
+}
+
+void fill_bytes(const Team& team, Bytes& bytes, unsigned char value) {
+  team.run_shares(bytes.size(), [&](Range own) {
+    std::fill_n(bytes.as<unsigned char>() + own.begin, own.size(), value);
+  });
 }
 
 }  // namespace spbench

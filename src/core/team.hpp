@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "core/index.hpp"
+#include "core/memory.hpp"
 #include "core/topology.hpp"
 
 namespace spbench {
@@ -23,6 +25,9 @@ class Team {
   /// Calls `body(part)` on thread `part`, and rethrows what any of them threw.
   void run(const std::function<void(int)>& body) const;
 
+  /// Deals `count` items evenly, and calls `body` on each thread with its own.
+  void run_shares(Index count, const std::function<void(Range)>& body) const;
+
   /// Says so if two threads are now confined to one core, or a thread has lost its pin.
   std::optional<std::string> placement_fault() const;
 
@@ -31,5 +36,8 @@ class Team {
   CpuList pins_;  ///< Empty if this object pinned nothing.
   CpuList original_affinity_;
 };
+
+/// Each thread sets an equal share.
+void fill_bytes(const Team& team, Bytes& bytes, unsigned char value);
 
 }  // namespace spbench

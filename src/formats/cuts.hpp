@@ -1,12 +1,21 @@
-// Ways to deal a matrix's rows and entries to threads. A cut's position is an entry.
+// Ways to deal a matrix's rows and entries to threads.
 #pragma once
 
+#include <functional>
+#include <vector>
+
+#include "core/team.hpp"
 #include "formats/kernel/abi.hpp"
+#include "formats/problem.hpp"
 #include "tensor/matrix.hpp"
 
 namespace spbench {
 
-/// The cut before part `part`, which is neither the first part nor past the last.
+/// One more than there are threads.
+using Cuts = std::vector<kernel::Cut>;
+
+/// The cut before part `part`, which is neither the first part nor past the last. Its position is
+/// an entry.
 using CutRule = kernel::Cut (*)(const Matrix& matrix, Index part, Index parts);
 
 /// As many rows for each.
@@ -21,6 +30,20 @@ kernel::Cut cut_entries_evenly(const Matrix& matrix, Index part, Index parts);
 /// As many rows plus entries for each. Rows may be cut.
 kernel::Cut cut_merge_path(const Matrix& matrix, Index part, Index parts);
 
-std::vector<kernel::Cut> make_cuts(const Matrix& matrix, int parts, CutRule rule);
+Cuts make_cuts(const Matrix& matrix, const Problem& problem, CutRule rule);
+
+/// The total cost of the items before item i, for i up to their count.
+using CostBefore = std::function<Index(Index i)>;
+
+/// Where each part starts, and the last ends, when `count` items are dealt by their cost.
+std::vector<Index> cut_by_cost(Index count, Index parts, const CostBefore& cost_before);
+
+/// Whole slices of `height` rows, by their cost. A cut's position is a slice.
+Cuts cut_slices(const Matrix& matrix, const Problem& problem, Index height,
+                const CostBefore& cost_before);
+
+/// Calls `body` on each thread with its own rows and positions.
+void run_cuts(const Team& team, const Cuts& cuts,
+              const std::function<void(Range rows, Range positions)>& body);
 
 }  // namespace spbench

@@ -5,6 +5,8 @@
 #include <set>
 #include <sstream>
 
+#include "core/embedded.hpp"
+
 namespace spbench {
 namespace {
 
@@ -13,7 +15,7 @@ void paste(const std::string& path, std::set<std::string>& pasted, std::string& 
   if (!pasted.insert(path).second) return;
   constexpr std::string_view directive = "#include \"";
   std::string text = fmt::format("// ---- {}\n", path);
-  std::istringstream lines{std::string(embedded_headers().at(path))};
+  std::istringstream lines{std::string(embedded_file("src/" + path))};
   for (std::string line; std::getline(lines, line);) {
     if (line.starts_with(directive)) {
       paste(line.substr(directive.size(), line.rfind('"') - directive.size()), pasted, source);
@@ -24,17 +26,34 @@ void paste(const std::string& path, std::set<std::string>& pasted, std::string& 
   source += text + '\n';
 }
 
+std::string product_type(const Problem& problem, bool with_stored_operand) {
+  std::string type = fmt::format("Product<{}, {}", element_type_name(problem.dtype), problem.k);
+  const bool by_columns = with_stored_operand && problem.operand_by_columns();
+  const bool conjugated = with_stored_operand && problem.operand_is_conjugated();
+  if (problem.result_by_columns() || by_columns || conjugated) {
+    type += fmt::format(", {}, {}, {}", problem.result_by_columns(), by_columns, conjugated);
+  }
+  return type + '>';
+}
+
 }  // namespace
 
-std::string kernel_source(const KernelCode& code) {
+std::string kernel_source(const KernelCode& code, const Variant& variant, const Problem& problem) {
   std::string source;
   std::set<std::string> pasted;
   paste(code.header, pasted, source);
+  std::string phases = code.type + "::phases";
+  const bool copies = variant.copies_operand(problem);
+  if (copies) {
+    paste("formats/kernel/operand_copy.hpp", pasted, source);
+    phases = fmt::format("after_copying_operand<{}>({})", product_type(problem, true), phases);
+  }
   return source + fmt::format(
                       "// ---- this case\n\n"
-                      "using namespace spbench::kernel;\n\n"
-                      "extern \"C\" const Phases {} = {}::phases;\n",
-                      phases_symbol, code.type);
+                      "using namespace spbench::kernel;\n"
+                      "using Case = {};\n\n{}"
+                      "extern \"C\" const Phases {} = {};\n",
+                      product_type(problem, !copies), code.generated, phases_symbol, phases);
 }
 
 }  // namespace spbench

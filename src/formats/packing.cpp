@@ -2,14 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
+
 #include "core/text.hpp"
-#include "formats/format.hpp"
 
 namespace spbench {
 
-int standard_index_bytes(const Matrix& matrix, IndexWidth width) {
+Index index_bytes_for(Index largest, IndexWidth width) {
   // The signed limit, so that the same arrays suit libraries that index with int.
-  const Index largest = std::max({matrix.nnz(), matrix.rows.count, matrix.columns.count});
   const bool fits = largest <= INT32_MAX;
   if (width == IndexWidth::bits32 && !fits) {
     throw Unsupported(
@@ -18,11 +18,50 @@ int standard_index_bytes(const Matrix& matrix, IndexWidth width) {
   return width == IndexWidth::bits64 || !fits ? 8 : 4;
 }
 
-void store_indices(std::span<const Index> indices, int bytes, Bytes& array, Index first) {
-  with_unsigned(bytes, [&]<class Stored>(Stored) {
-    std::ranges::transform(indices, array.as<Stored>() + first,
-                           [](Index index) { return static_cast<Stored>(index); });
-  });
+Index standard_index_bytes(const Matrix& matrix, IndexWidth width) {
+  return index_bytes_for(std::max({matrix.nnz(), matrix.rows.count, matrix.columns.count}), width);
+}
+
+void limit_padding(const Matrix& matrix, const Problem& problem, double slots,
+                   std::string_view cause) {
+  constexpr double harmless_slots = 1 << 20;
+  const auto entries = static_cast<double>(matrix.nnz());
+  if (slots <= std::max(harmless_slots, problem.padding_limit * entries)) return;
+  throw Unsupported(fmt::format(
+      "padding {} would store {:.1f} values an entry, {} of them; --padding-limit is {}", cause,
+      slots / entries, human_bytes(slots * static_cast<double>(problem.element_bytes())),
+      problem.padding_limit));
+}
+
+std::string padding_detail(const Matrix& matrix, Index slots) {
+  const double ratio = static_cast<double>(slots) / static_cast<double>(matrix.nnz());
+  return fmt::format("padding={:.2f}", matrix.nnz() > 0 ? ratio : 1);
+}
+
+Index parse_count(std::string_view text, Index most) {
+  Index count = 0;
+  const char* end = std::from_chars(text.data(), text.data() + text.size(), count).ptr;
+  if (end != text.data() + text.size() || count < 1 || count > most) {
+    throw InputError(fmt::format("{} is not a number from 1 to {}", excerpt(text), most));
+  }
+  return count;
+}
+
+void RowBatch::read(const Matrix& matrix, Range range) {
+  rows = range;
+  matrix.row_offsets.read({rows.begin, rows.end + 1}, offsets);
+  matrix.column_ids.read({offsets.front(), offsets.back()}, columns);
+}
+
+void for_each_row_batch(const Matrix& matrix, Range rows, Index unit,
+                        const std::function<void(const RowBatch&)>& body) {
+  RowBatch batch;
+  for (Index first = rows.begin; first < rows.end; first = batch.rows.end) {
+    const Index entry_limit = std::min(matrix.row_offsets[first] + 4 * batch_size, matrix.nnz());
+    const Index count = std::clamp<Index>(matrix.row_of(entry_limit) - first, 1, batch_size);
+    batch.read(matrix, {first, std::min(first + round_up(count, unit), rows.end)});
+    body(batch);
+  }
 }
 
 }  // namespace spbench

@@ -4,17 +4,22 @@
 #include <fmt/ranges.h>
 
 #include "core/text.hpp"
+#include "formats/bsr/bsr.hpp"
 #include "formats/coo/coo.hpp"
+#include "formats/csc/csc.hpp"
 #include "formats/csr/csr.hpp"
+#include "formats/dia/dia.hpp"
+#include "formats/ell/ell.hpp"
+#include "formats/levels/levels.hpp"
+#include "formats/sell/sell.hpp"
 #include "formats/slim/slim.hpp"
 
 namespace spbench {
 
 const std::vector<Format>& all_formats() {
   static const std::vector<Format> formats{
-      csr_format(),
-      coo_format(),
-      slim_format(),
+      csr_format(), coo_format(), csc_format(),    ell_format(),  sell_format(),
+      bsr_format(), dia_format(), levels_format(), slim_format(),
   };
   return formats;
 }
@@ -45,6 +50,13 @@ const Format& find_format(std::string_view name) {
   }
   throw InputError(fmt::format("there is no format {}; the formats are {}", excerpt(name),
                                fmt::join(format_names(), ", ")));
+}
+
+const Format& find_format_with_parameter(std::string_view name) {
+  for (const Format& format : all_formats()) {
+    if (std::ranges::count(format.parameters, name, &Parameter::name) > 0) return format;
+  }
+  throw InputError(fmt::format("no format has the parameter {}", excerpt(name)));
 }
 
 Kernel find_variant(std::string_view name) {

@@ -22,8 +22,9 @@ std::vector<Kernel> all_kernels();
 std::vector<std::string_view> format_names();
 std::vector<std::string_view> variant_names();
 
-/// These throw InputError, with the valid names.
+/// These throw InputError.
 const Format& find_format(std::string_view name);
+const Format& find_format_with_parameter(std::string_view name);
 Kernel find_variant(std::string_view name);
 
 }  // namespace spbench

@@ -8,19 +8,33 @@ namespace spbench {
 
 enum class RowStorage { id_an_entry, offset_a_row };
 
-struct TripletKernel {
-  RowStorage row_storage;
-  CutRule cut;
-  /// Of a template over the element type, the index type and k.
-  std::string_view header;
-  std::string_view name;
-  /// In place of a template: a kernel that is compiled into the program.
-  const kernel::Phases* (*built_in)(Dtype dtype, int index_bytes) = nullptr;
+class PackedTriplet : public PackedMatrix {
+ public:
+  using Coder = std::function<KernelCode(const Problem&, Index index_bits)>;
+
+  PackedTriplet(const Matrix& matrix, const Problem& problem, RowStorage row_storage, CutRule cut,
+                Coder coder);
+
+  Workspace workspace() const override;
+  Index index_bits() const override { return 8 * columns_.width(); }
+  std::string detail() const override { return {}; }
+  KernelCode code() const override { return coder_(problem(), index_bits()); }
+  Cuts assemble(const Team& /*team*/) override { return make_cuts(matrix(), problem(), cut_); }
+
+ private:
+  void fill(const Team& team) override;
+
+  RowStorage row_storage_;
+  CutRule cut_;
+  Coder coder_;
+  FormatArray& rows_;
+  FormatArray& columns_;
+  FormatArray& values_;
 };
 
-Index triplet_bytes(const Matrix& matrix, const Problem& problem, RowStorage row_storage);
+Planner triplet_planner(RowStorage row_storage, CutRule cut, PackedTriplet::Coder coder);
 
-/// A Variant's `pack`.
-decltype(Variant::pack) triplet_packer(const TripletKernel& kernel);
+/// For a template over the Product and the index type.
+PackedTriplet::Coder triplet_kernel(std::string header, std::string name);
 
 }  // namespace spbench

@@ -19,6 +19,7 @@ bool has_mark(std::string_view cell) { return cell.find_first_of(".,") != std::s
 
 EntryParser::EntryParser(const Header& header)
     : header_(header), entries_(header.indices_a_line()) {
+  entries_.is_complex = header.is_complex;
   if (header.first_entries.empty()) return;
   const std::string_view line = trim_line(header.first_entries.front().text);
   const std::size_t separator = line.find_first_of(" \t,");
@@ -59,6 +60,7 @@ ParsedChunk EntryParser::parse_lines(const std::vector<Line>& lines) {
 
 void EntryParser::start() {
   parsed_ = {};
+  entries_.extras.clear();
   entries_.resize(entries_.values.capacity());
 }
 
@@ -98,8 +100,8 @@ void EntryParser::parse_line(std::string_view line) {
     for (std::size_t mode = 0; mode < entries_.order(); ++mode) {
       entries_.coordinates[mode][entry] = parse_index(mode);
     }
-    entries_.values[entry] = header_.has_values ? parse_value_cell(fields_.cells.back()) : 1;
-    if (header_.symmetry == Symmetry::skew && header_.has_indices && entries_.values[entry] != 0 &&
+    parse_number(entry);
+    if (header_.symmetry == Symmetry::skew && header_.has_indices && entries_.integer(entry) != 0 &&
         entries_.coordinates[0][entry] == entries_.coordinates[1][entry]) {
       throw BadInput("a skew-symmetric matrix has only zeros on its diagonal");
     }
@@ -111,9 +113,13 @@ void EntryParser::check_width() const {
     throw BadInput("the line's cells start in another column than the first entry's");
   }
   const std::size_t indices = entries_.order();
-  if (fields_.size() == indices + (header_.has_values ? 1 : 0)) return;
+  if (fields_.size() == indices + header_.values_a_line()) return;
   std::string expected = indices > 0 ? counted(indices, "index", "indices") : "";
-  if (header_.has_values) expected += indices > 0 ? " and a value" : "one value";
+  if (header_.is_complex) {
+    expected += indices > 0 ? ", a real and an imaginary part" : "a real and an imaginary part";
+  } else if (header_.has_values) {
+    expected += indices > 0 ? " and a value" : "one value";
+  }
   const char* first = fields_.cells.front().data();
   const char* last = fields_.cells.back().data() + fields_.cells.back().size();
   throw BadInput(fmt::format("expected {}, but found {}: {}", expected,
@@ -139,6 +145,22 @@ Index EntryParser::parse_index(std::size_t mode) {
   }
   if (index == size) parsed_.findings.add(Finding::index_at_size, parsed_.lines);
   return index;
+}
+
+void EntryParser::parse_number(Index entry) {
+  const std::size_t cell = entries_.order();
+  const double value = header_.has_values ? parse_value_cell(fields_[cell]) : 1;
+  entries_.values[entry] = value;
+  if (header_.is_complex) {
+    entries_.extras[entry] = parse_value_cell(fields_[cell + 1]);
+  } else if (may_be_long_integer(value)) {
+    if (const auto integer = try_integer(fields_[cell])) {
+      entries_.set_integer(entry, *integer);
+    } else if (value == -0x1p63) {
+      // Integers just below the range of i64 round to its lowest, and must not pass for it.
+      entries_.set_extra(entry, -1);
+    }
+  }
 }
 
 double EntryParser::parse_value_cell(std::string_view cell) {

@@ -35,6 +35,7 @@ class EntryParser {
   void parse_line(std::string_view line);
   void check_width() const;
   Index parse_index(std::size_t mode);
+  void parse_number(Index entry);
   double parse_value_cell(std::string_view cell);
 
   const Header& header_;

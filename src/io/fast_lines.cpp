@@ -8,6 +8,7 @@
 
 #include "core/modern_cpu.hpp"
 #include "io/line_reader.hpp"
+#include "io/numbers.hpp"
 
 namespace spbench {
 namespace {
@@ -113,11 +114,22 @@ inline const char* read_count(DigitRuns& runs, bool allows_point, double& value)
   return past_line_end(text);
 }
 
+/// Returns what follows the number, or null.
 const char* read_real(const char* text, bool allows_point, double& value) {
   const auto result = fast_float::from_chars(text, text + longest_value, value);
-  if (result.ec != std::errc() || !std::isfinite(value)) return nullptr;
+  if (result.ec != std::errc() || !std::isfinite(value) || may_be_long_integer(value))
+    return nullptr;
   if (!allows_point && std::find(text, result.ptr, '.') != result.ptr) return nullptr;
-  return past_line_end(result.ptr);
+  return result.ptr;
+}
+
+/// Reads the rest of a line. `imaginary` is null if the file is real.
+const char* read_parts(const char* text, const FastRules& rules, double& real, double* imaginary) {
+  text = read_real(text, rules.allows_point, real);
+  if (text != nullptr && imaginary != nullptr) {
+    text = *text == rules.separator ? read_real(text + 1, rules.allows_point, *imaginary) : nullptr;
+  }
+  return text != nullptr ? past_line_end(text) : nullptr;
 }
 
 const char* parse_lines(const char* text, const char* end, const FastRules& rules, Entries& entries,
@@ -130,6 +142,7 @@ const char* parse_lines(const char* text, const char* end, const FastRules& rule
   for (std::size_t mode = 0; mode < order; ++mode)
     coordinates[mode] = entries.coordinates[mode].data();
   double* values = entries.values.data();
+  double* imaginary = entries.is_complex ? entries.extras.data() : nullptr;
 
   const auto parse_line = [&](DigitRuns runs, Index entry) -> const char* {
     for (std::size_t mode = 0; mode < order; ++mode) {
@@ -146,8 +159,9 @@ const char* parse_lines(const char* text, const char* end, const FastRules& rule
     }
     if (!local.has_values) return nullptr;
     const char* at = runs.position();
+    if (imaginary != nullptr) return read_parts(at, local, values[entry], imaginary + entry);
     const char* next = read_count(runs, local.allows_point, values[entry]);
-    return next != nullptr ? next : read_real(at, local.allows_point, values[entry]);
+    return next != nullptr ? next : read_parts(at, local, values[entry], nullptr);
   };
 
   Index entry = count;

@@ -111,8 +111,11 @@ Index count_array_values(const Header& header) {
   __extension__ using Wide = unsigned __int128;
   Wide count = 1;
   for (const Index size : header.sizes) count = std::min(count, Wide{UINT64_MAX}) * size;
-  if (header.symmetry == Symmetry::symmetric) count = (count + header.sizes[0]) / 2;
-  if (header.symmetry == Symmetry::skew) count = (count - header.sizes[0]) / 2;
+  if (header.symmetry == Symmetry::skew) {
+    count = (count - header.sizes[0]) / 2;
+  } else if (header.symmetry != Symmetry::general) {
+    count = (count + header.sizes[0]) / 2;
+  }
   if (count > largest_index) throw BadInput("the array has 2^63 values or more", header.count_line);
   return static_cast<Index>(count);
 }
@@ -153,7 +156,7 @@ Header read_header(LineReader& lines, const ReadSettings& settings) {
     if (!header.has_indices) header.count = count_array_values(header);
   }
   if (settings.base) header.base = static_cast<Index>(*settings.base);
-  const std::size_t entry_width = header.indices_a_line() + (header.has_values ? 1 : 0);
+  const std::size_t entry_width = header.indices_a_line() + header.values_a_line();
   header.remarks = account_for_titles(preamble.titles(), preamble.peek(0), entry_width);
   header.first_entries = preamble.remaining_lines();
   return header;

@@ -9,7 +9,7 @@
 
 namespace spbench {
 
-enum class Symmetry { general, symmetric, skew };
+enum class Symmetry { general, symmetric, skew, hermitian };
 
 struct Header {
   Dialect dialect = Dialect::frostt;
@@ -21,12 +21,14 @@ struct Header {
 
   bool has_indices = true;  ///< Or else values fill the shape, first mode fastest.
   bool has_values = true;   ///< Or else every value is 1.
+  bool is_complex = false;
   Symmetry symmetry = Symmetry::general;
 
   std::vector<Line> first_entries;  ///< Those that were read to tell the dialect.
   std::vector<Remark> remarks;
 
   std::size_t indices_a_line() const { return has_indices ? order : 0; }
+  std::size_t values_a_line() const { return (has_values ? 1U : 0U) + (is_complex ? 1U : 0U); }
 };
 
 /// Leaves `lines` at or among the entries. Throws BadInput.

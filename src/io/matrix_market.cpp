@@ -29,15 +29,13 @@ std::optional<std::size_t> read_banner(const Row& banner, Header& header) {
   const std::string field = banner_word(
       banner, 3, {"real", "double", "integer", "unsigned-integer", "pattern", "complex"});
   header.has_values = field != "pattern";
+  header.is_complex = field == "complex";
   if (banner.width() > 4) {
     const std::string symmetry =
         banner_word(banner, 4, {"general", "symmetric", "skew-symmetric", "hermitian"});
     if (symmetry == "skew-symmetric") header.symmetry = Symmetry::skew;
-    if (symmetry == "symmetric" || symmetry == "hermitian") header.symmetry = Symmetry::symmetric;
-  }
-  if (field == "complex") {
-    throw BadInput("the values are complex, and spbench has no complex --dtype",
-                   banner.line.number);
+    if (symmetry == "symmetric") header.symmetry = Symmetry::symmetric;
+    if (symmetry == "hermitian") header.symmetry = Symmetry::hermitian;
   }
   if (!header.has_indices && !header.has_values) {
     throw BadInput("a Matrix Market array cannot be a pattern", banner.line.number);
@@ -82,16 +80,21 @@ void mirror(Entries& entries, Symmetry symmetry) {
   Index end = count;
   for (Index i = 0; i < count; ++i) end += rows[i] != columns[i] ? 1 : 0;
   entries.resize(end);
-  const auto put = [&](Index row, Index column, double value) {
+  const auto put = [&](Index row, Index column, Index source) {
     rows[--end] = row;
     columns[end] = column;
-    entries.values[end] = value;
+    entries.copy(source, end);
   };
+  const bool negates = symmetry == Symmetry::skew;
+  const bool negates_extras = !entries.extras.empty() &&
+                              (negates || (symmetry == Symmetry::hermitian && entries.is_complex));
   for (Index i = count; i-- > 0;) {
-    const double value = entries.values[i];
-    if (rows[i] != columns[i])
-      put(columns[i], rows[i], symmetry == Symmetry::skew ? -value : value);
-    put(rows[i], columns[i], value);
+    if (rows[i] != columns[i]) {
+      put(columns[i], rows[i], i);
+      if (negates) entries.values[end] = -entries.values[end];
+      if (negates_extras) entries.extras[end] = 0 - entries.extras[end];
+    }
+    put(rows[i], columns[i], i);
   }
 }
 
@@ -104,9 +107,10 @@ void place_array_values(std::vector<EntryBlock>& blocks, const Header& header) {
   std::vector<Index> next(header.order, 0);
   next[0] = top_of(0);
   Entries entries(header.order);
+  entries.is_complex = header.is_complex;
   for (EntryBlock& block : blocks) {
+    block.read_numbers(entries);
     entries.resize(block.size());
-    block.values.read(0, entries.values);
     for (Index i = 0; i < entries.size(); ++i) {
       for (std::size_t mode = 0; mode < next.size(); ++mode)
         entries.coordinates[mode][i] = next[mode];

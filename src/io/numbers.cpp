@@ -57,6 +57,16 @@ std::optional<double> try_real(std::string_view cell) {
   return read_real(respelt);
 }
 
+std::optional<std::int64_t> try_integer(std::string_view cell) {
+  cell = without_plus(cell);
+  std::int64_t integer = 0;
+  const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), integer);
+  const std::string_view rest(end, cell.data() + cell.size());
+  if (error != std::errc() || rest.find_first_not_of(".,0") != std::string_view::npos)
+    return std::nullopt;
+  return integer;
+}
+
 double parse_value(std::string_view cell) {
   const auto value = try_real(cell);
   if (!value) {

@@ -1,10 +1,11 @@
 // One cell's text as a number. A comma in a cell is a decimal comma.
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <string_view>
 
-#include "core/index.hpp"
+#include "core/numbers.hpp"
 
 namespace spbench {
 
@@ -14,6 +15,14 @@ constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 /// Empty if the cell is no number. Correctly rounded, so too large a number gives an infinity.
 std::optional<double> try_real(std::string_view cell);
+
+/// True if the value could be a 64-bit integer that was rounded.
+inline bool may_be_long_integer(double value) {
+  return std::abs(value) >= exact_integer_limit && std::abs(value) <= 0x1p63;
+}
+
+/// Empty unless the cell is an integer in plain digits, perhaps with decimals that are all 0.
+std::optional<std::int64_t> try_integer(std::string_view cell);
 
 inline bool is_number(std::string_view cell) { return try_real(cell).has_value(); }
 

@@ -161,7 +161,7 @@ LoadedTensor read_text(PeekableSource& source, const ReadSettings& settings) {
     if (header.sizes.empty()) header.sizes = {body.listed_entries};
     place_array_values(body.blocks, header);
   }
-  loaded.tensor = {std::move(header.sizes), std::move(body.blocks)};
+  loaded.tensor = {std::move(header.sizes), std::move(body.blocks), header.is_complex};
   return loaded;
 }
 

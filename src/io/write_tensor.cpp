@@ -33,16 +33,29 @@ void write_pieces(const EntryView& view, ByteSink& sink,
   for_each_batch({0, view.count}, write_round, pieces.size() * entries_a_piece);
 }
 
+constexpr std::size_t longest_field = 25;
+
+char* encode_number(const Numbers& numbers, Index i, char* next) {
+  if (!numbers.is_complex && !numbers.extras.empty() && numbers.values[i] != 0) {
+    if (const auto integer = numbers.integer(i)) {
+      return std::to_chars(next, next + longest_field, *integer).ptr;
+    }
+  }
+  next = std::to_chars(next, next + longest_field, numbers.values[i]).ptr;
+  if (!numbers.is_complex) return next;
+  *next++ = ' ';
+  return std::to_chars(next, next + longest_field, numbers.extras[i]).ptr;
+}
+
 void encode_lines(const Entries& entries, Buffer<char>& text) {
-  constexpr std::size_t longest_field = 25;
-  text.resize(entries.size() * (entries.order() + 1) * longest_field);
+  text.resize(entries.size() * (entries.order() + 2) * longest_field);
   char* next = text.data();
   for (Index i = 0; i < entries.size(); ++i) {
     for (const auto& mode : entries.coordinates) {
       next = std::to_chars(next, next + longest_field, mode[i] + 1).ptr;
       *next++ = ' ';
     }
-    next = std::to_chars(next, next + longest_field, entries.values[i]).ptr;
+    next = encode_number(entries, i, next);
     *next++ = '\n';
   }
   text.resize(static_cast<std::size_t>(next - text.data()));
@@ -117,11 +130,15 @@ void write_tensor(const EntryView& view, FileForm form, ByteSink& sink) {
   if (std::ranges::max(view.sizes) > largest_index) {
     throw InputError("a size is 2^63, which no file can declare or count to from 1");
   }
+  if (view.is_complex && (form == FileForm::frostt || form == FileForm::splatt)) {
+    throw InputError("the values are complex, which only .mtx and .ttx files can hold");
+  }
   if (form == FileForm::splatt) return write_splatt_binary(view, sink);
   if (form != FileForm::frostt) {
-    sink.write(fmt::format("%%MatrixMarket {} coordinate real general\n{} {}\n",
+    sink.write(fmt::format("%%MatrixMarket {} coordinate {} general\n{} {}\n",
                            form == FileForm::matrix_market ? "matrix" : "tensor",
-                           fmt::join(view.sizes, " "), view.count));
+                           view.is_complex ? "complex" : "real", fmt::join(view.sizes, " "),
+                           view.count));
   }
   write_entry_lines(view, sink);
 }

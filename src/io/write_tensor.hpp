@@ -14,14 +14,17 @@ struct EntryView {
   std::vector<Index> sizes;
   Index count = 0;
   std::function<void(Range, Entries&)> read;  ///< Called from several threads.
+  bool is_complex = false;
 };
 
-/// One line an entry: coordinates from 1, then the shortest decimal that reads back as the value.
+/// One line an entry: coordinates from 1, then the shortest decimal that reads back as the value,
+/// or as each of its two parts.
 void write_entry_lines(const EntryView& view, ByteSink& sink);
 
 /// The extended dialect's two lines: the order and the count, then the sizes.
 void write_extended_header(const EntryView& view, ByteSink& sink);
 
+/// Throws InputError if the form cannot hold the entries.
 void write_tensor(const EntryView& view, FileForm form, ByteSink& sink);
 
 }  // namespace spbench

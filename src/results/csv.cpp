@@ -8,16 +8,7 @@
 namespace spbench {
 namespace {
 
-std::string cell(const std::string& text) {
-  const bool is_formula = text.find_first_of("=+-@\t\r") == 0;
-  std::string safe = is_formula ? "'" + text : text;
-  // Some spreadsheets also split at semicolons and tabs.
-  if (safe.find_first_of(",;\t\"\r\n") == std::string::npos) return safe;
-  std::string quoted = "\"";
-  for (const char c : safe) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
-}
-
+std::string cell(const std::string& text) { return csv_cell(text); }
 std::string cell(Status status) { return std::string(name_of(status)); }
 
 template <class Number>
@@ -52,6 +43,16 @@ class CsvEmitter : public Emitter {
 };
 
 }  // namespace
+
+std::string csv_cell(const std::string& text) {
+  const bool is_formula = text.find_first_of("=+-@\t\r") == 0;
+  std::string safe = is_formula ? "'" + text : text;
+  // Some spreadsheets also split at semicolons and tabs.
+  if (safe.find_first_of(",;\t\"\r\n") == std::string::npos) return safe;
+  std::string quoted = "\"";
+  for (const char c : safe) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
 
 std::unique_ptr<Emitter> make_csv_emitter(const EmitSettings& /*settings*/) {
   return std::make_unique<CsvEmitter>();

@@ -5,6 +5,8 @@
 namespace spbench {
 
 /// RFC 4180, with text that a spreadsheet would run as a formula behind an apostrophe.
+std::string csv_cell(const std::string& text);
+
 std::unique_ptr<Emitter> make_csv_emitter(const EmitSettings& settings);
 
 }  // namespace spbench

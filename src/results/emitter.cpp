@@ -7,6 +7,7 @@
 #include "results/csv.hpp"
 #include "results/json.hpp"
 #include "results/table.hpp"
+#include "results/varmatmul.hpp"
 
 namespace spbench {
 
@@ -17,6 +18,7 @@ const std::vector<EmitForm>& emit_forms() {
       {"json", {".json"}, make_json_emitter},
       {"jsonl", {".jsonl", ".ndjson"}, make_json_lines_emitter},
       {"markdown", {".md"}, make_markdown_emitter},
+      {"varmatmul", {}, make_varmatmul_emitter, false, set_varmatmul_defaults},
   };
   return forms;
 }

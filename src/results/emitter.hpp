@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "spbench/observer.hpp"
+#include "spbench/options.hpp"
 
 namespace spbench {
 
@@ -30,6 +31,9 @@ struct EmitForm {
   std::string_view name;
   std::vector<std::string_view> extensions;
   std::unique_ptr<Emitter> (*make)(const EmitSettings&);
+  bool has_reasons = true;  ///< It can say why a case was skipped.
+  /// Fills in the options that this form has other defaults for.
+  void (*set_defaults)(RunOptions&) = nullptr;
 };
 
 const std::vector<EmitForm>& emit_forms();

@@ -1,8 +1,11 @@
 #include "results/table.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
+#include <sstream>
 
 #include "core/choices.hpp"
 #include "core/text.hpp"
@@ -29,10 +32,46 @@ std::vector<std::string> describe_matrix(const Record& record) {
   return lines;
 }
 
-std::string describe_workload(const Record& record) {
+using Options = std::set<std::string>;
+
+Options options_of(const Record& record) {
+  Options options;
+  std::istringstream tail(record.options.value_or(""));
+  for (std::string option; std::getline(tail, option, '/');) options.insert(option);
+  return options;
+}
+
+Options shared_options(std::span<const Record> records) {
+  Options shared = options_of(records.front());
+  for (const Record& record : records) {
+    std::erase_if(shared,
+                  [own = options_of(record)](const auto& option) { return !own.contains(option); });
+  }
+  return shared;
+}
+
+/// With the options that tell the case from the others, such as its format's parameters.
+std::string row_label(const Record& record, const Options& shared) {
+  std::string label = kernel_label(record);
+  for (const std::string& option : options_of(record)) {
+    if (!shared.contains(option)) label += ' ' + option;
+  }
+  return label;
+}
+
+std::string percent(const std::optional<double>& share) {
+  return share ? fmt::format("{:.0f}%", *share * 100) : "";
+}
+
+std::optional<double> share_of_limit(const Record& record) {
+  if (!record.limit_ms || !record.compute_ms) return std::nullopt;
+  return *record.limit_ms / *record.compute_ms;
+}
+
+std::string describe_workload(const Record& record, const Options& shared) {
   return fmt::format("{}, {}{}{}; times in ms", record.op, record.dtype,
                      record.k ? fmt::format(", k = {}", *record.k) : "",
-                     record.options ? fmt::format(" ({})", *record.options) : "");
+                     shared.empty() ? "" : fmt::format(" ({})", fmt::join(shared, "/")));
 }
 
 bool same_workload(const Record& a, const Record& b) {
@@ -45,7 +84,7 @@ std::string remark_on(const Record& record) {
   return fmt::format("{}: {}", name_of(record.status), reason.substr(0, reason.find('\n')));
 }
 
-Grid tabulate(std::span<const Record> records, const std::string& baseline) {
+Grid tabulate(std::span<const Record> records, const Options& shared, const std::string& baseline) {
   Grid grid;
   grid.columns = {{"kernel", Grid::Align::left},
                   {"threads"},
@@ -56,18 +95,18 @@ Grid tabulate(std::span<const Record> records, const std::string& baseline) {
                   {"+/-"},
                   {"GFLOP/s"},
                   {"GB/s"},
+                  {"of limit"},
                   {"speed-up"},
                   {"detail", Grid::Align::left}};
   const Record* winner = find_winner(records);
   for (const Record& record : records) {
-    const auto spread = relative_spread(record);
     const auto ratio = speed_up(record, records, baseline);
     grid.rows.push_back(
-        {{kernel_label(record), std::to_string(record.threads), cell(record.pack_ms),
+        {{row_label(record, shared), std::to_string(record.threads), cell(record.pack_ms),
           record.compile_cached == true ? "cached" : cell(record.compile_ms),
-          cell(record.assemble_ms), cell(record.compute_ms),
-          spread ? fmt::format("{:.0f}%", *spread * 100) : "", cell(record.gflops),
-          cell(record.gbps), ratio ? fmt::format("{:.2f}", *ratio) : "", remark_on(record)},
+          cell(record.assemble_ms), cell(record.compute_ms), percent(relative_spread(record)),
+          cell(record.gflops), cell(record.gbps), percent(share_of_limit(record)),
+          ratio ? fmt::format("{:.2f}", *ratio) : "", remark_on(record)},
          &record == winner});
   }
   return grid;
@@ -109,8 +148,9 @@ class TableEmitter : public Emitter {
   }
 
   std::string workload(std::span<const Record> records) const {
-    const std::string heading = describe_workload(records.front());
-    const Grid grid = tabulate(records, settings_.baseline);
+    const Options shared = shared_options(records);
+    const std::string heading = describe_workload(records.front(), shared);
+    const Grid grid = tabulate(records, shared, settings_.baseline);
     return fmt::format("\n{}\n{}\n{}",
                        markdown_ ? "### " + escape_markdown(heading) + '\n' : printable(heading),
                        markdown_ ? grid.as_markdown() : grid.as_text(settings_.colour),

@@ -119,6 +119,8 @@ void number_rows(Matrix& matrix, std::vector<IndexArray> coordinates, Compaction
 }
 
 void number_columns(Matrix& matrix, std::vector<IndexArray> coordinates, Compaction compaction) {
+  // A transposed vector has one column, and no coordinate to compact it by.
+  if (coordinates.empty()) compaction = Compaction::never;
   choose_numbering(matrix.columns, "columns", matrix.nnz(), compaction);
   if (matrix.columns.compacted) {
     compact_columns(matrix, coordinates);

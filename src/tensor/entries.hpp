@@ -3,26 +3,23 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/index.hpp"
-#include "core/memory.hpp"
+#include "core/numbers.hpp"
 
 namespace spbench {
 
 inline constexpr std::size_t max_order = 32;
 
 /// A batch of entries in plain arrays: what the stages hand to each other.
-struct Entries {
+struct Entries : Numbers {
   std::vector<Buffer<Index>> coordinates;  ///< One array a mode.
-  Buffer<double> values;
 
   explicit Entries(std::size_t order = 0) : coordinates(order) {}
 
   std::size_t order() const { return coordinates.size(); }
-  Index size() const { return values.size(); }
 
   void resize(Index count) {
     for (auto& mode : coordinates) mode.resize(count);
-    values.resize(count);
+    Numbers::resize(count);
   }
 
   bool same_coordinates(Index a, Index b) const {

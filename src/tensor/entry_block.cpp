@@ -46,7 +46,8 @@ void find_run_ends(const Entries& entries, std::size_t leading_modes, Buffer<Ind
 
 }  // namespace
 
-EntryBlock::EntryBlock(Entries& entries, std::size_t leading_modes) : values(entries.values) {
+EntryBlock::EntryBlock(Entries& entries, std::size_t leading_modes)
+    : values(entries.values), extras(entries.extras) {
   Buffer<Index> ends;
   at_full_speed([&] {
     ascending = is_ascending(entries, ends);
@@ -68,10 +69,17 @@ EntryBlock::EntryBlock(Entries& entries, std::size_t leading_modes) : values(ent
   }
 }
 
+void EntryBlock::read_numbers(Numbers& numbers) const {
+  numbers.values.resize(values.size());
+  values.read(0, numbers.values);
+  numbers.extras.resize(extras.size());
+  extras.read(0, numbers.extras);
+}
+
 void EntryBlock::unpack(std::span<const std::size_t> modes, Entries& entries) const {
   entries.coordinates.resize(modes.size());
+  read_numbers(entries);
   entries.resize(size());
-  values.read(0, entries.values);
 
   Buffer<Index> run_of_entry;
   if (run_ends.size() < size()) {

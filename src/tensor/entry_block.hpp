@@ -15,6 +15,7 @@ struct EntryBlock {
   PackedInts run_ends;               ///< For each run, the position past its last entry.
   std::vector<PackedInts> trailing;  ///< For each other mode, a coordinate an entry.
   PackedValues values;
+  PackedValues extras;    ///< As in Numbers, so it may be empty.
   bool ascending = true;  ///< Sorted, and without duplicates.
 
   EntryBlock() = default;
@@ -28,7 +29,9 @@ struct EntryBlock {
     return mode < leading.size() ? leading[mode] : trailing[mode - leading.size()];
   }
 
-  /// Fills `entries` with the values and the given modes, in that order.
+  void read_numbers(Numbers& numbers) const;
+
+  /// Fills `entries` with the numbers and the given modes, in that order.
   void unpack(std::span<const std::size_t> modes, Entries& entries) const;
 
   std::vector<Index> first_coordinates() const;

@@ -30,7 +30,8 @@ std::string fingerprint(const Matrix& matrix) {
       matrix.read_entries(range, entries);
       const Buffer<Index> hashes = hash_coordinates(entries);
       for (Index i = 0; i < hashes.size(); ++i) {
-        sum += scramble(hashes[i] ^ std::bit_cast<Index>(entries.values[i]));
+        const Index hash = scramble(hashes[i] ^ std::bit_cast<Index>(entries.values[i]));
+        sum += matrix.is_complex ? scramble(hash ^ std::bit_cast<Index>(entries.extras[i])) : hash;
       }
     });
     total += sum;
@@ -56,6 +57,8 @@ void replace_values(Matrix& matrix, Values values, std::uint64_t seed) {
     pieces[range.begin / piece_size] = PackedValues(entries.values);
   });
   matrix.values = ValueArray(std::move(pieces));
+  matrix.extras = {};
+  matrix.is_complex = false;
 }
 
 }  // namespace spbench

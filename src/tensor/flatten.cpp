@@ -5,6 +5,7 @@
 
 #include <numeric>
 #include <set>
+#include <utility>
 
 #include "tensor/axes.hpp"
 #include "tensor/sort.hpp"
@@ -37,15 +38,16 @@ Modes split_modes(const Tensor& tensor, const FlattenOptions& options, Matrix& m
     }
   }
   Modes key;
+  Modes column_key;
   for (const std::size_t mode : kept) {
-    const bool is_column = std::ranges::binary_search(columns, mode);
+    const bool is_column = std::ranges::binary_search(columns, mode) != options.transpose;
     Axis& axis = is_column ? matrix.columns : matrix.rows;
     axis.modes.push_back(matrix.sizes.size());
     axis.sizes.push_back(tensor.sizes[mode]);
     matrix.sizes.push_back(tensor.sizes[mode]);
-    if (!is_column) key.push_back(mode);
+    (is_column ? column_key : key).push_back(mode);
   }
-  key.insert(key.end(), columns.begin(), columns.end());
+  key.insert(key.end(), column_key.begin(), column_key.end());
   return key;
 }
 
@@ -74,12 +76,12 @@ void merge_duplicates(Entries& entries, Duplicates policy, const Modes& key) {
   for (Index i = kept; i < entries.size(); ++i) {
     if (!entries.same_coordinates(i, kept - 1)) {
       for (auto& mode : entries.coordinates) mode[kept] = mode[i];
-      entries.values[kept++] = entries.values[i];
+      entries.copy(i, kept++);
       continue;
     }
     switch (policy) {
-      case Duplicates::sum: entries.values[kept - 1] += entries.values[i]; break;
-      case Duplicates::last: entries.values[kept - 1] = entries.values[i]; break;
+      case Duplicates::sum: entries.accumulate(i, kept - 1); break;
+      case Duplicates::last: entries.copy(i, kept - 1); break;
       case Duplicates::first: break;
       case Duplicates::error: refuse_duplicate(entries, i, key);
     }
@@ -87,8 +89,44 @@ void merge_duplicates(Entries& entries, Duplicates policy, const Modes& key) {
   entries.resize(kept);
 }
 
+bool has_extras(const std::vector<EntryBlock>& blocks) {
+  return std::ranges::any_of(blocks, [](const auto& block) { return block.extras.size() > 0; });
+}
+
+/// The sort carries one double an entry. So numbers of two wait here, and leave their positions in
+/// the tensor.
+Numbers take_numbers(Tensor& tensor) {
+  Numbers all;
+  all.is_complex = tensor.is_complex;
+  all.values.resize(tensor.entry_count());
+  all.extras.resize(all.size());
+  Index next = 0;
+  Numbers batch;
+  for (EntryBlock& block : tensor.blocks) {
+    block.read_numbers(batch);
+    for (Index i = 0; i < batch.size(); ++i, ++next) {
+      all.values[next] = std::exchange(batch.values[i], static_cast<double>(next));
+      all.extras[next] = batch.extra(i);
+    }
+    block.values = PackedValues(batch.values);
+    block.extras = {};
+  }
+  return all;
+}
+
+void give_back_numbers(const Numbers& all, Entries& entries) {
+  entries.is_complex = all.is_complex;
+  entries.extras.resize(entries.size());
+  for (Index i = 0; i < entries.size(); ++i) {
+    const auto position = static_cast<Index>(entries.values[i]);
+    entries.values[i] = all.values[position];
+    entries.extras[i] = all.extras[position];
+  }
+}
+
 std::vector<EntryBlock> sort_and_merge(Tensor& tensor, const Modes& key, std::size_t row_modes,
                                        Duplicates policy) {
+  const Numbers waiting = has_extras(tensor.blocks) ? take_numbers(tensor) : Numbers();
   SortInput input;
   for (const std::size_t mode : key) input.largest.push_back(tensor.sizes[mode] - 1);
   for (const EntryBlock& block : tensor.blocks) input.batch_sizes.push_back(block.size());
@@ -97,6 +135,8 @@ std::vector<EntryBlock> sort_and_merge(Tensor& tensor, const Modes& key, std::si
 
   std::vector<EntryBlock> sorted(bucket_count(input));
   sort_entries(input, [&](Index bucket, Entries& entries) {
+    entries.extras.clear();
+    if (waiting.size() > 0) give_back_numbers(waiting, entries);
     merge_duplicates(entries, policy, key);
     sorted[bucket] = EntryBlock(entries, row_modes);
   });
@@ -116,6 +156,7 @@ void stitch(std::vector<EntryBlock> blocks, Matrix& matrix, Compaction compactio
   std::vector<IndexArray> row_coordinates(matrix.rows.modes.size());
   std::vector<IndexArray> column_coordinates(matrix.columns.modes.size());
   matrix.row_offsets.append(PackedInts::consecutive(0, 1));
+  const bool needs_extras = has_extras(blocks);
   for (std::size_t i = 0; i < blocks.size(); ++i) {
     EntryBlock& block = blocks[i];
     if (i + 1 < blocks.size() && last_row_continues(block, blocks[i + 1])) {
@@ -124,6 +165,10 @@ void stitch(std::vector<EntryBlock> blocks, Matrix& matrix, Compaction compactio
     }
     block.run_ends.shift(static_cast<std::int64_t>(matrix.nnz()));
     matrix.row_offsets.append(std::move(block.run_ends));
+    if (needs_extras && block.extras.size() == 0) {
+      block.extras = PackedValues(Buffer<double>(block.size(), 0));
+    }
+    matrix.extras.append(std::move(block.extras));
     matrix.values.append(std::move(block.values));
     for (std::size_t mode = 0; mode < row_coordinates.size(); ++mode) {
       row_coordinates[mode].append(std::move(block.leading[mode]));
@@ -148,6 +193,8 @@ Modes kept_modes(const FlattenOptions& options, std::size_t order) {
 Matrix flatten(Tensor tensor, const FlattenOptions& options) {
   Matrix matrix;
   const Modes key = split_modes(tensor, options, matrix);
+  matrix.is_complex = tensor.is_complex;
+  matrix.is_transposed = options.transpose;
   const Index entry_count = tensor.entry_count();
   const bool is_csr_already = key.size() == tensor.order() && std::ranges::is_sorted(key) &&
                               matrix.columns.modes.size() == 1 && is_ascending(tensor.blocks);

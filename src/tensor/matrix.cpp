@@ -2,12 +2,20 @@
 
 #include <numeric>
 
+#include "core/dtype.hpp"
+
 namespace spbench {
 namespace {
 
 void count_up(Range range, Buffer<Index>& result) {
   result.resize(range.size());
   std::iota(result.begin(), result.end(), range.begin);
+}
+
+void read_stored(const Matrix& matrix, Range range, Numbers& numbers) {
+  numbers.is_complex = matrix.is_complex;
+  matrix.values.read(range, numbers.values);
+  matrix.extras.read(matrix.extras.size() > 0 ? range : Range{}, numbers.extras);
 }
 
 }  // namespace
@@ -75,9 +83,24 @@ void Matrix::read_row_ids(Range range, Buffer<Index>& result) const {
   std::partial_sum(result.begin(), result.end(), result.begin());
 }
 
+void Matrix::read_numbers(Range range, Numbers& numbers) const {
+  read_stored(*this, range, numbers);
+  if (!is_complex || !is_transposed) return;
+  for (double& imaginary : numbers.extras) imaginary = -imaginary;
+}
+
+void Matrix::read_elements(Range range, Dtype dtype, void* target) const {
+  Numbers numbers;
+  for_each_batch(range, [&](Range batch) {
+    read_numbers(batch, numbers);
+    const Index done = (batch.begin - range.begin) * element_bytes(dtype);
+    store_elements(dtype, numbers, static_cast<std::byte*>(target) + done);
+  });
+}
+
 void Matrix::read_entries(Range range, Entries& entries) const {
   entries.coordinates.resize(order());
-  values.read(range, entries.values);
+  read_stored(*this, range, entries);
   Buffer<Index> ids;
   const auto spread = [&](const Axis& axis) {
     for (std::size_t position = 0; position < axis.modes.size(); ++position) {
@@ -90,6 +113,24 @@ void Matrix::read_entries(Range range, Entries& entries) const {
   spread(rows);
   column_ids.read(range, ids);
   spread(columns);
+}
+
+std::optional<PackedValues::Bounds> integer_bounds(const Matrix& matrix) {
+  return matrix.extras.size() == 0 ? integer_bounds(matrix.values) : std::nullopt;
+}
+
+std::optional<std::string> find_misfit(Dtype dtype, const Matrix& matrix) {
+  if (dtype == Dtype::c128 || dtype == usual_dtype(matrix.is_complex)) return std::nullopt;
+  Numbers numbers;
+  if (const auto bounds = integer_bounds(matrix)) {
+    numbers.values = {bounds->max, bounds->min};
+    return find_misfit(dtype, numbers);
+  }
+  for (Index first = 0; first < matrix.nnz(); first += batch_size) {
+    read_stored(matrix, {first, std::min(first + batch_size, matrix.nnz())}, numbers);
+    if (auto misfit = find_misfit(dtype, numbers)) return misfit;
+  }
+  return std::nullopt;
 }
 
 void linearize(std::span<const IndexArray> coordinates, std::span<const Index> sizes, Range range,

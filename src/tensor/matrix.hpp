@@ -2,8 +2,10 @@
 
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
+#include "spbench/options.hpp"
 #include "tensor/entries.hpp"
 #include "tensor/packed_array.hpp"
 
@@ -40,6 +42,9 @@ struct Matrix {
   IndexArray row_offsets;  ///< One more than there are rows.
   IndexArray column_ids;
   ValueArray values;
+  ValueArray extras;  ///< As in Numbers, so it may be empty.
+  bool is_complex = false;
+  bool is_transposed = false;  ///< If so, the values count as their conjugates.
   Index merged_duplicates = 0;
 
   std::size_t order() const { return sizes.size(); }
@@ -51,9 +56,21 @@ struct Matrix {
   /// The row of each entry in `range`.
   void read_row_ids(Range range, Buffer<Index>& result) const;
 
-  /// The entries in `range`, with their coordinates in every kept mode.
+  /// The values in `range`, as they are multiplied.
+  void read_numbers(Range range, Numbers& numbers) const;
+
+  /// The same, rounded to `dtype`.
+  void read_elements(Range range, Dtype dtype, void* target) const;
+
+  /// The tensor's entries in `range`, with their coordinates in every kept mode.
   void read_entries(Range range, Entries& entries) const;
 };
+
+/// Bounds on the values, if it takes no pass over them to know that all are small integers.
+std::optional<PackedValues::Bounds> integer_bounds(const Matrix& matrix);
+
+/// The first value that `dtype` would change by more than rounding, spelt for a message.
+std::optional<std::string> find_misfit(Dtype dtype, const Matrix& matrix);
 
 /// For each position in `range`, the index that its coordinates have among `sizes`, modulo 2^64.
 void linearize(std::span<const IndexArray> coordinates, std::span<const Index> sizes, Range range,

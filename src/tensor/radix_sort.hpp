@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <array>
-
+#include <numeric>
 #include <span>
-#include <utility>
 
 #include "core/index.hpp"
 #include "core/memory.hpp"
@@ -70,12 +69,11 @@ void radix_presort(std::span<SortItem<Words>> items, std::span<SortItem<Words>> 
 
   Buffer<Index> next(((max - min) >> shift) + 1, 0);
   for (const auto& item : items) ++next[digit(item)];
-  Index start = 0;
-  for (Index& count : next) start += std::exchange(count, start);
+  std::exclusive_scan(next.begin(), next.end(), next.begin(), Index{0});
   for (const auto& item : items) scratch[next[digit(item)]++] = item;
   std::copy_n(scratch.begin(), items.size(), items.begin());
 
-  start = 0;
+  Index start = 0;
   for (const Index end : next) {
     if (end - start > insertion_sort_limit) {
       radix_presort(items.subspan(start, end - start), scratch, word);

@@ -33,7 +33,7 @@ struct KeyLayout {
   explicit KeyLayout(const std::vector<Index>& largest) {
     int free_bits = 64;
     for (const Index bound : largest) {
-      const int bits = 64 - std::countl_zero(bound | 1);
+      const auto bits = static_cast<int>(bits_to_hold(bound | 1));
       if (bits > free_bits) {
         ++words;
         free_bits = 64;

@@ -18,16 +18,33 @@ Index count_by_marking(Index count, Index largest, const NumberReader& read) {
   parallel_ranges(count, piece_size, [&](Range range) {
     Buffer<Index> numbers;
     read(range, numbers);
-    for (const Index number : numbers) {
-      Index* word = &seen[number / 64];
-      const Index bit = Index{1} << number % 64;
-      if ((__atomic_load_n(word, __ATOMIC_RELAXED) & bit) == 0) {
-        __atomic_fetch_or(word, bit, __ATOMIC_RELAXED);
-      }
-    }
+    for (const Index number : numbers) mark_bit(seen.data(), number);
   });
   return std::transform_reduce(seen.begin(), seen.end(), Index{0}, std::plus(),
                                [](Index word) { return static_cast<Index>(std::popcount(word)); });
+}
+
+Index count_distinct_coordinates(const SortInput& input) {
+  std::atomic<Index> distinct{0};
+  sort_entries(input, [&](Index /*bucket*/, Entries& entries) {
+    Index count = 1;
+    for (Index i = 1; i < entries.size(); ++i) count += entries.same_coordinates(i, i - 1) ? 0 : 1;
+    distinct += count;
+  });
+  return distinct;
+}
+
+Index count_distinct_pairs(const Matrix& matrix) {
+  const auto read = [&](Range range, Entries& entries) {
+    Numbers numbers;
+    matrix.read_numbers(range, numbers);
+    for (Index i = 0; i < numbers.size(); ++i) {
+      entries.coordinates[0][i] = std::bit_cast<Index>(numbers.values[i]);
+      entries.coordinates[1][i] = std::bit_cast<Index>(numbers.extras[i]);
+      entries.values[i] = 0;
+    }
+  };
+  return count_distinct_coordinates(input_in_ranges({UINT64_MAX, UINT64_MAX}, matrix.nnz(), read));
 }
 
 Index count_by_sorting(Index count, Index largest, const NumberReader& read) {
@@ -35,12 +52,7 @@ Index count_by_sorting(Index count, Index largest, const NumberReader& read) {
     read(range, entries.coordinates.front());
     std::ranges::fill(entries.values, 0);
   });
-  std::atomic<Index> distinct{0};
-  sort_entries(input, [&](Index /*bucket*/, Entries& entries) {
-    Buffer<Index>& numbers = entries.coordinates.front();
-    distinct += static_cast<Index>(std::unique(numbers.begin(), numbers.end()) - numbers.begin());
-  });
-  return distinct;
+  return count_distinct_coordinates(input);
 }
 
 Index count_distinct(Index count, Index largest, const NumberReader& read) {
@@ -107,6 +119,7 @@ std::vector<Index> count_empty_slices(const Matrix& matrix) {
 }
 
 Index count_distinct_values(const Matrix& matrix) {
+  if (matrix.extras.size() > 0) return count_distinct_pairs(matrix);
   const auto bounds = integer_bounds(matrix.values);
   const Index largest = bounds ? static_cast<Index>(bounds->max - bounds->min) : UINT64_MAX;
   return count_distinct(matrix.nnz(), largest, [&](Range range, Buffer<Index>& numbers) {

@@ -10,6 +10,7 @@ namespace spbench {
 struct Tensor {
   std::vector<Index> sizes;
   std::vector<EntryBlock> blocks;  ///< None is empty, and every mode but the last is leading.
+  bool is_complex = false;
 
   std::size_t order() const { return sizes.size(); }
 

@@ -8,16 +8,18 @@
 
 namespace spbench::kernel {
 
-template <class T, class Index, Size K>
+template <class P, class Index>
 struct CooSegmented {
   static void multiply(const Arguments& arguments, int part, int /*parts*/) {
-    const Triplet<T, Index> coo(arguments);
+    const Triplet<typename P::T, Index> coo(arguments);
+    const auto operand = P::operand(arguments);
+    const auto result = P::result(arguments);
     const Cut begin = arguments.cuts[part];
     const Cut end = arguments.cuts[part + 1];
     Size next = begin.position;
     for (Size row = begin.row; row <= end.row; ++row) {
-      T* target = row < end.row ? coo.result + row * K : carry_of<T, K>(arguments, part);
-      multiply_row<T, K>(coo.operand, target, [&, first = next](auto visit) {
+      const auto target = row < end.row ? result.at(row) : carry_of<P>(arguments, part);
+      multiply_row<P>(operand, target, [&, first = next](auto visit) {
         for (next = first; next < end.position && coo.rows[next] == row; ++next) {
           visit(coo.values[next], coo.columns[next]);
         }
@@ -25,7 +27,7 @@ struct CooSegmented {
     }
   }
 
-  static constexpr Phases phases{{multiply, add_carries<T, K>}};
+  static constexpr Phases phases{{multiply, add_carries<P>}};
 };
 
 }  // namespace spbench::kernel

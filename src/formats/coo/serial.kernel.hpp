@@ -2,24 +2,23 @@
 // entry's product to it in memory. It assumes nothing about the order of the entries.
 #pragma once
 
+#include "formats/kernel/row_product.hpp"
 #include "formats/kernel/triplet.hpp"
 
 namespace spbench::kernel {
 
-template <class T, class Index, Size K>
+template <class P, class Index>
 struct CooSerial {
   static void multiply(const Arguments& arguments, int /*part*/, int /*parts*/) {
-    const Triplet<T, Index> coo(arguments);
+    const Triplet<typename P::T, Index> coo(arguments);
+    const auto operand = P::operand(arguments);
+    const auto result = P::result(arguments);
     const Cut end = arguments.cuts[1];
-    for (Size i = 0; i < end.row * K; ++i) coo.result[i] = 0;
+    zero_rows<P>(result, 0, end.row);
     for (Size entry = 0; entry < end.position; ++entry) {
-      add_scaled(coo.values[entry], coo.operand + coo.columns[entry] * K,
-                 coo.result + coo.rows[entry] * K);
+      add_scaled_row<P>(coo.values[entry], operand.at(coo.columns[entry]),
+                        result.at(coo.rows[entry]));
     }
-  }
-
-  static void add_scaled(T scale, const T* __restrict source, T* __restrict target) {
-    for (Size column = 0; column < K; ++column) target[column] += scale * source[column];
   }
 
   static constexpr Phases phases{{multiply}};

@@ -1,68 +1,48 @@
 #include "formats/csr/csr.hpp"
 
-#include "core/dtype.hpp"
-#include "formats/kernel/triplet.hpp"
+#include <fmt/format.h>
+
+#include "formats/csr/reference.hpp"
 #include "formats/triplet.hpp"
 
 namespace spbench {
 namespace {
 
-/// The kernel that needs no compiler. It is timed and checked like any other; the answer that all
-/// are checked against comes from bench/check.cpp.
-template <class T, class Stored>
-struct CsrReference {
-  static void multiply(const kernel::Arguments& arguments, int /*part*/, int /*parts*/) {
-    const kernel::Triplet<T, Stored> csr(arguments);
-    const Index k = static_cast<const kernel::TripletView*>(arguments.matrix)->k;
-    for (Index row = 0; row < arguments.cuts[1].row; ++row) {
-      for (Index column = 0; column < k; ++column) {
-        T sum = 0;
-        for (Index entry = csr.rows[row]; entry < csr.rows[row + 1]; ++entry) {
-          sum += csr.values[entry] * csr.operand[csr.columns[entry] * k + column];
-        }
-        csr.result[row * k + column] = sum;
-      }
-    }
-  }
-
-  static constexpr kernel::Phases phases{{multiply}};
-};
-
-const kernel::Phases* reference_phases(Dtype dtype, int index_bytes) {
-  return with_element(dtype, [&]<class T>(T) {
-    return index_bytes == 4 ? &CsrReference<T, std::uint32_t>::phases
-                            : &CsrReference<T, std::uint64_t>::phases;
-  });
+KernelCode features_code(const Problem& problem, Index index_bits) {
+  return {"formats/csr/features.kernel.hpp",
+          fmt::format("CsrFeatures<Case, U{}, {}>", index_bits, problem.threads)};
 }
 
 }  // namespace
 
 Format csr_format() {
   constexpr RowStorage offsets = RowStorage::offset_a_row;
-  constexpr std::string_view rows_header = "formats/csr/rows.kernel.hpp";
+  const auto whole_rows = triplet_kernel("formats/csr/rows.kernel.hpp", "CsrRows");
+  const auto merge_path = triplet_kernel("formats/csr/merge.kernel.hpp", "CsrMerge");
   return {.name = "csr",
           .summary = "compressed sparse rows",
           .in_default_sweep = true,
-          .bytes_needed =
-              [](const Matrix& matrix, const Problem& problem) {
-                return triplet_bytes(matrix, problem, offsets);
-              },
           .variants = {
               {.name = "rows",
                .summary = "the textbook loop, rows split evenly",
-               .pack = triplet_packer({offsets, cut_rows_evenly, rows_header, "CsrRows"})},
+               .plan = triplet_planner(offsets, cut_rows_evenly, whole_rows)},
               {.name = "balanced",
                .summary = "whole rows, equal entries a thread",
-               .pack = triplet_packer({offsets, cut_between_rows, rows_header, "CsrRows"})},
+               .plan = triplet_planner(offsets, cut_between_rows, whole_rows)},
               {.name = "merge",
                .summary = "merge path: equal rows plus entries a thread",
-               .pack = triplet_packer(
-                   {offsets, cut_merge_path, "formats/csr/merge.kernel.hpp", "CsrMerge"})},
+               .plan = triplet_planner(offsets, cut_merge_path, merge_path)},
+              {.name = "features",
+               .summary = "threads split the dense columns, as in GraphSAINT",
+               .plan = triplet_planner(offsets, cut_rows_evenly, features_code),
+               .splits_dense_columns = true,
+               .reads_any_operand = true},
               {.name = "reference",
                .summary = "a plain loop that needs no compiler",
-               .pack = triplet_packer({offsets, cut_rows_evenly, {}, {}, reference_phases}),
+               .plan = plan_reference,
                .serial = true,
-               .built_in = true},
+               .built_in = true,
+               .reads_any_operand = true},
           }};
 }
 

@@ -9,26 +9,26 @@
 
 namespace spbench::kernel {
 
-template <class T, class Index, Size K>
+template <class P, class Index>
 struct CsrMerge {
   static void multiply(const Arguments& arguments, int part, int /*parts*/) {
-    const Triplet<T, Index> csr(arguments);
+    const Triplet<typename P::T, Index> csr(arguments);
+    const auto operand = P::operand(arguments);
+    const auto result = P::result(arguments);
     const Cut begin = arguments.cuts[part];
     const Cut end = arguments.cuts[part + 1];
     Size next = begin.position;
-    const auto sum_up_to = [&](Size stop, T* target) {
-      multiply_row<T, K>(csr.operand, target, [&](auto visit) {
+    const auto sum_up_to = [&](Size stop, typename P::Result target) {
+      multiply_row<P>(operand, target, [&](auto visit) {
         for (Size entry = next; entry < stop; ++entry) visit(csr.values[entry], csr.columns[entry]);
       });
       next = stop;
     };
-    for (Size row = begin.row; row < end.row; ++row) {
-      sum_up_to(csr.rows[row + 1], csr.result + row * K);
-    }
-    sum_up_to(end.position, carry_of<T, K>(arguments, part));
+    for (Size row = begin.row; row < end.row; ++row) sum_up_to(csr.rows[row + 1], result.at(row));
+    sum_up_to(end.position, carry_of<P>(arguments, part));
   }
 
-  static constexpr Phases phases{{multiply, add_carries<T, K>}};
+  static constexpr Phases phases{{multiply, add_carries<P>}};
 };
 
 }  // namespace spbench::kernel

@@ -7,15 +7,17 @@
 
 namespace spbench::kernel {
 
-template <class T, class Index, Size K>
+template <class P, class Index>
 struct CsrRows {
   static void multiply(const Arguments& arguments, int part, int /*parts*/) {
-    const Triplet<T, Index> csr(arguments);
+    const Triplet<typename P::T, Index> csr(arguments);
+    const auto operand = P::operand(arguments);
+    const auto result = P::result(arguments);
     const Size end_row = arguments.cuts[part + 1].row;
     for (Size row = arguments.cuts[part].row; row < end_row; ++row) {
       const Size begin = csr.rows[row];
       const Size end = csr.rows[row + 1];
-      multiply_row<T, K>(csr.operand, csr.result + row * K, [&](auto visit) {
+      multiply_row<P>(operand, result.at(row), [&](auto visit) {
         for (Size entry = begin; entry < end; ++entry) visit(csr.values[entry], csr.columns[entry]);
       });
     }

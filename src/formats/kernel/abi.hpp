@@ -11,6 +11,10 @@ using U32 = __UINT32_TYPE__;
 using U64 = __UINT64_TYPE__;
 using I8 = __INT8_TYPE__;
 using I16 = __INT16_TYPE__;
+using I32 = __INT32_TYPE__;
+
+constexpr Size smaller(Size a, Size b) { return a < b ? a : b; }
+constexpr Size larger(Size a, Size b) { return a < b ? b : a; }
 
 /// Where one part of the work ends and the next begins.
 struct Cut {
@@ -18,17 +22,32 @@ struct Cut {
   Size position;  ///< In the format's own unit, such as entries.
 };
 
+struct ArrayView {
+  const void* data;
+  Size count;
+};
+
 struct Arguments {
-  const void* matrix;   ///< The format's view of its arrays.
-  const void* operand;  ///< Columns x k, row-major.
-  void* result;         ///< Rows x k, row-major. Every call overwrites all of it.
+  const ArrayView* arrays;  ///< The format's, in the order that it declared them.
+  const void* facts;        ///< Whatever else the format tells its kernel.
+  const void* stored_operand;
+  void* operand;  ///< What the kernel reads: the stored operand, or its copy in row order.
+  void* result;   ///< Every call overwrites all of it.
+  Size operand_rows;
+  Size result_rows;
   void* scratch;
   const Cut* cuts;  ///< Part p runs from cuts[p] to cuts[p + 1].
+
+  template <class Element>
+  const Element* array(int position) const {
+    return static_cast<const Element*>(arrays[position].data);
+  }
 };
 
 using Phase = void (*)(const Arguments& arguments, int part, int parts);
 
-/// Every thread runs the phases in turn, with a barrier between them. Unused ones are null.
+/// Every thread runs the phases in turn, with a barrier between them. Unused ones are null. A
+/// kernel leaves one unused, for the copy of the operand.
 struct Phases {
   static constexpr int capacity = 4;
   Phase list[capacity];

@@ -2,59 +2,50 @@
 // k = 1 this is the textbook scalar loop.
 #pragma once
 
-#include "formats/kernel/abi.hpp"
-#include "formats/kernel/vector.hpp"
+#include "formats/kernel/sums.hpp"
 
 namespace spbench::kernel {
 
-constexpr int widest_power_of_two(int limit) {
-  return limit < 2 ? 1 : 2 * widest_power_of_two(limit / 2);
-}
-
-/// `Width` running sums, as full vectors followed by ever narrower ones.
-template <class T, int Width>
-struct Sums {
-  static constexpr int head_width = widest_power_of_two(Width < lanes<T> ? Width : lanes<T>);
-  Vector<T, head_width> head{};
-  Sums<T, Width - head_width> rest;
-
-  [[gnu::always_inline]] void add(T scale, const T* row) {
-    head += scale * load<Vector<T, head_width>>(row);
-    rest.add(scale, row + head_width);
+/// Covers K dense columns in panels of up to `Width`: calls `body(zeros, first_column)` on each,
+/// with Sums as wide as the panel.
+template <class T, Size K, int Width = 8 * lanes<T>, class Body>
+[[gnu::always_inline]] inline void for_each_panel(Body body) {
+  constexpr Size in_full_panels = K - K % Width;
+  if constexpr (in_full_panels != 0) {
+    for (Size first = 0; first != in_full_panels; first += Width) body(Sums<T, Width>{}, first);
   }
-
-  template <bool Streaming>
-  [[gnu::always_inline]] void write(T* row) const {
-    store<Streaming>(row, head);
-    rest.template write<Streaming>(row + head_width);
-  }
-};
-
-template <class T>
-struct Sums<T, 0> {
-  void add(T /*scale*/, const T* /*row*/) {}
-  template <bool Streaming>
-  void write(T* /*row*/) const {}
-};
-
-template <class T, Size K, int Width, bool Streaming, class Walk>
-[[gnu::always_inline]] inline void multiply_panel(const T* operand, T* result, Walk walk) {
-  Sums<T, Width> sums;
-  walk([&](T value, Size column) { sums.add(value, operand + column * K); });
-  sums.template write<Streaming>(result);
+  if constexpr (K % Width != 0) body(Sums<T, K % Width>{}, in_full_panels);
 }
 
 /// `walk(visit)` calls `visit(value, column)` on each entry of the row, and may be called again.
-template <class T, Size K, bool Streaming = false, class Walk>
-[[gnu::always_inline]] inline void multiply_row(const T* operand, T* result_row, Walk walk) {
-  constexpr int panel = 8 * lanes<T>;
-  constexpr Size in_full_panels = K - K % panel;
-  for (Size first = 0; first != in_full_panels; first += panel) {
-    multiply_panel<T, K, panel, Streaming>(operand + first, result_row + first, walk);
-  }
-  if constexpr (K % panel != 0) {
-    multiply_panel<T, K, K % panel, Streaming>(operand + in_full_panels,
-                                               result_row + in_full_panels, walk);
+template <class P, bool Streaming = false, Size K = P::k, class Walk>
+[[gnu::always_inline]] inline void multiply_row(typename P::Operand operand,
+                                                typename P::Result target, Walk walk) {
+  using T = typename P::T;
+  for_each_panel<T, K>([&](auto sums, Size first) __attribute__((always_inline)) {
+    walk([&](T value, Size column)
+             __attribute__((always_inline)) { sums.add_scaled(value, operand.at(column, first)); });
+    sums.template write<Streaming>(target.at(0, first));
+  });
+}
+
+/// Adds one entry's product to a row of the result in memory.
+template <class P>
+[[gnu::always_inline]] inline void add_scaled_row(typename P::T scale, typename P::Operand source,
+                                                  typename P::Result target) {
+  for_each_panel<typename P::T, P::k>([&](auto sums, Size first) __attribute__((always_inline)) {
+    sums.add_scaled(scale, source.at(0, first));
+    sums.add_to(target.at(0, first));
+  });
+}
+
+/// Sets the rows from `begin` to `end` to 0.
+template <class P>
+void zero_rows(typename P::Result result, Size begin, Size end) {
+  constexpr Size stretches = P::result_by_columns ? P::k : 1;
+  const Size bytes = (end - begin) * (P::k / stretches) * sizeof(typename P::T);
+  for (Size column = 0; column < stretches && bytes != 0; ++column) {
+    __builtin_memset(result.at(begin, column).first, 0, bytes);
   }
 }
 

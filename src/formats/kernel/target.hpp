@@ -14,6 +14,12 @@ constexpr int vector_bytes = 32;
 constexpr int vector_bytes = 16;
 #endif
 
+#if defined(__AVX512F__) || defined(__aarch64__)
+[[maybe_unused]] constexpr int vector_registers = 32;
+#else
+[[maybe_unused]] constexpr int vector_registers = 16;
+#endif
+
 template <class T, int Width>
 struct VectorOf {
   using Type [[gnu::vector_size(sizeof(T) * Width)]] = T;
@@ -58,6 +64,13 @@ template <class V>
 /// Into the second-level cache, which can wait on far more lines at once than the first.
 [[gnu::always_inline]] inline void prefetch_far(const void* address) {
   __builtin_prefetch(address, 0, 2);
+}
+
+/// The start of a row of K elements. The hardware picks up a longer row by itself.
+template <auto K, class T>
+[[gnu::always_inline]] inline void prefetch_row(const T* row) {
+  constexpr auto line = 64 / sizeof(T);
+  for (auto i = 0 * line; i < K && i < 4 * line; i += line) prefetch_far(row + i);
 }
 
 /// Makes streamed stores visible, so that their cost stays inside the call.

@@ -32,6 +32,7 @@ struct SlimWindow {
   Size base_column;  ///< Columns are stored as offsets from it.
 };
 
+/// A call's arrays.
 struct SlimView {
   const SlimWindow* windows;
   const SlimGroup* groups;
@@ -41,6 +42,16 @@ struct SlimView {
   const void* table;
   const U32* column_order;  ///< The operand's element for each stored column, if they differ.
   Size reordered_columns;
+
+  explicit SlimView(const Arguments& arguments)
+      : windows(arguments.array<SlimWindow>(0)),
+        groups(arguments.array<SlimGroup>(1)),
+        places(arguments.array<U16>(2)),
+        columns(arguments.array<void>(3)),
+        values(arguments.array<void>(4)),
+        table(arguments.array<void>(5)),
+        column_order(arguments.array<U32>(6)),
+        reordered_columns(arguments.arrays[6].count) {}
 };
 
 }  // namespace spbench::kernel

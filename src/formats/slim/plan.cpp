@@ -11,6 +11,9 @@ namespace {
 
 using kernel::SlimWindow;
 
+/// Unless the window is a single row.
+constexpr Index most_window_entries = Index{1} << 17;
+
 Buffer<SlimWindow> cut_windows(const Matrix& matrix, const Problem& problem) {
   // Threads get whole windows, so there must be enough of them to balance.
   const Index windows_wanted = 32 * static_cast<Index>(problem.threads);
@@ -52,7 +55,7 @@ Range column_span(const Matrix& matrix, Range entries, Buffer<Index>& columns) {
 /// Counts each window's groups and places, and finds its base. Returns the widest column offset, or
 /// 0 if the columns are too few for that to matter.
 Index survey_windows(const Matrix& matrix, const Team& team, Plan& plan) {
-  const auto cuts = plan.cuts(team.size());
+  const auto cuts = plan.cuts(static_cast<Index>(team.size()));
   std::vector<Index> widest(cuts.size());
   team.run([&](int thread) {
     const auto part = static_cast<Index>(thread);
@@ -78,74 +81,44 @@ Index survey_windows(const Matrix& matrix, const Team& team, Plan& plan) {
   return std::ranges::max(widest);
 }
 
-Index cache_bytes(const Problem& problem, std::size_t level, Index typical) {
-  const auto& caches = problem.cache_bytes;
-  return level <= caches.size() && caches[level - 1] > 0 ? caches[level - 1] : typical;
-}
-
 /// Putting the popular columns side by side lets more of them stay in cache. Each call must then
 /// gather the operand, which pays only if its elements are read many times. A window's narrow span
 /// of columns shows a locality that is worth more.
-bool may_reorder_columns(const Matrix& matrix, const Problem& problem, int column_bytes) {
+bool may_reorder_columns(const Matrix& matrix, const Problem& problem, Index widest_offset) {
   const Index columns = matrix.columns.count;
-  return problem.k == 1 && columns <= UINT32_MAX && column_bytes == bytes_to_hold(columns - 1) &&
-         columns * element_bytes(problem.dtype) > 2 * cache_bytes(problem, 1, Index{32} << 10) &&
+  return problem.k == 1 && columns <= UINT32_MAX &&
+         bytes_to_hold(widest_offset) == bytes_to_hold(columns - 1) &&
+         columns * element_bytes(problem.dtype) > 2 * problem.cache(1) &&
          matrix.nnz() >= 8 * columns;
 }
 
 }  // namespace
 
 Plan::Plan(const Matrix& matrix, const Problem& problem, const Team& team)
-    : windows(cut_windows(matrix, problem)), coding(matrix.values, problem.dtype, team) {
+    : windows(cut_windows(matrix, problem)), coding(matrix, problem.dtype, team) {
   const Index widest_offset = survey_windows(matrix, team, *this);
-  column_bytes = bytes_to_hold(widest_offset);
-  if (may_reorder_columns(matrix, problem, column_bytes))
+  column_bytes = static_cast<Index>(bytes_to_hold(widest_offset));
+  if (may_reorder_columns(matrix, problem, widest_offset))
     column_order = columns_by_popularity(matrix);
   if (!column_order.empty()) {
     for (SlimWindow& window : windows) window.base_column = 0;
   }
 
-  const Index row_bytes = problem.k * element_bytes(problem.dtype);
-  const Index own_cache = cache_bytes(problem, 2, Index{1} << 20);
-  const Index all_caches =
-      own_cache * static_cast<Index>(problem.threads) + cache_bytes(problem, 3, 0);
-  const bool fills_lines = problem.k == 1 || row_bytes % kernel::slice_bytes == 0;
-  if (problem.k == 1) slice_rows = kernel::slice_bytes / row_bytes;
-  streaming = fills_lines && matrix.rows.count * row_bytes > all_caches / 2;
-  prefetching = (widest_offset + 1) * row_bytes > 2 * own_cache;
+  if (problem.k == 1) slice_rows = kernel::slice_bytes / problem.row_bytes();
+  streaming = problem.should_stream(matrix.rows.count, slice_rows);
+  prefetching = (widest_offset + 1) * problem.row_bytes() > 2 * problem.cache(2);
 }
 
-std::vector<kernel::Cut> Plan::cuts(int parts) const {
+Cuts Plan::cuts(Index parts) const {
   // Finishing a row costs about as much as two entries.
   const auto cost_before = [&](Index i) {
     return windows[i].first_entry + 2 * windows[i].first_row;
   };
-  std::vector<kernel::Cut> cuts;
-  for (Index part = 0; part <= static_cast<Index>(parts); ++part) {
-    const Index goal = share_start(cost_before(window_count()), part, static_cast<Index>(parts));
-    const Index window = first_where({0, window_count()}, [&](Index i) {
-      return cost_before(i) + cost_before(i + 1) > 2 * goal;
-    });
+  Cuts cuts;
+  for (const Index window : cut_by_cost(window_count(), parts, cost_before)) {
     cuts.push_back({windows[window].first_row, window});
   }
   return cuts;
-}
-
-Index Plan::column_array_bytes() const {
-  return (windows.back().first_entry + kernel::slim_lookahead) * static_cast<Index>(column_bytes);
-}
-
-Index Plan::value_array_bytes() const {
-  return (windows.back().first_entry + kernel::slim_lookahead) *
-         static_cast<Index>(coding.bytes_an_entry());
-}
-
-Index Plan::total_bytes(Dtype dtype) const {
-  return windows.size() * sizeof(SlimWindow) +
-         windows.back().first_group * sizeof(kernel::SlimGroup) +
-         windows.back().first_place * sizeof(kernel::U16) + column_array_bytes() +
-         value_array_bytes() + column_order.size() * sizeof(std::uint32_t) +
-         coding.table().size() * element_bytes(dtype);
 }
 
 }  // namespace spbench::slim

@@ -16,7 +16,7 @@ struct Plan {
   ValueCoding coding;
   /// The column that each stored index stands for; empty if they are the same.
   Buffer<std::uint32_t> column_order;
-  int column_bytes = 1;
+  Index column_bytes = 1;
   Index slice_rows = 1;
   bool streaming = false;
   bool prefetching = false;
@@ -30,14 +30,7 @@ struct Plan {
   }
 
   /// Whole windows of about equal cost. A cut's position is a window.
-  std::vector<kernel::Cut> cuts(int parts) const;
-
-  Index column_array_bytes() const;
-  Index value_array_bytes() const;
-  Index total_bytes(Dtype dtype) const;
+  Cuts cuts(Index parts) const;
 };
-
-/// The most entries in a window, unless it is a single row.
-inline constexpr Index most_window_entries = Index{1} << 17;
 
 }  // namespace spbench::slim

@@ -3,7 +3,6 @@
 #include <array>
 #include <bit>
 #include <numeric>
-#include <utility>
 
 namespace spbench::slim {
 namespace {
@@ -30,8 +29,7 @@ Buffer<std::uint32_t> columns_by_popularity(const Matrix& matrix) {
   };
   std::array<Index, 33> next{};
   for (const std::uint32_t count : counts) ++next[rarity(count)];
-  Index start = 0;
-  for (Index& count : next) start += std::exchange(count, start);
+  std::exclusive_scan(next.begin(), next.end(), next.begin(), Index{0});
   Buffer<std::uint32_t> order(counts.size());
   for (std::uint32_t column = 0; column < counts.size(); ++column) {
     order[next[rarity(counts[column])]++] = column;

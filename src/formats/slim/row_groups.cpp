@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <utility>
 
 namespace spbench::slim {
@@ -30,8 +31,7 @@ void RowGroups::sort_by_length(Index rows) {
   constexpr Index long_row = 255;
   std::array<Index, long_row + 1> next{};
   for (Index row = 0; row < rows; ++row) ++next[std::min(length(row), long_row)];
-  Index start = 0;
-  for (Index& count : next) start += std::exchange(count, start);
+  std::exclusive_scan(next.begin(), next.end(), next.begin(), Index{0});
   const auto short_rows = static_cast<std::ptrdiff_t>(next.back());
 
   places_.resize(rows);
@@ -47,15 +47,15 @@ bool RowGroups::keeps_entry_order(Index slice_rows) const {
   return places_.empty() && (slice_rows == 1 || group.length <= 1 || group.rows < slice_rows);
 }
 
-void RowGroups::entry_order(Index slice_rows, Buffer<std::uint32_t>& sources) const {
-  sources.resize(offsets_.back() - offsets_.front());
-  std::uint32_t* target = sources.data();
+void RowGroups::place_entries(Index slice_rows, Buffer<Index>& targets) const {
+  targets.resize(offsets_.back() - offsets_.front());
+  Index target = offsets_.front();
   Index row = 0;
   const auto lay_out = [&](Index abreast, Index row_length) {
     for (Index lane = 0; lane < abreast; ++lane, ++row) {
       const Index first = offsets_[places_.empty() ? row : places_[row]] - offsets_.front();
       for (Index step = 0; step < row_length; ++step) {
-        target[step * abreast + lane] = static_cast<std::uint32_t>(first + step);
+        targets[first + step] = target + step * abreast + lane;
       }
     }
     target += abreast * row_length;

@@ -21,8 +21,8 @@ class RowGroups {
   /// True if the window's entries are stored in the order that CSR has.
   bool keeps_entry_order(Index slice_rows) const;
 
-  /// For each stored entry, its position among the window's entries in CSR.
-  void entry_order(Index slice_rows, Buffer<std::uint32_t>& sources) const;
+  /// Where each of the window's entries is stored.
+  void place_entries(Index slice_rows, Buffer<Index>& targets) const;
 
  private:
   Index length(Index row) const { return offsets_[row + 1] - offsets_[row]; }

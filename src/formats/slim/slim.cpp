@@ -2,60 +2,32 @@
 
 #include <fmt/format.h>
 
-#include <array>
-
-#include "core/dtype.hpp"
-#include "formats/packing.hpp"
 #include "formats/slim/plan.hpp"
 #include "formats/slim/row_groups.hpp"
 
 namespace spbench {
 namespace {
 
-template <class T>
-void permute(Buffer<T>& items, const Buffer<std::uint32_t>& sources, Buffer<T>& spare) {
-  spare.resize(items.size());
-  std::ranges::transform(sources, spare.begin(), [&](Index source) { return items[source]; });
-  items.swap(spare);
-}
-
 class PackedSlim : public PackedMatrix {
  public:
   PackedSlim(const Matrix& matrix, const Problem& problem, const Team& team)
-      : problem_(problem),
+      : PackedMatrix(matrix, problem),
         plan_(matrix, problem, team),
-        groups_(plan_.windows.back().first_group),
-        places_(plan_.windows.back().first_place),
-        columns_(plan_.column_array_bytes()),
-        values_(plan_.value_array_bytes()),
-        table_(plan_.coding.table().size() * element_bytes(problem.dtype)),
-        view_{plan_.windows.data(),
-              groups_.data(),
-              places_.data(),
-              columns_.as(),
-              values_.as(),
-              table_.as(),
-              plan_.column_order.data(),
-              plan_.column_order.size()} {
-    Buffer<std::uint32_t> ranks(plan_.column_order.size());
-    for (std::uint32_t rank = 0; rank < ranks.size(); ++rank)
-      ranks[plan_.column_order[rank]] = rank;
-    const auto cuts = plan_.cuts(team.size());
-    team.run([&](int thread) {
-      const auto part = static_cast<Index>(thread);
-      Workspace workspace;
-      for (Index window = cuts[part].position; window < cuts[part + 1].position; ++window) {
-        pack_window(matrix, window, ranks, workspace);
-      }
-    });
-    store_indices(std::array<Index, kernel::slim_lookahead>{}, plan_.column_bytes, columns_,
-                  matrix.nnz());
-    store_elements(problem.dtype, plan_.coding.table(), table_.as(), 0);
+        windows_(declare(plan_.windows.size(), sizeof(kernel::SlimWindow))),
+        groups_(declare(plan_.windows.back().first_group, sizeof(kernel::SlimGroup))),
+        places_(declare(plan_.windows.back().first_place, sizeof(kernel::U16))),
+        columns_(declare(matrix.nnz() + kernel::slim_lookahead, plan_.column_bytes)),
+        values_(declare(columns_.count(), plan_.coding.bytes_an_entry())),
+        table_(declare(plan_.coding.table().size(), problem.element_bytes())),
+        column_order_(declare(plan_.column_order.size(), sizeof(std::uint32_t))) {}
+
+  Workspace workspace() const override {
+    Workspace needs = PackedMatrix::workspace();
+    needs.scratch_bytes = static_cast<double>(column_order_.count() * problem().element_bytes());
+    return needs;
   }
 
-  const void* view() const override { return &view_; }
-  Index bytes() const override { return plan_.total_bytes(problem_.dtype); }
-  int index_bits() const override { return 8 * plan_.column_bytes; }
+  Index index_bits() const override { return 8 * plan_.column_bytes; }
 
   std::string detail() const override {
     return fmt::format("values={} columns=u{}{}{}{}", plan_.coding.name(), index_bits(),
@@ -65,78 +37,83 @@ class PackedSlim : public PackedMatrix {
   }
 
   KernelCode code() const override {
-    const std::string types = fmt::format("{}, U{}, {}", element_type_name(problem_.dtype),
-                                          index_bits(), plan_.coding.kernel_type());
-    if (problem_.k == 1) {
-      return {"formats/slim/spmv.kernel.hpp",
-              fmt::format("SlimSpmv<{}, {}, {}, {}>", types, plan_.streaming, plan_.prefetching,
-                          !plan_.column_order.empty())};
+    const std::string settings =
+        fmt::format("Case, U{}, {}, {}, {}", index_bits(), plan_.coding.kernel_type(),
+                    plan_.streaming, plan_.prefetching);
+    if (problem().k > 1) {
+      return {"formats/slim/spmm.kernel.hpp", fmt::format("SlimSpmm<{}>", settings)};
     }
-    return {"formats/slim/spmm.kernel.hpp",
-            fmt::format("SlimSpmm<{}, {}, {}, {}>", types, problem_.k, plan_.streaming,
-                        plan_.prefetching)};
+    return {"formats/slim/spmv.kernel.hpp",
+            fmt::format("SlimSpmv<{}, {}>", settings, !plan_.column_order.empty())};
   }
 
-  Schedule schedule() const override {
-    return {plan_.cuts(problem_.threads),
-            plan_.column_order.size() * element_bytes(problem_.dtype)};
-  }
+  Cuts assemble(const Team& /*team*/) override { return plan_.cuts(problem().parts()); }
 
  private:
-  struct Workspace {
+  /// One thread's buffers.
+  struct Batch {
     slim::RowGroups rows;
-    Buffer<std::uint32_t> sources;
+    Buffer<Index> targets;
     Buffer<Index> columns;
-    Buffer<Index> spare_columns;
-    Buffer<double> values;
-    Buffer<double> spare_values;
+    Numbers numbers;
+    Buffer<std::byte> codes;
   };
 
-  void pack_window(const Matrix& matrix, Index index, const Buffer<std::uint32_t>& ranks,
-                   Workspace& work) {
-    const kernel::SlimWindow window = plan_.windows[index];
-    work.rows.assign(matrix, plan_.rows_of(index));
-    std::ranges::copy(work.rows.groups(), groups_.data() + window.first_group);
-    std::ranges::copy(work.rows.places(), places_.data() + window.first_place);
-    const bool reorders = !work.rows.keeps_entry_order(plan_.slice_rows);
-    if (reorders) work.rows.entry_order(plan_.slice_rows, work.sources);
-
-    const auto pack_entries = [&](Range entries) {
-      matrix.column_ids.read(entries, work.columns);
-      if (ranks.empty()) {
-        for (Index& column : work.columns) column -= window.base_column;
-      } else {
-        for (Index& column : work.columns) column = ranks[column];
-      }
-      if (reorders) permute(work.columns, work.sources, work.spare_columns);
-      store_indices(work.columns, plan_.column_bytes, columns_, entries.begin);
-      if (values_.size() == 0) return;
-      matrix.values.read(entries, work.values);
-      if (reorders) permute(work.values, work.sources, work.spare_values);
-      plan_.coding.encode(work.values, values_, entries.begin);
-    };
-    for_each_batch(plan_.entries_of(index), pack_entries,
-                   reorders ? slim::most_window_entries : batch_size);
+  void fill(const Team& team) override {
+    Buffer<std::uint32_t> ranks(plan_.column_order.size());
+    for (std::uint32_t rank = 0; rank < ranks.size(); ++rank) {
+      ranks[plan_.column_order[rank]] = rank;
+    }
+    run_cuts(team, plan_.cuts(problem().parts()), [&](Range /*rows*/, Range windows) {
+      Batch batch;
+      for (Index i = windows.begin; i < windows.end; ++i) pack_window(i, ranks, batch);
+    });
+    columns_.zero({matrix().nnz(), columns_.count()});
+    windows_.copy(plan_.windows.data(), plan_.windows.size(), 0);
+    column_order_.copy(plan_.column_order.data(), plan_.column_order.size(), 0);
+    store_elements(problem().dtype, plan_.coding.table(), table_.at(0));
   }
 
-  Problem problem_;
+  void pack_window(Index index, const Buffer<std::uint32_t>& ranks, Batch& batch) {
+    const kernel::SlimWindow window = plan_.windows[index];
+    batch.rows.assign(matrix(), plan_.rows_of(index));
+    groups_.copy(batch.rows.groups().data(), batch.rows.groups().size(), window.first_group);
+    places_.copy(batch.rows.places().data(), batch.rows.places().size(), window.first_place);
+    const bool reorders = !batch.rows.keeps_entry_order(plan_.slice_rows);
+    if (reorders) batch.rows.place_entries(plan_.slice_rows, batch.targets);
+
+    for_each_batch(plan_.entries_of(index), [&](Range entries) {
+      matrix().column_ids.read(entries, batch.columns);
+      if (ranks.empty()) {
+        for (Index& column : batch.columns) column -= window.base_column;
+      } else {
+        for (Index& column : batch.columns) column = ranks[column];
+      }
+      std::span<const Index> targets;
+      if (reorders) {
+        targets =
+            std::span(batch.targets).subspan(entries.begin - window.first_entry, entries.size());
+        columns_.scatter_indices(batch.columns, targets);
+      } else {
+        columns_.store_indices(batch.columns, entries.begin);
+      }
+      if (values_.width() == 0) return;
+      matrix().read_numbers(entries, batch.numbers);
+      batch.codes.resize(targets.size() * values_.width());
+      plan_.coding.encode(batch.numbers, reorders ? batch.codes.data() : values_.at(entries.begin));
+      values_.scatter(batch.codes.data(), targets);
+    });
+  }
+
   slim::Plan plan_;
-  Buffer<kernel::SlimGroup> groups_;
-  Buffer<kernel::U16> places_;
-  Bytes columns_;
-  Bytes values_;
-  Bytes table_;
-  kernel::SlimView view_;
+  FormatArray& windows_;
+  FormatArray& groups_;
+  FormatArray& places_;
+  FormatArray& columns_;
+  FormatArray& values_;
+  FormatArray& table_;
+  FormatArray& column_order_;
 };
-
-Index bytes_needed(const Matrix& matrix, const Problem& problem) {
-  const Team team(problem.threads, Binding::none);
-  return slim::Plan(matrix, problem, team).total_bytes(problem.dtype);
-}
-
-std::unique_ptr<PackedMatrix> pack(const Matrix& matrix, const Problem& problem, const Team& team) {
-  return std::make_unique<PackedSlim>(matrix, problem, team);
-}
 
 }  // namespace
 
@@ -144,10 +121,9 @@ Format slim_format() {
   return {.name = "slim",
           .summary = "rows grouped by length, with the narrowest exact indices and values",
           .in_default_sweep = true,
-          .bytes_needed = bytes_needed,
           .variants = {{.name = "slim",
                         .summary = "explicit SIMD, across short rows and along long ones",
-                        .pack = pack}}};
+                        .plan = plan_as<PackedSlim>}}};
 }
 
 }  // namespace spbench

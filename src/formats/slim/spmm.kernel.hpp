@@ -8,20 +8,13 @@
 
 namespace spbench::kernel {
 
-template <class T, class Column, class Values, Size K, bool Streaming, bool Prefetching>
+template <class P, class Column, class Values, bool Streaming, bool Prefetching>
 class SlimSpmm {
   static constexpr Size operand_lookahead = 48;
 
-  [[gnu::always_inline]] static void prefetch_row(const T* row) {
-    // The hardware picks up a longer row by itself.
-    constexpr Size line = 64 / sizeof(T);
-    constexpr Size reach = K < 4 * line ? K : 4 * line;
-    for (Size i = 0; i < reach; i += line) prefetch_far(row + i);
-  }
-
   template <bool InOrder>
-  static void multiply_window(const SlimView& view, const SlimWindow* window, const T* operand,
-                              T* result) {
+  static void multiply_window(const SlimView& view, const SlimWindow* window,
+                              typename P::Operand operand, typename P::Result result) {
     const auto* columns = static_cast<const Column*>(view.columns);
     const Values values(view);
     const U16* places = view.places + window->first_place;
@@ -30,11 +23,11 @@ class SlimSpmm {
     for (Size index = window->first_group; index < window[1].first_group; ++index) {
       const SlimGroup group = view.groups[index];
       for (const Size end = row + group.rows; row < end; ++row, first += group.length) {
-        T* target = result + (InOrder ? row : places[row]) * K;
-        multiply_row<T, K, Streaming>(operand, target, [&](auto visit) {
+        const auto target = result.at(InOrder ? row : places[row]);
+        multiply_row<P, Streaming>(operand, target, [&](auto visit) {
           for (Size entry = first; entry < first + group.length; ++entry) {
             if constexpr (Prefetching)
-              prefetch_row(operand + columns[entry + operand_lookahead] * K);
+              prefetch_row<P::k>(operand.at(columns[entry + operand_lookahead]).first);
             visit(values.template read<1>(entry), columns[entry]);
           }
         });
@@ -43,12 +36,12 @@ class SlimSpmm {
   }
 
   static void multiply(const Arguments& arguments, int part, int /*parts*/) {
-    const SlimView& view = *static_cast<const SlimView*>(arguments.matrix);
+    const SlimView view(arguments);
     const SlimWindow* end = view.windows + arguments.cuts[part + 1].position;
     for (const SlimWindow* window = view.windows + arguments.cuts[part].position; window < end;
          ++window) {
-      const T* operand = static_cast<const T*>(arguments.operand) + window->base_column * K;
-      T* result = static_cast<T*>(arguments.result) + window->first_row * K;
+      const auto operand = P::operand(arguments).at(window->base_column);
+      const auto result = P::result(arguments).at(window->first_row);
       if (window->first_place == window[1].first_place) {
         multiply_window<true>(view, window, operand, result);
       } else {

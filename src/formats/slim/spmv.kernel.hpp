@@ -4,12 +4,14 @@
 // Where the columns were renumbered by popularity, a first phase copies the operand in that order.
 #pragma once
 
+#include "formats/kernel/dense.hpp"
 #include "formats/slim/values.kernel.hpp"
 
 namespace spbench::kernel {
 
-template <class T, class Column, class Values, bool Streaming, bool Prefetching, bool Reordered>
+template <class P, class Column, class Values, bool Streaming, bool Prefetching, bool Reordered>
 class SlimSpmv {
+  using T = typename P::T;
   static constexpr int width = lanes<T>;
   static constexpr Size slice_rows = slice_bytes / sizeof(T);
   static constexpr Size slice_vectors = slice_bytes / vector_bytes;
@@ -30,7 +32,7 @@ class SlimSpmv {
         for (Size lane = 0; lane < Width; ++lane)
           prefetch_far(operand + columns[first + operand_lookahead + lane]);
       }
-      return values.template read<Width>(first) * gather<T, Width>(operand, columns + first);
+      return times(values.template read<Width>(first), gather<T, Width>(operand, columns + first));
     }
 
     /// The hardware prefetcher loses these streams among the operand's scattered reads.
@@ -56,12 +58,14 @@ class SlimSpmv {
         prefetch_entries();
         for (auto& sum : sums) sum += next_products<width>();
       }
-      return sum_lanes<T, width>(sums[0] + sums[1]) + sum_tail<width>(length);
+      T sum = sum_lanes<T, width>(sums[0] + sums[1]);
+      sum += sum_tail<width>(length);
+      return sum;
     }
 
     template <int Width>
     [[gnu::always_inline]] T sum_tail(Size length) {
-      T sum = (length & Width) != 0 ? sum_lanes<T, Width>(next_products<Width>()) : 0;
+      T sum = (length & Width) != 0 ? sum_lanes<T, Width>(next_products<Width>()) : T{};
       if constexpr (Width > 1) sum += sum_tail<Width / 2>(length);
       return sum;
     }
@@ -85,7 +89,7 @@ class SlimSpmv {
       const SlimGroup group = view.groups[index];
       for (Size slices = group.rows / slice_rows; slices > 0; --slices, place += slice_rows) {
         cursor.sum_slice(group.length, [&](Size i, const Vector<T>& sums) {
-#pragma GCC unroll 16
+#pragma GCC unroll 32
           for (int lane = 0; lane < width; ++lane) result[(place + i)[lane]] = sums[lane];
         });
       }
@@ -123,10 +127,8 @@ class SlimSpmv {
   }
 
   static void reorder_operand(const Arguments& arguments, int part, int parts) {
-    const SlimView& view = *static_cast<const SlimView*>(arguments.matrix);
-    const auto start = [&](int i) {
-      return view.reordered_columns * static_cast<Size>(i) / static_cast<Size>(parts);
-    };
+    const SlimView view(arguments);
+    const auto start = [&](int i) { return even_cut(view.reordered_columns, i, parts); };
     const auto* operand = static_cast<const T*>(arguments.operand);
     for (Size i = start(part), end = start(part + 1); i < end; ++i) {
       static_cast<T*>(arguments.scratch)[i] = operand[view.column_order[i]];
@@ -134,7 +136,7 @@ class SlimSpmv {
   }
 
   static void multiply(const Arguments& arguments, int part, int /*parts*/) {
-    const SlimView& view = *static_cast<const SlimView*>(arguments.matrix);
+    const SlimView view(arguments);
     const auto* operand = static_cast<const T*>(Reordered ? arguments.scratch : arguments.operand);
     const SlimWindow* end = view.windows + arguments.cuts[part + 1].position;
     for (const SlimWindow* window = view.windows + arguments.cuts[part].position; window < end;

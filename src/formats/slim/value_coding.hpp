@@ -1,12 +1,10 @@
 #pragma once
 
-#include <span>
 #include <string>
-#include <vector>
 
 #include "core/team.hpp"
 #include "formats/slim/value_table.hpp"
-#include "tensor/packed_array.hpp"
+#include "tensor/matrix.hpp"
 
 namespace spbench::slim {
 
@@ -14,28 +12,28 @@ namespace spbench::slim {
 /// dtype.
 class ValueCoding {
  public:
-  ValueCoding(const ValueArray& values, Dtype dtype, const Team& team);
+  ValueCoding(const Matrix& matrix, Dtype dtype, const Team& team);
 
-  int bytes_an_entry() const { return bytes_; }
+  Index bytes_an_entry() const { return bytes_; }
   /// "constant", "u8", "table16", "f32" and so on.
   std::string name() const;
   /// The decoder in values.kernel.hpp.
   std::string kernel_type() const;
   /// Empty unless the values are constant or tabled.
-  std::span<const double> table() const { return table_.values(); }
+  const Numbers& table() const { return table_.numbers(); }
 
-  /// Stores `values`, which it may change, from entry `first` of `array` on.
-  void encode(std::span<double> values, Bytes& array, Index first) const;
+  void encode(const Numbers& numbers, void* target) const;
 
  private:
-  enum class Kind { constant, unsigned_integer, signed_integer, tabled, real };
+  enum class Kind { constant, unsigned_integer, signed_integer, tabled, plain };
 
-  bool choose_integers(const ValueArray& values);
-  void choose_by_scanning(const ValueArray& values, const Team& team);
+  bool choose_integers(const Matrix& matrix);
+  void choose_by_scanning(const Matrix& matrix, const Team& team);
 
   Dtype dtype_;
+  Dtype plain_type_;
   Kind kind_ = Kind::constant;
-  int bytes_ = 0;
+  Index bytes_ = 0;
   ValueTable table_;
 };
 

@@ -6,6 +6,26 @@
 
 namespace spbench::kernel {
 
+template <class T, int Width, class Stored>
+[[gnu::always_inline]] inline Vector<T, Width> widen(const Stored* first) {
+  using Real = typename PartsOf<T>::Type;
+  if constexpr (is_complex<Stored>) {
+    return {
+        __builtin_convertvector(load<Vector<Stored, Width>>(first).parts, Vector<Real, 2 * Width>)};
+  } else if constexpr (is_complex<T>) {
+    return {
+        make_vector<Real, 2 * Width>([=](int i) { return i % 2 == 0 ? first[i / 2] : Stored{}; })};
+  } else if constexpr (Width == 1) {
+    return static_cast<T>(*first);
+  } else if constexpr (sizeof(Stored) < sizeof(int) && sizeof(T) >= sizeof(int)) {
+    // By way of int, which is what the hardware converts from.
+    return __builtin_convertvector(make_vector<int, Width>([=](int lane) { return first[lane]; }),
+                                   Vector<T, Width>);
+  } else {
+    return __builtin_convertvector(load<Vector<Stored, Width>>(first), Vector<T, Width>);
+  }
+}
+
 /// Every entry has the same value.
 template <class T>
 struct ConstantValues {
@@ -32,16 +52,7 @@ struct PlainValues {
 
   template <int Width>
   [[gnu::always_inline]] Vector<T, Width> read(Size entry) const {
-    const Stored* first = values + entry;
-    if constexpr (Width == 1) {
-      return static_cast<T>(*first);
-    } else if constexpr (sizeof(Stored) < sizeof(int)) {
-      // By way of int, which is what the hardware converts from.
-      return __builtin_convertvector(make_vector<int, Width>([=](int lane) { return first[lane]; }),
-                                     Vector<T, Width>);
-    } else {
-      return __builtin_convertvector(load<Vector<Stored, Width>>(first), Vector<T, Width>);
-    }
+    return widen<T, Width>(values + entry);
   }
 };
 

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "bench/dense_form.hpp"
+#include "bench/operand.hpp"
+
+namespace spbench {
+
+/// One case's operand: as it is multiplied, for the check, and as the kernel is given it.
+class CaseOperand {
+ public:
+  CaseOperand(const Matrix& matrix, const Problem& problem, const PackedMatrix& packed);
+
+  /// What the constructor will allocate.
+  static double bytes_needed(const Matrix& matrix, const Problem& problem,
+                             const PackedMatrix& packed);
+
+  void write(const Operand& source, Op op, const Team& team);
+
+  /// Stored columns x k, row-major.
+  const Bytes& plain() const { return plain_; }
+  Bytes& stored() { return differs_ ? stored_ : plain_; }
+
+ private:
+  const Axis& columns_;
+  const Problem& problem_;
+  DenseForm form_;
+  bool differs_;
+  Bytes plain_;
+  Bytes stored_;
+};
+
+}  // namespace spbench

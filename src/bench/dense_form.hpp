@@ -1,0 +1,44 @@
+#pragma once
+
+#include "formats/packed_matrix.hpp"
+
+namespace spbench {
+
+/// How a kernel lays out a dense matrix.
+struct DenseForm {
+  Index rows = 0;
+  Index k = 1;
+  bool by_columns = false;
+  Places places{};
+
+  /// Where the element for a stored row or column of the Matrix lies, or `nowhere`.
+  Index position(Index stored, Index dense_column) const {
+    const Index row = places.empty() ? stored : places[stored];
+    if (row == nowhere) return nowhere;
+    return by_columns ? dense_column * rows + row : row * k + dense_column;
+  }
+};
+
+/// A kernel's result, seen by the Matrix's stored rows.
+struct ResultView {
+  const Bytes& data;
+  DenseForm form;
+
+  template <class T>
+  T at(Index stored_row, Index dense_column) const {
+    const Index position = form.position(stored_row, dense_column);
+    return position == nowhere ? T{} : data.as<T>()[position];
+  }
+
+  /// The elements in `range`, counted along the rows.
+  void read(Dtype dtype, Range range, Numbers& numbers) const {
+    with_element(dtype, [&]<class T>(T) {
+      Buffer<T> elements;
+      for (Index i = range.begin; i < range.end; ++i)
+        elements.push_back(at<T>(i / form.k, i % form.k));
+      load_elements(dtype, elements.data(), elements.size(), numbers);
+    });
+  }
+};
+
+}  // namespace spbench

@@ -1,0 +1,145 @@
+#include "bench/streaming.hpp"
+
+#include <array>
+#include <cstring>
+
+#include "bench/on_threads.hpp"
+#include "core/modern_cpu.hpp"
+#include "core/stopwatch.hpp"
+#include "formats/kernel/target.hpp"
+#include "results/statistics.hpp"
+
+namespace spbench {
+namespace {
+
+using Words = kernel::Vector<Index, 4>;
+
+/// Goes through some whole cache lines, a few at each step.
+struct LineCursor {
+  std::byte* next;
+  std::byte* end;
+  Index bytes_a_step;
+
+  std::byte* step_end() const {
+    return next + std::min(bytes_a_step, static_cast<Index>(end - next));
+  }
+};
+
+void read_step(LineCursor& cursor, Words& low, Words& high) {
+  std::byte* line = cursor.next;
+  for (cursor.next = cursor.step_end(); line < cursor.next; line += cache_line_bytes) {
+    Words first;
+    Words second;
+    std::memcpy(&first, line, sizeof first);
+    std::memcpy(&second, line + sizeof first, sizeof second);
+    low ^= first;
+    high ^= second;
+  }
+}
+
+void write_step(LineCursor& cursor, bool streams) {
+  std::byte* line = cursor.next;
+  cursor.next = cursor.step_end();
+  const Words words{1, 2, 3, 4};
+  if (streams) {
+    constexpr Index width = kernel::lanes<Index> * sizeof(Index);
+    for (; line < cursor.next; line += width) kernel::stream(line, kernel::Vector<Index>{1});
+  } else {
+    for (; line < cursor.next; line += cache_line_bytes) {
+      std::memcpy(line, &words, sizeof words);
+      std::memcpy(line + sizeof words, &words, sizeof words);
+    }
+  }
+}
+
+/// One thread's share of a Traffic. The arrays advance side by side, as in a kernel.
+class StreamingShare {
+ public:
+  StreamingShare(const Traffic& traffic, Index part, Index parts)
+      : steps_(divide_up(traffic.bytes() / parts + 1, bytes_a_step)) {
+    for (const auto array : traffic.read) reads_.push_back(cursor_over(array, part, parts));
+    write_ = cursor_over(traffic.written, part, parts);
+    std::erase_if(reads_, [](const LineCursor& cursor) { return cursor.next == cursor.end; });
+    if (reads_.size() > most_arrays) throw std::logic_error("a format has too many arrays");
+  }
+
+  void run(bool streams) const {
+    // On the stack, so that no two threads write to one cache line.
+    std::array<LineCursor, most_arrays> storage;
+    const std::span cursors(storage.data(), reads_.size());
+    std::ranges::copy(reads_, cursors.begin());
+    // Volatile, which keeps the reads from being optimised away.
+    [[maybe_unused]] const volatile Index digest = at_full_speed([&] {
+      LineCursor write = write_;
+      Words low{};
+      Words high{};
+      for (Index step = 0; step < steps_; ++step) {
+        for (LineCursor& cursor : cursors) read_step(cursor, low, high);
+        write_step(write, streams);
+      }
+      low ^= high;
+      return low[0] ^ low[1] ^ low[2] ^ low[3];
+    });
+    if (streams) kernel::finish_streaming();
+  }
+
+ private:
+  static constexpr Index bytes_a_step = 4096;
+  static constexpr Index most_arrays = 4 * max_order;
+
+  /// Arrays start on a cache line. The last line of each is left out if it is not whole.
+  LineCursor cursor_over(std::span<const std::byte> array, Index part, Index parts) const {
+    const Range lines = share(array.size() / cache_line_bytes, part, parts);
+    auto* first = const_cast<std::byte*>(array.data());
+    return {first + lines.begin * cache_line_bytes, first + lines.end * cache_line_bytes,
+            divide_up(lines.size(), steps_) * cache_line_bytes};
+  }
+
+  Index steps_;
+  std::vector<LineCursor> reads_;
+  LineCursor write_{};
+};
+
+}  // namespace
+
+Index Traffic::bytes() const {
+  Index total = written.size();
+  for (const auto array : read) total += array.size();
+  return total;
+}
+
+double measure_streaming_limit(const Traffic& traffic, int threads, SamplingOptions sampling,
+                               const Evict& evict) {
+  std::vector<StreamingShare> shares;
+  for (int part = 0; part < threads; ++part) {
+    shares.emplace_back(traffic, static_cast<Index>(part), static_cast<Index>(threads));
+  }
+  sampling.min_seconds /= 8;
+  if (sampling.samples)
+    sampling.samples = std::min(*sampling.samples, 2 * fewest_samples_for_interval);
+  const auto median_with = [&](bool streams) {
+    const auto time_calls = [&](Index calls) {
+      const Stopwatch time;
+      for (Index i = 0; i < calls; ++i) {
+        on_threads(threads, [&](int part) { shares[static_cast<Index>(part)].run(streams); });
+      }
+      return time.elapsed_ms();
+    };
+    return summarize(take_samples(time_calls, sampling, evict).ms).median;
+  };
+  return std::min(median_with(true), median_with(false));
+}
+
+CacheEvictor::CacheEvictor(const Problem& problem)
+    : threads_(problem.threads),
+      filler_(4 * std::max(problem.cache(2) + problem.cache(3), Index{16} << 20), std::byte{1}) {}
+
+// Each thread reads all of it, since they may not share a last-level cache.
+double CacheEvictor::evict() const {
+  const Stopwatch time;
+  const Traffic whole{{filler_}, {}};
+  on_threads(threads_, [&](int /*part*/) { StreamingShare(whole, 0, 1).run(false); });
+  return time.elapsed_ms();
+}
+
+}  // namespace spbench

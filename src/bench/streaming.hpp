@@ -1,0 +1,39 @@
+// Plain passes over memory: the limit that a kernel is held against, and the eviction for --cold.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "bench/sampling.hpp"
+#include "formats/problem.hpp"
+
+namespace spbench {
+
+/// The bytes that one call of a kernel must move.
+struct Traffic {
+  std::vector<std::span<const std::byte>> read;
+  std::span<std::byte> written;
+
+  Index bytes() const;
+};
+
+/// The time of a pass that moves these bytes and computes nothing, with ordinary or with streaming
+/// stores, whichever is faster. It overwrites what is written. Call it within a Team's life.
+double measure_streaming_limit(const Traffic& traffic, int threads, SamplingOptions sampling,
+                               const Evict& evict);
+
+/// Pushes all else out of the caches of a Team, by reading several times what they hold. That also
+/// works on memory that only a kernel knows of.
+class CacheEvictor {
+ public:
+  explicit CacheEvictor(const Problem& problem);
+
+  /// Returns the milliseconds that it took.
+  double evict() const;
+
+ private:
+  int threads_;
+  Buffer<std::byte> filler_;
+};
+
+}  // namespace spbench

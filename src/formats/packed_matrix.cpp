@@ -1,0 +1,21 @@
+#include "formats/packed_matrix.hpp"
+
+namespace spbench {
+
+double PackedMatrix::bytes() const {
+  double total = 0;
+  for (const FormatArray& array : arrays_) total += array.bytes();
+  return total;
+}
+
+Workspace PackedMatrix::workspace() const {
+  return {static_cast<double>(matrix_.columns.count), static_cast<double>(matrix_.rows.count)};
+}
+
+void PackedMatrix::pack(const Team& team) {
+  memory::require(bytes(), "the format");
+  for (FormatArray& array : arrays_) array.allocate();
+  fill(team);
+}
+
+}  // namespace spbench

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "core/team.hpp"
+#include "formats/cuts.hpp"
+#include "formats/format_array.hpp"
+#include "formats/problem.hpp"
+
+namespace spbench {
+
+/// The kernel that multiplies from a packed matrix.
+struct KernelCode {
+  std::string header;  ///< As it would be included, such as "formats/csr/rows.kernel.hpp".
+  /// An instance of a template, with a static member `phases`. The case's Product is called Case.
+  std::string type;
+  std::string generated{};                   ///< Source to follow the header.
+  const kernel::Phases* built_in = nullptr;  ///< If set, there is nothing to compile.
+};
+
+/// What a call needs beside the packed arrays. Doubles, as for a FormatArray.
+struct Workspace {
+  double operand_rows = 0;
+  double result_rows = 0;
+  double scratch_bytes = 0;
+  double structure_bytes = 0;  ///< Of a sparse result.
+};
+
+/// For each stored row or column of the Matrix, its row in a dense matrix. Empty if they are equal.
+using Places = Buffer<Index>;
+/// The place of a row that the result leaves out, which makes it 0.
+inline constexpr Index nowhere = UINT64_MAX;
+
+/// A matrix in some format. The constructor only plans: it measures the matrix and declares the
+/// arrays, or throws Unsupported. So a case can be refused before anything large is allocated.
+class PackedMatrix {
+ public:
+  /// The matrix must outlive the object.
+  PackedMatrix(const Matrix& matrix, Problem problem)
+      : matrix_(matrix), problem_(std::move(problem)) {}
+  virtual ~PackedMatrix() = default;
+  PackedMatrix(const PackedMatrix&) = delete;
+  PackedMatrix& operator=(const PackedMatrix&) = delete;
+
+  // Known from the plan.
+  const std::deque<FormatArray>& arrays() const { return arrays_; }
+  double bytes() const;
+  virtual Workspace workspace() const;
+  virtual Index index_bits() const = 0;
+
+  /// Allocates and fills the arrays.
+  void pack(const Team& team);
+
+  // Known once packed.
+  /// The parameters and the choices made, as "values=u8 columns=u16".
+  virtual std::string detail() const = 0;
+  virtual KernelCode code() const = 0;
+  /// What the kernel receives as `Arguments::facts`.
+  virtual const void* facts() const { return nullptr; }
+  /// Splits the work, with one cut more than there are threads, and builds any structure that the
+  /// result has.
+  virtual Cuts assemble(const Team& team) = 0;
+
+  // For a format that numbers the dense matrices' rows in its own way. Known once assembled.
+  virtual Places operand_places() const { return {}; }
+  virtual Places result_places() const { return {}; }
+
+ protected:
+  const Matrix& matrix() const { return matrix_; }
+  const Problem& problem() const { return problem_; }
+
+  /// The kernel finds the arrays by the order of these calls.
+  template <class Count>
+  FormatArray& declare(Count count, Index width) {
+    return arrays_.emplace_back(static_cast<double>(count), width);
+  }
+
+  /// Each thread should write the parts that it will read, which places them on a NUMA machine.
+  virtual void fill(const Team& team) = 0;
+
+ private:
+  const Matrix& matrix_;
+  Problem problem_;
+  std::deque<FormatArray> arrays_;
+};
+
+}  // namespace spbench

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/dtype.hpp"
+#include "core/topology.hpp"
+#include "spbench/error.hpp"
+#include "tensor/matrix.hpp"
+
+namespace spbench {
+
+/// A case that cannot run. Its message becomes the record's reason.
+class Unsupported : public Error {
+ public:
+  using Error::Error;
+};
+
+/// All that packing knows of a case. The operand's values are no part of it.
+struct Problem {
+  Dtype dtype = Dtype::f64;
+  Index k = 1;  ///< 1 for SpMV.
+  IndexWidth index_width = IndexWidth::automatic;
+  int threads = 1;
+  Layout layout = Layout::row;
+  bool transposes_operand = false;
+  /// The format's own, by name, without those that are at their default.
+  std::map<std::string, std::string, std::less<>> parameters{};
+  double padding_limit = RunOptions().padding_limit;
+  /// The data caches to tune for, from L1 up.
+  std::vector<Index> cache_bytes = Topology::current().cache_bytes;
+
+  /// Empty for the default.
+  std::string parameter(std::string_view name) const;
+
+  Index parts() const { return static_cast<Index>(threads); }
+  Index element_bytes() const { return spbench::element_bytes(dtype); }
+  /// Of one row of the operand or the result.
+  Index row_bytes() const { return k * element_bytes(); }
+
+  bool result_by_columns() const { return k > 1 && layout == Layout::column; }
+  bool operand_by_columns() const {
+    return k > 1 && (layout == Layout::column) != transposes_operand;
+  }
+  bool operand_is_conjugated() const { return transposes_operand && is_complex(dtype); }
+
+  /// The size of the cache at `level`, from 1, or a typical one where the system does not say.
+  Index cache(std::size_t level) const;
+
+  /// True if a result of `rows` rows is best stored past the caches, which takes whole cache lines.
+  /// SpMM writes a row at a time, and SpMV `rows_abreast`.
+  bool should_stream(Index rows, Index rows_abreast) const;
+};
+
+inline constexpr Index cache_line_bytes = 64;
+
+/// Throws Unsupported if the dtype would change a value by more than rounding.
+void require_values_to_fit(Dtype dtype, const Matrix& matrix);
+
+}  // namespace spbench

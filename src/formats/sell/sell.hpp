@@ -1,0 +1,9 @@
+#pragma once
+
+#include "formats/format.hpp"
+
+namespace spbench {
+
+Format sell_format();
+
+}  // namespace spbench

@@ -1,0 +1,52 @@
+#include "generate/frostt_model.hpp"
+
+#include <cmath>
+
+#include "generate/random_tree.hpp"
+#include "generate/values.hpp"
+#include "spbench/error.hpp"
+
+namespace spbench {
+namespace {
+
+using generate::ValueKind;
+
+ValueKind value_kind(const CatalogueEntry& tensor) {
+  if (tensor.values == "binary") return ValueKind::ones;
+  if (tensor.values == "totals") return ValueKind::totals;
+  return tensor.values == "logarithms" ? ValueKind::logarithms : ValueKind::counts;
+}
+
+/// From a slice down to a row, or to an entry where the rows are not known, by a constant factor.
+std::vector<double> entries_a_node(const CatalogueEntry& tensor) {
+  const std::size_t order = tensor.dims.size();
+  const double slice =
+      static_cast<double>(modelled_count(tensor)) / static_cast<double>(tensor.dims.front());
+  const bool knows_rows = tensor.model.row_length > 0;
+  const double bottom = knows_rows ? tensor.model.row_length : 1;
+  const auto steps = static_cast<double>(knows_rows ? order - 2 : order - 1);
+  std::vector<double> means(order, 1);
+  for (std::size_t mode = 0; mode + 1 < order; ++mode) {
+    means[mode] = slice * std::pow(bottom / slice, static_cast<double>(mode) / steps);
+  }
+  return means;
+}
+
+}  // namespace
+
+Index modelled_count(const CatalogueEntry& tensor) {
+  return tensor.nnz > 0 ? tensor.nnz : find_in_catalogue(tensor.model.nnz_of).nnz;
+}
+
+EntryView model_of(const CatalogueEntry& tensor, Index count, Index seed) {
+  if (const auto& sides = tensor.model.matmul; !sides.empty()) {
+    if (count != tensor.nnz) throw InputError(tensor.name + " is exact, so its size cannot change");
+    return with_values(generate::matmul_pattern(sides[0], sides[1], sides[2]), ValueKind::ones,
+                       seed);
+  }
+  if (count == 0) throw InputError("the model must have 1 entry or more");
+  const generate::TreeShape shape{tensor.dims, count, entries_a_node(tensor), true};
+  return with_values(random_tree(shape, seed), value_kind(tensor), seed);
+}
+
+}  // namespace spbench

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "io/catalogue.hpp"
+#include "io/write_tensor.hpp"
+
+namespace spbench {
+
+/// The entries that a FROSTT tensor has, or is assumed to have.
+Index modelled_count(const CatalogueEntry& tensor);
+
+/// A synthetic tensor with the shape and the kind of values of one of FROSTT's, skewed as real data
+/// is. Fewer entries than the real one has make fewer slices of the first mode, not thinner ones.
+/// Throws InputError.
+EntryView model_of(const CatalogueEntry& tensor, Index count, Index seed);
+
+}  // namespace spbench

@@ -1,0 +1,32 @@
+// FROSTT's tensors, from data/frostt.json.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/index.hpp"
+
+namespace spbench {
+
+/// What is not known is 0 or empty.
+struct CatalogueEntry {
+  /// What a synthetic model of the tensor assumes.
+  struct Model {
+    double row_length = 0;      ///< The mean, with the last mode as the column.
+    std::string nnz_of;         ///< A tensor of the same events, if the count is not listed.
+    std::vector<Index> matmul;  ///< m, k and n, if it is the tensor of a matrix product.
+  };
+
+  std::string name;
+  std::vector<Index> dims;
+  Index nnz = 0;
+  std::string values;  ///< "binary", "counts", "totals" or "logarithms".
+  Model model;
+};
+
+const std::vector<CatalogueEntry>& catalogue();
+
+/// The first whose name starts so, whatever its dashes. Throws InputError, with the names.
+const CatalogueEntry& find_in_catalogue(const std::string& name);
+
+}  // namespace spbench

@@ -1,0 +1,89 @@
+#include "results/varmatmul.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <sstream>
+
+#include "results/csv.hpp"
+#include "results/ranking.hpp"
+
+namespace spbench {
+namespace {
+
+using Dims = std::vector<std::uint64_t>;
+
+/// The value of `key=` among words that `separator` parts.
+std::optional<std::string> find_setting(const std::optional<std::string>& words, char separator,
+                                        const std::string& key) {
+  std::istringstream stream(words.value_or(""));
+  for (std::string word; std::getline(stream, word, separator);) {
+    if (word.starts_with(key + '=')) return word.substr(key.size() + 1);
+  }
+  return std::nullopt;
+}
+
+std::string tensor_format(const Record& record) {
+  if (record.format != "levels") return kernel_label(record);
+  return find_setting(record.options, '/', "levels")
+      .value_or(std::string(record.order.value_or(0), 's'));
+}
+
+std::string result_format(const Record& record) {
+  if (record.status != Status::ok) return "";
+  const std::string dense(record.row_dims.size(), 'd');
+  return find_setting(record.detail, ' ', "result").value_or(dense) + (record.k ? "d" : "");
+}
+
+std::string dense_shape(Dims dims, const Record& record) {
+  if (record.k) dims.push_back(*record.k);
+  return record.dims ? fmt::format("({})", fmt::join(dims, ", ")) : "";
+}
+
+std::string tensor_shape(const Record& record) {
+  if (!record.dims) return "";
+  std::string shape = "(";
+  for (const char c : *record.dims) shape += c == 'x' ? ", " : std::string(1, c);
+  return shape + ')';
+}
+
+class VarmatmulEmitter : public Emitter {
+ public:
+  std::string opening(const Environment& /*environment*/) override {
+    return "tns "
+           "file,A_fmt,B_fmt,c_fmt,A_dim,B_dim,c_dim,B_pack,c_pack,t_compile,t_assemble,t_"
+           "compute\n";
+  }
+
+  std::string record(const Record& record) override {
+    std::vector<std::string> cells{record.file,
+                                   result_format(record),
+                                   tensor_format(record),
+                                   std::string(record.column_dims.size() + (record.k ? 1 : 0), 'd'),
+                                   dense_shape(record.row_dims, record),
+                                   tensor_shape(record),
+                                   dense_shape(record.column_dims, record)};
+    for (std::string& text : cells) text = csv_cell(text);
+    const std::optional<double> packing =
+        record.flatten_ms.value_or(0) + record.pack_ms.value_or(0);
+    for (const auto& ms :
+         {packing, record.operand_ms, record.compile_ms, record.assemble_ms, record.compute_ms}) {
+      cells.push_back(record.status == Status::ok ? fmt::format("{}", ms.value_or(0)) : "");
+    }
+    return fmt::format("{}\n", fmt::join(cells, ","));
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Emitter> make_varmatmul_emitter(const EmitSettings& /*settings*/) {
+  return std::make_unique<VarmatmulEmitter>();
+}
+
+void set_varmatmul_defaults(RunOptions& options) {
+  if (options.formats.empty() && options.variants.empty()) options.formats = {"levels"};
+  if (options.threads.empty()) options.threads = {1};
+  options.compiler.use_cache = false;
+}
+
+}  // namespace spbench

@@ -1,0 +1,77 @@
+#include "support/cases.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "core/choices.hpp"
+#include "support/build_facts.hpp"
+#include "support/catch.hpp"
+
+namespace spbench::test {
+
+Matrix random_matrix(Index rows, Index columns, const Rule& length, const Value& value,
+                     const Rule& column, const FlattenOptions& options) {
+  Random random(rows + columns);
+  std::string lines;
+  Index entries = 0;
+  for (Index row = 0; row < rows; ++row) {
+    std::set<Index> picked;
+    for (const Index count = length(random, row); picked.size() < count;) {
+      picked.insert(column ? column(random, row) : random.below(columns));
+    }
+    for (const Index j : picked) lines += fmt::format("{} {} {}\n", row + 1, j + 1, value(random));
+    entries += picked.size();
+  }
+  FlattenOptions uncompacted = options;
+  uncompacted.compaction = Compaction::never;
+  return matrix_of(
+      fmt::format("%%MatrixMarket matrix coordinate {} general\n{} {} {}\n{}",
+                  has(value(random), " ") ? "complex" : "real", rows, columns, entries, lines),
+      uncompacted);
+}
+
+std::string small_count(Random& random) { return std::to_string(1 + random.below(9)); }
+
+Case case_of(const Kernel& kernel, Dtype dtype, Index k, int threads) {
+  return {k == 1 && kernel.variant->can_do(Op::spmv) ? Op::spmv : Op::spmm,
+          kernel,
+          {.dtype = dtype, .k = k, .threads = kernel.variant->serial ? 1 : threads}};
+}
+
+CaseOutcome try_case(const Matrix& matrix, const Case& which, const Compiler& compiler, Fill fill) {
+  RunOptions options;
+  options.sampling.samples = 1;
+  options.sampling.warmup_calls = 0;
+  Collector collector;
+  CaseOutcome outcome;
+  const auto keep = [&](const Case&, const ResultView& result) {
+    Numbers numbers;
+    result.read(which.problem.dtype, {0, std::min(matrix.rows.count * which.problem.k, batch_size)},
+                numbers);
+    for (Index i = 0; i < numbers.size(); ++i) {
+      outcome.result.emplace_back(numbers.values[i], numbers.imaginary(i));
+    }
+  };
+  run_case({matrix, *make_filled_operand(fill, 1), compiler, options, collector, keep}, which,
+           outcome.record);
+  return outcome;
+}
+
+CaseOutcome run_on(const Matrix& matrix, const Case& which, const Compiler& compiler, Fill fill) {
+  CaseOutcome outcome = try_case(matrix, which, compiler, fill);
+  INFO(which.kernel.variant->name << " on " << matrix.rows.count << " rows, "
+                                  << name_of(which.problem.dtype) << ", k " << which.problem.k
+                                  << ", threads " << which.problem.threads << ", "
+                                  << outcome.detail() << ": "
+                                  << outcome.record.reason.value_or(""));
+  CHECK(outcome.record.status == Status::ok);
+  return outcome;
+}
+
+const Compiler& shared_compiler() {
+  static const Compiler compiler(test_compiler());
+  return compiler;
+}
+
+}  // namespace spbench::test

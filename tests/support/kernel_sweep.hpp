@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "support/cases.hpp"
+
+namespace spbench::test {
+
+struct KernelSetting {
+  Dtype dtype;
+  Index k;
+  int vector_bytes;
+  IndexWidth index;
+  Layout layout;
+  bool transposes_a;
+  bool transposes_b;
+  bool fits_cache;
+};
+
+/// Takes every registered kernel through each setting, on awkward matrices and on 1 and 7 threads.
+void sweep_kernels(const std::vector<KernelSetting>& settings);
+
+}  // namespace spbench::test
