@@ -33,10 +33,14 @@ template <class P, bool Streaming = false, Size K = P::k, class Walk>
 template <class P>
 [[gnu::always_inline]] inline void add_scaled_row(typename P::T scale, typename P::Operand source,
                                                   typename P::Result target) {
-  for_each_panel<typename P::T, P::k>([&](auto sums, Size first) __attribute__((always_inline)) {
-    sums.add_scaled(scale, source.at(0, first));
-    sums.add_to(target.at(0, first));
-  });
+  if constexpr (P::result_by_columns) {
+    for (Size c = 0; c < P::k; ++c) target.at(0, c).add(times(scale, source.at(0, c).read()));
+  } else {
+    for_each_panel<typename P::T, P::k>([&](auto sums, Size first) __attribute__((always_inline)) {
+      sums.add_scaled(scale, source.at(0, first));
+      sums.add_to(target.at(0, first));
+    });
+  }
 }
 
 /// Sets the rows from `begin` to `end` to 0.
