@@ -10,12 +10,15 @@ dependencies:
   - pkg-config
   - catch2
   - cli11
+  - eigen
   - fast_float
   - fmt
+  - graphblas
   - isa-l
   - libarchive
   - libhwloc
   - libxml2-devel  # hwloc's pkg-config file asks for it.
+  - mkl-devel  # For x86-64; leave it out on Arm.
   - nlohmann_json
   - xxhash
   - zstd

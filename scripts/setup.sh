@@ -7,7 +7,8 @@ say() { echo "setup: $*" >&2; }
 
 root=$(cd "$(dirname "$0")/.." && pwd)
 packages=(g++ cmake ninja-build pkg-config catch2 libarchive-dev libcli11-dev libfast-float-dev
-  libfmt-dev libhwloc-dev libisal-dev libxxhash-dev libzstd-dev nlohmann-json3-dev "$@")
+  libfmt-dev libhwloc-dev libisal-dev libxxhash-dev libzstd-dev nlohmann-json3-dev
+  libeigen3-dev libgraphblas-dev librsb-dev "$@")
 
 if [[ -n ${CONDA_PREFIX:-} ]]; then
   missing=()

@@ -1,9 +1,10 @@
 # Found by name, so that a new format is one folder and one line in formats/registry.cpp.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
 file(GLOB cli_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" cli/*.cpp)
-list(REMOVE_ITEM library_sources ${cli_sources})
+list(FILTER library_sources EXCLUDE REGEX "^(cli|plugins)/")
 file(GLOB_RECURSE embedded_paths CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
      formats/kernel/*.hpp formats/*.kernel.hpp "${PROJECT_SOURCE_DIR}/data/*.json")
+list(APPEND embedded_paths include/spbench/plugin.h src/plugins/eigen.cpp src/plugins/starter.cpp)
 list(TRANSFORM embedded_paths PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE embedded_files)
 
 set(embedded "${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp")
@@ -13,7 +14,7 @@ add_custom_command(
   COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DFILES=${embedded_paths}"
           "-DOUTPUT=${embedded}" -P "${embed_script}"
   DEPENDS ${embedded_files} "${embed_script}"
-  COMMENT "Embedding the kernel headers and the catalogue"
+  COMMENT "Embedding what is compiled or read at run time"
   VERBATIM)
 
 add_library(spbench_library STATIC ${library_sources} "${embedded}")
@@ -29,8 +30,19 @@ set_property(SOURCE bench/environment.cpp PROPERTY COMPILE_DEFINITIONS
   SPBENCH_VERSION="${PROJECT_VERSION}" SPBENCH_ISAL_VERSION="${libisal_VERSION}"
   SPBENCH_FAST_FLOAT_VERSION="${FastFloat_VERSION}")
 
+set(module_folder lib/spbench)
+find_package(Eigen3 QUIET NO_MODULE)
+if(TARGET Eigen3::Eigen)
+  get_target_property(eigen_folder Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
+endif()
+set_property(SOURCE formats/plugin/libraries.cpp PROPERTY COMPILE_DEFINITIONS
+  SPBENCH_MODULE_FOLDER="${module_folder}" SPBENCH_INSTALL_PREFIX="${CMAKE_INSTALL_PREFIX}"
+  SPBENCH_EIGEN_FOLDER="${eigen_folder}" SPBENCH_EIGEN_VERSION="${Eigen3_VERSION}")
+
 add_executable(spbench ${cli_sources})
 target_link_libraries(spbench PRIVATE spbench_library CLI11::CLI11)
 
 compile_by_folder(spbench_library)
 compile_by_folder(spbench)
+
+add_subdirectory(plugins)

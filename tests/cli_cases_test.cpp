@@ -87,19 +87,32 @@ TEST_CASE("a format's parameters are axes of the sweep, and are in the name") {
             "options") == Texts{"cold=1/dtype=c64/k=2/layout=col/transpose-a=1/transpose-b=1"});
   CHECK(field_of_each("--threads 1 --modes 1,3 --format levels --levels all", "options") ==
         Texts{"modes=1,3", "levels=ds/modes=1,3", "levels=sd/modes=1,3", "levels=dd/modes=1,3"});
-  CHECK(field_of_each("--threads 1 --levels ds,dss", "status") ==
-        Texts{"ok", "ok", "skipped", "ok", "ok"});
+  CHECK(field_of_each("--threads 1 --format levels --levels ds,dss", "status") ==
+        Texts{"skipped", "ok"});
+  CHECK(field_of_each("gone.tns --threads 1 --format csr,levels --levels ds", "status") ==
+        Texts{"ok", "skipped", "skipped", "skipped"});
   for (const auto& [arguments, message] :
        {std::pair{"--levels ds", "t.tns: --levels ds has 2 letters, but the tensor has 3 modes"},
         {"--levels dxs", "--levels: 'dxs' is neither"},
         {"--format csr --sell-c 4", "is for the format sell"},
-        {"--bsr-block 4x", "--bsr-block: '' is not a number from 1 to 32"},
+        {"--bsr-block 4x", "--bsr-block: a block is written as"},
         {"--padding-limit nan", "1 or more"}}) {
     const Outcome outcome = Sandbox().run(std::string("t.tns ") + arguments);
     INFO(outcome.err);
     CHECK(outcome.code == 2);
     CHECK(has(outcome.err, message));
   }
+}
+
+TEST_CASE("--rounds pools the samples, and reports in the usual order") {
+  const Outcome outcome =
+      Sandbox().run("t.tns --variant rows,merge,features --threads 1 --rounds 7 --emit json");
+  const Json records = Json::parse(outcome.out)["results"];
+  REQUIRE(records.size() == 3);
+  CHECK(records[0]["name"] == "t/spmv/csr/rows/t1");
+  CHECK(records[1]["samples_ms"].size() == 7);
+  CHECK(records[1]["compute_lo_ms"].is_number());
+  CHECK(records[2]["status"] == "skipped");
 }
 
 TEST_CASE("--emit varmatmul prints that script's columns") {

@@ -136,7 +136,8 @@ TEST_CASE("one bad input does not stop the others") {
 
 TEST_CASE("without a compiler the reference runs, and the rest say why not") {
   const Sandbox box;
-  const Outcome outcome = box.run("t.tns --cxx /no/compiler --threads 1 --emit json");
+  const Outcome outcome =
+      box.run("t.tns --cxx /no/compiler --format csr,coo,slim --threads 1 --emit json");
   CHECK(outcome.code == 0);
   for (const Json& record : records_of(outcome)) {
     CHECK(record["status"] == (record["variant"] == "reference" ? "ok" : "skipped"));
@@ -149,8 +150,8 @@ TEST_CASE("without a compiler the reference runs, and the rest say why not") {
 TEST_CASE("a wrong or failing kernel exits 3") {
   const Sandbox box;
   box.write("cxx",
-            "#!/bin/sh\nfor last; do :; done\n"
-            "case $last in *.cpp) sed -i \"$(cat edit)\" \"$last\";; esac\nexec '" +
+            "#!/bin/sh\nfor word; do\n"
+            "case $word in *.cpp) sed -i \"$(cat edit)\" \"$word\";; esac\ndone\nexec '" +
                 test_compiler().path + "' \"$@\"\n");
   box.shell("chmod +x cxx");
   box.write("edit", "s/head += times/head -= times/");

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 
+#include "formats/registry.hpp"
 #include "results/json_value.hpp"
 #include "support/build_facts.hpp"
 #include "support/catch.hpp"
@@ -20,7 +21,9 @@ TEST_CASE("--version, --help and list") {
       Json::parse(box.shell("spbench list --emit json --cxx /no/compiler").out)["kernels"];
   REQUIRE_FALSE(kernels.empty());
   for (const Json& kernel : kernels) {
-    CHECK(kernel["available"] == (kernel["variant"] == "reference"));
+    const Variant& variant = *find_variant(kernel["variant"].get<std::string>()).variant;
+    if (!variant.built_in || variant.name == "reference")
+      CHECK(kernel["available"] == variant.built_in);
     CHECK(kernel["reason"].is_null() == kernel["available"]);
   }
 }
@@ -36,7 +39,7 @@ TEST_CASE("source prints a whole translation unit for one case") {
             .code == 0);
   CHECK(has(box.read("k.cpp"), "U8, ConstantValues<"));
   CHECK(box.shell("spbench source --variant all").code == 2);
-  CHECK(has(box.shell("spbench source --variant reference").err, "built into spbench"));
+  CHECK(has(box.shell("spbench source --variant reference").err, "built beforehand"));
 }
 
 TEST_CASE("info, worked by hand") {

@@ -44,7 +44,7 @@ Matrix uneven_matrix() {
 
 TEST_CASE("every kernel gives the answer worked by hand") {
   const Matrix matrix = matrix_of("1 1 1\n1 2 2\n3 2 3\n3 3 5\n");
-  for (const Kernel& kernel : all_kernels()) {
+  for (const Kernel& kernel : own_kernels()) {
     CHECK(run_on(matrix, case_of(kernel, Dtype::f64, 1, 2), shared_compiler(), Fill::ramp).result ==
           Elements{2, 0, 13});
     CHECK(run_on(matrix, case_of(kernel, Dtype::f32, 3, 2), shared_compiler(), Fill::ramp).result ==
@@ -60,7 +60,7 @@ TEST_CASE("the operand is stored as the layout and --transpose-b say") {
         .dtype = Dtype::c128, .k = 2, .layout = layout, .transposes_operand = transposes};
     CaseOperand operand(matrix, problem,
                         *find_variant("rows").variant->plan(matrix, problem, team));
-    operand.write(*make_probe_operand(), Op::spmm, team);
+    operand.write(*make_probe_operand(), team);
     const auto* first = operand.stored().as<std::complex<double>>();
     return Elements(first, first + 6);
   };
@@ -185,6 +185,36 @@ TEST_CASE("slim suits its columns to what it measures") {
                     tiny_caches()) == "values=u8 columns=u16 order=popular stream=on prefetch=on");
   CHECK(slim_detail(random_matrix(900, 600, nine, small_count), Dtype::f64, 1, tiny_caches()) ==
         "values=u8 columns=u16 stream=on prefetch=on");
+}
+
+TEST_CASE("slim finds bands, also among windows that have none") {
+  std::string text;
+  Random random(5);
+  for (Index row = 0; row < 6000; ++row) {
+    const bool is_regular = row % 45 != 0 && (row < 2000 || row > 3500);
+    for (const Index offset : {0U, 1U, 7U, 20U}) {
+      text += fmt::format("{} {} {}\n", row + 1,
+                          row + 1 + offset * (is_regular ? 1 : 1 + random.below(2)), random.real());
+    }
+  }
+  const Matrix grid = matrix_of(text);
+  CHECK(slim_detail(grid, Dtype::f64, 1, vast_caches()) == "values=f64 columns=u16 bands=on");
+  CHECK(slim_detail(grid, Dtype::c64, 1, vast_caches()) == "values=f32 columns=u16 bands=on");
+  CHECK(slim_detail(grid, Dtype::f64, 2, vast_caches()) == "values=f64 columns=u16");
+}
+
+TEST_CASE("slim cuts long rows into panels when the operand outgrows the cache") {
+  const Rule length = [](Random& r, Index row) {
+    return row % 9 == 0 ? 0 : row == 5 ? 1900 : r.below(600);
+  };
+  const Value complex = [](Random& r) { return fmt::format("{} {}", r.real(), r.real()); };
+  const Matrix counts = random_matrix(60, 2000, length, small_count);
+  CHECK(slim_detail(counts, Dtype::f64, 1, {64, 4096, 1 << 30}) == "values=u8 columns=u8 panels=8");
+  CHECK(slim_detail(counts, Dtype::f64, 8, {64, 32768, 64}) == "values=u8 columns=u8 panels=8");
+  Case which = case_of(find_variant("slim"), Dtype::c64, 4, 3);
+  which.problem.cache_bytes = {64, 16384, 64};
+  which.problem.layout = Layout::column;
+  CHECK(has(detail_on(random_matrix(60, 2000, length, complex), which), "panels=8"));
 }
 
 TEST_CASE("the variants cut the work as they claim") {

@@ -140,6 +140,7 @@ TEST_CASE("every FROSTT tensor has a model of its shape") {
   CHECK(entries_by(points_of(model_of(find_in_catalogue("nips"), 9000, 1)), {0, 1, 2}).size() ==
         9000);
   CHECK(find_in_catalogue("nell2").name == "nell-2");
+  CHECK(find_in_catalogue("vast").name == "vast-2015-mc1-5d");
 }
 
 TEST_CASE("gen writes files that read back, alike on any number of threads") {
@@ -162,6 +163,7 @@ TEST_CASE("gen writes files that read back, alike on any number of threads") {
                                           {"--dims 3,3,3 --fill v", "for a matrix"},
                                           {"--dims 3,3 --fill l --nnz 2", "no --nnz"},
                                           {"--like nope", "it has amazon-reviews"},
+                                          {"--like nell", "could be nell-1 or nell-2"},
                                           {"--like nips --scale 0", "--scale"},
                                           {"--dims 3,3,3 -o t.mtx", ".ttx"},
                                           {"--dims 9000000000,9000000000", "2^63"}}) {

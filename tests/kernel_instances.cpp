@@ -12,6 +12,7 @@
 #include "formats/kernel/operand_copy.hpp"
 #include "formats/levels/levels.kernel.hpp"
 #include "formats/sell/sell.kernel.hpp"
+#include "formats/slim/panels.kernel.hpp"
 #include "formats/slim/spmm.kernel.hpp"
 #include "formats/slim/spmv.kernel.hpp"
 
@@ -36,9 +37,10 @@ using AdjointSpmm = Product<Complex<float>, 3, true, true, true>;
     Bsr<RealSpmm, U32, 2, 2, false>::phases,
     Dia<RealSpmv, U32, 32, true>::phases,
     Dia<RealSpmm, U32, 1, false>::phases,
-    SlimSpmv<RealSpmv, U16, PlainValues<double, U8>, true, true, true>::phases,
-    SlimSpmv<Product<float, 1>, U8, TabledValues<float, U16>, false, false, false>::phases,
-    SlimSpmm<Product<double, 8>, U32, ConstantValues<double>, true, true>::phases,
+    SlimSpmv<RealSpmv, U16, PlainValues<double, U8>, true, true, true, true, true>::phases,
+    SlimSpmv<Product<float, 1>, U8, TabledValues<float, U16>, false, false, false, false,
+             false>::phases,
+    SlimPanels<RealSpmm, SlimSpmm<RealSpmm, U32, ConstantValues<float>, false, true, true>>::phases,
 };
 
 template struct Levels<RealSpmv, U32, 1>;

@@ -1,7 +1,9 @@
 #include "bench/case_name.hpp"
+#include "bench/rounds.hpp"
 #include "jit/cache.hpp"
 #include "results/json_value.hpp"
 #include "results/result_output.hpp"
+#include "results/statistics.hpp"
 #include "support/build_facts.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
@@ -124,11 +126,39 @@ TEST_CASE("a result file is whole after each record, and the old one stays until
   CHECK(read_file(path) == emit(form, records));
 }
 
+TEST_CASE("rounds are shuffled, and pooled into one record") {
+  RunOptions options;
+  const std::vector<Case> cases(8, {find_variant("rows"), {}});
+  CHECK(std::ranges::is_sorted(round_order(cases, 0, options)));
+  options.rounds = 2;
+  CHECK(round_order(cases, 0, options) != round_order(cases, 1, options));
+
+  std::vector<Record> rounds{timed("csr", "rows", 1, 2), timed("csr", "rows", 1, 8),
+                             timed("csr", "rows", 1, 4)};
+  rounds[0].gflops = 6;
+  rounds[0].pack_ms = 99;
+  rounds[1].error = 0.5;
+  for (Record& round : rounds) round.samples_ms.assign(2, round.compute_ms.value_or(0));
+  const Record pooled = pool_rounds(rounds);
+  CHECK(pooled.samples == 6U);
+  CHECK(pooled.compute_ms == 4);
+  CHECK(pooled.gflops == 3);
+  CHECK(pooled.pack_ms == 10);
+  CHECK(pooled.error == 0.5);
+  rounds[2].status = Status::wrong;
+  CHECK(pool_rounds(rounds).status == Status::wrong);
+}
+
 TEST_CASE("the sweep and its names") {
   RunOptions options;
   options.threads = {2, 2};
-  CHECK(case_names(options) ==
-        Names{"t/spmv/csr/rows/t2", "t/spmv/coo/segmented/t2", "t/spmv/slim/slim/t2"});
+  Names usual{"t/spmv/csr/rows/t2"};
+  for (const Variant& variant : find_format("csr").variants) {
+    if (is_library(variant) && !variant.plugin->absence())
+      usual.push_back("t/spmv/csr/" + std::string(variant.name) + "/t2");
+  }
+  usual.insert(usual.end(), {"t/spmv/coo/segmented/t2", "t/spmv/slim/slim/t2"});
+  CHECK(case_names(options) == usual);
   CHECK(case_names(options, false).front() == "t/spmv/csr/reference/t1");
 
   options.variants = {"merge"};

@@ -51,6 +51,12 @@ struct CompilerOptions {
   bool use_cache = true;
 };
 
+/// A user's kernel, on the interface of plugin.h.
+struct PluginOptions {
+  std::string name;  ///< Empty takes the file's stem.
+  std::string path;  ///< Source, or a shared library.
+};
+
 struct RunOptions {
   std::vector<std::string> inputs;  ///< "-" is standard input.
   ReadOptions read;
@@ -66,6 +72,11 @@ struct RunOptions {
   std::vector<Dtype> dtypes;
   /// The values of the formats' own options, by name, as in {"levels", {"ds", "ss"}}.
   std::map<std::string, std::vector<std::string>> format_parameters{};
+
+  std::vector<PluginOptions> plugins{};
+  std::string plugin_flags{};
+  std::string baseline{};  ///< A variant that joins the sweep unless `variants` is given.
+  int rounds = 1;
 
   IndexWidth index_width = IndexWidth::automatic;
   Layout layout = Layout::row;

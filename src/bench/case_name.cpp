@@ -50,7 +50,7 @@ std::string option_tail(const Case& which, const RunOptions& options,
   note_choice("fill", options.fill, usual.fill);
   note_choice("index", options.index_width, usual.index_width);
   note_choice("values", options.flatten.values, usual.flatten.values);
-  if (which.op == Op::spmm) note_choice("layout", options.layout, usual.layout);
+  if (which.problem.op == Op::spmm) note_choice("layout", options.layout, usual.layout);
   if (options.sampling.cold) note("cold", "1");
   if (options.flatten.transpose) note("transpose-a", "1");
   if (options.transpose_operand) note("transpose-b", "1");
@@ -58,7 +58,7 @@ std::string option_tail(const Case& which, const RunOptions& options,
   note("dims", shape_text(options.read.dims));
   note("modes", modes_text(options.flatten.modes));
   if (options.read.base) note("base", std::to_string(*options.read.base));
-  if (which.op == Op::spmm && which.problem.k != default_k)
+  if (which.problem.op == Op::spmm && which.problem.k != default_k)
     note("k", std::to_string(which.problem.k));
   if (options.seed != usual.seed) note("seed", std::to_string(options.seed));
   if (!options.operand_file.empty()) note("x", tensor_name(options.operand_file));
@@ -100,8 +100,8 @@ Record identify(const std::string& tensor, const Case& which, const RunOptions& 
                 const std::string& column_modes) {
   Record record;
   record.tensor = tensor;
-  record.op = name_of(which.op);
-  if (which.op == Op::spmm) record.k = which.problem.k;
+  record.op = name_of(which.problem.op);
+  if (which.problem.op == Op::spmm) record.k = which.problem.k;
   record.dtype = name_of(which.problem.dtype);
   record.format = which.kernel.format->name;
   record.variant = which.kernel.variant->name;

@@ -26,8 +26,8 @@ double CaseOperand::bytes_needed(const Matrix& matrix, const Problem& problem,
   return rows * static_cast<double>(problem.row_bytes());
 }
 
-void CaseOperand::write(const Operand& source, Op op, const Team& team) {
-  source.write(columns_, op, problem_, team, plain_);
+void CaseOperand::write(const Operand& source, const Team& team) {
+  source.write(columns_, problem_, team, plain_);
   if (!differs_) return;
   if (form_.rows != columns_.count) fill_bytes(team, stored_, 0);
   const bool conjugates = problem_.operand_is_conjugated();

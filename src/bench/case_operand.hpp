@@ -14,7 +14,7 @@ class CaseOperand {
   static double bytes_needed(const Matrix& matrix, const Problem& problem,
                              const PackedMatrix& packed);
 
-  void write(const Operand& source, Op op, const Team& team);
+  void write(const Operand& source, const Team& team);
 
   /// Stored columns x k, row-major.
   const Bytes& plain() const { return plain_; }

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 
-#include "bench/on_threads.hpp"
 #include "core/stopwatch.hpp"
 
 namespace spbench {
 
-CpuExecutor::CpuExecutor(const Case& which, PackedMatrix& packed, const kernel::Phases& phases,
-                         Bytes& operand, const Team& team)
-    : case_(which), phases_(phases), cuts_(packed.assemble(team)) {
+CpuExecutor::CpuExecutor(const Case& which, PackedMatrix& packed, Routine& routine, Bytes& operand,
+                         const Team& team)
+    : case_(which), routine_(routine), cuts_(packed.assemble(team)) {
   const Workspace needs = packed.workspace();
   const bool copies = which.kernel.variant->copies_operand(which.problem);
   for (const FormatArray& array : packed.arrays()) arrays_.push_back(array.view());
@@ -55,20 +54,8 @@ void CpuExecutor::poison(const Team& team) {
 
 double CpuExecutor::time_calls(Index calls) const {
   const Stopwatch time;
-  for (Index i = 0; i < calls; ++i) call();
+  for (Index i = 0; i < calls; ++i) routine_.call(arguments_);
   return time.elapsed_ms();
-}
-
-void CpuExecutor::call() const {
-  const int parts = case_.problem.threads;
-  on_threads(parts, [&](int part) {
-    for (int i = 0; i < kernel::Phases::capacity && phases_.list[i] != nullptr; ++i) {
-      if (i > 0 && parts > 1) {
-#pragma omp barrier
-      }
-      phases_.list[i](arguments_, part, parts);
-    }
-  });
 }
 
 }  // namespace spbench

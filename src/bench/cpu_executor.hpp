@@ -1,6 +1,7 @@
 #pragma once
 
 #include "bench/sweep.hpp"
+#include "formats/routine.hpp"
 
 namespace spbench {
 
@@ -8,7 +9,7 @@ namespace spbench {
 class CpuExecutor {
  public:
   /// Assembles: splits the work and makes the output, poisoned.
-  CpuExecutor(const Case& which, PackedMatrix& packed, const kernel::Phases& phases, Bytes& operand,
+  CpuExecutor(const Case& which, PackedMatrix& packed, Routine& routine, Bytes& operand,
               const Team& team);
 
   /// What the constructor will allocate.
@@ -25,10 +26,8 @@ class CpuExecutor {
   Index result_rows() const { return arguments_.result_rows; }
 
  private:
-  void call() const;
-
   const Case& case_;
-  kernel::Phases phases_;
+  Routine& routine_;
   Cuts cuts_;
   std::vector<kernel::ArrayView> arrays_;
   Bytes result_;

@@ -14,7 +14,7 @@ class RuledOperand : public Operand {
  public:
   explicit RuledOperand(Rule rule) : rule_(rule) {}
 
-  void write(const Axis& columns, Op /*op*/, const Problem& problem, const Team& team,
+  void write(const Axis& columns, const Problem& problem, const Team& team,
              Bytes& target) const override {
     team.run_shares(columns.count, [&](Range range) {
       with_element(problem.dtype,

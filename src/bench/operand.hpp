@@ -17,7 +17,7 @@ class Operand {
   virtual void check_shape(const Axis& /*columns*/, Op /*op*/, Index /*k*/) const {}
 
   /// Fills `target`, which is columns x k and row-major. Throws Unsupported.
-  virtual void write(const Axis& columns, Op op, const Problem& problem, const Team& team,
+  virtual void write(const Axis& columns, const Problem& problem, const Team& team,
                      Bytes& target) const = 0;
 };
 

@@ -25,9 +25,9 @@ class FileOperand : public Operand {
     static_cast<void>(match_shape(columns, op, k));
   }
 
-  void write(const Axis& columns, Op op, const Problem& problem, const Team& team,
+  void write(const Axis& columns, const Problem& problem, const Team& team,
              Bytes& target) const override {
-    const std::vector<Index> sizes = match_shape(columns, op, problem.k);
+    const std::vector<Index> sizes = match_shape(columns, problem.op, problem.k);
     Buffer<Index> stored;
     if (columns.compacted) columns.read_logical({0, columns.count}, stored);
     if (const auto value = find_misfit(problem.dtype, entries_)) {

@@ -7,7 +7,7 @@ namespace spbench {
 void write_result(const Axis& rows, const Case& which, const ResultView& result, ByteSink& sink) {
   const Index k = which.problem.k;
   EntryView view{rows.sizes, rows.count * k, {}};
-  if (which.op == Op::spmm) view.sizes.push_back(k);
+  if (which.problem.op == Op::spmm) view.sizes.push_back(k);
   view.read = [&](Range range, Entries& entries) {
     entries.coordinates.resize(view.sizes.size());
     entries.resize(range.size());

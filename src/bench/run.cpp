@@ -7,9 +7,10 @@
 #include "bench/load.hpp"
 #include "bench/operand_file.hpp"
 #include "bench/result_file.hpp"
-#include "bench/run_case.hpp"
+#include "bench/rounds.hpp"
 #include "bench/validate.hpp"
 #include "core/text.hpp"
+#include "formats/plugin/user_plugin.hpp"
 #include "io/file_names.hpp"
 #include "tensor/entry_hash.hpp"
 
@@ -23,12 +24,17 @@ class Runner {
         observer_(observer),
         compiler_(options.compiler),
         environment_(describe_environment(compiler_)),
-        kernels_(select_kernels(options, !compiler_.fault(), observer)),
+        plugins_(user_variants(options)),
+        kernels_(select_kernels(options, !compiler_.fault(), observer, plugins_)),
         planned_cases_(expand_sweep(options, kernels_)) {}
 
   void run() {
     const std::vector<std::string> labels = label_inputs(options_.inputs);
     if (!options_.result_file.empty()) result_file_.emplace(options_.result_file);
+    for (const auto& [format, variant] : kernels_) {
+      if (is_library(*variant) && !variant->plugin->absence())
+        environment_.libraries.emplace(variant->name, variant->plugin->version());
+    }
     observer_.on_start(environment_);
     warn_about_machine();
     operand_ = options_.operand_file.empty() ? make_filled_operand(options_.fill, options_.seed)
@@ -84,7 +90,7 @@ class Runner {
     const std::vector<Case> cases =
         blaming(path, [&] { return expand_sweep(options_, kernels_, traits); });
     for (const Case& which : cases)
-      operand_->check_shape(matrix.columns, which.op, which.problem.k);
+      operand_->check_shape(matrix.columns, which.problem.op, which.problem.k);
     const std::string hash = fingerprint(matrix);
     const auto save_first_result = [&](const Case& which, const ResultView& result) {
       if (result_file_) write_result(matrix.rows, which, result, *result_file_);
@@ -93,9 +99,10 @@ class Runner {
     const Bench bench{matrix, *operand_, compiler_, options_, observer_, save_first_result};
 
     is_measuring_ = has_records_ = true;
-    for (std::size_t i = 0; i < cases.size(); ++i) {
-      Record record =
-          start_record(path, label, cases[i], modes_text(loaded.flattening.column_modes));
+    std::vector<Record> blanks;
+    for (const Case& which : cases) {
+      Record& record = blanks.emplace_back(
+          start_record(path, label, which, modes_text(loaded.flattening.column_modes)));
       record.fingerprint = hash;
       record.order = matrix.order();
       record.dims = shape_text(matrix.sizes);
@@ -106,9 +113,8 @@ class Runner {
       record.column_dims = matrix.columns.sizes;
       record.load_ms = loaded.load_ms;
       record.flatten_ms = loaded.flatten_ms;
-      observer_.on_case_start(record.name, i, cases.size());
-      run_case(bench, cases[i], record);
     }
+    run_rounds(bench, cases, blanks);
     observer_.on_matrix_done();
     is_measuring_ = false;
   }
@@ -140,6 +146,7 @@ class Runner {
   Observer& observer_;
   Compiler compiler_;
   Environment environment_;
+  std::vector<Variant> plugins_;
   std::vector<Kernel> kernels_;
   std::vector<Case> planned_cases_;  ///< As far as they are known without a tensor.
   std::unique_ptr<Operand> operand_;

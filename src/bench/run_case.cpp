@@ -10,7 +10,7 @@
 #include "bench/streaming.hpp"
 #include "core/stopwatch.hpp"
 #include "core/system_memory.hpp"
-#include "formats/kernel_source.hpp"
+#include "formats/load_routine.hpp"
 #include "results/statistics.hpp"
 
 namespace spbench {
@@ -26,15 +26,20 @@ class Trial {
         case_(which),
         variant_(*which.kernel.variant),
         problem_(which.problem),
-        record_(record) {}
+        record_(record),
+        binding_(bench.options.binding) {}
 
-  void run() {
+  void run(bool is_repeat) {
     refuse_if_unfit();
     pack();
     compile();
     assemble();
-    if (passes_probe()) measure();
+    prepare();
+    if (variant_.plugin) unpin_if_it_varies_the_team();
+    if (is_repeat || passes_probe()) measure();
   }
+
+  void release_kernel() { routine_.reset(); }
 
   /// Null unless the result is right.
   const ResultView* result() const {
@@ -42,15 +47,13 @@ class Trial {
   }
 
  private:
-  Team pin_team() const { return {problem_.threads, bench_.options.binding}; }
+  Team pin_team() const { return {problem_.threads, binding_}; }
 
   void refuse_if_unfit() const {
     if (variant_.serial && problem_.threads > 1) throw Unsupported("it runs on 1 thread only");
-    if (!variant_.can_do(case_.op))
+    if (!variant_.can_do(problem_.op))
       throw Unsupported("it splits the dense columns, so it needs --op spmm");
-    if (!variant_.built_in && bench_.compiler.fault()) {
-      throw Unsupported("no compiler: " + *bench_.compiler.fault());
-    }
+    if (const auto obstacle = obstacle_to(variant_, bench_.compiler)) throw Unsupported(*obstacle);
     require_values_to_fit(problem_.dtype, matrix_);
   }
 
@@ -65,24 +68,50 @@ class Trial {
     record_.pack_ms = time.elapsed_ms();
     record_.index_bits = static_cast<int>(packed_->index_bits());
     record_.format_bytes = static_cast<Index>(packed_->bytes());
-    std::string detail = packed_->detail();
-    if (variant_.copies_operand(problem_))
-      detail += detail.empty() ? "operand=copied" : " operand=copied";
-    if (!detail.empty()) record_.detail = std::move(detail);
+    add_detail(packed_->detail());
+    if (variant_.copies_operand(problem_)) add_detail("operand=copied");
   }
 
   void compile() {
     const Stopwatch time;
-    const KernelCode code = packed_->code();
-    phases_ = code.built_in;
-    if (phases_ != nullptr) {
-      record_.compile_ms = 0;
-      return;
-    }
-    module_ = bench_.compiler.compile(kernel_source(code, variant_, problem_));
-    record_.compile_ms = time.elapsed_ms();
-    record_.compile_cached = module_->cached();
-    phases_ = static_cast<const kernel::Phases*>(module_->symbol(phases_symbol));
+    routine_ = load_routine(variant_, *packed_, bench_.compiler);
+    record_.compile_cached = routine_->compile_cached;
+    record_.compile_ms = routine_->compile_cached ? time.elapsed_ms() : 0;
+    if (!routine_->has_own_threads) return;
+    unpin();
+    bench_.observer.on_warning(record_.name +
+                               ": it has another OpenMP runtime than spbench, so its threads are "
+                               "not pinned; the compiler that built spbench avoids that");
+  }
+
+  /// After the dense matrices, so that a library knows how much memory is left to it.
+  void prepare() {
+    const Team team = pin_team();
+    const Stopwatch time;
+    routine_->prepare();
+    record_.pack_ms = record_.pack_ms.value_or(0) + time.elapsed_ms();
+    add_detail(routine_->detail);
+    if (routine_->format_bytes) record_.format_bytes = routine_->format_bytes;
+  }
+
+  /// After a region of fewer threads, OpenMP may start new ones, which inherit the first one's
+  /// core. No pins at all are fairer than that.
+  void unpin_if_it_varies_the_team() {
+    if (problem_.threads <= 2) return;
+    const Team team = pin_team();
+    operand_->write(*make_probe_operand(), team);
+    executor_->time_calls(1);
+    executor_->poison(team);
+    if (!team.keeps_pins()) unpin();
+  }
+
+  void unpin() {
+    binding_ = Binding::none;
+    add_detail("pinned=no");
+  }
+
+  void add_detail(const std::string& words) {
+    if (!words.empty()) record_.detail = record_.detail ? *record_.detail + ' ' + words : words;
   }
 
   void assemble() {
@@ -91,7 +120,7 @@ class Trial {
       const Team team = pin_team();
       const Stopwatch time;
       executor_ =
-          std::make_unique<CpuExecutor>(case_, *packed_, *phases_, operand_->stored(), team);
+          std::make_unique<CpuExecutor>(case_, *packed_, *routine_, operand_->stored(), team);
       record_.assemble_ms = time.elapsed_ms();
     }
     result_ = std::make_unique<ResultView>(
@@ -102,12 +131,13 @@ class Trial {
 
   /// The rounding bound is blind on long f32 rows, where even 0 can pass. Integers are not.
   bool passes_probe() {
+    const auto probe = make_probe_operand();
     {
       const Team team = pin_team();
-      operand_->write(*make_probe_operand(), case_.op, team);
+      operand_->write(*probe, team);
       executor_->time_calls(1);
     }
-    return passes(Strictness::exact_integers, "with an operand of small integers, ");
+    return passes(*probe, Strictness::exact_integers, "with an operand of small integers, ");
   }
 
   /// Each array counts once, and no more of the operand than the entries could read.
@@ -131,7 +161,7 @@ class Trial {
     {
       const Team team = pin_team();
       const Stopwatch operand_time;
-      operand_->write(bench_.operand, case_.op, team);
+      operand_->write(bench_.operand, team);
       record_.operand_ms = operand_time.elapsed_ms();
       limit_ms = measure_streaming_limit(traffic(), problem_.threads, sampling, evict);
       executor_->poison(team);
@@ -141,12 +171,14 @@ class Trial {
         bench_.observer.on_warning(fmt::format("{}: {}", record_.name, *fault));
       }
     }
-    if (!passes(Strictness::rounding, "")) return;
+    if (!passes(bench_.operand, Strictness::rounding, "")) return;
     record_.limit_ms = limit_ms;
     record_times(std::move(samples));
   }
 
-  bool passes(Strictness strictness, const std::string& circumstance) {
+  bool passes(const Operand& source, Strictness strictness, const std::string& circumstance) {
+    // A plugin could have made its result right by changing the operand.
+    if (is_users(variant_)) operand_->write(source, pin_team());
     const Verdict verdict =
         check_result(matrix_, problem_.dtype, operand_->plain(), *result_, strictness);
     record_.error = verdict.error;
@@ -160,18 +192,11 @@ class Trial {
   }
 
   void record_times(Samples samples) {
-    const SampleSummary summary = summarize(samples.ms);
-    record_.compute_ms = summary.median;
-    record_.compute_min_ms = summary.min;
-    if (summary.interval) {
-      record_.compute_lo_ms = summary.interval->low;
-      record_.compute_hi_ms = summary.interval->high;
-    }
-    record_.samples = samples.ms.size();
     record_.calls_per_sample = samples.calls_per_sample;
     record_.samples_ms = std::move(samples.ms);
+    summarize_samples(record_);
 
-    const double nanoseconds = summary.median * 1e6;
+    const double nanoseconds = record_.compute_ms.value_or(0) * 1e6;
     const double terms = static_cast<double>(matrix_.nnz()) * static_cast<double>(problem_.k);
     record_.gflops = (is_complex(problem_.dtype) ? 8 : 2) * terms / nanoseconds;
     record_.gbps = static_cast<double>(traffic().bytes()) / nanoseconds;
@@ -183,9 +208,9 @@ class Trial {
   const Variant& variant_;
   const Problem& problem_;
   Record& record_;
+  Binding binding_;
   std::unique_ptr<PackedMatrix> packed_;
-  std::optional<Module> module_;
-  const kernel::Phases* phases_ = nullptr;
+  std::unique_ptr<Routine> routine_;
   std::unique_ptr<CaseOperand> operand_;
   std::unique_ptr<CpuExecutor> executor_;
   std::unique_ptr<ResultView> result_;
@@ -193,14 +218,15 @@ class Trial {
 
 }  // namespace
 
-void run_case(const Bench& bench, const Case& which, Record& record) {
+void run_case(const Bench& bench, const Case& which, Record record, bool is_repeat,
+              const std::function<void(const Record&)>& on_done) {
   const auto end_as = [&](Status status, const char* reason) {
     record.status = status;
     record.reason = reason;
   };
   Trial trial(bench, which, record);
   try {
-    trial.run();
+    trial.run(is_repeat);
   } catch (const Unsupported& error) {
     end_as(Status::skipped, error.what());
   } catch (const ResourceError& error) {
@@ -211,7 +237,8 @@ void run_case(const Bench& bench, const Case& which, Record& record) {
     end_as(Status::failed, error.what());
   }
   record.peak_rss_bytes = peak_rss_bytes();
-  bench.observer.on_record(record);
+  trial.release_kernel();
+  on_done(record);
   if (bench.on_result && trial.result() != nullptr) bench.on_result(which, *trial.result());
 }
 

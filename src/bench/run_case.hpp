@@ -20,8 +20,10 @@ struct Bench {
   std::function<void(const Case&, const ResultView&)> on_result;
 };
 
-/// Packs, compiles, checks and times one case, completes its record and hands it to the observer.
-/// What goes wrong with the case becomes its status and reason.
-void run_case(const Bench& bench, const Case& which, Record& record);
+/// Packs, compiles, checks and times one case, and hands the completed record to `on_done` once the
+/// kernel has been released. What goes wrong with the case becomes its status and reason. A repeat
+/// of a case that was ok leaves out the first of the two checks.
+void run_case(const Bench& bench, const Case& which, Record record, bool is_repeat,
+              const std::function<void(const Record&)>& on_done);
 
 }  // namespace spbench

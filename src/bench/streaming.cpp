@@ -3,8 +3,8 @@
 #include <array>
 #include <cstring>
 
-#include "bench/on_threads.hpp"
 #include "core/modern_cpu.hpp"
+#include "core/on_threads.hpp"
 #include "core/stopwatch.hpp"
 #include "formats/kernel/target.hpp"
 #include "results/statistics.hpp"
@@ -130,9 +130,11 @@ double measure_streaming_limit(const Traffic& traffic, int threads, SamplingOpti
   return std::min(median_with(true), median_with(false));
 }
 
-CacheEvictor::CacheEvictor(const Problem& problem)
-    : threads_(problem.threads),
-      filler_(4 * std::max(problem.cache(2) + problem.cache(3), Index{16} << 20), std::byte{1}) {}
+CacheEvictor::CacheEvictor(const Problem& problem) : threads_(problem.threads) {
+  const Index bytes = 4 * std::max(problem.cache(2) + problem.cache(3), Index{16} << 20);
+  memory::require(static_cast<double>(bytes), "with the buffer for --cold, the case");
+  filler_.assign(bytes, std::byte{1});
+}
 
 // Each thread reads all of it, since they may not share a last-level cache.
 double CacheEvictor::evict() const {

@@ -43,12 +43,24 @@ std::vector<const Format*> select_formats(const RunOptions& options) {
   return axis(formats);
 }
 
+Kernel find_kernel(std::string_view name, std::span<const Variant> plugins) {
+  const auto plugin = std::ranges::find(plugins, name, &Variant::name);
+  return plugin != plugins.end() ? Kernel{&find_format("csr"), &*plugin} : find_variant(name);
+}
+
+bool runs_by_default(const Kernel& kernel, const RunOptions& options, bool has_compiler) {
+  const Variant& variant = *kernel.variant;
+  if (is_library(variant)) return options.formats.empty() && !variant.plugin->absence();
+  return &variant == &kernel.format->variants.front() || (variant.built_in && !has_compiler);
+}
+
 std::vector<Kernel> named_kernels(const RunOptions& options,
-                                  const std::vector<const Format*>& formats) {
+                                  const std::vector<const Format*>& formats,
+                                  std::span<const Variant> plugins) {
   std::vector<Kernel> kernels;
   for (const std::string& name : options.variants) {
     if (name == "all") continue;
-    kernels.push_back(find_variant(name));
+    kernels.push_back(find_kernel(name, plugins));
     if (!contains(formats, kernels.back().format)) {
       throw InputError(fmt::format("the variant {} belongs to {}, which --format leaves out", name,
                                    kernels.back().format->name));
@@ -83,8 +95,14 @@ Parameter::Values values_of(const Parameter& parameter, const RunOptions& option
   if (given == options.format_parameters.end() || given->second.empty()) return {""};
   Parameter::Values values;
   for (const std::string& value : given->second) values.push_back(parameter.normalize(value));
-  const bool resolves = parameter.resolve != nullptr && input.order > 0;
-  return axis(resolves ? parameter.resolve(values, input.order) : values);
+  try {
+    if (parameter.resolve != nullptr && input.order > 0)
+      values = parameter.resolve(values, input.order);
+  } catch (const InputError&) {
+    // The values may be meant for another input. The format will skip them on this one.
+    if (options.inputs.size() <= 1) throw;
+  }
+  return axis(values);
 }
 
 /// A case for each kernel and each combination of its format's parameters.
@@ -112,25 +130,36 @@ std::vector<Case> parameterized(const RunOptions& options, const std::vector<Ker
 
 }  // namespace
 
-std::vector<Kernel> select_kernels(const RunOptions& options, bool has_compiler,
-                                   Observer& observer) {
+std::vector<Kernel> select_kernels(const RunOptions& options, bool has_compiler, Observer& observer,
+                                   std::span<const Variant> plugins) {
   const std::vector<const Format*> formats = select_formats(options);
-  std::vector<Kernel> kernels = named_kernels(options, formats);
+  std::vector<Kernel> kernels = named_kernels(options, formats, plugins);
+  const bool takes_all = contains(options.variants, "all");
   for (const Format* format : formats) {
     for (const Variant& variant : format->variants) {
-      const bool is_default =
-          &variant == &format->variants.front() || (variant.built_in && !has_compiler);
-      if (options.variants.empty() ? is_default : contains(options.variants, "all")) {
+      if (takes_all || (options.variants.empty() &&
+                        runs_by_default({format, &variant}, options, has_compiler))) {
         kernels.push_back({format, &variant});
       }
     }
     if (contains(options.formats, format->name) &&
         std::ranges::count(kernels, format, &Kernel::format) == 0) {
-      observer.on_warning(
-          fmt::format("the format {} does not run, since --variant names none of "
-                      "its kernels, such as {}",
-                      format->name, format->variants.front().name));
+      observer.on_warning(fmt::format(
+          "the format {} does not run, since --variant names none of its kernels, such as {}",
+          format->name, format->variants.front().name));
     }
+  }
+  for (const Variant& plugin : plugins) {
+    if (takes_all || options.variants.empty()) {
+      kernels.push_back(find_kernel(plugin.name, plugins));
+    } else if (!contains(options.variants, plugin.name)) {
+      observer.on_warning(
+          fmt::format("the plugin {} does not run, since --variant leaves it out", plugin.name));
+    }
+  }
+  if (!options.baseline.empty()) {
+    const Kernel baseline = find_kernel(options.baseline, plugins);
+    if (options.variants.empty()) kernels.push_back(baseline);
   }
   refuse_unused_parameters(options, kernels);
   return axis(kernels);
@@ -152,7 +181,7 @@ std::vector<Case> expand_sweep(const RunOptions& options, const std::vector<Kern
     for (const Dtype dtype : axis(options.dtypes, {usual_dtype(input.is_complex)})) {
       for (const int threads : thread_counts) {
         for (Case which : contenders) {
-          which.op = op;
+          which.problem.op = op;
           which.problem.dtype = dtype;
           which.problem.k = k;
           which.problem.threads = threads;

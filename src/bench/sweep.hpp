@@ -2,9 +2,11 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "formats/plugin/plugin.hpp"
 #include "formats/registry.hpp"
 #include "spbench/observer.hpp"
 #include "spbench/options.hpp"
@@ -14,14 +16,14 @@ namespace spbench {
 inline constexpr Index default_k = 16;
 
 struct Case {
-  Op op = Op::spmv;
   Kernel kernel;
   Problem problem;
 };
 
-/// The kernels that --format and --variant select. Throws InputError.
-std::vector<Kernel> select_kernels(const RunOptions& options, bool has_compiler,
-                                   Observer& observer);
+/// The kernels that the options select, of the registry and of the user's `plugins`, which must
+/// outlive them. Throws InputError.
+std::vector<Kernel> select_kernels(const RunOptions& options, bool has_compiler, Observer& observer,
+                                   std::span<const Variant> plugins = {});
 
 /// What the sweep depends on of a loaded tensor.
 struct InputTraits {

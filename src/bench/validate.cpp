@@ -36,6 +36,9 @@ void validate(const RunOptions& options) {
   require(std::ranges::count(options.inputs, "-") + (options.operand_file == "-" ? 1 : 0) <= 1,
           "standard input can be read only once");
   validate_cases(options);
+  require(options.rounds >= 1, "--rounds must be at least 1");
+  require(options.plugin_flags.empty() || !options.plugins.empty(),
+          "--plugin-flags needs a --plugin");
   const SamplingOptions& sampling = options.sampling;
   require(sampling.samples.value_or(1) >= 1, "--samples must be at least 1");
   require(sampling.warmup_calls >= 0, "--warmup cannot be negative");
@@ -47,6 +50,7 @@ void validate(const RunOptions& options) {
 void refuse_overwriting_inputs(const std::string& output, const RunOptions& options) {
   std::vector<std::string> inputs = options.inputs;
   if (!options.operand_file.empty()) inputs.push_back(options.operand_file);
+  for (const PluginOptions& plugin : options.plugins) inputs.push_back(plugin.path);
   for (const std::string& input : inputs) {
     require(output.empty() || !would_overwrite(output, input),
             fmt::format("writing {} would overwrite the input {}",

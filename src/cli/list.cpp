@@ -1,6 +1,8 @@
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
 #include "cli/shared_options.hpp"
+#include "formats/load_routine.hpp"
+#include "formats/plugin/plugin.hpp"
 #include "formats/registry.hpp"
 #include "jit/compiler.hpp"
 #include "results/grid.hpp"
@@ -14,17 +16,12 @@ struct ListCommand {
   bool as_json = false;
 };
 
-std::optional<std::string> obstacle(const Kernel& kernel, const Compiler& compiler) {
-  if (kernel.variant->built_in || !compiler.fault()) return std::nullopt;
-  return "no compiler: " + *compiler.fault();
-}
-
 std::string as_json(const Compiler& compiler) {
   Json kernels = Json::array();
   for (const auto& op : choices(Op{})) {
     for (const Kernel& kernel : all_kernels()) {
       if (!kernel.variant->can_do(op.value)) continue;
-      const auto reason = obstacle(kernel, compiler);
+      const auto reason = obstacle_to(*kernel.variant, compiler);
       kernels.push_back({{"op", op.name},
                          {"format", kernel.format->name},
                          {"variant", kernel.variant->name},
@@ -34,6 +31,16 @@ std::string as_json(const Compiler& compiler) {
     }
   }
   return json_text({{"kernels", kernels}}, 2) + '\n';
+}
+
+Grid library_grid() {
+  Grid grid{{{"library", Grid::Align::left}, {"version", Grid::Align::left}}, {}};
+  for (const auto& [format, variant] : all_kernels()) {
+    if (!is_library(*variant)) continue;
+    grid.rows.push_back({{std::string(variant->name),
+                          variant->plugin->absence().value_or(variant->plugin->version())}});
+  }
+  return grid;
 }
 
 std::string as_table(const Compiler& compiler) {
@@ -53,15 +60,16 @@ std::string as_table(const Compiler& compiler) {
     if (&variant == &kernel.format->variants.front()) traits.emplace_back("usual");
     if (variant.serial) traits.emplace_back("1 thread");
     if (!variant.can_do(Op::spmv)) traits.emplace_back("spmm only");
-    if (obstacle(kernel, compiler)) traits.emplace_back("needs a compiler");
+    if (!variant.built_in && compiler.fault()) traits.emplace_back("needs a compiler");
+    if (is_library(variant)) traits.emplace_back("library");
     variants.rows.push_back(
         {{std::string(variant.name), std::string(kernel.format->name), std::string(variant.summary),
           fmt::format("{}", fmt::join(traits, ", "))}});
   }
-  return fmt::format("Operations: {}\nTypes:      {}\nCompiler:   {}\n\n{}\n{}",
-                     choice_names<Op>(", "), choice_names<Dtype>(", "),
-                     printable(compiler.fault().value_or(compiler.description())),
-                     formats.as_text(false), variants.as_text(false));
+  return fmt::format(
+      "Operations: {}\nTypes:      {}\nCompiler:   {}\n\n{}\n{}\n{}", choice_names<Op>(", "),
+      choice_names<Dtype>(", "), printable(compiler.fault().value_or(compiler.description())),
+      formats.as_text(false), variants.as_text(false), library_grid().as_text(false));
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include "cli/arguments.hpp"
 #include "cli/run_reporter.hpp"
 #include "cli/shared_options.hpp"
-#include "formats/registry.hpp"
+#include "formats/plugin/user_plugin.hpp"
 #include "io/file_names.hpp"
 
 namespace spbench::cli {
@@ -46,7 +46,32 @@ void add_measuring_options(CLI::App& command, RunOptions& options) {
   add_value(command, "--warmup", "N",
             fmt::format("Untimed calls first [{}]", sampling.warmup_calls),
             [&](Text count) { sampling.warmup_calls = parse_number<int>(count); });
+  add_value(command, "--rounds", "N",
+            "Repeat the sweep in shuffled order, and pool each case's samples [1]",
+            [&](Text count) { options.rounds = parse_number<int>(count); });
   command.add_flag("--cold", sampling.cold, "Evict the caches before each sample");
+}
+
+PluginOptions parse_plugin(Text argument) {
+  const std::size_t equals = argument.find('=');
+  std::error_code ignored;
+  if (equals == std::string::npos || std::filesystem::exists(argument, ignored))
+    return {"", argument};
+  return {argument.substr(0, equals), argument.substr(equals + 1)};
+}
+
+void add_plugin_options(CLI::App& command, RunOptions& options) {
+  command.option_defaults()->group("Plugins");
+  const auto add = [&](const std::vector<std::string>& arguments) {
+    std::ranges::transform(arguments, std::back_inserter(options.plugins), parse_plugin);
+  };
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--plugin", add, "Your kernel, as source or a shared library; see source --starter")
+      ->type_name("[NAME=]FILE")
+      ->allow_extra_args(false);
+  add_text(command, "--plugin-flags", "TEXT", "More flags for compiling it, such as -I, -L and -l",
+           options.plugin_flags);
 }
 
 void add_output_options(CLI::App& command, RunCommand& run) {
@@ -62,7 +87,7 @@ void add_output_options(CLI::App& command, RunCommand& run) {
   add_text(command, "-o,--output", "FILE", "Save each case here as it finishes", run.output);
   add_value(command, "--baseline", "VARIANT",
             fmt::format("What the table's speed-ups are over [{}]", run.emit.baseline),
-            [&](Text name) { run.emit.baseline = find_variant(name).variant->name; });
+            [&](Text name) { run.emit.baseline = run.options.baseline = name; });
   add_text(command, "--write-result", "FILE", "Write the first case's result as .tns",
            run.options.result_file);
   add_quiet(command, run.quiet);
@@ -111,7 +136,9 @@ ExitCode execute(RunCommand& run) {
     throw;
   }
   output.finish();
-  return reporter.conclude(run.options.variants);
+  std::vector<std::string> named = run.options.variants;
+  std::ranges::transform(run.options.plugins, std::back_inserter(named), plugin_name);
+  return reporter.conclude(named);
 }
 
 }  // namespace
@@ -126,11 +153,13 @@ Action define_run(CLI::App& command) {
   command.add_flag_callback(
       "--no-cache", [run] { run->options.compiler.use_cache = false; },
       "Compile every kernel afresh");
+  add_plugin_options(command, run->options);
   add_output_options(command, *run);
   command.footer(R"(Examples:
   spbench run --tns nips.tns
   spbench run --tns nips.tns.gz --k 8,64 --dtype f64,f32 -o results.csv
   spbench run --tns uber.tns --col-modes each --variant all --threads max
+  spbench run --tns nips.tns --plugin mine.cpp --baseline mkl --rounds 5
   zcat big.tns.gz | spbench run --tns - --format slim --emit json)");
   return [run](Text command_line) {
     run->emit.command_line = command_line;

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <cstdio>
 
 #include "core/choices.hpp"
 #include "core/text.hpp"
@@ -22,7 +25,17 @@ RunReporter::RunReporter(bool quiet, ResultOutput& output, std::unique_ptr<Emitt
       preview_(std::move(preview)),
       warns_of_skips_(warns_of_skips) {}
 
-void RunReporter::on_start(const Environment& environment) { output_.start(environment); }
+void RunReporter::on_start(const Environment& environment) {
+  output_.start(environment);
+  // The outputs hold descriptors of their own by now. What a plugin prints must not mix with them.
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  static_cast<void>(std::setvbuf(stdout, nullptr, _IONBF, 0));
+}
+
+void RunReporter::on_foreign_code_start(const std::vector<Record>& unreported,
+                                        const Record& at_risk) {
+  crash_guard_.emplace(output_, unreported, at_risk);
+}
 
 void RunReporter::on_input_error(const Error& error) {
   this->error(error.what());
@@ -42,7 +55,10 @@ void RunReporter::on_record(const Record& record) {
   }
   variants_run_.insert(record.variant);
   if (record.status != Status::ok) {
-    error(fmt::format("{}: {}: {}", record.name, name_of(record.status), reason));
+    const bool is_repeat =
+        reason.find('\n') != std::string::npos && !long_reasons_.insert(reason).second;
+    error(fmt::format("{}: {}: {}", record.name, name_of(record.status),
+                      is_repeat ? "as above" : reason));
     code_ = graver(code_, ExitCode::kernel_fault);
   }
   if (relative_spread(record) > noisy_spread) noisy_cases_.push_back(record.name);

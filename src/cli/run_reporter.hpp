@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/console.hpp"
+#include "cli/crash_guard.hpp"
 #include "cli/exit_code.hpp"
 #include "results/result_output.hpp"
 
@@ -20,6 +21,8 @@ class RunReporter : public Console {
 
   void on_start(const Environment& environment) override;
   void on_input_error(const Error& error) override;
+  void on_foreign_code_start(const std::vector<Record>& unreported, const Record& at_risk) override;
+  void on_foreign_code_end() override { crash_guard_.reset(); }
   void on_record(const Record& record) override;
   void on_matrix_done() override;
 
@@ -30,6 +33,8 @@ class RunReporter : public Console {
   ResultOutput& output_;
   std::unique_ptr<Emitter> preview_;
   bool warns_of_skips_;
+  std::optional<CrashGuard> crash_guard_;
+  std::set<std::string> long_reasons_;  ///< Those shown already.
   ExitCode code_ = ExitCode::done;
   std::set<std::string> variants_run_;
   std::map<std::string, std::string> skip_reasons_;  ///< The first for each variant.

@@ -107,9 +107,12 @@ void add_case_options(CLI::App& command, RunOptions& options) {
   add_list(command, "--format",
            fmt::format("{} or all [{}]", fmt::join(format_names(), ", "), default_formats()),
            [&](Text name) { add_format(name, options.formats); });
-  add_list(command, "--variant",
-           fmt::format("{} or all [each format's usual one]", fmt::join(variant_names(), ", ")),
-           [&](Text name) { options.variants.push_back(name); });
+  add_list(
+      command, "--variant",
+      fmt::format(
+          "{} or all [each format's usual one, the plugins, and without --format the libraries]",
+          fmt::join(variant_names(), ", ")),
+      [&](Text name) { options.variants.push_back(name); });
   add_list(command, "--threads", "Thread counts; max is every physical core [1, 2, 4 ... max]",
            [&](Text count) {
              options.threads.push_back(count == "max" ? Topology::current().core_count()

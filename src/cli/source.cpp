@@ -4,6 +4,7 @@
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
 #include "cli/shared_options.hpp"
+#include "core/embedded.hpp"
 #include "formats/kernel_source.hpp"
 #include "tensor/flatten.hpp"
 
@@ -12,6 +13,8 @@ namespace {
 
 struct SourceCommand {
   RunOptions options;
+  bool prints_starter = false;
+  bool prints_header = false;
   bool quiet = false;
 };
 
@@ -28,7 +31,7 @@ Kernel choose_kernel(RunOptions options, Console& console) {
     throw InputError(one_case_only);
   }
   if (kernels.front().variant->built_in) {
-    throw InputError(fmt::format("{} is built into spbench, so it has no source to compile",
+    throw InputError(fmt::format("{} is built beforehand, so it has no source to compile",
                                  kernels.front().variant->name));
   }
   return kernels.front();
@@ -83,9 +86,18 @@ Matrix example_matrix(const Kernel& kernel, const RunOptions& options) {
 ExitCode execute(const SourceCommand& source) {
   const RunOptions& options = source.options;
   Console console(source.quiet);
+  if (source.prints_starter || source.prints_header) {
+    print(embedded_file(source.prints_starter ? "src/plugins/starter.cpp"
+                                              : "include/spbench/plugin.h"));
+    return ExitCode::done;
+  }
   validate_cases(options);
   memory::set_limit(options.memory_limit);
   const Kernel kernel = choose_kernel(options, console);
+  if (kernel.variant->plugin) {
+    print(embedded_file(fmt::format("src/plugins/{}.cpp", kernel.variant->name)));
+    return ExitCode::done;
+  }
   if (!options.inputs.empty()) {
     for_each_flattening(options.inputs.front(), options, console, [&](const LoadedMatrix& loaded) {
       console.clear_progress();
@@ -104,13 +116,20 @@ ExitCode execute(const SourceCommand& source) {
 
 Action define_source(CLI::App& command) {
   const auto source = std::make_shared<SourceCommand>();
+  CLI::Option* starter = command.add_flag("--starter", source->prints_starter,
+                                          "Print a plugin to begin from, for run --plugin");
+  command
+      .add_flag("--plugin-header", source->prints_header,
+                "Print spbench/plugin.h, to build a plugin yourself")
+      ->excludes(starter);
   add_quiet(command, source->quiet);
   add_case_options(command, source->options);
   add_tensor_files(command, source->options);
   add_input_options(command, source->options);
   command.footer(R"(Examples:
   spbench source --variant merge --k 8
-  spbench source --tns nips.tns --format slim > slim.cpp)");
+  spbench source --tns nips.tns --format slim > slim.cpp
+  spbench source --starter > mine.cpp)");
   return [source](const std::string& /*command_line*/) { return execute(*source); };
 }
 

@@ -60,6 +60,8 @@ void set_limit(std::optional<std::uint64_t> bytes) {
 
 std::uint64_t in_use() { return used_bytes; }
 
+std::uint64_t available() { return limit_bytes - std::min<std::uint64_t>(used_bytes, limit_bytes); }
+
 void require(double bytes, std::string_view subject) {
   const double needed = static_cast<double>(used_bytes) + bytes;
   if (!std::islessequal(needed, static_cast<double>(limit_bytes)))

@@ -30,6 +30,8 @@ namespace memory {
 void set_limit(std::optional<std::uint64_t> bytes);
 
 std::uint64_t in_use();
+/// What is left of the budget.
+std::uint64_t available();
 
 /// Throws OutOfMemory, naming `subject`, unless `bytes` more would fit.
 void require(double bytes, std::string_view subject);

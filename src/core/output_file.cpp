@@ -43,8 +43,9 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
     // A nameless file vanishes even on kill -9, but not every file system has them.
     descriptor_ =
         open(target_.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, default_mode);
-    nameless_ = descriptor_ >= 0;
-    if (!nameless_) {
+    if (descriptor_ >= 0) {
+      nameless_ = path_of_descriptor(descriptor_);
+    } else {
       descriptor_ = open(draft_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, default_mode);
     }
     if (exists && descriptor_ >= 0) fchmod(descriptor_, existing.st_mode & ACCESSPERMS);
@@ -60,23 +61,36 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::write(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) fail();
-    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
-  }
+  if (!try_write(bytes)) fail();
 }
 
 void OutputFile::publish() {
-  if (draft_.empty()) return;
-  // A network file system reports a full disk only when the data is flushed.
-  if (fdatasync(descriptor_) != 0 && errno != EINVAL) fail();
-  if (nameless_ && linkat(AT_FDCWD, path_of_descriptor(descriptor_).c_str(), AT_FDCWD,
-                          draft_.c_str(), AT_SYMLINK_FOLLOW) != 0) {
-    fail();
-  }
-  if (rename(draft_.c_str(), target_.c_str()) != 0) fail();
+  if (!try_publish()) fail();
   draft_.clear();
+}
+
+void OutputFile::finish_from_signal_handler(std::string_view bytes) const noexcept {
+  if (try_write(bytes)) try_publish();
+}
+
+bool OutputFile::try_write(std::string_view bytes) const noexcept {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+  }
+  return true;
+}
+
+bool OutputFile::try_publish() const noexcept {
+  if (draft_.empty()) return true;
+  // A network file system reports a full disk only when the data is flushed.
+  if (fdatasync(descriptor_) != 0 && errno != EINVAL) return false;
+  if (!nameless_.empty() &&
+      linkat(AT_FDCWD, nameless_.c_str(), AT_FDCWD, draft_.c_str(), AT_SYMLINK_FOLLOW) != 0) {
+    return false;
+  }
+  return rename(draft_.c_str(), target_.c_str()) == 0;
 }
 
 void OutputFile::fail() const {

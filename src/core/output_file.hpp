@@ -22,15 +22,20 @@ class OutputFile {
   /// Later writes append to the published file.
   void publish();
 
+  /// Writes and publishes, by system calls alone. A failure goes unreported.
+  void finish_from_signal_handler(std::string_view bytes) const noexcept;
+
   bool is_stream() const { return target_.empty(); }
 
  private:
+  bool try_write(std::string_view bytes) const noexcept;
+  bool try_publish() const noexcept;
   [[noreturn]] void fail() const;
 
   std::string path_;
   std::filesystem::path target_;  ///< With links followed, so that a link stays a link.
   std::filesystem::path draft_;   ///< Empty once published.
-  bool nameless_ = false;
+  std::string nameless_;          ///< How to reach a draft that has no name yet.
   int descriptor_ = -1;
 };
 

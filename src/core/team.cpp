@@ -4,6 +4,8 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <atomic>
+#include <csignal>
 #include <exception>
 #include <mutex>
 #include <set>
@@ -32,20 +34,46 @@ void require_threads(int threads) {
   most_started = threads;
 }
 
+/// Lets a signal handler run on a thread whose own stack has overflowed.
+class SignalStack {
+ public:
+  SignalStack() {
+    stack_t stack{};
+    if (sigaltstack(nullptr, &stack) != 0 || stack.ss_flags != SS_DISABLE) return;
+    memory_.resize(std::size_t{1} << 16);
+    stack = {memory_.data(), 0, memory_.size()};
+    sigaltstack(&stack, nullptr);
+  }
+  ~SignalStack() {
+    const stack_t none{nullptr, SS_DISABLE, 0};
+    if (!memory_.empty()) sigaltstack(&none, nullptr);
+  }
+  SignalStack(const SignalStack&) = delete;
+  SignalStack& operator=(const SignalStack&) = delete;
+
+ private:
+  std::vector<char> memory_;
+};
+
 }  // namespace
 
-Team::Team(int threads, Binding binding) : size_(threads) {
+Team::Team(int threads, Binding binding)
+    : size_(threads), original_default_size_(omp_get_max_threads()) {
   require_threads(threads);
   const Topology& topology = Topology::current();
   omp_set_dynamic(0);
   int granted = 0;
   // This region also starts the workers, before there is a pin for them to inherit.
 #pragma omp parallel num_threads(threads) reduction(+ : granted)
-  ++granted;
+  {
+    ++granted;
+    static thread_local const SignalStack signal_stack;
+  }
   if (granted != threads) {
     throw ResourceError(
         fmt::format("OpenMP grants {} of {} threads; see OMP_THREAD_LIMIT", granted, threads));
   }
+  omp_set_num_threads(threads);
   if (binding == Binding::none || openmp_pins_threads()) return;
   original_affinity_ = thread_affinity();
   pins_ = topology.place(threads, binding);
@@ -53,6 +81,7 @@ Team::Team(int threads, Binding binding) : size_(threads) {
 }
 
 Team::~Team() {
+  omp_set_num_threads(original_default_size_);
   if (pins_.empty()) return;
 #pragma omp parallel num_threads(size_)
   set_thread_affinity(original_affinity_);
@@ -75,18 +104,25 @@ void Team::run_shares(Index count, const std::function<void(Range)>& body) const
   run([&](int part) { body(share(count, static_cast<Index>(part), static_cast<Index>(size_))); });
 }
 
+bool Team::keeps_pins() const {
+  std::atomic<bool> kept{true};
+  run([&](int part) {
+    if (!pins_.empty() && thread_affinity() != CpuList{pins_[static_cast<std::size_t>(part)]})
+      kept = false;
+  });
+  return kept;
+}
+
 std::optional<std::string> Team::placement_fault() const {
+  if (!keeps_pins()) return "threads did not stay pinned; --bind none asks for no pinning";
   std::vector<CpuList> masks(static_cast<std::size_t>(size_));
   run([&](int part) { masks[static_cast<std::size_t>(part)] = thread_affinity(); });
 
   const Topology& topology = Topology::current();
   std::set<int> taken_cores;
-  for (std::size_t part = 0; part < masks.size(); ++part) {
-    if (!pins_.empty() && masks[part] != CpuList{pins_[part]}) {
-      return "threads did not stay pinned; --bind none asks for no pinning";
-    }
+  for (const CpuList& mask : masks) {
     std::set<int> cores;
-    for (const int cpu : masks[part]) cores.insert(topology.core_of(cpu));
+    for (const int cpu : mask) cores.insert(topology.core_of(cpu));
     const bool shares = cores.size() == 1 && !taken_cores.insert(*cores.begin()).second;
     if (shares && size_ <= topology.core_count()) {
       return "threads shared a core while another was free; check OMP_PLACES and OMP_PROC_BIND";

@@ -11,7 +11,8 @@
 namespace spbench {
 
 /// The OpenMP threads of one case, pinned for as long as the object lives. OpenMP keeps its threads
-/// only between regions of one size, so start no region of another size meanwhile.
+/// only between regions of one size, so start no region of another size meanwhile. A region that
+/// names no size gets this one.
 class Team {
  public:
   /// Throws ResourceError if OpenMP grants fewer threads.
@@ -28,11 +29,15 @@ class Team {
   /// Deals `count` items evenly, and calls `body` on each thread with its own.
   void run_shares(Index count, const std::function<void(Range)>& body) const;
 
+  /// False once OpenMP has replaced a thread, which a region of another size can make it do.
+  bool keeps_pins() const;
+
   /// Says so if two threads are now confined to one core, or a thread has lost its pin.
   std::optional<std::string> placement_fault() const;
 
  private:
   int size_;
+  int original_default_size_;
   CpuList pins_;  ///< Empty if this object pinned nothing.
   CpuList original_affinity_;
 };

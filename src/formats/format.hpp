@@ -11,6 +11,8 @@
 
 namespace spbench {
 
+class Plugin;
+
 using Planner =
     std::function<std::unique_ptr<PackedMatrix>(const Matrix&, const Problem&, const Team&)>;
 
@@ -30,6 +32,8 @@ struct Variant {
   bool splits_dense_columns = false;
   /// Other kernels get a copy, made in each call, of an operand that is not plain and row-major.
   bool reads_any_operand = false;
+  /// If set, the kernel comes from there, and the packed matrix has no code.
+  std::shared_ptr<Plugin> plugin{};
 
   bool can_do(Op op) const { return op == Op::spmm || !splits_dense_columns; }
   bool copies_operand(const Problem& problem) const {

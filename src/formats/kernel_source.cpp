@@ -41,7 +41,7 @@ std::string product_type(const Problem& problem, bool with_stored_operand) {
 std::string kernel_source(const KernelCode& code, const Variant& variant, const Problem& problem) {
   std::string source;
   std::set<std::string> pasted;
-  paste(code.header, pasted, source);
+  for (const std::string& header : code.headers) paste(header, pasted, source);
   std::string phases = code.type + "::phases";
   const bool copies = variant.copies_operand(problem);
   if (copies) {

@@ -13,10 +13,11 @@ namespace spbench {
 
 /// The kernel that multiplies from a packed matrix.
 struct KernelCode {
-  std::string header;  ///< As it would be included, such as "formats/csr/rows.kernel.hpp".
+  /// As they would be included, such as "formats/csr/rows.kernel.hpp".
+  std::vector<std::string> headers;
   /// An instance of a template, with a static member `phases`. The case's Product is called Case.
   std::string type;
-  std::string generated{};                   ///< Source to follow the header.
+  std::string generated{};                   ///< Source to follow the headers.
   const kernel::Phases* built_in = nullptr;  ///< If set, there is nothing to compile.
 };
 
@@ -44,6 +45,9 @@ class PackedMatrix {
   PackedMatrix(const PackedMatrix&) = delete;
   PackedMatrix& operator=(const PackedMatrix&) = delete;
 
+  const Matrix& matrix() const { return matrix_; }
+  const Problem& problem() const { return problem_; }
+
   // Known from the plan.
   const std::deque<FormatArray>& arrays() const { return arrays_; }
   double bytes() const;
@@ -68,9 +72,6 @@ class PackedMatrix {
   virtual Places result_places() const { return {}; }
 
  protected:
-  const Matrix& matrix() const { return matrix_; }
-  const Problem& problem() const { return problem_; }
-
   /// The kernel finds the arrays by the order of these calls.
   template <class Count>
   FormatArray& declare(Count count, Index width) {

@@ -33,9 +33,9 @@ void limit_padding(const Matrix& matrix, const Problem& problem, double slots,
       problem.padding_limit));
 }
 
-std::string padding_detail(const Matrix& matrix, Index slots) {
+std::string padding_detail(const Matrix& matrix, Index slots, bool streams) {
   const double ratio = static_cast<double>(slots) / static_cast<double>(matrix.nnz());
-  return fmt::format("padding={:.2f}", matrix.nnz() > 0 ? ratio : 1);
+  return fmt::format("padding={:.2f}{}", matrix.nnz() > 0 ? ratio : 1, streams ? " stream=on" : "");
 }
 
 Index parse_count(std::string_view text, Index most) {

@@ -21,8 +21,8 @@ Index standard_index_bytes(const Matrix& matrix, IndexWidth width);
 void limit_padding(const Matrix& matrix, const Problem& problem, double slots,
                    std::string_view cause);
 
-/// "padding=1.25": the values stored for each entry.
-std::string padding_detail(const Matrix& matrix, Index slots);
+/// As "padding=1.25 stream=on", with the values stored for each entry.
+std::string padding_detail(const Matrix& matrix, Index slots, bool streams);
 
 /// A parameter's value as a number from 1 to `most`. Throws InputError.
 Index parse_count(std::string_view text, Index most);

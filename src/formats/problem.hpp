@@ -20,6 +20,7 @@ class Unsupported : public Error {
 
 /// All that packing knows of a case. The operand's values are no part of it.
 struct Problem {
+  Op op = Op::spmv;
   Dtype dtype = Dtype::f64;
   Index k = 1;  ///< 1 for SpMV.
   IndexWidth index_width = IndexWidth::automatic;
@@ -48,6 +49,8 @@ struct Problem {
 
   /// The size of the cache at `level`, from 1, or a typical one where the system does not say.
   Index cache(std::size_t level) const;
+
+  bool result_outgrows_caches(Index rows) const;
 
   /// True if a result of `rows` rows is best stored past the caches, which takes whole cache lines.
   /// SpMM writes a row at a time, and SpMV `rows_abreast`.

@@ -52,7 +52,7 @@ Planner triplet_planner(RowStorage row_storage, CutRule cut, PackedTriplet::Code
 
 PackedTriplet::Coder triplet_kernel(std::string header, std::string name) {
   return [header = std::move(header), name = std::move(name)](const Problem&, Index index_bits) {
-    return KernelCode{header, fmt::format("{}<Case, U{}>", name, index_bits)};
+    return KernelCode{{header}, fmt::format("{}<Case, U{}>", name, index_bits)};
   };
 }
 

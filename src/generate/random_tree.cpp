@@ -110,7 +110,8 @@ class TreeWalk {
   Stretch split_off_left(Stretch& right) const {
     Stretch left = right;
     const auto size = static_cast<double>(right.indices.size());
-    left.indices.end = right.indices.begin += right.indices.size() / 2;
+    right.indices.begin += right.indices.size() / 2;
+    left.indices.end = right.indices.begin;
     double share = static_cast<double>(left.indices.size()) / size;
     if (shape_.is_skewed) share = tilt(share, popularity(left));
 
@@ -129,7 +130,8 @@ class TreeWalk {
       right.nodes -= left.nodes;
       taken = entries_of_left(left, right, count);
     }
-    left.entries.end = right.entries.begin += taken;
+    right.entries.begin += taken;
+    left.entries.end = right.entries.begin;
     left.holds_corner = false;
     left.state = ~right.state;
     return left;

@@ -47,13 +47,27 @@ const std::vector<CatalogueEntry>& catalogue() {
 
 const CatalogueEntry& find_in_catalogue(const std::string& name) {
   const std::string start = without_dashes(name);
-  std::vector<std::string_view> names;
+  const auto matches = [&](const std::string& full) {
+    return without_dashes(full).starts_with(start);
+  };
+  const CatalogueEntry* found = nullptr;
+  std::vector<std::string_view> all;
+  std::vector<std::string_view> candidates;
   for (const CatalogueEntry& entry : catalogue()) {
-    if (!start.empty() && without_dashes(entry.name).starts_with(start)) return entry;
-    names.push_back(entry.name);
+    all.push_back(entry.name);
+    const bool yields = !entry.model.nnz_of.empty() && matches(entry.model.nnz_of);
+    if (!matches(entry.name) || yields) continue;
+    candidates.push_back(entry.name);
+    found = &entry;
   }
-  throw InputError(
-      fmt::format("FROSTT has no tensor {}; it has {}", excerpt(name), fmt::join(names, ", ")));
+  if (found == nullptr) {
+    throw InputError(
+        fmt::format("FROSTT has no tensor {}; it has {}", excerpt(name), fmt::join(all, ", ")));
+  }
+  if (candidates.size() > 1) {
+    throw InputError(fmt::format("{} could be {}", excerpt(name), fmt::join(candidates, " or ")));
+  }
+  return *found;
 }
 
 }  // namespace spbench

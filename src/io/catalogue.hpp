@@ -26,7 +26,8 @@ struct CatalogueEntry {
 
 const std::vector<CatalogueEntry>& catalogue();
 
-/// The first whose name starts so, whatever its dashes. Throws InputError, with the names.
+/// The one whose name starts so, whatever its dashes. Of two forms of the same events, that is the
+/// one whose count is listed. Throws InputError, with the names.
 const CatalogueEntry& find_in_catalogue(const std::string& name);
 
 }  // namespace spbench

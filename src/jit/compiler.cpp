@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "core/embedded.hpp"
 #include "core/text.hpp"
 #include "core/topology.hpp"
 #include "jit/cache.hpp"
@@ -45,20 +46,64 @@ std::vector<std::string> make_flags(const std::vector<std::string>& extra) {
   return flags;
 }
 
+constexpr const char* plugin_header = "include/spbench/plugin.h";
+constexpr const char* library_name = "kernel.so";
+
+/// Hidden symbols keep one case's static data from being bound to another's.
+std::vector<std::string> plugin_flags(std::vector<std::string> extra) {
+  extra.insert(extra.begin(), {"-fopenmp", "-fvisibility=hidden"});
+  return extra;
+}
+
+void write_source(const fs::path& path, std::string_view text) {
+  std::error_code shows_when_writing;
+  fs::create_directories(path.parent_path(), shows_when_writing);
+  if (!(std::ofstream(path) << text << std::flush)) {
+    throw ResourceError(fmt::format("cannot write {}: {}", path.string(), system_error_text()));
+  }
+}
+
+/// To make a shared library in `folder`, which also gets the plugin header.
+std::vector<std::string> link_arguments(const ScratchFolder& folder, const fs::path& input,
+                                        const char* language,
+                                        const std::vector<std::string>& flags) {
+  write_source(folder.path() / plugin_header, embedded_file(plugin_header));
+  std::vector<std::string> words{
+      "-fPIC", "-shared", "-I", folder.path() / "include", "-o", folder.path() / library_name};
+  words.insert(words.end(), {"-x", language, input});
+  // So that files among the flags are taken for what their names say.
+  if (std::ranges::any_of(flags, [](const auto& flag) {
+        return fs::path(flag).has_extension() && !flag.starts_with('-');
+      })) {
+    words.insert(words.end(), {"-x", "none"});
+  }
+  words.insert(words.end(), flags.begin(), flags.end());
+  return words;
+}
+
 std::string first_line(const std::string& text) { return text.substr(0, text.find('\n')); }
 
 }  // namespace
 
 Module::Module(const fs::path& library, bool cached)
-    : handle_(dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL), dlclose), cached_(cached) {
+    : library_(library),
+      handle_(dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL), dlclose),
+      cached_(cached) {
   if (!handle_) throw KernelError(fmt::format("the kernel did not load: {}", dlerror()));
 }
 
-const void* Module::symbol(const char* name) const {
-  const void* address = dlsym(handle_.get(), name);
+void* Module::symbol(const char* name) const {
+  void* address = dlsym(handle_.get(), name);
   if (address == nullptr) throw KernelError(fmt::format("the kernel does not export {}", name));
   return address;
 }
+
+bool Module::brings_its_own(const char* name) const {
+  return dlsym(handle_.get(), name) != nullptr && dlsym(RTLD_DEFAULT, name) == nullptr;
+}
+
+// The handle is never closed.
+void Module::keep_loaded() const { dlopen(library_.c_str(), RTLD_NOW | RTLD_NOLOAD); }
 
 Compiler::Compiler(const CompilerOptions& options)
     : program_(find_program(options)), flags_(make_flags(split_words(options.flags))) {
@@ -98,31 +143,56 @@ std::vector<std::string> Compiler::command(const std::vector<std::string>& argum
   return words;
 }
 
+// What little a kernel calls, such as memset, the host has loaded already.
 Module Compiler::compile(const std::string& source) const {
-  if (fault_) throw ResourceError(*fault_);
-  if (cache_.empty()) return build(source, {});
+  return compile_cached(source, {"-nostdlib"});
+}
 
-  const std::string key = identity_ + source;
+Module Compiler::compile_plugin(const std::string& source,
+                                const std::vector<std::string>& flags) const {
+  return compile_cached(source, plugin_flags(flags));
+}
+
+Module Compiler::compile_plugin_file(const fs::path& file,
+                                     const std::vector<std::string>& flags) const {
+  if (fault_) throw ResourceError(*fault_);
+  const ScratchFolder folder;
+  const bool is_c = file.extension() == ".c";
+  // A name that starts with a dash or an at sign would be taken for options.
+  const bool is_plain = file.string().find_first_of("-@") != 0;
+  std::vector<std::string> words = command(link_arguments(folder, is_plain ? file : "." / file,
+                                                          is_c ? "c" : "c++", plugin_flags(flags)));
+  if (is_c)
+    std::erase_if(words, [](const std::string& word) { return word.starts_with("-std=c++"); });
+  const ProcessResult result = run_process(words);
+  if (!result.succeeded) throw KernelError("the plugin did not compile:\n" + result.output);
+  return {folder.path() / library_name, false};
+}
+
+Module Compiler::compile_cached(const std::string& source,
+                                const std::vector<std::string>& flags) const {
+  if (fault_) throw ResourceError(*fault_);
+  if (cache_.empty()) return build(source, flags, {});
+
+  const std::string key = fmt::format("{}{}\n{}{}", identity_, fmt::join(flags, "\n"),
+                                      embedded_file(plugin_header), source);
   const XXH128_hash_t hash = XXH3_128bits(key.data(), key.size());
   const fs::path library = cache_ / fmt::format("{:016x}{:016x}.so", hash.high64, hash.low64);
   try {
     return {library, true};
   } catch (const KernelError&) {
-    return build(source, library);
+    return build(source, flags, library);
   }
 }
 
 // A library enters the cache by rename, so that concurrent jobs never see half of one.
-Module Compiler::build(const std::string& source, const fs::path& cached_as) const {
+Module Compiler::build(const std::string& source, const std::vector<std::string>& flags,
+                       const fs::path& cached_as) const {
   const ScratchFolder folder = cached_as.empty() ? ScratchFolder() : ScratchFolder(cache_);
   const fs::path input = folder.path() / "kernel.cpp";
-  const fs::path output = folder.path() / "kernel.so";
-  if (!(std::ofstream(input) << source << std::flush)) {
-    throw ResourceError(fmt::format("cannot write {}: {}", input.string(), system_error_text()));
-  }
-  // What little a kernel calls, such as memset, the host has loaded already.
-  const ProcessResult result =
-      run_process(command({"-fPIC", "-shared", "-nostdlib", "-o", output, input}));
+  const fs::path output = folder.path() / library_name;
+  write_source(input, source);
+  const ProcessResult result = run_process(command(link_arguments(folder, input, "c++", flags)));
   if (!result.succeeded) {
     // Without a diagnostic on a line of the source, it lacked memory or disk space, or crashed.
     const auto says = [&](const char* words) {

@@ -17,10 +17,15 @@ class Module {
   Module(const std::filesystem::path& library, bool cached);
 
   /// Throws KernelError if there is none.
-  const void* symbol(const char* name) const;
+  void* symbol(const char* name) const;
+  /// True if the module or what it links has this symbol, and the program has not.
+  bool brings_its_own(const char* name) const;
+  /// Keeps the code in memory to the end of the process.
+  void keep_loaded() const;
   bool cached() const { return cached_; }
 
  private:
+  std::filesystem::path library_;
   std::unique_ptr<void, int (*)(void*)> handle_;
   bool cached_;
 };
@@ -44,10 +49,18 @@ class Compiler {
   /// Throws KernelError with the compiler's own words, and ResourceError.
   Module compile(const std::string& source) const;
 
+  /// As `compile`, with OpenMP, the standard library and <spbench/plugin.h>. `flags` come last.
+  Module compile_plugin(const std::string& source, const std::vector<std::string>& flags) const;
+  /// The same for a user's file, C++ or C, which is never cached.
+  Module compile_plugin_file(const std::filesystem::path& file,
+                             const std::vector<std::string>& flags) const;
+
  private:
   void probe();
   std::vector<std::string> command(const std::vector<std::string>& arguments) const;
-  Module build(const std::string& source, const std::filesystem::path& cached_as) const;
+  Module compile_cached(const std::string& source, const std::vector<std::string>& flags) const;
+  Module build(const std::string& source, const std::vector<std::string>& flags,
+               const std::filesystem::path& cached_as) const;
 
   std::vector<std::string> program_;
   std::vector<std::string> flags_;

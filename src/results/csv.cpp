@@ -21,7 +21,7 @@ std::string cell(const std::optional<T>& value) {
   return value ? cell(*value) : "";
 }
 
-class CsvEmitter : public Emitter {
+class CsvEmitter : public CopyableEmitter<CsvEmitter> {
  public:
   std::string opening(const Environment& /*environment*/) override {
     return line(Record{}, [](const char* name, const auto& /*value*/) { return name; });

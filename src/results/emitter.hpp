@@ -19,6 +19,16 @@ class Emitter {
   virtual std::string record(const Record& record) = 0;
   virtual std::string matrix_done() { return {}; }
   virtual std::string closing() const { return {}; }
+
+  virtual std::unique_ptr<Emitter> clone() const = 0;
+};
+
+template <class Derived>
+class CopyableEmitter : public Emitter {
+ public:
+  std::unique_ptr<Emitter> clone() const override {
+    return std::make_unique<Derived>(static_cast<const Derived&>(*this));
+  }
 };
 
 struct EmitSettings {

@@ -29,7 +29,7 @@ std::string record_text(const Record& record) {
   return json_text(object);
 }
 
-class JsonEmitter : public Emitter {
+class JsonEmitter : public CopyableEmitter<JsonEmitter> {
  public:
   explicit JsonEmitter(std::string command_line) : command_line_(std::move(command_line)) {}
 
@@ -59,7 +59,7 @@ class JsonEmitter : public Emitter {
   const char* separator_ = "\n";
 };
 
-class JsonLinesEmitter : public Emitter {
+class JsonLinesEmitter : public CopyableEmitter<JsonLinesEmitter> {
  public:
   std::string record(const Record& record) override { return record_text(record) + '\n'; }
 };

@@ -83,8 +83,8 @@ std::vector<std::string> describe_winner(std::span<const Record> records,
 
   const Record* base = find_baseline(records, baseline, winner->threads);
   if (base == nullptr) {
-    lines.push_back(fmt::format("For its speed-up, the run needs --variant {},{} on {}.",
-                                winner->variant, baseline, threads));
+    lines.push_back(fmt::format("For its speed-up, the run needs the variant {} on {} too.",
+                                baseline, threads));
   } else if (base->compute_ms > winner->compute_ms) {
     const bool overlaps = winner->compute_hi_ms && base->compute_lo_ms &&
                           *winner->compute_hi_ms >= *base->compute_lo_ms;

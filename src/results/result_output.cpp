@@ -10,8 +10,8 @@ ResultOutput::ResultOutput(std::string path, std::unique_ptr<Emitter> emitter)
 void ResultOutput::save(const std::string& piece) {
   if (piece.empty()) return;
   unsaved_ += piece;
-  const std::string closing = emitter_->closing();
-  if (closing.empty() || file_.is_stream()) {
+  spare_.reset();
+  if (appends()) {
     file_.write(std::exchange(unsaved_, {}));
     file_.publish();
     needs_closing_ = true;
@@ -19,8 +19,23 @@ void ResultOutput::save(const std::string& piece) {
   }
   OutputFile replacement(path_);
   replacement.write(unsaved_);
-  replacement.write(closing);
+  replacement.write(emitter_->closing());
   replacement.publish();
+}
+
+OutputFile& ResultOutput::file_for_ending() {
+  if (appends()) return file_;
+  OutputFile& spare = spare_.emplace(path_);
+  spare.write(unsaved_);
+  return spare;
+}
+
+std::string ResultOutput::ending_with(const std::vector<Record>& records) const {
+  const std::unique_ptr<Emitter> emitter = emitter_->clone();
+  std::string text = appends() ? unsaved_ : "";
+  for (const Record& record : records) text += emitter->record(record);
+  text += emitter->matrix_done();
+  return text + emitter->closing();
 }
 
 void ResultOutput::finish() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "core/output_file.hpp"
@@ -20,13 +21,21 @@ class ResultOutput {
   void matrix_done() { save(emitter_->matrix_done()); }
   void finish();
 
+  // For a crash, which leaves no time to do more than write and publish.
+  /// Holds all that is saved so far. It is valid until the next record.
+  OutputFile& file_for_ending();
+  /// What that file lacks to be a whole document that ends with these records.
+  std::string ending_with(const std::vector<Record>& records) const;
+
  private:
+  bool appends() const { return emitter_->closing().empty() || file_.is_stream(); }
   void save(const std::string& piece);
 
   std::string path_;
   std::unique_ptr<Emitter> emitter_;
   OutputFile file_;
   std::string unsaved_;  ///< For a document that is rewritten whole, all of it.
+  std::optional<OutputFile> spare_;
   bool needs_closing_ = false;
 };
 

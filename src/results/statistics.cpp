@@ -31,6 +31,41 @@ SampleSummary summarize(std::vector<double> samples) {
   return summary;
 }
 
+void summarize_samples(Record& record) {
+  const SampleSummary summary = summarize(record.samples_ms);
+  record.samples = record.samples_ms.size();
+  record.compute_ms = summary.median;
+  record.compute_min_ms = summary.min;
+  if (summary.interval) {
+    record.compute_lo_ms = summary.interval->low;
+    record.compute_hi_ms = summary.interval->high;
+  }
+}
+
+Record pool_rounds(const std::vector<Record>& rounds) {
+  if (rounds.back().status != Status::ok) return rounds.back();
+  Record pooled = rounds.front();
+  pooled.samples_ms.clear();
+  for (const Record& round : rounds) {
+    pooled.samples_ms.insert(pooled.samples_ms.end(), round.samples_ms.begin(),
+                             round.samples_ms.end());
+    pooled.error = std::max(pooled.error, round.error);
+    pooled.peak_rss_bytes = round.peak_rss_bytes;
+  }
+  summarize_samples(pooled);
+  for (const auto rate : {&Record::gflops, &Record::gbps}) {
+    pooled.*rate = (pooled.*rate).value_or(0) * rounds.front().compute_ms.value_or(0) /
+                   pooled.compute_ms.value_or(1);
+  }
+  for (const auto phase :
+       {&Record::pack_ms, &Record::operand_ms, &Record::assemble_ms, &Record::limit_ms}) {
+    std::vector<double> times;
+    for (const Record& round : rounds) times.push_back((round.*phase).value_or(0));
+    pooled.*phase = summarize(times).median;
+  }
+  return pooled;
+}
+
 std::optional<double> relative_spread(const Record& record) {
   if (!record.compute_lo_ms || !record.compute_hi_ms || !(record.compute_ms > 0))
     return std::nullopt;

@@ -25,6 +25,13 @@ inline constexpr int fewest_samples_for_interval = 6;
 /// Needs at least one sample.
 SampleSummary summarize(std::vector<double> samples);
 
+/// Sets the fields that follow from `samples_ms`, but for the rates.
+void summarize_samples(Record& record);
+
+/// One record from those of a case's rounds: all their samples, and the median of each phase but
+/// the compilation. If the last round was not ok, its record.
+Record pool_rounds(const std::vector<Record>& rounds);
+
 /// Half the width of the record's interval, as a share of its median.
 std::optional<double> relative_spread(const Record& record);
 

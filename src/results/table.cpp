@@ -112,7 +112,7 @@ Grid tabulate(std::span<const Record> records, const Options& shared, const std:
   return grid;
 }
 
-class TableEmitter : public Emitter {
+class TableEmitter : public CopyableEmitter<TableEmitter> {
  public:
   TableEmitter(EmitSettings settings, bool markdown)
       : settings_(std::move(settings)), markdown_(markdown) {}
@@ -128,8 +128,8 @@ class TableEmitter : public Emitter {
     is_first_ = false;
     text += paragraph(describe_matrix(records_.front()));
     for (auto first = records_.begin(); first != records_.end();) {
-      const auto end = std::find_if_not(first, records_.end(),
-                                        [&](const Record& r) { return same_workload(r, *first); });
+      const auto end = std::stable_partition(
+          first + 1, records_.end(), [&](const Record& r) { return same_workload(r, *first); });
       text += workload({first, end});
       first = end;
     }

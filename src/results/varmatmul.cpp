@@ -24,7 +24,8 @@ std::optional<std::string> find_setting(const std::optional<std::string>& words,
 }
 
 std::string tensor_format(const Record& record) {
-  if (record.format != "levels") return kernel_label(record);
+  if (record.format != "levels")
+    return kernel_label(record) + (record.detail ? ' ' + *record.detail : "");
   return find_setting(record.options, '/', "levels")
       .value_or(std::string(record.order.value_or(0), 's'));
 }
@@ -47,7 +48,7 @@ std::string tensor_shape(const Record& record) {
   return shape + ')';
 }
 
-class VarmatmulEmitter : public Emitter {
+class VarmatmulEmitter : public CopyableEmitter<VarmatmulEmitter> {
  public:
   std::string opening(const Environment& /*environment*/) override {
     return "tns "
@@ -81,7 +82,10 @@ std::unique_ptr<Emitter> make_varmatmul_emitter(const EmitSettings& /*settings*/
 }
 
 void set_varmatmul_defaults(RunOptions& options) {
-  if (options.formats.empty() && options.variants.empty()) options.formats = {"levels"};
+  const bool names_other_format =
+      options.format_parameters.size() > options.format_parameters.count("levels");
+  if (options.formats.empty() && options.variants.empty() && !names_other_format)
+    options.formats = {"levels"};
   if (options.threads.empty()) options.threads = {1};
   options.compiler.use_cache = false;
 }

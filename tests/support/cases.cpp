@@ -9,6 +9,21 @@
 #include "support/catch.hpp"
 
 namespace spbench::test {
+namespace {
+
+/// The limits that docs/libraries.md gives. spbench's own kernels have none.
+bool is_claimed(const Matrix& matrix, const Case& which) {
+  const Variant& variant = *which.kernel.variant;
+  const Problem& problem = which.problem;
+  if (!is_library(variant)) return true;
+  if (variant.plugin->absence()) return false;
+  if (variant.name == "eigen") return true;
+  if (problem.operand_is_conjugated()) return false;
+  return variant.name == "graphblas" || (!is_integer(problem.dtype) && matrix.nnz() > 0 &&
+                                         !(problem.transposes_operand && problem.k > 1));
+}
+
+}  // namespace
 
 Matrix random_matrix(Index rows, Index columns, const Rule& length, const Value& value,
                      const Rule& column, const FlattenOptions& options) {
@@ -34,9 +49,11 @@ Matrix random_matrix(Index rows, Index columns, const Rule& length, const Value&
 std::string small_count(Random& random) { return std::to_string(1 + random.below(9)); }
 
 Case case_of(const Kernel& kernel, Dtype dtype, Index k, int threads) {
-  return {k == 1 && kernel.variant->can_do(Op::spmv) ? Op::spmv : Op::spmm,
-          kernel,
-          {.dtype = dtype, .k = k, .threads = kernel.variant->serial ? 1 : threads}};
+  return {kernel,
+          {.op = k == 1 && kernel.variant->can_do(Op::spmv) ? Op::spmv : Op::spmm,
+           .dtype = dtype,
+           .k = k,
+           .threads = kernel.variant->serial ? 1 : threads}};
 }
 
 CaseOutcome try_case(const Matrix& matrix, const Case& which, const Compiler& compiler, Fill fill) {
@@ -53,8 +70,8 @@ CaseOutcome try_case(const Matrix& matrix, const Case& which, const Compiler& co
       outcome.result.emplace_back(numbers.values[i], numbers.imaginary(i));
     }
   };
-  run_case({matrix, *make_filled_operand(fill, 1), compiler, options, collector, keep}, which,
-           outcome.record);
+  run_case({matrix, *make_filled_operand(fill, 1), compiler, options, collector, keep}, which, {},
+           false, [&](const Record& record) { outcome.record = record; });
   return outcome;
 }
 
@@ -65,13 +82,19 @@ CaseOutcome run_on(const Matrix& matrix, const Case& which, const Compiler& comp
                                   << ", threads " << which.problem.threads << ", "
                                   << outcome.detail() << ": "
                                   << outcome.record.reason.value_or(""));
-  CHECK(outcome.record.status == Status::ok);
+  CHECK(outcome.record.status == (is_claimed(matrix, which) ? Status::ok : Status::skipped));
   return outcome;
 }
 
 const Compiler& shared_compiler() {
   static const Compiler compiler(test_compiler());
   return compiler;
+}
+
+std::vector<Kernel> own_kernels() {
+  std::vector<Kernel> kernels = all_kernels();
+  std::erase_if(kernels, [](const Kernel& kernel) { return is_library(*kernel.variant); });
+  return kernels;
 }
 
 }  // namespace spbench::test

@@ -32,9 +32,11 @@ struct CaseOutcome {
 CaseOutcome try_case(const Matrix& matrix, const Case& which, const Compiler& compiler,
                      Fill fill = Fill::random);
 
-/// The same, and checks that the case is ok.
+/// The same, and checks that the case is ok, or skipped by a library that does not claim it.
 CaseOutcome run_on(const Matrix& matrix, const Case& which, const Compiler& compiler,
                    Fill fill = Fill::random);
+
+std::vector<Kernel> own_kernels();
 
 /// One for all tests, since making one runs the compiler.
 const Compiler& shared_compiler();

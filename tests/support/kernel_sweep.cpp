@@ -47,15 +47,17 @@ void sweep_kernels(const std::vector<KernelSetting>& settings) {
         test_compiler(fmt::format("-DSPBENCH_VECTOR_BYTES={}", setting.vector_bytes)));
     for (const Matrix& matrix : awkward_matrices(setting)) {
       for (const Kernel& kernel : all_kernels()) {
-        for (const int threads : {1, 7}) {
-          Case which = case_of(kernel, setting.dtype, setting.k, threads);
-          which.problem.index_width = setting.index;
-          which.problem.layout = setting.layout;
-          which.problem.transposes_operand = setting.transposes_b;
-          which.problem.padding_limit = HUGE_VAL;
-          which.problem.cache_bytes = setting.fits_cache ? vast_caches() : tiny_caches();
-          if (which.problem.threads == threads) run_on(matrix, which, compiler);
-        }
+        // It takes seconds to compile, and has its own vectors.
+        if (kernel.variant->name == "eigen") continue;
+        Case which = case_of(kernel, setting.dtype, setting.k, setting.threads);
+        // Left to itself, bsr would compile a kernel for each matrix.
+        which.problem.parameters = {{"bsr-block", setting.fits_cache ? "3x2" : "8x5"}};
+        which.problem.index_width = setting.index;
+        which.problem.layout = setting.layout;
+        which.problem.transposes_operand = setting.transposes_b;
+        which.problem.padding_limit = HUGE_VAL;
+        which.problem.cache_bytes = setting.fits_cache ? vast_caches() : tiny_caches();
+        run_on(matrix, which, compiler);
       }
     }
   }

@@ -9,6 +9,7 @@ namespace spbench::test {
 struct KernelSetting {
   Dtype dtype;
   Index k;
+  int threads;
   int vector_bytes;
   IndexWidth index;
   Layout layout;
@@ -17,7 +18,7 @@ struct KernelSetting {
   bool fits_cache;
 };
 
-/// Takes every registered kernel through each setting, on awkward matrices and on 1 and 7 threads.
+/// Takes every registered kernel through each setting, on awkward matrices .
 void sweep_kernels(const std::vector<KernelSetting>& settings);
 
 }  // namespace spbench::test

@@ -18,6 +18,8 @@ constexpr std::string_view block_key = "bsr-block";
 BlockSize parse_block_size(std::string_view text) {
   constexpr Index longest_side = 32;
   const std::size_t cross = text.find('x');
+  if (text.starts_with('x') || text.ends_with('x'))
+    throw InputError("a block is written as 4 or 2x8");
   const Index height = parse_count(text.substr(0, cross), longest_side);
   if (cross == std::string_view::npos) return {height, height};
   return {height, parse_count(text.substr(cross + 1), longest_side)};
@@ -73,13 +75,14 @@ class PackedBsr : public PackedMatrix {
   Index index_bits() const override { return 8 * index_bytes_; }
 
   std::string detail() const override {
-    return fmt::format("block={} {}{}", spell(size_), padding_detail(matrix(), values_.count()),
-                       streams() ? " stream=on" : "");
+    return fmt::format("block={} {}", spell(size_),
+                       padding_detail(matrix(), values_.count(), streams()));
   }
 
   KernelCode code() const override {
-    return {"formats/bsr/bsr.kernel.hpp", fmt::format("Bsr<Case, U{}, {}, {}, {}>", index_bits(),
-                                                      size_.height, size_.width, streams())};
+    return {{"formats/bsr/bsr.kernel.hpp"},
+            fmt::format("Bsr<Case, U{}, {}, {}, {}>", index_bits(), size_.height, size_.width,
+                        streams())};
   }
 
   Cuts assemble(const Team& /*team*/) override { return cuts(); }

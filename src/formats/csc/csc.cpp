@@ -48,7 +48,7 @@ class PackedCsc : public PackedMatrix {
   std::string detail() const override { return by_rows_ ? "split=rows" : "split=columns"; }
 
   KernelCode code() const override {
-    return {"formats/csc/csc.kernel.hpp",
+    return {{"formats/csc/csc.kernel.hpp"},
             fmt::format("CscBy{}<Case, U{}>", by_rows_ ? "Rows" : "Columns", index_bits())};
   }
 

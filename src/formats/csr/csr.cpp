@@ -3,13 +3,14 @@
 #include <fmt/format.h>
 
 #include "formats/csr/reference.hpp"
+#include "formats/plugin/libraries.hpp"
 #include "formats/triplet.hpp"
 
 namespace spbench {
 namespace {
 
 KernelCode features_code(const Problem& problem, Index index_bits) {
-  return {"formats/csr/features.kernel.hpp",
+  return {{"formats/csr/features.kernel.hpp"},
           fmt::format("CsrFeatures<Case, U{}, {}>", index_bits, problem.threads)};
 }
 
@@ -19,31 +20,33 @@ Format csr_format() {
   constexpr RowStorage offsets = RowStorage::offset_a_row;
   const auto whole_rows = triplet_kernel("formats/csr/rows.kernel.hpp", "CsrRows");
   const auto merge_path = triplet_kernel("formats/csr/merge.kernel.hpp", "CsrMerge");
-  return {.name = "csr",
-          .summary = "compressed sparse rows",
-          .in_default_sweep = true,
-          .variants = {
-              {.name = "rows",
-               .summary = "the textbook loop, rows split evenly",
-               .plan = triplet_planner(offsets, cut_rows_evenly, whole_rows)},
-              {.name = "balanced",
-               .summary = "whole rows, equal entries a thread",
-               .plan = triplet_planner(offsets, cut_between_rows, whole_rows)},
-              {.name = "merge",
-               .summary = "merge path: equal rows plus entries a thread",
-               .plan = triplet_planner(offsets, cut_merge_path, merge_path)},
-              {.name = "features",
-               .summary = "threads split the dense columns, as in GraphSAINT",
-               .plan = triplet_planner(offsets, cut_rows_evenly, features_code),
-               .splits_dense_columns = true,
-               .reads_any_operand = true},
-              {.name = "reference",
-               .summary = "a plain loop that needs no compiler",
-               .plan = plan_reference,
-               .serial = true,
-               .built_in = true,
-               .reads_any_operand = true},
-          }};
+  Format format{.name = "csr",
+                .summary = "compressed sparse rows",
+                .in_default_sweep = true,
+                .variants = {
+                    {.name = "rows",
+                     .summary = "the textbook loop, rows split evenly",
+                     .plan = triplet_planner(offsets, cut_rows_evenly, whole_rows)},
+                    {.name = "balanced",
+                     .summary = "whole rows, equal entries a thread",
+                     .plan = triplet_planner(offsets, cut_between_rows, whole_rows)},
+                    {.name = "merge",
+                     .summary = "merge path: equal rows plus entries a thread",
+                     .plan = triplet_planner(offsets, cut_merge_path, merge_path)},
+                    {.name = "features",
+                     .summary = "threads split the dense columns, as in GraphSAINT",
+                     .plan = triplet_planner(offsets, cut_rows_evenly, features_code),
+                     .splits_dense_columns = true,
+                     .reads_any_operand = true},
+                    {.name = "reference",
+                     .summary = "a plain loop that needs no compiler",
+                     .plan = plan_reference,
+                     .serial = true,
+                     .built_in = true,
+                     .reads_any_operand = true},
+                }};
+  std::ranges::move(library_variants(), std::back_inserter(format.variants));
+  return format;
 }
 
 }  // namespace spbench

@@ -53,12 +53,12 @@ class PackedDia : public PackedMatrix {
   Index index_bits() const override { return 8 * ids_.width(); }
 
   std::string detail() const override {
-    return fmt::format("diagonals={} {}{}", diagonals_.size(),
-                       padding_detail(matrix(), values_.count()), streams() ? " stream=on" : "");
+    return fmt::format("diagonals={} {}", diagonals_.size(),
+                       padding_detail(matrix(), values_.count(), streams()));
   }
 
   KernelCode code() const override {
-    return {"formats/dia/dia.kernel.hpp",
+    return {{"formats/dia/dia.kernel.hpp"},
             fmt::format("Dia<Case, U{}, {}, {}>", index_bits(), height_, streams())};
   }
 

@@ -44,12 +44,11 @@ class PackedEll : public PackedMatrix {
   const void* facts() const override { return &width_; }
 
   std::string detail() const override {
-    return fmt::format("width={} {}{}", width_, padding_detail(matrix(), values_.count()),
-                       streams() ? " stream=on" : "");
+    return fmt::format("width={} {}", width_, padding_detail(matrix(), values_.count(), streams()));
   }
 
   KernelCode code() const override {
-    return {"formats/ell/ell.kernel.hpp",
+    return {{"formats/ell/ell.kernel.hpp"},
             fmt::format("Ell<Case, U{}, {}, {}>", index_bits(), height_, streams())};
   }
 

@@ -23,6 +23,12 @@ struct Sums {
     rest.add_scaled(scale, row.at(0, head_width));
   }
 
+  template <class Row>
+  [[gnu::always_inline]] void add_row(Row row) {
+    head += row.template read<head_width>();
+    rest.add_row(row.at(0, head_width));
+  }
+
   /// Sum i gains `values[i] * operand[i]`.
   [[gnu::always_inline]] void add_products(const T* values, const T* operand) {
     head += times(load<Head>(values), load<Head>(operand));
@@ -59,6 +65,8 @@ template <class T>
 struct Sums<T, 0> {
   template <class Row>
   void add_scaled(T /*scale*/, Row /*row*/) {}
+  template <class Row>
+  void add_row(Row /*row*/) {}
   void add_products(const T* /*values*/, const T* /*operand*/) {}
   template <class Index>
   void add_gathered(const T* /*values*/, const Index* /*columns*/, const T* /*operand*/) {}

@@ -15,6 +15,8 @@ namespace {
 constexpr std::string_view letters_key = "levels";
 
 std::string misfit_letters(const std::string& letters, std::size_t order) {
+  if (letters == "all")
+    return fmt::format("--levels all would be 2^{} formats; name those to run", order);
   return fmt::format("--levels {} has {}, but the tensor has {}", letters,
                      counted(letters.size(), "letter", "letters"), counted(order, "mode", "modes"));
 }
@@ -71,7 +73,8 @@ class PackedLevels : public PackedMatrix {
   }
 
   KernelCode code() const override {
-    return {"formats/levels/levels.kernel.hpp", "LoopNest",
+    return {{"formats/levels/levels.kernel.hpp"},
+            "LoopNest",
             levels::generate_loop_nest({letters_, row_levels_, split_.levels, index_bits(),
                                         problem().k == 1, last_level_names_column()})};
   }
@@ -158,9 +161,7 @@ std::string normalize_letters(const std::string& value) {
 /// The sparsest first.
 Parameter::Values every_combination(std::size_t order) {
   constexpr std::size_t highest_order = 10;
-  if (order > highest_order) {
-    throw InputError(fmt::format("--levels all would be 2^{} formats; name those to run", order));
-  }
+  if (order > highest_order) throw InputError(misfit_letters("all", order));
   Parameter::Values all(Index{1} << order);
   for (Index bits = 0; bits < all.size(); ++bits) {
     for (std::size_t mode = 0; mode < order; ++mode)

@@ -29,7 +29,8 @@ WorkSplit split_work(const Tree& tree, std::size_t row_levels, Index parts) {
   const auto cost_before = [&](Index position) {
     Index cost = position;
     for (std::size_t level = split.levels; level < tree.size(); ++level) {
-      cost += position = tree[level].first_child(position);
+      position = tree[level].first_child(position);
+      cost += position;
     }
     return cost;
   };

@@ -96,12 +96,12 @@ class PackedSell : public PackedMatrix {
   Index index_bits() const override { return 8 * columns_.width(); }
 
   std::string detail() const override {
-    return fmt::format("c={} sigma={} {}{}", chunks_.height, chunks_.sigma,
-                       padding_detail(matrix(), values_.count()), streams() ? " stream=on" : "");
+    return fmt::format("c={} sigma={} {}", chunks_.height, chunks_.sigma,
+                       padding_detail(matrix(), values_.count(), streams()));
   }
 
   KernelCode code() const override {
-    return {"formats/sell/sell.kernel.hpp",
+    return {{"formats/sell/sell.kernel.hpp"},
             fmt::format("Sell<Case, U{}, {}, {}, {}>", index_bits(), chunks_.height,
                         order_.count() > 0, streams())};
   }

@@ -4,6 +4,8 @@
 //
 // For SpMV, a group's rows go in slices of `slice_rows`, stored abreast: the first entry of each,
 // then the second of each. The rows left over, and all rows for SpMM, are stored one after another.
+// Before its groups, a window may have bands: slices of rows that each repeat the row above, one
+// column to the right, as on a regular grid. A band stores only the columns of its first row.
 #pragma once
 
 #include "formats/kernel/abi.hpp"
@@ -18,40 +20,63 @@ namespace spbench::kernel {
 /// How many entries ahead a kernel may look. The columns and the values have as many to spare.
 [[maybe_unused]] constexpr Size slim_lookahead = 384;
 
+/// Scratch starts with this much for each thread, to keep track of its windows.
+[[maybe_unused]] constexpr Size slim_cursor_bytes = 128;
+
 struct SlimGroup {
   Size length;
   Size rows;
+};
+
+struct SlimBand {
+  U32 length;
+  U16 first_row;  ///< In the window.
+  U16 rows;
 };
 
 /// Each of its ranges ends where the next window's begins.
 struct SlimWindow {
   Size first_row;
   Size first_entry;
-  Size first_group;
-  Size first_place;  ///< A window with one group keeps its rows in order, and has no places.
-  Size base_column;  ///< Columns are stored as offsets from it.
+  Size first_column = 0;  ///< A position among the stored columns.
+  Size first_band = 0;
+  Size first_group = 0;
+  Size first_place = 0;
+  Size base_column = 0;  ///< Columns are stored as offsets from it.
+
+  /// A window that is just one group needs no places.
+  bool keeps_row_order() const {
+    return first_place == this[1].first_place && first_band == this[1].first_band;
+  }
 };
 
 /// A call's arrays.
 struct SlimView {
   const SlimWindow* windows;
+  const SlimBand* bands;
   const SlimGroup* groups;
-  const U16* places;  ///< For each stored row, its position in the window.
+  const U16* places;  ///< For each row of a group, its position in the window.
   const void* columns;
   const void* values;
   const void* table;
   const U32* column_order;  ///< The operand's element for each stored column, if they differ.
   Size reordered_columns;
+  // With panels: for each row of the result, the stored rows that are its segments.
+  const U32* segment_offsets;
+  const U32* segments;
 
   explicit SlimView(const Arguments& arguments)
       : windows(arguments.array<SlimWindow>(0)),
-        groups(arguments.array<SlimGroup>(1)),
-        places(arguments.array<U16>(2)),
-        columns(arguments.array<void>(3)),
-        values(arguments.array<void>(4)),
-        table(arguments.array<void>(5)),
-        column_order(arguments.array<U32>(6)),
-        reordered_columns(arguments.arrays[6].count) {}
+        bands(arguments.array<SlimBand>(1)),
+        groups(arguments.array<SlimGroup>(2)),
+        places(arguments.array<U16>(3)),
+        columns(arguments.array<void>(4)),
+        values(arguments.array<void>(5)),
+        table(arguments.array<void>(6)),
+        column_order(arguments.array<U32>(7)),
+        reordered_columns(arguments.arrays[7].count),
+        segment_offsets(arguments.array<U32>(8)),
+        segments(arguments.array<U32>(9)) {}
 };
 
 }  // namespace spbench::kernel

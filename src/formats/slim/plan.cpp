@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "core/dtype.hpp"
 #include "formats/slim/popularity.hpp"
 #include "formats/slim/row_groups.hpp"
 
@@ -10,33 +9,6 @@ namespace spbench::slim {
 namespace {
 
 using kernel::SlimWindow;
-
-/// Unless the window is a single row.
-constexpr Index most_window_entries = Index{1} << 17;
-
-Buffer<SlimWindow> cut_windows(const Matrix& matrix, const Problem& problem) {
-  // Threads get whole windows, so there must be enough of them to balance.
-  const Index windows_wanted = 32 * static_cast<Index>(problem.threads);
-  const Index most_entries =
-      std::clamp<Index>(matrix.nnz() / windows_wanted, 1024, most_window_entries);
-  const Index rows_a_line = kernel::slice_bytes / element_bytes(problem.dtype);
-
-  Buffer<SlimWindow> windows;
-  for (Index row = 0; row < matrix.rows.count;) {
-    const Index first_entry = matrix.row_offsets[row];
-    windows.push_back({row, first_entry, 0, 0, 0});
-    const auto overflows = [&](Index last) {
-      return matrix.row_offsets[last + 1] - first_entry > most_entries;
-    };
-    Index end = std::min(row + kernel::window_rows, matrix.rows.count);
-    if (overflows(end - 1)) end = first_where({row + 1, end}, overflows);
-    // Results are streamed only from the start of a cache line.
-    const Index aligned_end = end - end % rows_a_line;
-    row = end < matrix.rows.count && aligned_end > row ? aligned_end : end;
-  }
-  windows.push_back({matrix.rows.count, matrix.nnz(), 0, 0, 0});
-  return windows;
-}
 
 /// The lowest column and one past the highest.
 Range column_span(const Matrix& matrix, Range entries, Buffer<Index>& columns) {
@@ -52,61 +24,98 @@ Range column_span(const Matrix& matrix, Range entries, Buffer<Index>& columns) {
   return span;
 }
 
-/// Counts each window's groups and places, and finds its base. Returns the widest column offset, or
-/// 0 if the columns are too few for that to matter.
-Index survey_windows(const Matrix& matrix, const Team& team, Plan& plan) {
-  const auto cuts = plan.cuts(static_cast<Index>(team.size()));
-  std::vector<Index> widest(cuts.size());
-  team.run([&](int thread) {
-    const auto part = static_cast<Index>(thread);
-    RowGroups groups;
-    Buffer<Index> columns;
-    for (Index i = cuts[part].position; i < cuts[part + 1].position; ++i) {
-      groups.assign(matrix, plan.rows_of(i));
-      plan.windows[i].first_group = groups.groups().size();
-      plan.windows[i].first_place = groups.places().size();
-      // No base can narrow an index that is one byte already.
-      if (bytes_to_hold(matrix.columns.count) == 1) continue;
-      const Range span = column_span(matrix, plan.entries_of(i), columns);
-      plan.windows[i].base_column = span.begin;
-      widest[part] = std::max(widest[part], span.size() - 1);
-    }
-  });
-  Index group = 0;
-  Index place = 0;
-  for (SlimWindow& window : plan.windows) {
-    group += std::exchange(window.first_group, group);
-    place += std::exchange(window.first_place, place);
-  }
-  return std::ranges::max(widest);
-}
-
 /// Putting the popular columns side by side lets more of them stay in cache. Each call must then
-/// gather the operand, which pays only if its elements are read many times. A window's narrow span
-/// of columns shows a locality that is worth more.
-bool may_reorder_columns(const Matrix& matrix, const Problem& problem, Index widest_offset) {
+/// gather the operand, which pays only if its elements are read many times.
+bool may_reorder_columns(const Matrix& matrix, const Problem& problem) {
   const Index columns = matrix.columns.count;
   return problem.k == 1 && columns <= UINT32_MAX &&
-         bytes_to_hold(widest_offset) == bytes_to_hold(columns - 1) &&
-         columns * element_bytes(problem.dtype) > 2 * problem.cache(1) &&
-         matrix.nnz() >= 8 * columns;
+         columns * problem.element_bytes() > 2 * problem.cache(1) && matrix.nnz() >= 8 * columns;
 }
 
 }  // namespace
 
 Plan::Plan(const Matrix& matrix, const Problem& problem, const Team& team)
-    : windows(cut_windows(matrix, problem)), coding(matrix, problem.dtype, team) {
-  const Index widest_offset = survey_windows(matrix, team, *this);
+    : panels(cut_into_panels(matrix, problem, team)),
+      stored(panels ? &panels->segments : &matrix),
+      slice_rows(problem.k == 1 ? kernel::slice_bytes / problem.element_bytes() : 1),
+      coding(matrix, problem.dtype, team) {
+  cut_windows(problem);
+  const Index widest_offset = survey_windows(team);
   column_bytes = static_cast<Index>(bytes_to_hold(widest_offset));
-  if (may_reorder_columns(matrix, problem, widest_offset))
+  // Panels, bands and narrow windows each have a locality that is worth more than popularity.
+  const bool is_local = panels || has_bands() ||
+                        bytes_to_hold(widest_offset) < bytes_to_hold(matrix.columns.count - 1);
+  if (!is_local && may_reorder_columns(matrix, problem))
     column_order = columns_by_popularity(matrix);
   if (!column_order.empty()) {
     for (SlimWindow& window : windows) window.base_column = 0;
   }
 
-  if (problem.k == 1) slice_rows = kernel::slice_bytes / problem.row_bytes();
-  streaming = problem.should_stream(matrix.rows.count, slice_rows);
-  prefetching = (widest_offset + 1) * problem.row_bytes() > 2 * problem.cache(2);
+  // A half or a quarter of a line can be streamed too, in the windows that keep their rows in
+  // order.
+  const Index written = problem.row_bytes() * slice_rows;
+  const bool fills_lines = written % cache_line_bytes == 0 || written == 32 || written == 16;
+  streaming = fills_lines && (panels || !problem.result_by_columns()) &&
+              problem.result_outgrows_caches(stored->rows.count);
+  // A panel fits the cache, so only the first reading of each of its lines can miss.
+  const Index operand_lines =
+      matrix.columns.count * std::min(problem.row_bytes(), cache_line_bytes) / cache_line_bytes;
+  prefetching = panels ? matrix.nnz() < 8 * operand_lines
+                       : (widest_offset + 1) * problem.row_bytes() > 2 * problem.cache(2);
+  // Sharing costs a barrier, which only a call of many microseconds can spare.
+  sharing = problem.threads > 1 && matrix.nnz() * problem.k >= problem.cache(1) * problem.parts();
+}
+
+void Plan::cut_windows(const Problem& problem) {
+  const Matrix& matrix = *stored;
+  // Threads get whole windows, so there must be enough of them to balance.
+  const Index most_entries =
+      std::clamp<Index>(matrix.nnz() / (32 * problem.parts()), 1024, Index{1} << 17);
+  const Index rows_a_line = kernel::slice_bytes / problem.element_bytes();
+  for (Index row = 0; row < matrix.rows.count;) {
+    const Index first_entry = matrix.row_offsets[row];
+    windows.push_back({row, first_entry});
+    const auto overflows = [&](Index last) {
+      return matrix.row_offsets[last + 1] - first_entry > most_entries;
+    };
+    const Index border =
+        panels ? *std::ranges::upper_bound(panels->borders, row) : matrix.rows.count;
+    Index end = std::min(row + kernel::window_rows, border);
+    if (overflows(end - 1)) end = first_where({row + 1, end}, overflows);
+    // Results are streamed only from the start of a cache line.
+    const Index aligned_end = end - end % rows_a_line;
+    row = end < border && aligned_end > row ? aligned_end : end;
+  }
+  windows.push_back({matrix.rows.count, matrix.nnz()});
+}
+
+Index Plan::survey_windows(const Team& team) {
+  const Cuts shares = cuts(static_cast<Index>(team.size()));
+  std::vector<Index> widest(shares.size());
+  team.run([&](int thread) {
+    const auto part = static_cast<Index>(thread);
+    RowGroups rows(*stored, slice_rows);
+    Buffer<Index> columns;
+    for (Index i = shares[part].position; i < shares[part + 1].position; ++i) {
+      rows.assign(rows_of(i));
+      windows[i].first_column = rows.stored_column_count();
+      windows[i].first_band = rows.bands().size();
+      windows[i].first_group = rows.groups().size();
+      windows[i].first_place = rows.places().size();
+      // No base can narrow an index that is one byte already.
+      if (bytes_to_hold(stored->columns.count) == 1) continue;
+      const Range span = column_span(*stored, entries_of(i), columns);
+      windows[i].base_column = span.begin;
+      widest[part] = std::max(widest[part], span.size() - 1);
+    }
+  });
+  // So far these are counts.
+  for (const auto first : {&SlimWindow::first_column, &SlimWindow::first_band,
+                           &SlimWindow::first_group, &SlimWindow::first_place}) {
+    Index total = 0;
+    for (SlimWindow& window : windows) total += std::exchange(window.*first, total);
+  }
+  return std::ranges::max(widest);
 }
 
 Cuts Plan::cuts(Index parts) const {

@@ -14,49 +14,71 @@ class PackedSlim : public PackedMatrix {
       : PackedMatrix(matrix, problem),
         plan_(matrix, problem, team),
         windows_(declare(plan_.windows.size(), sizeof(kernel::SlimWindow))),
+        bands_(declare(plan_.windows.back().first_band, sizeof(kernel::SlimBand))),
         groups_(declare(plan_.windows.back().first_group, sizeof(kernel::SlimGroup))),
         places_(declare(plan_.windows.back().first_place, sizeof(kernel::U16))),
-        columns_(declare(matrix.nnz() + kernel::slim_lookahead, plan_.column_bytes)),
-        values_(declare(columns_.count(), plan_.coding.bytes_an_entry())),
+        columns_(declare(plan_.windows.back().first_column + kernel::slim_lookahead,
+                         plan_.column_bytes)),
+        values_(declare(matrix.nnz() + kernel::slim_lookahead, plan_.coding.bytes_an_entry())),
         table_(declare(plan_.coding.table().size(), problem.element_bytes())),
-        column_order_(declare(plan_.column_order.size(), sizeof(std::uint32_t))) {}
+        column_order_(declare(plan_.column_order.size(), sizeof(kernel::U32))),
+        segment_offsets_(
+            declare(plan_.panels ? plan_.panels->offsets.size() : 0, sizeof(kernel::U32))),
+        segments_(declare(plan_.panels ? plan_.panels->ids.size() : 0, sizeof(kernel::U32))) {}
 
   Workspace workspace() const override {
     Workspace needs = PackedMatrix::workspace();
-    needs.scratch_bytes = static_cast<double>(column_order_.count() * problem().element_bytes());
+    needs.scratch_bytes =
+        static_cast<double>(problem().parts() * kernel::slim_cursor_bytes +
+                            (column_order_.count() + segments_.count()) * problem().row_bytes());
     return needs;
   }
 
   Index index_bits() const override { return 8 * plan_.column_bytes; }
 
   std::string detail() const override {
-    return fmt::format("values={} columns=u{}{}{}{}", plan_.coding.name(), index_bits(),
-                       plan_.column_order.empty() ? "" : " order=popular",
-                       plan_.streaming ? " stream=on" : "",
-                       plan_.prefetching ? " prefetch=on" : "");
+    std::string words = fmt::format("values={} columns=u{}", plan_.coding.name(), index_bits());
+    if (plan_.panels) words += fmt::format(" panels={}", plan_.panels->borders.size());
+    if (plan_.has_bands()) words += " bands=on";
+    if (!plan_.column_order.empty()) words += " order=popular";
+    if (plan_.streaming) words += " stream=on";
+    if (plan_.prefetching) words += " prefetch=on";
+    return words;
   }
 
   KernelCode code() const override {
-    const std::string settings =
-        fmt::format("Case, U{}, {}, {}, {}", index_bits(), plan_.coding.kernel_type(),
-                    plan_.streaming, plan_.prefetching);
-    if (problem().k > 1) {
-      return {"formats/slim/spmm.kernel.hpp", fmt::format("SlimSpmm<{}>", settings)};
+    const bool is_spmv = problem().k == 1;
+    const std::string type = fmt::format(
+        "{}<{}, U{}, {}, {}, {}, {}{}>", is_spmv ? "SlimSpmv" : "SlimSpmm",
+        plan_.panels ? "Product<Case::T, Case::k>" : "Case", index_bits(),
+        plan_.coding.kernel_type(), plan_.streaming, plan_.prefetching, plan_.sharing,
+        is_spmv ? fmt::format(", {}, {}", !plan_.column_order.empty(), plan_.has_bands()) : "");
+    KernelCode code{{is_spmv ? "formats/slim/spmv.kernel.hpp" : "formats/slim/spmm.kernel.hpp"},
+                    type};
+    if (plan_.panels) {
+      code.headers.emplace_back("formats/slim/panels.kernel.hpp");
+      code.type = fmt::format("SlimPanels<Case, {}>", type);
     }
-    return {"formats/slim/spmv.kernel.hpp",
-            fmt::format("SlimSpmv<{}, {}>", settings, !plan_.column_order.empty())};
+    return code;
   }
 
-  Cuts assemble(const Team& /*team*/) override { return plan_.cuts(problem().parts()); }
+  Cuts assemble(const Team& /*team*/) override {
+    Cuts cuts = plan_.cuts(problem().parts());
+    if (!plan_.panels) return cuts;
+    const auto rows = cut_by_cost(matrix().rows.count, problem().parts(),
+                                  [&](Index row) { return segment_offsets_.index(row) + row; });
+    for (Index i = 0; i < cuts.size(); ++i) cuts[i].row = rows[i];
+    return cuts;
+  }
 
  private:
   /// One thread's buffers.
   struct Batch {
     slim::RowGroups rows;
-    Buffer<Index> targets;
-    Buffer<Index> columns;
-    Numbers numbers;
-    Buffer<std::byte> codes;
+    Buffer<Index> targets{};  ///< Empty if the window keeps the order of its entries.
+    Buffer<Index> columns{};
+    Numbers numbers{};
+    Buffer<std::byte> codes{};
   };
 
   void fill(const Team& team) override {
@@ -65,54 +87,85 @@ class PackedSlim : public PackedMatrix {
       ranks[plan_.column_order[rank]] = rank;
     }
     run_cuts(team, plan_.cuts(problem().parts()), [&](Range /*rows*/, Range windows) {
-      Batch batch;
-      for (Index i = windows.begin; i < windows.end; ++i) pack_window(i, ranks, batch);
+      Batch batch{{*plan_.stored, plan_.slice_rows}};
+      for (Index i = windows.begin; i < windows.end; ++i) {
+        pack_rows(i, batch);
+        pack_values(i, batch);
+        pack_columns(i, ranks, batch);
+      }
     });
-    columns_.zero({matrix().nnz(), columns_.count()});
+    columns_.zero({plan_.windows.back().first_column, columns_.count()});
     windows_.copy(plan_.windows.data(), plan_.windows.size(), 0);
     column_order_.copy(plan_.column_order.data(), plan_.column_order.size(), 0);
     store_elements(problem().dtype, plan_.coding.table(), table_.at(0));
+    if (!plan_.panels) return;
+    segment_offsets_.store_indices(plan_.panels->offsets, 0);
+    segments_.store_indices(plan_.panels->ids, 0);
+    plan_.panels->segments = {};
   }
 
-  void pack_window(Index index, const Buffer<std::uint32_t>& ranks, Batch& batch) {
-    const kernel::SlimWindow window = plan_.windows[index];
-    batch.rows.assign(matrix(), plan_.rows_of(index));
-    groups_.copy(batch.rows.groups().data(), batch.rows.groups().size(), window.first_group);
-    places_.copy(batch.rows.places().data(), batch.rows.places().size(), window.first_place);
-    const bool reorders = !batch.rows.keeps_entry_order(plan_.slice_rows);
-    if (reorders) batch.rows.place_entries(plan_.slice_rows, batch.targets);
+  void pack_rows(Index index, Batch& batch) {
+    const kernel::SlimWindow& window = plan_.windows[index];
+    slim::RowGroups& rows = batch.rows;
+    rows.assign(plan_.rows_of(index));
+    bands_.copy(rows.bands().data(), rows.bands().size(), window.first_band);
+    groups_.copy(rows.groups().data(), rows.groups().size(), window.first_group);
+    places_.copy(rows.places().data(), rows.places().size(), window.first_place);
+    batch.targets.clear();
+    if (!rows.keeps_entry_order()) rows.place_entries(batch.targets);
+  }
 
+  void pack_values(Index index, Batch& batch) {
+    if (values_.width() == 0) return;
     for_each_batch(plan_.entries_of(index), [&](Range entries) {
-      matrix().column_ids.read(entries, batch.columns);
+      plan_.stored->read_numbers(entries, batch.numbers);
+      if (batch.targets.empty())
+        return plan_.coding.encode(batch.numbers, values_.at(entries.begin));
+      batch.codes.resize(entries.size() * values_.width());
+      plan_.coding.encode(batch.numbers, batch.codes.data());
+      const Index done = entries.begin - plan_.windows[index].first_entry;
+      values_.scatter(batch.codes.data(), std::span(batch.targets).subspan(done, entries.size()));
+    });
+  }
+
+  void pack_columns(Index index, const Buffer<std::uint32_t>& ranks, Batch& batch) {
+    const kernel::SlimWindow window = plan_.windows[index];
+    const auto renumber = [&] {
       if (ranks.empty()) {
         for (Index& column : batch.columns) column -= window.base_column;
       } else {
         for (Index& column : batch.columns) column = ranks[column];
       }
-      std::span<const Index> targets;
-      if (reorders) {
-        targets =
-            std::span(batch.targets).subspan(entries.begin - window.first_entry, entries.size());
-        columns_.scatter_indices(batch.columns, targets);
-      } else {
-        columns_.store_indices(batch.columns, entries.begin);
-      }
-      if (values_.width() == 0) return;
-      matrix().read_numbers(entries, batch.numbers);
-      batch.codes.resize(targets.size() * values_.width());
-      plan_.coding.encode(batch.numbers, reorders ? batch.codes.data() : values_.at(entries.begin));
-      values_.scatter(batch.codes.data(), targets);
+    };
+    if (!batch.rows.bands().empty()) {
+      batch.rows.lay_out_columns(batch.targets, batch.columns);
+      renumber();
+      return columns_.store_indices(batch.columns, window.first_column);
+    }
+    // Bands in earlier windows have left fewer columns than values.
+    for (Index& target : batch.targets) target -= window.first_entry - window.first_column;
+    for_each_batch(plan_.entries_of(index), [&](Range entries) {
+      plan_.stored->column_ids.read(entries, batch.columns);
+      renumber();
+      const Index done = entries.begin - window.first_entry;
+      if (batch.targets.empty())
+        return columns_.store_indices(batch.columns, window.first_column + done);
+      columns_.scatter_indices(batch.columns,
+                               std::span(batch.targets).subspan(done, entries.size()));
     });
   }
 
   slim::Plan plan_;
   FormatArray& windows_;
+  FormatArray& bands_;
   FormatArray& groups_;
   FormatArray& places_;
   FormatArray& columns_;
   FormatArray& values_;
   FormatArray& table_;
   FormatArray& column_order_;
+  FormatArray& segment_offsets_;
+  FormatArray& segments_;
 };
 
 }  // namespace

@@ -5,54 +5,62 @@
 
 #include "formats/kernel/row_product.hpp"
 #include "formats/slim/values.kernel.hpp"
+#include "formats/slim/windows.kernel.hpp"
 
 namespace spbench::kernel {
 
-template <class P, class Column, class Values, bool Streaming, bool Prefetching>
+template <class P, class Column, class Values, bool Streaming, bool Prefetching, bool Sharing>
 class SlimSpmm {
   static constexpr Size operand_lookahead = 48;
 
   template <bool InOrder>
   static void multiply_window(const SlimView& view, const SlimWindow* window,
                               typename P::Operand operand, typename P::Result result) {
+    constexpr bool streams =
+        Streaming && (InOrder || P::k * sizeof(typename P::T) % slice_bytes == 0);
     const auto* columns = static_cast<const Column*>(view.columns);
     const Values values(view);
     const U16* places = view.places + window->first_place;
     Size first = window->first_entry;
     Size row = 0;
-    for (Size index = window->first_group; index < window[1].first_group; ++index) {
-      const SlimGroup group = view.groups[index];
-      for (const Size end = row + group.rows; row < end; ++row, first += group.length) {
-        const auto target = result.at(InOrder ? row : places[row]);
-        multiply_row<P, Streaming>(operand, target, [&](auto visit) {
-          for (Size entry = first; entry < first + group.length; ++entry) {
+    const auto multiply_rows = [&](Size count, Size length) __attribute__((always_inline)) {
+      for (const Size end = row + count; row < end; ++row, first += length) {
+        multiply_row<P, streams>(operand, result.at(InOrder ? row : places[row]), [&](auto visit) {
+          for (Size entry = first; entry < first + length; ++entry) {
             if constexpr (Prefetching)
               prefetch_row<P::k>(operand.at(columns[entry + operand_lookahead]).first);
             visit(values.template read<1>(entry), columns[entry]);
           }
         });
       }
+    };
+    for (Size index = window->first_group; index < window[1].first_group; ++index) {
+      const SlimGroup group = view.groups[index];
+      if (group.length == 1) {
+        // A constant length removes the inner loop from the commonest shape of flattened tensor.
+        multiply_rows(group.rows, 1);
+      } else {
+        multiply_rows(group.rows, group.length);
+      }
     }
   }
 
-  static void multiply(const Arguments& arguments, int part, int /*parts*/) {
+ public:
+  static void multiply(const Arguments& arguments, int part, int parts) {
     const SlimView view(arguments);
-    const SlimWindow* end = view.windows + arguments.cuts[part + 1].position;
-    for (const SlimWindow* window = view.windows + arguments.cuts[part].position; window < end;
-         ++window) {
+    for_each_window<Sharing>(arguments, part, parts, [&](const SlimWindow* window) {
       const auto operand = P::operand(arguments).at(window->base_column);
       const auto result = P::result(arguments).at(window->first_row);
-      if (window->first_place == window[1].first_place) {
+      if (window->keeps_row_order()) {
         multiply_window<true>(view, window, operand, result);
       } else {
         multiply_window<false>(view, window, operand, result);
       }
-    }
+    });
     if constexpr (Streaming) finish_streaming();
   }
 
- public:
-  static constexpr Phases phases{{multiply}};
+  static constexpr Phases phases = Sharing ? Phases{{reset_cursor, multiply}} : Phases{{multiply}};
 };
 
 }  // namespace spbench::kernel

@@ -6,10 +6,12 @@
 
 #include "formats/kernel/dense.hpp"
 #include "formats/slim/values.kernel.hpp"
+#include "formats/slim/windows.kernel.hpp"
 
 namespace spbench::kernel {
 
-template <class P, class Column, class Values, bool Streaming, bool Prefetching, bool Reordered>
+template <class P, class Column, class Values, bool Streaming, bool Prefetching, bool Sharing,
+          bool Reordered, bool Banded>
 class SlimSpmv {
   using T = typename P::T;
   static constexpr int width = lanes<T>;
@@ -26,18 +28,20 @@ class SlimSpmv {
 
     template <int Width>
     [[gnu::always_inline]] Vector<T, Width> next_products() {
-      const Size first = entry;
-      entry += Width;
       if constexpr (Prefetching) {
         for (Size lane = 0; lane < Width; ++lane)
-          prefetch_far(operand + columns[first + operand_lookahead + lane]);
+          prefetch_far(operand + columns[operand_lookahead + lane]);
       }
-      return times(values.template read<Width>(first), gather<T, Width>(operand, columns + first));
+      const auto products =
+          times(values.template read<Width>(entry), gather<T, Width>(operand, columns));
+      entry += Width;
+      columns += Width;
+      return products;
     }
 
     /// The hardware prefetcher loses these streams among the operand's scattered reads.
     [[gnu::always_inline]] void prefetch_entries() const {
-      __builtin_prefetch(columns + entry + slim_lookahead);
+      __builtin_prefetch(columns + slim_lookahead);
       values.prefetch(entry + slim_lookahead);
     }
 
@@ -50,6 +54,22 @@ class SlimSpmv {
         for (auto& sum : sums) sum += next_products<width>();
       }
       for (Size i = 0; i < slice_vectors; ++i) take(i * width, sums[i]);
+    }
+
+    /// The lanes' columns are adjacent, so the operand is loaded and not gathered.
+    [[gnu::always_inline]] void sum_band(SlimBand band, T* result) {
+      for (Size row = 0; row < band.rows; row += slice_rows) {
+        Vector<T> sums[slice_vectors] = {};
+        for (Size step = 0; step < band.length; ++step) {
+          values.prefetch(entry + slim_lookahead);
+          for (Size i = 0; i < slice_vectors; ++i, entry += width) {
+            sums[i] += times(values.template read<width>(entry),
+                             load<Vector<T>>(operand + columns[step] + row + i * width));
+          }
+        }
+        for (Size i = 0; i < slice_vectors; ++i) store<false>(result + row + i * width, sums[i]);
+      }
+      columns += band.length;
     }
 
     [[gnu::always_inline]] T sum_row(Size length) {
@@ -71,19 +91,22 @@ class SlimSpmv {
     }
   };
 
-  template <bool Aligned>
+  /// For a window of whole, aligned slices.
   [[gnu::always_inline]] static void multiply_in_order(Cursor cursor, SlimGroup group, T* result) {
-    Size row = 0;
-    for (; row + slice_rows <= group.rows; row += slice_rows) {
+    for (Size row = 0; row < group.rows; row += slice_rows) {
       cursor.sum_slice(group.length, [&](Size i, const Vector<T>& sums) {
-        store<Streaming && Aligned>(result + row + i, sums);
+        store<Streaming>(result + row + i, sums);
       });
     }
-    for (; row < group.rows; ++row) result[row] = cursor.sum_row(group.length);
   }
 
   static void multiply_grouped(Cursor cursor, const SlimView& view, const SlimWindow* window,
                                T* result) {
+    if constexpr (Banded) {
+      for (Size index = window->first_band; index < window[1].first_band; ++index) {
+        cursor.sum_band(view.bands[index], result + view.bands[index].first_row);
+      }
+    }
     const U16* place = view.places + window->first_place;
     for (Size index = window->first_group; index < window[1].first_group; ++index) {
       const SlimGroup group = view.groups[index];
@@ -101,54 +124,49 @@ class SlimSpmv {
 
   static void multiply_window(const SlimView& view, const SlimWindow* window, const T* operand,
                               T* result) {
-    const Cursor cursor{static_cast<const Column*>(view.columns), Values(view),
-                        operand + window->base_column, window->first_entry};
-    const Size rows = window[1].first_row - window->first_row;
-    const bool aligned = window->first_row % slice_rows == 0;
-    if (window->first_place != window[1].first_place) {
-      alignas(slice_bytes) T collected[window_rows];
-      multiply_grouped(cursor, view, window, collected);
-      Size row = 0;
-      for (; aligned && row + width <= rows; row += width) {
-        store<Streaming>(result + row, load<Vector<T>>(collected + row));
-      }
-      for (; row < rows; ++row) result[row] = collected[row];
-      return;
-    }
-    const SlimGroup group = view.groups[window->first_group];
-    if (!aligned) {
-      multiply_in_order<false>(cursor, group, result);
-    } else if (group.length == 1) {
+    const Cursor cursor{static_cast<const Column*>(view.columns) + window->first_column,
+                        Values(view), operand + window->base_column, window->first_entry};
+    if (window->keeps_row_order()) {
+      const SlimGroup group = view.groups[window->first_group];
       // A constant length removes the inner loop from the commonest shape of flattened tensor.
-      multiply_in_order<true>(cursor, {1, group.rows}, result);
-    } else {
-      multiply_in_order<true>(cursor, group, result);
+      if (group.length == 1) return multiply_in_order(cursor, {1, group.rows}, result);
+      return multiply_in_order(cursor, group, result);
     }
+    alignas(slice_bytes) T collected[window_rows];
+    multiply_grouped(cursor, view, window, collected);
+    const Size rows = window[1].first_row - window->first_row;
+    Size row = 0;
+    for (; window->first_row % slice_rows == 0 && row + width <= rows; row += width) {
+      store<Streaming>(result + row, load<Vector<T>>(collected + row));
+    }
+    for (; row < rows; ++row) result[row] = collected[row];
   }
 
   static void reorder_operand(const Arguments& arguments, int part, int parts) {
+    reset_cursor(arguments, part, parts);
     const SlimView view(arguments);
-    const auto start = [&](int i) { return even_cut(view.reordered_columns, i, parts); };
     const auto* operand = static_cast<const T*>(arguments.operand);
-    for (Size i = start(part), end = start(part + 1); i < end; ++i) {
-      static_cast<T*>(arguments.scratch)[i] = operand[view.column_order[i]];
+    T* reordered = scratch_after_cursors<T>(arguments, parts);
+    const Size end = even_cut(view.reordered_columns, part + 1, parts);
+    for (Size i = even_cut(view.reordered_columns, part, parts); i < end; ++i) {
+      reordered[i] = operand[view.column_order[i]];
     }
-  }
-
-  static void multiply(const Arguments& arguments, int part, int /*parts*/) {
-    const SlimView view(arguments);
-    const auto* operand = static_cast<const T*>(Reordered ? arguments.scratch : arguments.operand);
-    const SlimWindow* end = view.windows + arguments.cuts[part + 1].position;
-    for (const SlimWindow* window = view.windows + arguments.cuts[part].position; window < end;
-         ++window) {
-      multiply_window(view, window, operand, static_cast<T*>(arguments.result) + window->first_row);
-    }
-    if constexpr (Streaming) finish_streaming();
   }
 
  public:
-  static constexpr Phases phases =
-      Reordered ? Phases{{reorder_operand, multiply}} : Phases{{multiply}};
+  static void multiply(const Arguments& arguments, int part, int parts) {
+    const SlimView view(arguments);
+    const T* operand =
+        Reordered ? scratch_after_cursors<T>(arguments, parts) : P::operand(arguments).first;
+    for_each_window<Sharing>(arguments, part, parts, [&](const SlimWindow* window) {
+      multiply_window(view, window, operand, static_cast<T*>(arguments.result) + window->first_row);
+    });
+    if constexpr (Streaming) finish_streaming();
+  }
+
+  static constexpr Phases phases = Reordered ? Phases{{reorder_operand, multiply}}
+                                   : Sharing ? Phases{{reset_cursor, multiply}}
+                                             : Phases{{multiply}};
 };
 
 }  // namespace spbench::kernel

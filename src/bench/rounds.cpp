@@ -1,0 +1,75 @@
+#include "bench/rounds.hpp"
+
+#include <numeric>
+
+#include "core/hash.hpp"
+#include "results/statistics.hpp"
+
+namespace spbench {
+namespace {
+
+class Rounds {
+ public:
+  Rounds(const Bench& bench, const std::vector<Case>& cases, const std::vector<Record>& blanks)
+      : bench_(bench), cases_(cases), blanks_(blanks), held_(cases.size()) {}
+
+  void run() {
+    const int rounds = bench_.options.rounds;
+    std::size_t done = 0;
+    for (int round = 0; round < rounds; ++round) {
+      for (const std::size_t i : round_order(cases_, round, bench_.options)) {
+        bench_.observer.on_case_start(blanks_[i].name, done++,
+                                      cases_.size() * static_cast<std::size_t>(rounds));
+        if (held_[i].empty() || held_[i].back().status == Status::ok) run_one(i);
+      }
+    }
+    for (const Record& record : pooled_except(cases_.size())) bench_.observer.on_record(record);
+  }
+
+ private:
+  void run_one(std::size_t i) {
+    const bool is_foreign = cases_[i].kernel.variant->plugin != nullptr;
+    if (is_foreign) bench_.observer.on_foreign_code_start(pooled_except(i), blanks_[i]);
+    const bool is_repeat = !held_[i].empty();
+    run_case(bench_, cases_[i], blanks_[i], is_repeat, [&](const Record& record) {
+      if (is_foreign) bench_.observer.on_foreign_code_end();
+      if (bench_.options.rounds == 1) return bench_.observer.on_record(record);
+      held_[i].push_back(record);
+    });
+  }
+
+  std::vector<Record> pooled_except(std::size_t left_out) const {
+    std::vector<Record> records;
+    for (std::size_t i = 0; i < held_.size(); ++i) {
+      if (i != left_out && !held_[i].empty()) records.push_back(pool_rounds(held_[i]));
+    }
+    return records;
+  }
+
+  const Bench& bench_;
+  const std::vector<Case>& cases_;
+  const std::vector<Record>& blanks_;
+  std::vector<std::vector<Record>> held_;  ///< Each case's rounds, if there are several.
+};
+
+}  // namespace
+
+void run_rounds(const Bench& bench, const std::vector<Case>& cases,
+                const std::vector<Record>& blanks) {
+  Rounds(bench, cases, blanks).run();
+}
+
+std::vector<std::size_t> round_order(const std::vector<Case>& cases, int round,
+                                     const RunOptions& options) {
+  std::vector<std::size_t> order(cases.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (options.rounds > 1) {
+    const Index stream = scramble(scramble(options.seed) + static_cast<Index>(round));
+    std::ranges::sort(order, {}, [&](std::size_t i) { return scramble(stream + i); });
+  }
+  std::ranges::stable_partition(order,
+                                [&](std::size_t i) { return !is_users(*cases[i].kernel.variant); });
+  return order;
+}
+
+}  // namespace spbench

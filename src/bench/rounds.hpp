@@ -1,0 +1,17 @@
+#pragma once
+
+#include "bench/run_case.hpp"
+
+namespace spbench {
+
+/// Runs the cases on one matrix in as many rounds as the options say, and hands each record to the
+/// observer once it is final. `blanks` are the records as they start, one for each case.
+void run_rounds(const Bench& bench, const std::vector<Case>& cases,
+                const std::vector<Record>& blanks);
+
+/// The order of the cases in a round. With several rounds it is shuffled. A user's plugins come
+/// last, since one may crash.
+std::vector<std::size_t> round_order(const std::vector<Case>& cases, int round,
+                                     const RunOptions& options);
+
+}  // namespace spbench

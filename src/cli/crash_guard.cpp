@@ -1,0 +1,67 @@
+#include "cli/crash_guard.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <cstring>
+
+#include "cli/exit_code.hpp"
+#include "core/text.hpp"
+
+namespace spbench::cli {
+namespace {
+
+std::atomic<CrashGuard*> active_guard{nullptr};
+
+}  // namespace
+
+CrashGuard::CrashGuard(ResultOutput& output, std::vector<Record> unsaved, const Record& at_risk)
+    : file_(output.file_for_ending()) {
+  Record& failed = unsaved.emplace_back(at_risk);
+  failed.status = Status::failed;
+  for (const int signal : {0, SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP}) {
+    failed.reason = signal == 0
+                        ? "it called exit()"
+                        : fmt::format("it crashed: {} (signal {})", strsignal(signal), signal);
+    endings_.push_back({signal,
+                        output.ending_with(unsaved),
+                        fmt::format("error: {}: failed: {}; no later case ran\n",
+                                    printable(failed.name), *failed.reason),
+                        {}});
+  }
+
+  [[maybe_unused]] static const int registered = std::atexit([] { end_process(0); });
+  active_guard = this;
+  struct sigaction action {};
+  action.sa_handler = end_process;
+  action.sa_flags = SA_ONSTACK;
+  for (Ending& ending : endings_) {
+    if (ending.signal != 0) sigaction(ending.signal, &action, &ending.previous);
+  }
+}
+
+CrashGuard::~CrashGuard() {
+  for (const Ending& ending : endings_) {
+    if (ending.signal != 0) sigaction(ending.signal, &ending.previous, nullptr);
+  }
+  active_guard = nullptr;
+}
+
+void CrashGuard::end_process(int signal) {
+  const CrashGuard* guard = active_guard;
+  if (guard == nullptr) return;
+  // All of a team's threads tend to crash together, and only one may write.
+  static std::atomic_flag is_taken;
+  while (is_taken.test_and_set()) pause();
+  for (const Ending& ending : guard->endings_) {
+    if (ending.signal != signal) continue;
+    guard->file_.finish_from_signal_handler(ending.output);
+    [[maybe_unused]] const ssize_t written =
+        write(STDERR_FILENO, ending.message.data(), ending.message.size());
+  }
+  _exit(static_cast<int>(ExitCode::kernel_fault));
+}
+
+}  // namespace spbench::cli

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <csignal>
+#include <string>
+#include <vector>
+
+#include "results/result_output.hpp"
+
+namespace spbench::cli {
+
+/// While it lives, a crash or a call of exit() completes the output with a `failed` record, and
+/// ends the process with exit code 3. A signal handler can format nothing, so all the text is made
+/// beforehand. Only one may exist at a time.
+class CrashGuard {
+ public:
+  /// `unsaved` go into the output before `at_risk`.
+  CrashGuard(ResultOutput& output, std::vector<Record> unsaved, const Record& at_risk);
+  ~CrashGuard();
+  CrashGuard(const CrashGuard&) = delete;
+  CrashGuard& operator=(const CrashGuard&) = delete;
+
+ private:
+  struct Ending {
+    int signal;  ///< 0 for exit().
+    std::string output;
+    std::string message;
+    struct sigaction previous;
+  };
+
+  static void end_process(int signal);
+
+  OutputFile& file_;
+  std::vector<Ending> endings_;
+};
+
+}  // namespace spbench::cli

@@ -1,0 +1,51 @@
+// The host's side of include/spbench/plugin.h.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "formats/format.hpp"
+#include "jit/compiler.hpp"
+#include "spbench/plugin.h"
+
+namespace spbench {
+
+/// A plugin's code. It stays in memory to the end, since it may have started threads.
+struct LoadedPlugin {
+  const spbench_plugin* functions = nullptr;
+  std::optional<bool> compile_cached;  ///< Empty if it was built beforehand.
+  bool has_own_threads = false;        ///< It brings an OpenMP runtime that is not the host's.
+};
+
+/// Throws KernelError if the module is not a plugin that this release can use.
+LoadedPlugin open_plugin(const Module& module);
+
+/// Where the code of a variant comes from: a library's module, or a user's file.
+class Plugin {
+ public:
+  virtual ~Plugin() = default;
+
+  virtual bool is_library() const { return false; }
+  /// Why a library is missing and how to get it, if it is.
+  virtual std::optional<std::string> absence() { return std::nullopt; }
+  /// Of a library that is there.
+  virtual std::string version() { return {}; }
+
+  /// `constants` are compiler flags that define the case. Throws KernelError.
+  virtual LoadedPlugin load(const std::vector<std::string>& constants,
+                            const Compiler& compiler) = 0;
+};
+
+inline bool is_library(const Variant& variant) {
+  return variant.plugin && variant.plugin->is_library();
+}
+inline bool is_users(const Variant& variant) {
+  return variant.plugin && !variant.plugin->is_library();
+}
+
+/// A variant of csr, which hands the plain arrays to `plugin`.
+Variant plugin_variant(std::string_view name, std::string_view summary,
+                       std::shared_ptr<Plugin> plugin, bool is_prebuilt);
+
+}  // namespace spbench

@@ -1,0 +1,137 @@
+#include "formats/slim/panels.hpp"
+
+#include <numeric>
+
+#include "formats/cuts.hpp"
+#include "formats/packing.hpp"
+
+namespace spbench::slim {
+namespace {
+
+struct Segment {
+  Index panel;
+  Range entries;
+};
+
+/// Whether, in a sample of the entries, neighbours reach over more of the operand than the cache
+/// holds, and yet the segments are long.
+bool suits_panels(const Matrix& matrix, const Problem& problem, Index panel_bits) {
+  constexpr Index samples = 64;
+  constexpr Index shortest_mean_segment = 16;
+  Index widest_reach = 0;
+  Index entries = 0;
+  Index segments = 0;
+  Buffer<Index> columns;
+  Buffer<Index> rows;
+  for (Index sample = 0; sample < samples; ++sample) {
+    Range range = share(matrix.nnz(), sample, samples);
+    range.end = std::min(range.end, range.begin + batch_size / 4);
+    matrix.column_ids.read(range, columns);
+    matrix.read_row_ids(range, rows);
+    for (Index i = 1; i < range.size(); ++i, ++entries) {
+      segments +=
+          rows[i] != rows[i - 1] || (columns[i] ^ columns[i - 1]) >> panel_bits != 0 ? 1 : 0;
+      widest_reach = std::max(widest_reach,
+                              std::max(columns[i], columns[0]) - std::min(columns[i], columns[0]));
+    }
+  }
+  return widest_reach * problem.row_bytes() > problem.cache(2) &&
+         entries >= shortest_mean_segment * segments;
+}
+
+/// In the order of their entries. Leaves each row's count of them in `counts`.
+Buffer<Segment> find_segments(const Matrix& matrix, const Problem& problem, Index panel_bits,
+                              const Team& team, Buffer<Index>& counts) {
+  const Cuts cuts = make_cuts(matrix, problem, cut_between_rows);
+  std::vector<Buffer<Segment>> found(problem.parts());
+  team.run([&](int thread) {
+    const auto part = static_cast<Index>(thread);
+    Buffer<Segment> own;
+    for_each_row_batch(matrix, {cuts[part].row, cuts[part + 1].row}, 1, [&](const RowBatch& batch) {
+      Index entry = batch.first_entry();
+      for (Index row = batch.rows.begin; row < batch.rows.end; ++row) {
+        const Index earlier = own.size();
+        for (const Index column : batch.columns_of(row)) {
+          if (own.size() == earlier || own.back().panel != column >> panel_bits)
+            own.push_back({column >> panel_bits, {entry, entry}});
+          own.back().entries.end = ++entry;
+        }
+        counts[row] = own.size() - earlier;
+      }
+    });
+    found[part] = std::move(own);
+  });
+  for (const Buffer<Segment>& later : std::span(found).subspan(1)) {
+    found.front().insert(found.front().end(), later.begin(), later.end());
+  }
+  return std::move(found.front());
+}
+
+Matrix matrix_of_segments(const Matrix& whole, const Buffer<Range>& segments, const Team& team) {
+  Buffer<Index> offsets(segments.size() + 1, 0);
+  for (Index i = 0; i < segments.size(); ++i) offsets[i + 1] = offsets[i] + segments[i].size();
+  const std::vector<Index> starts = cut_by_cost(segments.size(), divide_up(whole.nnz(), piece_size),
+                                                [&](Index i) { return offsets[i]; });
+
+  const auto gathered = [&]<class Piece>(const Pieced<Piece>& source) {
+    std::vector<Piece> pieces(source.size() == 0 ? 0 : starts.size() - 1);
+    team.run_shares(pieces.size(), [&](Range own) {
+      Buffer<typename Piece::Element> elements;
+      for (Index piece = own.begin; piece < own.end; ++piece) {
+        const Index first = offsets[starts[piece]];
+        elements.resize(offsets[starts[piece + 1]] - first);
+        for (Index i = starts[piece]; i < starts[piece + 1]; ++i) {
+          source.read(segments[i].begin,
+                      std::span(elements).subspan(offsets[i] - first, segments[i].size()));
+        }
+        pieces[piece] = Piece(elements);
+      }
+    });
+    return Pieced<Piece>(std::move(pieces));
+  };
+  Matrix matrix;
+  matrix.rows.count = segments.size();
+  matrix.columns.count = whole.columns.count;
+  matrix.row_offsets.append(PackedInts(offsets));
+  matrix.column_ids = gathered(whole.column_ids);
+  matrix.values = gathered(whole.values);
+  matrix.extras = gathered(whole.extras);
+  matrix.is_complex = whole.is_complex;
+  matrix.is_transposed = whole.is_transposed;
+  return matrix;
+}
+
+}  // namespace
+
+std::optional<Panels> cut_into_panels(const Matrix& matrix, const Problem& problem,
+                                      const Team& team) {
+  const Index widest =
+      std::clamp<Index>(problem.cache(2) / 2 / problem.row_bytes(), 1, UINT16_MAX + 1);
+  const Index panel_bits = bits_to_hold(widest) - 1;
+  const bool outgrows_cache = matrix.columns.count * problem.row_bytes() > 2 * problem.cache(2);
+  // The segments are a second copy of the matrix, and are numbered in 32 bits.
+  const bool has_room = matrix.nnz() <= std::min<Index>(UINT32_MAX, memory::available() / 64);
+  if (!outgrows_cache || !has_room || !suits_panels(matrix, problem, panel_bits))
+    return std::nullopt;
+
+  Panels panels;
+  panels.offsets.assign(matrix.rows.count + 1, 0);
+  const Buffer<Segment> segments = find_segments(matrix, problem, panel_bits, team, panels.offsets);
+  std::exclusive_scan(panels.offsets.begin(), panels.offsets.end(), panels.offsets.begin(),
+                      Index{0});
+
+  // A counting sort by panel, after which each panel's cursor is at its end.
+  Buffer<Index>& next = panels.borders;
+  next.assign((matrix.columns.count >> panel_bits) + 1, 0);
+  for (const Segment& segment : segments) ++next[segment.panel];
+  std::exclusive_scan(next.begin(), next.end(), next.begin(), Index{0});
+  Buffer<Range> sorted(segments.size());
+  for (const Segment& segment : segments) {
+    panels.ids.push_back(next[segment.panel]++);
+    sorted[panels.ids.back()] = segment.entries;
+  }
+  panels.segments = matrix_of_segments(matrix, sorted, team);
+  return panels;
+}
+
+}  // namespace spbench::slim

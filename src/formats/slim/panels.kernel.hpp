@@ -1,0 +1,39 @@
+// Slim in column panels. `Inner` multiplies the rows' segments, panel after panel, so that it works
+// on one cache-sized piece of the operand at a time. A last phase adds up each row's segments.
+#pragma once
+
+#include "formats/kernel/row_product.hpp"
+#include "formats/slim/windows.kernel.hpp"
+
+namespace spbench::kernel {
+
+template <class P, class Inner>
+class SlimPanels {
+  using T = typename P::T;
+
+  static void multiply_segments(const Arguments& arguments, int part, int parts) {
+    Arguments inner = arguments;
+    inner.result = scratch_after_cursors<T>(arguments, parts);
+    Inner::multiply(inner, part, parts);
+  }
+
+  static void add_segments(const Arguments& arguments, int part, int parts) {
+    const SlimView view(arguments);
+    const typename P::Operand partial_sums{scratch_after_cursors<T>(arguments, parts)};
+    const auto result = P::result(arguments);
+    const Size end = arguments.cuts[part + 1].row;
+    for (Size row = arguments.cuts[part].row; row < end; ++row) {
+      for_each_panel<T, P::k>([&](auto sums, Size first) __attribute__((always_inline)) {
+        for (Size i = view.segment_offsets[row]; i < view.segment_offsets[row + 1]; ++i) {
+          sums.add_row(partial_sums.at(view.segments[i], first));
+        }
+        sums.write(result.at(row, first));
+      });
+    }
+  }
+
+ public:
+  static constexpr Phases phases{{reset_cursor, multiply_segments, add_segments}};
+};
+
+}  // namespace spbench::kernel

@@ -1,0 +1,43 @@
+// How the threads get their windows. Each starts on its own share, which its caches and its NUMA
+// node hold. One that is done helps the others, so that a slow core does not hold up the call.
+#pragma once
+
+#include "formats/slim/layout.kernel.hpp"
+
+namespace spbench::kernel {
+
+template <class T>
+T* scratch_after_cursors(const Arguments& arguments, int cursors) {
+  return static_cast<T*>(arguments.scratch) +
+         static_cast<Size>(cursors) * slim_cursor_bytes / sizeof(T);
+}
+
+inline Size* next_window_of(const Arguments& arguments, int part) {
+  return scratch_after_cursors<Size>(arguments, part);
+}
+
+/// The phase before one that shares windows.
+inline void reset_cursor(const Arguments& arguments, int part, int /*parts*/) {
+  *next_window_of(arguments, part) = arguments.cuts[part].position;
+}
+
+template <bool Sharing, class Body>
+[[gnu::always_inline]] inline void for_each_window(const Arguments& arguments, int part, int parts,
+                                                   Body body) {
+  // Few enough that the atomic step costs nothing, and enough to end together.
+  constexpr Size claims_a_share = 64;
+  const SlimWindow* windows = SlimView(arguments).windows;
+  for (int turn = 0; turn < (Sharing ? parts : 1); ++turn) {
+    const int owner = (part + turn) % parts;
+    Size first = arguments.cuts[owner].position;
+    const Size end = arguments.cuts[owner + 1].position;
+    const Size claim = Sharing ? (end - first) / claims_a_share + 1 : end - first;
+    do {
+      if constexpr (Sharing)
+        first = __atomic_fetch_add(next_window_of(arguments, owner), claim, __ATOMIC_RELAXED);
+      for (Size i = first; i < smaller(first + claim, end); ++i) body(windows + i);
+    } while (first + claim < end);
+  }
+}
+
+}  // namespace spbench::kernel

@@ -1,0 +1,53 @@
+# A module for each library that is found. The program loads them from lib/spbench.
+function(add_library_module name header library)
+  if(NOT header OR NOT library)
+    file(REMOVE "${PROJECT_BINARY_DIR}/${module_folder}/${name}.so")
+    return()
+  endif()
+  add_library(${name}_module MODULE ${name}.cpp)
+  set_target_properties(${name}_module PROPERTIES
+    PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${module_folder}"
+    CXX_VISIBILITY_PRESET hidden INSTALL_RPATH_USE_LINK_PATH ON)
+  target_include_directories(${name}_module PRIVATE "${PROJECT_SOURCE_DIR}/include")
+  target_include_directories(${name}_module SYSTEM PRIVATE "${header}")
+  target_link_libraries(${name}_module PRIVATE "${library}" OpenMP::OpenMP_CXX)
+  add_dependencies(spbench ${name}_module)
+  install(TARGETS ${name}_module LIBRARY DESTINATION "${module_folder}" COMPONENT ${ARGN})
+endfunction()
+
+find_path(GRAPHBLAS_HEADERS GraphBLAS.h PATH_SUFFIXES suitesparse)
+find_library(GRAPHBLAS_LIBRARY graphblas)
+add_library_module(graphblas "${GRAPHBLAS_HEADERS}" "${GRAPHBLAS_LIBRARY}" program)
+
+find_path(RSB_HEADERS rsb.h)
+find_library(RSB_LIBRARY rsb)
+add_library_module(librsb "${RSB_HEADERS}" "${RSB_LIBRARY}" program)
+
+# The first hint is where scripts/add_mkl.sh puts it. PyPI's library has only its numbered name.
+set(mkl_hints "${PROJECT_SOURCE_DIR}/build-mkl" ENV MKLROOT ENV CONDA_PREFIX ENV VIRTUAL_ENV)
+find_path(MKL_HEADERS mkl_spblas.h HINTS ${mkl_hints} PATH_SUFFIXES include include/mkl mkl)
+find_library(MKL_LIBRARY NAMES mkl_rt libmkl_rt.so.3 libmkl_rt.so.2 NAMES_PER_DIR
+             HINTS ${mkl_hints} PATH_SUFFIXES lib lib/intel64)
+if(MKL_HEADERS)
+  file(STRINGS "${MKL_HEADERS}/mkl_spblas.h" mkl_has_64_bit_calls REGEX mkl_sparse_optimize_64)
+  if(NOT mkl_has_64_bit_calls)
+    message(WARNING "The MKL in ${MKL_HEADERS} is too old: it lacks the _64 sparse functions")
+    unset(MKL_HEADERS CACHE)
+    unset(MKL_LIBRARY CACHE)
+  endif()
+endif()
+add_library_module(mkl "${MKL_HEADERS}" "${MKL_LIBRARY}" mkl)
+if(TARGET mkl_module)
+  # A folder inside the source tree is otherwise left out of the installed search path.
+  get_filename_component(mkl_folder "${MKL_LIBRARY}" DIRECTORY)
+  set_property(TARGET mkl_module PROPERTY INSTALL_RPATH "${mkl_folder}")
+endif()
+
+# These are compiled when they run. The target, which is never built, shows them to clang-tidy.
+add_library(source_plugins OBJECT EXCLUDE_FROM_ALL starter.cpp)
+target_include_directories(source_plugins PRIVATE "${PROJECT_SOURCE_DIR}/include")
+target_link_libraries(source_plugins PRIVATE OpenMP::OpenMP_CXX)
+if(TARGET Eigen3::Eigen)
+  target_sources(source_plugins PRIVATE eigen.cpp)
+  target_link_libraries(source_plugins PRIVATE Eigen3::Eigen)
+endif()

@@ -1,0 +1,172 @@
+// SuiteSparse:GraphBLAS at its fastest, which is to accumulate into a full matrix in place. The
+// dense matrices are lent to it by pack and unpack, which move pointers and copy nothing. The
+// result is lent as "iso", one 0 that stands for all, so that it need not be zeroed first.
+extern "C" {
+#include <GraphBLAS.h>
+}
+
+#include <array>
+#include <cstring>
+#include <tuple>
+
+#include "module.hpp"
+
+namespace spbench::modules {
+namespace {
+
+void check(GrB_Info info) {
+  if (info == GrB_OUT_OF_MEMORY) throw std::bad_alloc();
+  if (info != GrB_SUCCESS)
+    throw std::runtime_error("GraphBLAS returned status " + std::to_string(info));
+}
+
+/// GraphBLAS may replace an array that it was lent, but must not free it.
+std::array<const void*, 2> lent_arrays{};
+
+void free_unless_lent(void* block) {
+  if (block != lent_arrays[0] && block != lent_arrays[1]) std::free(block);
+}
+
+struct Arithmetic {
+  GrB_Type type;
+  GrB_BinaryOp plus;
+  GrB_Semiring plus_times;
+};
+
+Arithmetic arithmetic_for(const spbench_problem& problem) {
+  switch (problem.dtype) {
+    case SPBENCH_F32: return {GrB_FP32, GrB_PLUS_FP32, GrB_PLUS_TIMES_SEMIRING_FP32};
+    // Unsigned, which wraps.
+    case SPBENCH_I64: return {GrB_UINT64, GrB_PLUS_UINT64, GrB_PLUS_TIMES_SEMIRING_UINT64};
+    case SPBENCH_I32: return {GrB_UINT32, GrB_PLUS_UINT32, GrB_PLUS_TIMES_SEMIRING_UINT32};
+    case SPBENCH_I16: return {GrB_UINT16, GrB_PLUS_UINT16, GrB_PLUS_TIMES_SEMIRING_UINT16};
+    case SPBENCH_C128: return {GxB_FC64, GxB_PLUS_FC64, GxB_PLUS_TIMES_FC64};
+    case SPBENCH_C64: return {GxB_FC32, GxB_PLUS_FC32, GxB_PLUS_TIMES_FC32};
+    default: return {GrB_FP64, GrB_PLUS_FP64, GrB_PLUS_TIMES_SEMIRING_FP64};
+  }
+}
+
+class GrbMatrix {
+ public:
+  GrbMatrix(GrB_Type type, int64_t rows, int64_t columns) {
+    check(GrB_Matrix_new(&handle_, type, static_cast<GrB_Index>(rows),
+                         static_cast<GrB_Index>(columns)));
+  }
+  ~GrbMatrix() { GrB_Matrix_free(&handle_); }
+  GrbMatrix(const GrbMatrix&) = delete;
+  GrbMatrix& operator=(const GrbMatrix&) = delete;
+
+  GrB_Matrix get() const { return handle_; }
+
+ private:
+  GrB_Matrix handle_ = nullptr;
+};
+
+/// A full matrix whose array comes and goes.
+class Borrower : public GrbMatrix {
+ public:
+  Borrower(const spbench_problem& problem, int64_t rows, int64_t row_step)
+      : GrbMatrix(arithmetic_for(problem).type, rows, problem.k),
+        bytes_(static_cast<std::size_t>(rows * problem.k) * element_bytes(problem)),
+        by_columns_(row_step == 1) {}
+
+  std::size_t bytes() const { return bytes_; }
+
+  void borrow(void* array, bool is_iso) const {
+    check((by_columns_ ? GxB_Matrix_pack_FullC : GxB_Matrix_pack_FullR)(get(), &array, bytes_,
+                                                                        is_iso, nullptr));
+  }
+
+  void* give_back() const {
+    void* array = nullptr;
+    GrB_Index bytes = 0;
+    check((by_columns_ ? GxB_Matrix_unpack_FullC : GxB_Matrix_unpack_FullR)(get(), &array, &bytes,
+                                                                            nullptr, nullptr));
+    return array;
+  }
+
+ private:
+  std::size_t bytes_;
+  bool by_columns_;
+};
+
+class GraphblasProduct {
+ public:
+  GraphblasProduct(const spbench_problem& problem, spbench_plan& plan)
+      : arithmetic_(arithmetic_for(problem)),
+        element_bytes_(element_bytes(problem)),
+        a_(arithmetic_.type, problem.rows, problem.columns),
+        x_(problem, problem.columns, problem.operand_row_step),
+        y_(problem, problem.rows, problem.result_row_step) {
+    require_plain_values(problem, "GraphBLAS");
+    check(GxB_Global_Option_set(GxB_GLOBAL_NTHREADS, problem.threads));
+    const auto entries = static_cast<std::size_t>(problem.entries);
+    // It may work on a transposed copy of any of the three.
+    const std::size_t offset_bytes = static_cast<std::size_t>(problem.rows + 1) * sizeof(GrB_Index);
+    const std::size_t column_bytes = entries * sizeof(GrB_Index);
+    require_memory(
+        problem,
+        2 * (offset_bytes + column_bytes + entries * element_bytes_) + x_.bytes() + y_.bytes(),
+        "GraphBLAS");
+    const auto* values = static_cast<const char*>(problem.values);
+    const bool is_iso = entries > 0 && std::memcmp(values, values + element_bytes_,
+                                                   (entries - 1) * element_bytes_) == 0;
+    const std::size_t value_bytes = (is_iso ? 1 : entries) * element_bytes_;
+    plan.format_bytes = offset_bytes + column_bytes + value_bytes;
+    if (entries == 0) return;
+
+    auto offsets =
+        copy_indices<GrB_Index>(problem, problem.row_offsets, problem.rows + 1, problem.rows + 1);
+    auto columns =
+        copy_indices<GrB_Index>(problem, problem.column_indices, problem.entries, problem.entries);
+    auto stored = copy_values(problem, is_iso ? 1 : problem.entries);
+    auto [ap, aj, ax] = std::tuple<GrB_Index*, GrB_Index*, void*>(
+        offsets.release(), columns.release(), stored.release());
+    check(GxB_Matrix_pack_CSR(a_.get(), &ap, &aj, &ax, offset_bytes, column_bytes, value_bytes,
+                              is_iso, false, nullptr));
+    check(GrB_Matrix_wait(a_.get(), GrB_MATERIALIZE));
+    if (is_iso) set_text(plan.detail, "values=iso");
+  }
+
+  void multiply(const void* operand, void* result) const {
+    if (y_.bytes() == 0) return;
+    std::memset(result, 0, x_.bytes() == 0 ? y_.bytes() : element_bytes_);
+    if (x_.bytes() == 0) return;
+    lent_arrays = {operand, result};
+    x_.borrow(const_cast<void*>(operand), false);
+    y_.borrow(result, true);
+    check(GrB_mxm(y_.get(), nullptr, arithmetic_.plus, arithmetic_.plus_times, a_.get(), x_.get(),
+                  nullptr));
+    check(GrB_Matrix_wait(y_.get(), GrB_MATERIALIZE));
+    free_unless_lent(x_.give_back());
+    void* answer = y_.give_back();
+    if (answer != result) std::memcpy(result, answer, y_.bytes());
+    free_unless_lent(answer);
+    lent_arrays = {};
+  }
+
+ private:
+  Arithmetic arithmetic_;
+  std::size_t element_bytes_;
+  GrbMatrix a_;
+  Borrower x_;
+  Borrower y_;
+};
+
+std::string start_graphblas() {
+  GxB_init(GrB_NONBLOCKING, allocate, nullptr, nullptr, free_unless_lent);
+  std::array<int, 3> version{};
+  GxB_Global_Option_get(GxB_LIBRARY_VERSION, version.data());
+  return std::to_string(version[0]) + '.' + std::to_string(version[1]) + '.' +
+         std::to_string(version[2]);
+}
+
+}  // namespace
+}  // namespace spbench::modules
+
+const spbench_plugin* spbench_get_plugin() {
+  using namespace spbench::modules;
+  static const std::string version = start_graphblas();
+  static const spbench_plugin plugin = plugin_of<GraphblasProduct>(version.c_str());
+  return &plugin;
+}
