@@ -4,6 +4,7 @@
 #ifndef SPBENCH_PLUGIN_H
 #define SPBENCH_PLUGIN_H
 
+/* NOLINTBEGIN(modernize-deprecated-headers, readability-identifier-naming): this is C. */
 #include <stdint.h>
 
 #define SPBENCH_PLUGIN_VERSION 1
@@ -97,6 +98,8 @@ __attribute__((visibility("default"))) const struct spbench_plugin* spbench_get_
 #ifdef __cplusplus
 }
 #endif
+
+/* NOLINTEND(modernize-deprecated-headers, readability-identifier-naming) */
 
 /* When spbench compiles a plugin, it defines these for the case. A library that is built beforehand
  * may define them itself, and should then decline any other case. 0 for k stands for any. */

@@ -67,7 +67,7 @@ std::vector<std::size_t> round_order(const std::vector<Case>& cases, int round,
     const Index stream = scramble(scramble(options.seed) + static_cast<Index>(round));
     std::ranges::sort(order, {}, [&](std::size_t i) { return scramble(stream + i); });
   }
-  std::ranges::stable_partition(order,
+  std::stable_partition(order.begin(), order.end(),
                                 [&](std::size_t i) { return !is_users(*cases[i].kernel.variant); });
   return order;
 }

@@ -37,7 +37,7 @@ double count_drawn(Index draws, double population, double share, Index& state) {
 
 Index round_into(double number, Index low, Index high) {
   if (number >= static_cast<double>(high)) return high;
-  return std::clamp(static_cast<Index>(std::max(number, 0.0) + 0.5), low, high);
+  return std::clamp(static_cast<Index>(std::round(std::max(number, 0.0))), low, high);
 }
 
 /// The share after weighting its side by `weight`, and the other by one less that.

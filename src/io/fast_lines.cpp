@@ -132,6 +132,12 @@ const char* read_parts(const char* text, const FastRules& rules, double& real, d
   return text != nullptr ? past_line_end(text) : nullptr;
 }
 
+inline const char* read_value(DigitRuns& runs, const FastRules& rules, double& value) {
+  const char* start = runs.position();
+  const char* next = read_count(runs, rules.allows_point, value);
+  return next != nullptr ? next : read_parts(start, rules, value, nullptr);
+}
+
 const char* parse_lines(const char* text, const char* end, const FastRules& rules, Entries& entries,
                         Index& count) {
   // Copies, which the stores below cannot alias.
@@ -158,10 +164,9 @@ const char* parse_lines(const char* text, const char* end, const FastRules& rule
       }
     }
     if (!local.has_values) return nullptr;
-    const char* at = runs.position();
-    if (imaginary != nullptr) return read_parts(at, local, values[entry], imaginary + entry);
-    const char* next = read_count(runs, local.allows_point, values[entry]);
-    return next != nullptr ? next : read_parts(at, local, values[entry], nullptr);
+    if (imaginary != nullptr)
+      return read_parts(runs.position(), local, values[entry], imaginary + entry);
+    return read_value(runs, local, values[entry]);
   };
 
   Index entry = count;

@@ -11,8 +11,8 @@ struct Dense {
   Pointer first;
   Size rows = 1;
 
-  [[gnu::always_inline]] Dense at(Size row, Size column = 0) const {
-    return {first + (ByColumns ? column * rows + row : row * K + column), rows};
+  [[gnu::always_inline]] Dense at(Size i, Size c = 0) const {
+    return {first + (ByColumns ? c * rows + i : i * K + c), rows};
   }
 
   template <int Width = 1>

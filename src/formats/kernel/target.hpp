@@ -70,7 +70,8 @@ template <class V>
 template <auto K, class T>
 [[gnu::always_inline]] inline void prefetch_row(const T* row) {
   constexpr auto line = 64 / sizeof(T);
-  for (auto i = 0 * line; i < K && i < 4 * line; i += line) prefetch_far(row + i);
+  constexpr auto end = K < 4 * line ? K : 4 * line;
+  for (auto i = 0 * line; i < end; i += line) prefetch_far(row + i);
 }
 
 /// Makes streamed stores visible, so that their cost stays inside the call.

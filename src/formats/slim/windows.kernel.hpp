@@ -33,8 +33,7 @@ template <bool Sharing, class Body>
     const Size end = arguments.cuts[owner + 1].position;
     const Size claim = Sharing ? (end - first) / claims_a_share + 1 : end - first;
     do {
-      if constexpr (Sharing)
-        first = __atomic_fetch_add(next_window_of(arguments, owner), claim, __ATOMIC_RELAXED);
+      first = Sharing ? __atomic_fetch_add(next_window_of(arguments, owner), claim, __ATOMIC_RELAXED) : first;
       for (Size i = first; i < smaller(first + claim, end); ++i) body(windows + i);
     } while (first + claim < end);
   }
