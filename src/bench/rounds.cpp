@@ -68,7 +68,7 @@ std::vector<std::size_t> round_order(const std::vector<Case>& cases, int round,
     std::ranges::sort(order, {}, [&](std::size_t i) { return scramble(stream + i); });
   }
   std::stable_partition(order.begin(), order.end(),
-                                [&](std::size_t i) { return !is_users(*cases[i].kernel.variant); });
+                        [&](std::size_t i) { return !is_users(*cases[i].kernel.variant); });
   return order;
 }
 

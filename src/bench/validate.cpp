@@ -51,11 +51,8 @@ void refuse_overwriting_inputs(const std::string& output, const RunOptions& opti
   std::vector<std::string> inputs = options.inputs;
   if (!options.operand_file.empty()) inputs.push_back(options.operand_file);
   for (const PluginOptions& plugin : options.plugins) inputs.push_back(plugin.path);
-  for (const std::string& input : inputs) {
-    require(output.empty() || !would_overwrite(output, input),
-            fmt::format("writing {} would overwrite the input {}",
-                        output == "-" ? "standard output" : output, input));
-  }
+  if (output.empty()) return;
+  for (const std::string& input : inputs) refuse_overwriting(output, input);
 }
 
 }  // namespace spbench

@@ -59,9 +59,7 @@ std::string choice_names(std::string_view separator) {
 
 template <class Enum>
 Enum parse_choice(const std::string& text) {
-  for (const auto& choice : choices(Enum{})) {
-    if (choice.name == text) return choice.value;
-  }
+  if (const auto value = find_choice<Enum>(text)) return *value;
   throw InputError(fmt::format("{} is not one of {}", excerpt(text), choice_names<Enum>(", ")));
 }
 

@@ -22,5 +22,7 @@ Action define_info(CLI::App& command);
 Action define_convert(CLI::App& command);
 Action define_gen(CLI::App& command);
 Action define_source(CLI::App& command);
+Action define_compare(CLI::App& command);
+Action define_gate(CLI::App& command);
 
 }  // namespace spbench::cli

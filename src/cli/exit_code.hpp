@@ -4,7 +4,13 @@
 
 namespace spbench::cli {
 
-enum class ExitCode { done = 0, bad_input = 2, kernel_fault = 3, machine_could_not = 4 };
+enum class ExitCode {
+  done = 0,
+  regression = 1,
+  bad_input = 2,
+  kernel_fault = 3,
+  machine_could_not = 4
+};
 
 ExitCode exit_code_for(const std::exception& error);
 

@@ -28,6 +28,8 @@ constexpr std::array commands{
     Command{"gen", "Write a synthetic tensor", define_gen},
     Command{"list", "Show the operations, formats and variants", define_list},
     Command{"source", "Print the source that a case compiles", define_source},
+    Command{"gate", "Run two commands in turn, and fail if the new one is slower", define_gate},
+    Command{"compare", "Judge saved results, and fail if the new ones are slower", define_compare},
 };
 
 ExitCode dispatch(std::span<char*> arguments) {

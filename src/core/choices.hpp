@@ -1,6 +1,7 @@
 // The spellings of the enumerations, for the command line, case names and records alike.
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -65,6 +66,14 @@ inline Choices<Status> choices(Status /*tag*/) {
           {"skipped", Status::skipped},
           {"wrong", Status::wrong},
           {"failed", Status::failed}};
+}
+
+template <class Enum>
+std::optional<Enum> find_choice(std::string_view name) {
+  for (const auto& choice : choices(Enum{})) {
+    if (choice.name == name) return choice.value;
+  }
+  return std::nullopt;
 }
 
 template <class Enum>

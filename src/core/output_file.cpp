@@ -107,4 +107,10 @@ bool would_overwrite(const std::string& output, const std::string& other) {
   return fs::is_regular_file(written, ignored) && fs::equivalent(written, kept, ignored);
 }
 
+void refuse_overwriting(const std::string& output, const std::string& input) {
+  if (!would_overwrite(output, input)) return;
+  throw InputError(fmt::format("writing {} would overwrite the input {}",
+                               output == "-" ? "standard output" : output, input));
+}
+
 }  // namespace spbench

@@ -42,4 +42,7 @@ class OutputFile {
 /// True if writing to `output` would replace `other`. Either may be "-", and need not exist yet.
 bool would_overwrite(const std::string& output, const std::string& other);
 
+/// Throws InputError if it would.
+void refuse_overwriting(const std::string& output, const std::string& input);
+
 }  // namespace spbench

@@ -10,10 +10,10 @@
 #include <fstream>
 
 #include "core/embedded.hpp"
+#include "core/process.hpp"
 #include "core/text.hpp"
 #include "core/topology.hpp"
 #include "jit/cache.hpp"
-#include "jit/process.hpp"
 #include "spbench/error.hpp"
 
 namespace spbench {
@@ -126,7 +126,7 @@ Compiler::Compiler(const CompilerOptions& options)
 // The predefined macros tell both the compiler's version and what "native" means on this machine.
 void Compiler::probe() {
   const ProcessResult macros = run_process(command({"-x", "c++", "-dM", "-E", "/dev/null"}));
-  if (!macros.succeeded || macros.output.find("__cplusplus") == std::string::npos) {
+  if (!macros.succeeded() || macros.output.find("__cplusplus") == std::string::npos) {
     throw ResourceError(fmt::format("`{}` does not work as a C++ compiler{}{}",
                                     fmt::join(command({}), " "), macros.output.empty() ? "" : ": ",
                                     first_line(macros.output)));
@@ -165,7 +165,7 @@ Module Compiler::compile_plugin_file(const fs::path& file,
   if (is_c)
     std::erase_if(words, [](const std::string& word) { return word.starts_with("-std=c++"); });
   const ProcessResult result = run_process(words);
-  if (!result.succeeded) throw KernelError("the plugin did not compile:\n" + result.output);
+  if (!result.succeeded()) throw KernelError("the plugin did not compile:\n" + result.output);
   return {folder.path() / library_name, false};
 }
 
@@ -193,7 +193,7 @@ Module Compiler::build(const std::string& source, const std::vector<std::string>
   const fs::path output = folder.path() / library_name;
   write_source(input, source);
   const ProcessResult result = run_process(command(link_arguments(folder, input, "c++", flags)));
-  if (!result.succeeded) {
+  if (!result.succeeded()) {
     // Without a diagnostic on a line of the source, it lacked memory or disk space, or crashed.
     const auto says = [&](const char* words) {
       return result.output.find(words) != std::string::npos;

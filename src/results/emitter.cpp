@@ -7,6 +7,7 @@
 #include "results/csv.hpp"
 #include "results/json.hpp"
 #include "results/table.hpp"
+#include "results/trackers.hpp"
 #include "results/varmatmul.hpp"
 
 namespace spbench {
@@ -14,11 +15,14 @@ namespace spbench {
 const std::vector<EmitForm>& emit_forms() {
   static const std::vector<EmitForm> forms{
       {"table", {".txt"}, make_table_emitter},
-      {"csv", {".csv"}, make_csv_emitter},
-      {"json", {".json"}, make_json_emitter},
-      {"jsonl", {".jsonl", ".ndjson"}, make_json_lines_emitter},
+      {"csv", {".csv"}, make_csv_emitter, true},
+      {"json", {".json"}, make_json_emitter, true},
+      {"jsonl", {".jsonl", ".ndjson"}, make_json_lines_emitter, true},
       {"markdown", {".md"}, make_markdown_emitter},
-      {"varmatmul", {}, make_varmatmul_emitter, false, set_varmatmul_defaults},
+      {"varmatmul", {}, make_varmatmul_emitter, false, false, set_varmatmul_defaults},
+      {"gbench", {}, make_gbench_emitter, false, false},
+      {"bencher", {}, make_bencher_emitter, false, false},
+      {"gh-action", {}, make_gh_action_emitter, false, false},
   };
   return forms;
 }

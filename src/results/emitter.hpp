@@ -41,7 +41,8 @@ struct EmitForm {
   std::string_view name;
   std::vector<std::string_view> extensions;
   std::unique_ptr<Emitter> (*make)(const EmitSettings&);
-  bool has_reasons = true;  ///< It can say why a case was skipped.
+  bool is_readable = false;  ///< Its records can be read back.
+  bool has_reasons = true;   ///< It can say why a case was skipped.
   /// Fills in the options that this form has other defaults for.
   void (*set_defaults)(RunOptions&) = nullptr;
 };

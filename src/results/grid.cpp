@@ -21,6 +21,8 @@ std::string Grid::as_text(bool colour) const {
     }
   }
 
+  const auto mark =
+      highlight == Highlight::good ? fmt::terminal_color::green : fmt::terminal_color::red;
   std::string text;
   for (const Row& line : lines) {
     std::string padded;
@@ -30,8 +32,7 @@ std::string Grid::as_text(bool colour) const {
       padded += columns[i].align == Align::left ? line.cells[i] + padding : padding + line.cells[i];
     }
     padded.erase(padded.find_last_not_of(' ') + 1);
-    if (colour && line.highlighted)
-      padded = fmt::format(fg(fmt::terminal_color::green), "{}", padded);
+    if (colour && line.highlighted) padded = fmt::format(fg(mark), "{}", padded);
     text += padded + '\n';
   }
   return text;

@@ -9,6 +9,7 @@ namespace spbench {
 /// Rows of text under headings, for a terminal or for Markdown.
 struct Grid {
   enum class Align { left, right };
+  enum class Highlight { good, bad };
   struct Column {
     std::string heading;
     Align align = Align::right;
@@ -20,6 +21,7 @@ struct Grid {
 
   std::vector<Column> columns;
   std::vector<Row> rows;
+  Highlight highlight = Highlight::good;
 
   std::string as_text(bool colour) const;
   std::string as_markdown() const;

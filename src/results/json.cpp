@@ -10,8 +10,6 @@
 namespace spbench {
 namespace {
 
-constexpr int schema = 1;
-
 template <class T>
 Json field(const T& value) {
   return value;
@@ -44,7 +42,7 @@ class JsonEmitter : public CopyableEmitter<JsonEmitter> {
                       {"version", environment.version},
                       {"command_line", command_line_},
                       {"time", environment.time}};
-    return fmt::format("{{\"schema\":{},\n\"environment\":{},\n\"results\":[", schema,
+    return fmt::format("{{\"schema\":{},\n\"environment\":{},\n\"results\":[", json_schema,
                        json_text(object));
   }
 

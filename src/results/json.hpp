@@ -4,6 +4,8 @@
 
 namespace spbench {
 
+inline constexpr int json_schema = 1;
+
 std::unique_ptr<Emitter> make_json_emitter(const EmitSettings& settings);
 
 /// One record a line, and nothing else.

@@ -5,27 +5,21 @@
 #include <numbers>
 
 namespace spbench {
-namespace {
-
-/// The largest r for which fewer than r of n fair coins show heads with at most 2.5% chance. The
-/// r-th smallest and r-th largest samples then bound the median.
-std::size_t interval_rank(std::size_t n) {
+std::size_t sign_test_rank(std::size_t n, double error_rate) {
   double log_chance = -static_cast<double>(n) * std::numbers::ln2;
   double tail = 0;
   for (std::size_t heads = 0;; ++heads) {
     tail += std::exp(log_chance);
-    if (tail > 0.025) return heads;
+    if (tail > error_rate / 2) return heads;
     log_chance += std::log(static_cast<double>(n - heads) / static_cast<double>(heads + 1));
   }
 }
 
-}  // namespace
-
-SampleSummary summarize(std::vector<double> samples) {
+SampleSummary summarize(std::vector<double> samples, double error_rate) {
   std::ranges::sort(samples);
   const std::size_t n = samples.size();
   SampleSummary summary{samples.front(), (samples[(n - 1) / 2] + samples[n / 2]) / 2, std::nullopt};
-  if (const std::size_t rank = interval_rank(n); rank > 0) {
+  if (const std::size_t rank = sign_test_rank(n, error_rate); rank > 0) {
     summary.interval = {samples[rank - 1], samples[n - rank]};
   }
   return summary;

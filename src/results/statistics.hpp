@@ -15,15 +15,20 @@ struct Interval {
 struct SampleSummary {
   double min;
   double median;
-  /// Holds the true median with at least 95% confidence, whatever the distribution, if the samples
-  /// are independent. Empty below 6 samples, where even their whole range gives less.
+  /// Holds the true median but for the error rate, whatever the distribution, if the samples
+  /// are independent. Empty if even their whole range does not: at 5%, below 6 samples.
   std::optional<Interval> interval;
 };
 
+inline constexpr double usual_error_rate = 0.05;
 inline constexpr int fewest_samples_for_interval = 6;
 
+/// The largest r for which the r-th smallest and r-th largest of n samples miss their median at no
+/// more than that rate. 0 if there is none.
+std::size_t sign_test_rank(std::size_t n, double error_rate);
+
 /// Needs at least one sample.
-SampleSummary summarize(std::vector<double> samples);
+SampleSummary summarize(std::vector<double> samples, double error_rate = usual_error_rate);
 
 /// Sets the fields that follow from `samples_ms`, but for the rates.
 void summarize_samples(Record& record);

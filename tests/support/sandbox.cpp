@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "core/process.hpp"
 #include "core/text.hpp"
-#include "jit/process.hpp"
 #include "support/build_facts.hpp"
 #include "support/helpers.hpp"
 

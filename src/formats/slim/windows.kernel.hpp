@@ -33,7 +33,9 @@ template <bool Sharing, class Body>
     const Size end = arguments.cuts[owner + 1].position;
     const Size claim = Sharing ? (end - first) / claims_a_share + 1 : end - first;
     do {
-      first = Sharing ? __atomic_fetch_add(next_window_of(arguments, owner), claim, __ATOMIC_RELAXED) : first;
+      first = Sharing
+                  ? __atomic_fetch_add(next_window_of(arguments, owner), claim, __ATOMIC_RELAXED)
+                  : first;
       for (Size i = first; i < smaller(first + claim, end); ++i) body(windows + i);
     } while (first + claim < end);
   }

@@ -1,14 +1,16 @@
-#include "jit/process.hpp"
+#include "core/process.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
 
+#include "core/descriptor.hpp"
 #include "core/text.hpp"
 #include "spbench/error.hpp"
 
@@ -16,7 +18,7 @@ namespace spbench {
 namespace {
 
 /// Returns 0, or the number of the error.
-int spawn(std::vector<std::string>& command, int output, pid_t& child) {
+int spawn(std::vector<std::string>& command, int output, int errors, pid_t& child) {
   std::vector<char*> arguments(command.size() + 1, nullptr);
   for (std::size_t i = 0; i < command.size(); ++i) arguments[i] = command[i].data();
 
@@ -25,37 +27,30 @@ int spawn(std::vector<std::string>& command, int output, pid_t& child) {
   // Our own standard input may be the tensor.
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
   const int error =
       posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   return error;
 }
 
-std::string read_to_end(int descriptor) {
-  std::string text;
-  std::array<char, 4096> buffer{};
-  for (;;) {
-    const ssize_t count = read(descriptor, buffer.data(), buffer.size());
-    if (count > 0) text.append(buffer.data(), static_cast<std::size_t>(count));
-    if (count == 0 || (count < 0 && errno != EINTR)) return text;
-  }
-}
-
 }  // namespace
 
-ProcessResult run_process(std::vector<std::string> command) {
+ProcessResult run_process(std::vector<std::string> command, ErrorStream error_stream) {
   const auto refusal = [&] {
     const std::string cause = system_error_text();
     return ResourceError(fmt::format("cannot run {}: {}", command.front(), cause));
   };
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw refusal();
+  // A second pipe could fill while the first is read, and a file cannot.
+  const Descriptor errors(memfd_create("stderr", MFD_CLOEXEC));
   pid_t child = 0;
-  const int error = spawn(command, ends[1], child);
+  const int error =
+      spawn(command, ends[1], error_stream == ErrorStream::apart ? errors.get() : ends[1], child);
   close(ends[1]);
-  ProcessResult result{false, read_to_end(ends[0])};
-  close(ends[0]);
+  ProcessResult result;
+  result.output = Descriptor(ends[0]).read_to_end();
   if (error != 0) {
     errno = error;
     throw refusal();
@@ -63,7 +58,10 @@ ProcessResult run_process(std::vector<std::string> command) {
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }
-  result.succeeded = WIFEXITED(status) && WEXITSTATUS(status) == 0;
+  if (WIFEXITED(status)) result.exit_code = WEXITSTATUS(status);
+  if (WIFSIGNALED(status)) result.signal = WTERMSIG(status);
+  lseek(errors.get(), 0, SEEK_SET);
+  result.errors = errors.read_to_end();
   return result;
 }
 

@@ -1,0 +1,44 @@
+#include "judge/compare.hpp"
+
+#include "cli/arguments.hpp"
+#include "cli/judge_command.hpp"
+#include "core/output_file.hpp"
+#include "results/saved_results.hpp"
+
+namespace spbench::cli {
+namespace {
+
+struct CompareCommand : JudgeCommand {
+  std::string old_path;
+  std::string new_path;
+
+  std::vector<Record> read_side(const std::string& path, Observer& observer) const {
+    std::vector<Record> records;
+    for (const SavedResults& saved : read_results(path, observer)) {
+      refuse_overwriting(output, saved.source);
+      records.insert(records.end(), saved.records.begin(), saved.records.end());
+    }
+    return records;
+  }
+};
+
+}  // namespace
+
+Action define_compare(CLI::App& command) {
+  const auto state = std::make_shared<CompareCommand>();
+  add_text(command, "OLD", "FILE", "A result file of run, or a folder of them", state->old_path)
+      ->required();
+  add_text(command, "NEW", "FILE", "The same, after the change", state->new_path)->required();
+  state->add_options(command);
+  command.footer(R"(Examples:
+  spbench compare main-runs/ branch-runs/ -o verdict.md
+  spbench compare old.csv new.csv --metric pack_ms --threshold 20)");
+  return [state](const std::string& /*command_line*/) {
+    return state->execute([&](Observer& observer) {
+      const std::vector<Record> before = state->read_side(state->old_path, observer);
+      return compare(before, state->read_side(state->new_path, observer), state->options, observer);
+    });
+  };
+}
+
+}  // namespace spbench::cli

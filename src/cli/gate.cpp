@@ -1,0 +1,56 @@
+#include "judge/gate.hpp"
+
+#include <random>
+
+#include "cli/arguments.hpp"
+#include "cli/judge_command.hpp"
+#include "core/output_file.hpp"
+#include "judge/gated_command.hpp"
+
+namespace spbench::cli {
+namespace {
+
+struct GateCommand : JudgeCommand {
+  std::string old_command;
+  std::string new_command;
+  GateOptions plan{.seed = std::random_device()()};
+
+  Judgement judge(Observer& observer) const {
+    for (const std::string& word : split_words(old_command + ' ' + new_command)) {
+      std::error_code ignored;
+      if (std::filesystem::exists(word, ignored)) refuse_overwriting(output, word);
+    }
+    const auto run_side = [&](Evidence::Side side) {
+      return side == Evidence::Side::before ? run_gated_command(old_command, "--old")
+                                            : run_gated_command(new_command, "--new");
+    };
+    return gate(run_side, plan, options, observer);
+  }
+};
+
+}  // namespace
+
+Action define_gate(CLI::App& command) {
+  using Text = const std::string&;
+  const auto state = std::make_shared<GateCommand>();
+  add_text(command, "--old", "COMMAND", "Prints run's CSV or JSON; it is run without a shell",
+           state->old_command)
+      ->required();
+  add_text(command, "--new", "COMMAND", "The same, after the change", state->new_command)
+      ->required();
+  add_value(command, "--pairs", "N",
+            fmt::format("Pairs of runs in each of up to {} batches [{}]", gate_batches,
+                        state->plan.pairs),
+            [state](Text count) { state->plan.pairs = parse_number<std::uint32_t>(count); });
+  add_value(command, "--seed", "N", "Seeds the order of the runs [random]",
+            [state](Text seed) { state->plan.seed = parse_number<std::uint64_t>(seed); });
+  state->add_options(command);
+  command.footer(R"(Example:
+  spbench gate --old 'spbench run t.tns --plugin mine=old.so --variant mine' \
+               --new 'spbench run t.tns --plugin mine=new.so --variant mine')");
+  return [state](Text /*command_line*/) {
+    return state->execute([&](Observer& observer) { return state->judge(observer); });
+  };
+}
+
+}  // namespace spbench::cli

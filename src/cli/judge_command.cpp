@@ -1,0 +1,85 @@
+#include "cli/judge_command.hpp"
+
+#include <unistd.h>
+
+#include <cmath>
+
+#include "cli/arguments.hpp"
+#include "cli/console.hpp"
+#include "cli/shared_options.hpp"
+#include "core/output_file.hpp"
+#include "judge/judgement_text.hpp"
+#include "results/emitter.hpp"
+
+namespace spbench::cli {
+namespace {
+
+/// Keeps the warnings, since whoever reads a pull request does not see standard error.
+class WarningKeeper : public Console {
+ public:
+  using Console::Console;
+
+  void on_warning(const std::string& text) override {
+    warnings.push_back(text);
+    Console::on_warning(text);
+  }
+
+  std::vector<std::string> warnings;
+};
+
+double parse_threshold(std::string text) {
+  if (text.ends_with('%')) text.pop_back();
+  const auto percent = parse_number<double>(text);
+  if (!std::isfinite(percent) || percent < 0)
+    throw InputError(excerpt(text) + " is not a percentage of 0 or more");
+  return percent;
+}
+
+JudgementForm form_by_extension(const std::string& path) {
+  const EmitForm* form = emit_form_for_file(path);
+  return form == nullptr ? JudgementForm::table
+                         : find_choice<JudgementForm>(form->name).value_or(JudgementForm::table);
+}
+
+}  // namespace
+
+void JudgeCommand::add_options(CLI::App& command) {
+  using Text = const std::string&;
+  add_value(command, "--threshold", "PERCENT",
+            fmt::format("The slowdown that counts [{}]", options.threshold_percent),
+            [this](Text percent) { options.threshold_percent = parse_threshold(percent); });
+  add_value(command, "--metric", "FIELD",
+            fmt::format("The record's time, size or rate to judge [{}]", options.metric.name()),
+            [this](Text name) { options.metric = Metric(name); });
+  command.add_flag("--strict", options.is_strict, "Fail on an inconclusive case too");
+  command.add_flag("--allow-missing", options.allows_missing,
+                   "Pass a case that has gone or is now skipped");
+  add_value(command, "--emit", choice_names<JudgementForm>("|"),
+            "The form [by -o's extension, else table]",
+            [this](Text name) { form = parse_choice<JudgementForm>(name); });
+  add_text(command, "-o,--output", "FILE", "Write the verdicts here", output);
+  add_quiet(command, quiet);
+}
+
+ExitCode JudgeCommand::execute(const std::function<Judgement(Observer&)>& judge) const {
+  OutputFile file(output);
+  WarningKeeper console(quiet);
+  const Judgement judgement = judge(console);
+  console.clear_progress();
+  switch (form.value_or(form_by_extension(output))) {
+    case JudgementForm::table:
+      file.write(judgement_as_table(judgement, output == "-" && takes_colour(STDOUT_FILENO)));
+      break;
+    case JudgementForm::markdown:
+      file.write(judgement_as_markdown(judgement, console.warnings));
+      break;
+    case JudgementForm::json: file.write(judgement_as_json(judgement));
+  }
+  file.publish();
+  if (output != "-" && !quiet)
+    console.show(judgement_as_table(judgement, takes_colour(STDERR_FILENO)));
+  if (judgement.count(Verdict::wrong) > 0) return ExitCode::kernel_fault;
+  return judgement.has_failure() ? ExitCode::regression : ExitCode::done;
+}
+
+}  // namespace spbench::cli

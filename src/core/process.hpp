@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace spbench {
+
+enum class ErrorStream { with_output, apart };
+
+struct ProcessResult {
+  std::optional<int> exit_code;  ///< Empty if a signal ended it.
+  int signal = 0;
+  std::string output;
+  std::string errors;  ///< Standard error, if it was kept apart.
+
+  bool succeeded() const { return exit_code == 0; }
+};
+
+/// Runs a program from PATH, without a shell and with no input, and waits for it.
+/// Throws ResourceError if it cannot be started.
+ProcessResult run_process(std::vector<std::string> command,
+                          ErrorStream error_stream = ErrorStream::with_output);
+
+}  // namespace spbench

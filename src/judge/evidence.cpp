@@ -1,0 +1,140 @@
+#include "judge/evidence.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/choices.hpp"
+#include "core/text.hpp"
+
+namespace spbench {
+namespace {
+
+const Record* find_fault(const CaseRuns& runs) {
+  const auto found = std::ranges::find_if(runs.others, is_fault);
+  return found == runs.others.end() ? nullptr : &*found;
+}
+
+std::string why_unmeasured(const Record& record) {
+  if (record.status == Status::ok) return "it lacks the metric";
+  const std::string reason = record.reason.value_or("no reason is given");
+  return fmt::format("{}: {}", name_of(record.status), reason.substr(0, reason.find('\n')));
+}
+
+CaseRuns& runs_of(MatchedCase& matched, Evidence::Side side) {
+  return side == Evidence::Side::before ? matched.before : matched.after;
+}
+
+template <class Field>
+void warn_if_different(const std::vector<MatchedCase>& cases, Field Record::*field,
+                       std::string_view what, Observer& observer) {
+  std::set<std::string> before;
+  std::set<std::string> after;
+  const auto collect = [&](const CaseRuns& runs, std::set<std::string>& values) {
+    for (const Record& record : runs.measured) {
+      if (const std::optional<std::string> value = record.*field) values.insert(*value);
+    }
+  };
+  for (const MatchedCase& matched : cases) {
+    if (matched.verdict_by_status()) continue;
+    collect(matched.before, before);
+    collect(matched.after, after);
+  }
+  if (before.empty() || after.empty() || (before == after && before.size() == 1)) return;
+  observer.on_warning(fmt::format("the {} differs, which may explain a change: old {}; new {}",
+                                  what, fmt::join(before, " and "), fmt::join(after, " and ")));
+}
+
+}  // namespace
+
+bool is_fault(const Record& record) {
+  return record.status == Status::wrong || record.status == Status::failed;
+}
+
+std::vector<double> CaseRuns::values(const Metric& metric) const {
+  std::vector<double> values;
+  for (const Record& record : measured) values.push_back(metric.of(record).value_or(0));
+  return values;
+}
+
+std::optional<CaseVerdict> MatchedCase::verdict_by_status() const {
+  const auto verdict = [&](Verdict which, const std::string& note) {
+    return CaseVerdict{.name = name, .verdict = which, .note = note};
+  };
+  if (const Record* fault = find_fault(after))
+    return verdict(Verdict::wrong, why_unmeasured(*fault));
+  if (before.measured.empty()) {
+    return verdict(Verdict::added,
+                   before.others.empty() ? "" : "it was " + why_unmeasured(before.others.front()));
+  }
+  if (!after.others.empty()) return verdict(Verdict::missing, why_unmeasured(after.others.front()));
+  if (after.measured.empty()) return verdict(Verdict::missing, "the new side does not have it");
+  if (after.absences > 0) return verdict(Verdict::missing, "some new runs do not have it");
+  return std::nullopt;
+}
+
+bool MatchedCase::is_idle() const {
+  return before.measured.empty() && after.measured.empty() && find_fault(after) == nullptr;
+}
+
+void Evidence::add(Side side, const std::vector<Record>& records) {
+  for (const Record& record : records) {
+    if (record.fingerprint) {
+      const std::string& known =
+          fingerprints_.emplace(record.name, *record.fingerprint).first->second;
+      if (known != *record.fingerprint) {
+        throw InputError(fmt::format(
+            "{}: the input has changed, from fingerprint {} to {}, so its times cannot be compared",
+            record.name, known, *record.fingerprint));
+      }
+    }
+    const auto [place, is_first] = places_.emplace(record.name, cases_.size());
+    if (is_first) cases_.push_back({record.name, {}, {}});
+    CaseRuns& runs = runs_of(cases_[place->second], side);
+    const bool is_measured = record.status == Status::ok && metric_.of(record);
+    (is_measured ? runs.measured : runs.others).emplace_back(record).samples_ms = {};
+  }
+}
+
+void Evidence::add_process(Side side, const std::vector<Record>& records) {
+  add(side, records);
+  for (MatchedCase& matched : cases_) {
+    if (std::ranges::count(records, matched.name, &Record::name) == 0)
+      ++runs_of(matched, side).absences;
+  }
+}
+
+Judgement Evidence::judge(const JudgeOptions& options,
+                          const std::function<CaseVerdict(const MatchedCase&)>& by_figures) const {
+  Judgement judgement{options};
+  for (const MatchedCase& matched : cases_) {
+    if (matched.is_idle()) continue;
+    const std::optional<CaseVerdict> by_status = matched.verdict_by_status();
+    judgement.cases.push_back(by_status ? *by_status : by_figures(matched));
+  }
+  if (count_comparable() == 0 && !judgement.has_failure()) {
+    throw InputError(fmt::format(
+        "no case has a {} on both sides, so there is nothing to judge; cases are matched by name",
+        metric_.name()));
+  }
+  return judgement;
+}
+
+std::size_t Evidence::count_comparable() const {
+  return static_cast<std::size_t>(std::ranges::count_if(
+      cases_, [](const MatchedCase& matched) { return !matched.verdict_by_status(); }));
+}
+
+void Evidence::remark(Observer& observer) const {
+  warn_if_different(cases_, &Record::cpu, "CPU", observer);
+  warn_if_different(cases_, &Record::compiler, "compiler", observer);
+  const auto idle = static_cast<std::size_t>(std::ranges::count_if(cases_, &MatchedCase::is_idle));
+  if (idle == 0) return;
+  observer.on_note(fmt::format("neither side has a {} for {}, such as {}", metric_.name(),
+                               counted(idle, "case", "cases"),
+                               std::ranges::find_if(cases_, &MatchedCase::is_idle)->name));
+}
+
+}  // namespace spbench

@@ -1,0 +1,67 @@
+// The records of the old and the new side, matched by name.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "judge/judgement.hpp"
+#include "spbench/observer.hpp"
+
+namespace spbench {
+
+/// Wrong or failed.
+bool is_fault(const Record& record);
+
+/// One side's records of a case.
+struct CaseRuns {
+  std::vector<Record> measured;
+  std::vector<Record> others;  ///< Those that are not ok, or lack the metric.
+  int absences = 0;            ///< Runs that should have reported it, and did not.
+
+  std::vector<double> values(const Metric& metric) const;
+};
+
+struct MatchedCase {
+  std::string name;
+  CaseRuns before;
+  CaseRuns after;
+
+  /// Its verdict, if that rests on which runs there are and not on their figures.
+  std::optional<CaseVerdict> verdict_by_status() const;
+  /// Neither side has a figure for it, and the new side no fault.
+  bool is_idle() const;
+};
+
+class Evidence {
+ public:
+  enum class Side { before, after };
+
+  explicit Evidence(Metric metric) : metric_(std::move(metric)) {}
+
+  /// Throws InputError if a case's fingerprint is not the one that it had so far.
+  void add(Side side, const std::vector<Record>& records);
+
+  /// Adds the whole output of a process, so a case that earlier ones had is now absent.
+  void add_process(Side side, const std::vector<Record>& records);
+
+  /// A verdict for each case, in the order in which they first appeared. `by_figures` gives those
+  /// of the comparable ones. Throws InputError if it would pass without having compared anything.
+  Judgement judge(const JudgeOptions& options,
+                  const std::function<CaseVerdict(const MatchedCase&)>& by_figures) const;
+
+  /// The cases that need statistics, over which the error rate is shared.
+  std::size_t count_comparable() const;
+
+  /// Warns of another CPU or compiler, and of cases that neither side ran.
+  void remark(Observer& observer) const;
+
+ private:
+  Metric metric_;
+  std::vector<MatchedCase> cases_;
+  std::map<std::string, std::size_t> places_;
+  std::map<std::string, std::string> fingerprints_;
+};
+
+}  // namespace spbench

@@ -1,0 +1,200 @@
+#include "results/saved_results.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <sstream>
+
+#include "core/descriptor.hpp"
+#include "core/text.hpp"
+#include "results/csv.hpp"
+#include "results/json.hpp"
+#include "results/record_reader.hpp"
+
+namespace spbench {
+namespace {
+
+constexpr const char* readable_forms = "run's CSV, JSON or JSON Lines";
+
+template <class Read>
+void add_record(SavedResults& saved, std::string_view unit, std::size_t number, Read read) {
+  try {
+    saved.records.push_back(read());
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{} {}: {}", unit, number, error.what()));
+  }
+}
+
+void note_field(const std::string& name, SavedResults& saved) {
+  bool is_known = name == "samples_ms";
+  const Record blank;
+  for_each_field(blank, [&](const char* field, const auto& /*value*/) {
+    is_known = is_known || field == name;
+  });
+  if (!is_known) saved.unknown_fields.insert(name);
+}
+
+Record read_object(const Json& object, SavedResults& saved) {
+  for (const auto& item : object.items()) note_field(item.key(), saved);
+  return record_from_json(object);
+}
+
+bool is_blank(std::string_view text) { return text.find_first_not_of(" \t\r\n") == text.npos; }
+
+void read_csv(std::string_view text, SavedResults& saved) {
+  saved.form = "csv";
+  // No field's name holds one of these, and a spreadsheet may save with any.
+  const std::size_t first_separator = text.find_first_of(",;\t");
+  const char separator = first_separator == text.npos ? ',' : text[first_separator];
+  const std::vector<CsvRow> rows = split_csv(text, separator);
+  const std::vector<std::string>& header = rows.front().cells;
+  if (std::ranges::count(header, "name") == 0) {
+    throw InputError(fmt::format("it is not {}: it starts with {}", readable_forms, excerpt(text)));
+  }
+  for (const std::string& name : header) note_field(name, saved);
+  for (const CsvRow& row : rows) {
+    // Files that were joined repeat the header.
+    if (row.cells == header || std::ranges::all_of(row.cells, is_blank)) continue;
+    saved.lacks_last_break = !row.is_ended;
+    if (!row.is_ended && row.cells.size() < header.size()) {
+      saved.is_torn = true;
+    } else {
+      add_record(saved, "line", row.line, [&] { return record_from_csv(header, row.cells); });
+    }
+  }
+}
+
+Environment read_environment(const Json& object) {
+  Environment environment;
+  const auto take = [&]<class T>(const char* key, T& member) {
+    if (object.contains(key) && !object[key].is_null()) member = object[key].get<T>();
+  };
+  take("host", environment.host);
+  take("cpu", environment.cpu);
+  take("cores", environment.cores);
+  take("cache_bytes", environment.cache_bytes);
+  take("compiler", environment.compiler.emplace());
+  take("compiler_flags", environment.compiler_flags);
+  take("libraries", environment.libraries);
+  take("version", environment.version);
+  take("time", environment.time);
+  return environment;
+}
+
+void read_document(const Json& document, SavedResults& saved) {
+  saved.form = "json";
+  if (document.value("schema", json_schema) > json_schema) {
+    throw InputError(fmt::format("it has schema {}, which needs a later spbench",
+                                 json_text(document["schema"])));
+  }
+  if (document.contains("environment"))
+    saved.environment = read_environment(document["environment"]);
+  std::size_t number = 0;
+  for (const Json& object : document["results"])
+    add_record(saved, "record", ++number, [&] { return read_object(object, saved); });
+}
+
+/// JSON that `run` sent down a pipe has a record a line too, and no end if the run was killed.
+std::optional<Json> complete_torn_document(std::string_view text) {
+  for (const std::size_t end : {text.size(), text.rfind('\n')}) {
+    const std::string_view kept = text.substr(0, end);
+    const std::string whole =
+        std::string(kept.substr(0, kept.find_last_not_of(",\r\n") + 1)) + "]}";
+    if (Json::accept(whole)) return Json::parse(whole);
+  }
+  return std::nullopt;
+}
+
+void read_json_lines(std::string_view text, SavedResults& saved) {
+  saved.form = "jsonl";
+  std::istringstream lines{std::string(text)};
+  std::size_t number = 1;
+  for (std::string line; std::getline(lines, line); ++number) {
+    if (is_blank(line)) continue;
+    if (lines.eof() && !Json::accept(line)) {
+      saved.is_torn = true;
+    } else {
+      add_record(saved, "line", number, [&] {
+        if (!Json::accept(line)) throw InputError(excerpt(line) + " is not JSON");
+        return read_object(Json::parse(line), saved);
+      });
+    }
+  }
+}
+
+void read_json(std::string_view text, SavedResults& saved) {
+  const std::string_view first_line = text.substr(0, text.find('\n'));
+  const Json first = Json::parse(first_line, nullptr, false);
+  if (first.contains("name") || first_line.starts_with("{\"name\""))
+    return read_json_lines(text, saved);
+  const std::optional<Json> mended =
+      Json::accept(text) ? std::nullopt : complete_torn_document(text);
+  saved.is_torn = mended.has_value();
+  const Json document = mended ? *mended : Json::parse(text);
+  if (!document.contains("results"))
+    throw InputError(fmt::format("it is JSON, but not {}: it has no results", readable_forms));
+  read_document(document, saved);
+}
+
+}  // namespace
+
+SavedResults parse_results(std::string_view text, const std::string& source) {
+  SavedResults saved;
+  saved.source = source;
+  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  if (is_blank(text)) return saved;
+  try {
+    if (text.find('\0') != text.npos)
+      throw InputError("it is compressed, a workbook or UTF-16; save it as UTF-8 text");
+    const std::size_t start = text.find_first_not_of(" \t\r\n");
+    if (text[start] == '{' || text[start] == '[') {
+      read_json(text, saved);
+    } else {
+      read_csv(text.substr(text.find_first_not_of("\r\n")), saved);
+    }
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", source, error.what()));
+  } catch (const Json::exception& error) {
+    const std::string_view message = error.what();
+    throw InputError(fmt::format("{}: bad JSON:{}", source, message.substr(message.find(']') + 1)));
+  }
+  return saved;
+}
+
+std::vector<std::string> list_result_files(const std::string& path) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  if (!fs::is_directory(path, error)) return {path};
+  std::vector<std::string> files;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path, error)) {
+    const EmitForm* form = emit_form_for_file(entry.path());
+    const bool is_hidden = entry.path().filename().string().starts_with('.');
+    if (form != nullptr && form->is_readable && !is_hidden && !entry.is_directory())
+      files.push_back(entry.path());
+  }
+  if (files.empty()) {
+    throw InputError(fmt::format("{}: {}", path,
+                                 error ? error.message() : "the folder holds no CSV or JSON file"));
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+std::vector<SavedResults> read_results(const std::string& path, Observer& observer) {
+  std::vector<SavedResults> all;
+  for (const std::string& file : list_result_files(path)) {
+    const SavedResults& saved = all.emplace_back(parse_results(read_whole_file(file), file));
+
+    if (saved.is_torn) {
+      observer.on_warning(fmt::format("{}: it is cut short after {}", file,
+                                      counted(saved.records.size(), "record", "records")));
+    }
+  }
+  // A shard may have had no case.
+  if (std::ranges::all_of(all, [](const SavedResults& saved) { return saved.records.empty(); }))
+    throw InputError(path + ": it holds no records");
+  return all;
+}
+
+}  // namespace spbench

@@ -1,0 +1,35 @@
+// Reading back what `run` saved as CSV, JSON or JSON Lines.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "spbench/observer.hpp"
+
+namespace spbench {
+
+struct SavedResults {
+  std::string source;     ///< What messages call it.
+  std::string_view form;  ///< As `--emit` names it; empty for an empty file.
+  std::vector<Record> records;
+  std::optional<Environment> environment;
+  std::set<std::string> unknown_fields;
+  bool is_torn = false;  ///< It ends inside a record, which is left out.
+  /// A CSV that ends without a line break: whole from an editor, but cut from a killed run.
+  bool lacks_last_break = false;
+};
+
+/// Goes by the content. Fields that this release does not know are passed over. Throws InputError,
+/// with the line.
+SavedResults parse_results(std::string_view text, const std::string& source);
+
+/// The file itself, or the result files in a folder and below it, in the order of their names.
+std::vector<std::string> list_result_files(const std::string& path);
+
+/// Those files, which must hold a record between them. Warns of a torn one.
+std::vector<SavedResults> read_results(const std::string& path, Observer& observer);
+
+}  // namespace spbench
