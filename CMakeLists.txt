@@ -24,6 +24,7 @@ include(cmake/dependencies.cmake)
 find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(FastFloat REQUIRED)
+find_package(tomlplusplus REQUIRED)
 
 # Fusing a multiply into an add would spoil the check's compensated sums.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wconversion

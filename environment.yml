@@ -16,9 +16,11 @@ dependencies:
   - graphblas
   - isa-l
   - libarchive
+  - libcurl
   - libhwloc
   - libxml2-devel  # hwloc's pkg-config file asks for it.
   - mkl-devel  # For x86-64; leave it out on Arm.
   - nlohmann_json
+  - tomlplusplus
   - xxhash
   - zstd

@@ -1,4 +1,4 @@
-# Run as a script. Writes OUTPUT, which defines embedded_file() with the text of FILES, a list of
+# Run as a script. Writes OUTPUT, which defines embedded_files() with the text of FILES, a list of
 # paths under ROOT.
 set(entries "")
 foreach(path IN LISTS FILES)
@@ -9,9 +9,9 @@ file(WRITE "${OUTPUT}" "#include <map>
 
 #include \"core/embedded.hpp\"
 
-std::string_view spbench::embedded_file(std::string_view path) {
+const std::map<std::string_view, std::string_view>& spbench::embedded_files() {
   static const std::map<std::string_view, std::string_view> files{
 ${entries}  };
-  return files.at(path);
+  return files;
 }
 ")

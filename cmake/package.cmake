@@ -9,6 +9,22 @@ install(DIRECTORY data/ DESTINATION "${CMAKE_INSTALL_DATADIR}/spbench" COMPONENT
 install(FILES README.md LICENSE TYPE DOC COMPONENT program)
 install(DIRECTORY docs TYPE DOC COMPONENT program)
 
+# The program writes these from its own options.
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+  add_custom_command(
+    OUTPUT spbench.1 spbench.bash
+    COMMAND spbench doc man -o spbench.1
+    COMMAND spbench doc bash-completion -o spbench.bash
+    DEPENDS spbench)
+  add_custom_target(program ALL DEPENDS spbench.1 spbench.bash)
+  install(FILES "${PROJECT_BINARY_DIR}/spbench.1" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1"
+          COMPONENT program)
+  install(FILES "${PROJECT_BINARY_DIR}/spbench.bash" RENAME spbench COMPONENT program
+          DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
+else()
+  add_custom_target(program DEPENDS spbench)
+endif()
+
 install(TARGETS spbench_library EXPORT spbench-targets COMPONENT library)
 install(DIRECTORY include/ TYPE INCLUDE COMPONENT library)
 install(EXPORT spbench-targets NAMESPACE spbench:: DESTINATION "${config_folder}" COMPONENT library)

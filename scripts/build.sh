@@ -16,4 +16,4 @@ fi
 
 cmake -S "$root" -B "$build" --log-level=WARNING "${arguments[@]}" </dev/null >&2
 cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" \
-  --target "${@:-spbench}" </dev/null >&2
+  --target "${@:-program}" </dev/null >&2

@@ -3,7 +3,8 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SO
 file(GLOB cli_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" cli/*.cpp)
 list(FILTER library_sources EXCLUDE REGEX "^(cli|plugins)/")
 file(GLOB_RECURSE embedded_paths CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
-     formats/kernel/*.hpp formats/*.kernel.hpp "${PROJECT_SOURCE_DIR}/data/*.json")
+     formats/kernel/*.hpp formats/*.kernel.hpp report/*.css report/*.js
+     "${PROJECT_SOURCE_DIR}/data/*.json" "${PROJECT_SOURCE_DIR}/data/*.toml")
 list(APPEND embedded_paths include/spbench/plugin.h src/plugins/eigen.cpp src/plugins/starter.cpp)
 list(TRANSFORM embedded_paths PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE embedded_files)
 
@@ -40,7 +41,7 @@ set_property(SOURCE formats/plugin/libraries.cpp PROPERTY COMPILE_DEFINITIONS
   SPBENCH_EIGEN_FOLDER="${eigen_folder}" SPBENCH_EIGEN_VERSION="${Eigen3_VERSION}")
 
 add_executable(spbench ${cli_sources})
-target_link_libraries(spbench PRIVATE spbench_library CLI11::CLI11)
+target_link_libraries(spbench PRIVATE spbench_library CLI11::CLI11 tomlplusplus::tomlplusplus)
 
 compile_by_folder(spbench_library)
 compile_by_folder(spbench)

@@ -37,6 +37,10 @@ class Observer {
   /// May come from a worker thread. A pipe has no total.
   virtual void on_load_progress(const std::string& /*input*/, std::uint64_t /*bytes_read*/,
                                 std::optional<std::uint64_t> /*total_bytes*/) {}
+  virtual void on_download_progress(const std::string& /*file*/, std::uint64_t /*bytes_held*/,
+                                    std::optional<std::uint64_t> /*total_bytes*/) {}
+  /// One of a batch's earlier records stands. These all come before any new record.
+  virtual void on_kept(const Record& /*record*/) {}
   /// The input's remaining cases are left out; the other inputs still run.
   virtual void on_input_error(const Error& /*error*/) {}
 

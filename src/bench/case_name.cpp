@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "collection/named_input.hpp"
 #include "core/choices.hpp"
 #include "core/text.hpp"
 #include "io/file_names.hpp"
@@ -18,7 +19,7 @@ namespace fs = std::filesystem;
 
 /// The ever longer labels that a path can take: more folders, and at last its extensions.
 std::vector<std::string> label_choices(const std::string& path) {
-  const fs::path normal = fs::path(display_name(path)).lexically_normal();
+  const fs::path normal = fs::path(display_name(locate_input(path))).lexically_normal();
   const fs::path folders = normal.parent_path().relative_path();
   std::vector<std::string> labels;
   for (const std::string& name : {tensor_name(normal), normal.filename().string()}) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "collection/named_input.hpp"
 #include "core/choices.hpp"
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
@@ -11,8 +12,6 @@
 #include "tensor/flatten.hpp"
 
 namespace spbench {
-namespace {
-
 std::vector<FlattenOptions> list_flattenings(const RunOptions& options, std::size_t order) {
   if (!options.each_column_mode) return {options.flatten};
   std::vector<FlattenOptions> flattenings;
@@ -23,12 +22,10 @@ std::vector<FlattenOptions> list_flattenings(const RunOptions& options, std::siz
   return flattenings;
 }
 
-}  // namespace
-
 LoadedTensor load_tensor(const std::string& path, const ReadSettings& settings,
                          Observer& observer) {
-  LoadedTensor loaded =
-      read_tensor_file(path, settings, [&](Index done, std::optional<Index> total) {
+  LoadedTensor loaded = read_tensor_file(
+      obtain_input(path, observer), settings, [&](Index done, std::optional<Index> total) {
         observer.on_load_progress(display_name(path), done, total);
       });
   for (const Remark& remark : loaded.remarks) {
@@ -56,13 +53,18 @@ Matrix flatten_input(const std::string& path, Tensor tensor, const FlattenOption
 }
 
 void for_each_flattening(const std::string& path, const RunOptions& options, Observer& observer,
-                         const std::function<void(const LoadedMatrix&)>& visit) {
+                         const std::function<void(const LoadedMatrix&)>& visit,
+                         const WantsFlattening& wants) {
+  // A download is no part of the load.
+  obtain_input(path, observer);
   const Stopwatch load_time;
   LoadedTensor loaded = load_tensor(path, {options.read}, observer);
   const double load_ms = load_time.elapsed_ms();
 
-  const auto flattenings =
-      blaming(path, [&] { return list_flattenings(options, loaded.tensor.order()); });
+  const std::size_t order = loaded.tensor.order();
+  auto flattenings = blaming(path, [&] { return list_flattenings(options, order); });
+  if (wants)
+    std::erase_if(flattenings, [&](const FlattenOptions& one) { return !wants(one, order); });
   Observer silent;
   for (const FlattenOptions& flattening : flattenings) {
     Tensor tensor = &flattening == &flattenings.back()

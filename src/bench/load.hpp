@@ -26,7 +26,8 @@ auto blaming(const std::string& path, Body body) {
   }
 }
 
-/// Reads a file, and passes its progress and its remarks on to the observer.
+/// Reads a file, or a tensor of the collection, and passes its progress and its remarks on to the
+/// observer.
 LoadedTensor load_tensor(const std::string& path, const ReadSettings& settings, Observer& observer);
 
 /// Flattens, notes the duplicates, and puts the file's name on any error.
@@ -41,8 +42,14 @@ struct LoadedMatrix {
   double flatten_ms;
 };
 
-/// Loads the file once, and visits each flattening that the options ask for.
+/// Those that the options ask for of a file of this order. Throws InputError.
+std::vector<FlattenOptions> list_flattenings(const RunOptions& options, std::size_t order);
+
+using WantsFlattening = std::function<bool(const FlattenOptions&, std::size_t order)>;
+
+/// Loads the file once, and visits each flattening that the options ask for, if it is wanted.
 void for_each_flattening(const std::string& path, const RunOptions& options, Observer& observer,
-                         const std::function<void(const LoadedMatrix&)>& visit);
+                         const std::function<void(const LoadedMatrix&)>& visit,
+                         const WantsFlattening& wants = {});
 
 }  // namespace spbench

@@ -2,165 +2,166 @@
 
 #include <fmt/format.h>
 
+#include <deque>
+
 #include "bench/case_name.hpp"
-#include "bench/environment.hpp"
-#include "bench/load.hpp"
-#include "bench/operand_file.hpp"
-#include "bench/result_file.hpp"
-#include "bench/rounds.hpp"
+#include "bench/shards.hpp"
+#include "bench/sweep_runner.hpp"
 #include "bench/validate.hpp"
+#include "collection/named_input.hpp"
 #include "core/text.hpp"
-#include "formats/plugin/user_plugin.hpp"
-#include "io/file_names.hpp"
-#include "tensor/entry_hash.hpp"
 
 namespace spbench {
 namespace {
 
-class Runner {
+/// By the file that each stands for, since several sweeps may share one.
+std::map<std::string, std::string> label_files(const Batch& batch) {
+  std::vector<std::string> files;
+  for (const RunOptions& sweep : batch.sweeps) {
+    const std::set<std::string> of_earlier_sweeps(files.begin(), files.end());
+    for (const std::string& input : sweep.inputs) {
+      if (!of_earlier_sweeps.contains(locate_input(input))) files.push_back(locate_input(input));
+    }
+  }
+  const std::vector<std::string> labels = label_inputs(files);
+  std::map<std::string, std::string> by_file;
+  for (std::size_t i = 0; i < files.size(); ++i) by_file.emplace(files[i], labels[i]);
+  return by_file;
+}
+
+/// Works out which cases of a batch are left to this shard, without loading anything.
+class BatchRunner {
  public:
-  Runner(const RunOptions& options, Observer& observer)
-      : options_(options),
-        observer_(observer),
-        compiler_(options.compiler),
-        environment_(describe_environment(compiler_)),
-        plugins_(user_variants(options)),
-        kernels_(select_kernels(options, !compiler_.fault(), observer, plugins_)),
-        planned_cases_(expand_sweep(options, kernels_)) {}
+  BatchRunner(const Batch& batch, Observer& observer) : batch_(batch), observer_(observer) {
+    validate(batch);
+    for (const Record& record : batch.earlier) {
+      if (record.status == Status::ok) done_.emplace(record.name, record.fingerprint);
+    }
+    const auto labels = label_files(batch);
+    for (const RunOptions& sweep : batch.sweeps) {
+      SweepRunner& runner = runners_.emplace_back(sweep, done_, observer);
+      for (const std::string& input : sweep.inputs)
+        tasks_.push_back({&runner, {input, labels.at(locate_input(input))}});
+    }
+    is_lone_ = tasks_.size() == 1 && batch.earlier.empty();
+    keep_own_share();
+    for (Task& task : tasks_) find_pending(task);
+    std::erase_if(tasks_,
+                  [](const Task& task) { return task.pending.empty() && !task.is_unforeseen; });
+    // A plugin that crashed will do so again, and must not keep the other inputs from their turn.
+    std::stable_partition(tasks_.begin(), tasks_.end(),
+                          [&](const Task& task) { return !has_failed(task); });
+  }
+
+  std::vector<std::string> pending_names() const {
+    std::vector<std::string> names;
+    for (const Task& task : tasks_)
+      names.insert(names.end(), task.pending.begin(), task.pending.end());
+    return names;
+  }
 
   void run() {
-    const std::vector<std::string> labels = label_inputs(options_.inputs);
-    if (!options_.result_file.empty()) result_file_.emplace(options_.result_file);
-    for (const auto& [format, variant] : kernels_) {
-      if (is_library(*variant) && !variant->plugin->absence())
-        environment_.libraries.emplace(variant->name, variant->plugin->version());
+    Environment environment = runners_.front().environment();
+    for (const SweepRunner& runner : runners_) {
+      const auto& libraries = runner.environment().libraries;
+      environment.libraries.insert(libraries.begin(), libraries.end());
     }
-    observer_.on_start(environment_);
-    warn_about_machine();
-    operand_ = options_.operand_file.empty() ? make_filled_operand(options_.fill, options_.seed)
-                                             : read_operand(options_.operand_file, observer_);
-    for (std::size_t i = 0; i < labels.size(); ++i) run_input(options_.inputs[i], labels[i]);
-    if (result_file_) {
-      observer_.on_warning(options_.result_file + " was not written: no case gave a right result");
-    }
+    observer_.on_start(environment);
+    report_kept();
+    for (SweepRunner& runner : runners_) runner.start();
+    // A lone input's error says it all, and should not replace earlier results in a file.
+    for (const Task& task : tasks_) task.runner->run(task.job, !is_lone_);
+    for (SweepRunner& runner : runners_) runner.finish();
   }
 
  private:
-  void warn_about_machine() {
-    if (compiler_.fault()) {
-      observer_.on_warning(fmt::format(
-          "{}; only built-in kernels can run until --cxx or $CXX names a working compiler",
-          *compiler_.fault()));
+  struct Task {
+    SweepRunner* runner;
+    Job job;
+    std::vector<std::string> pending{};
+    bool is_unforeseen = false;  ///< Only loading it can tell the names of its cases.
+  };
+
+  void keep_own_share() {
+    std::vector<double> weights;
+    std::set<std::string> seen;
+    for (const Task& task : tasks_) {
+      const std::vector<std::string> names = task.runner->case_names(task.job, std::nullopt);
+      weights.push_back(presumed_entries(task.job.label) * static_cast<double>(names.size()));
+      for (const std::string& name : names) {
+        if (!seen.insert(name).second) throw InputError("the case " + name + " is asked for twice");
+      }
     }
-    if (compiler_.cache_fault()) {
-      observer_.on_warning("kernels are not cached: " + *compiler_.cache_fault());
+    const auto shares = deal_inputs(weights, batch_.shard);
+    std::vector<Task> own;
+    for (std::size_t i = 0; i < tasks_.size(); ++i) {
+      if (const auto& share = shares[i]) own.emplace_back(tasks_[i]).job.share = *share;
     }
-    const auto most =
-        std::ranges::max(planned_cases_, {}, [](const Case& c) { return c.problem.threads; });
-    if (most.problem.threads > environment_.cores) {
-      observer_.on_warning(fmt::format(
-          "{} threads outnumber the {} that this process may use; --threads max takes one a core",
-          most.problem.threads,
-          counted(static_cast<Index>(environment_.cores), "physical core", "physical cores")));
-    }
-    if (openmp_pins_threads() && options_.binding != RunOptions().binding) {
-      observer_.on_warning(
-          "--bind has no effect, since OMP_PROC_BIND or OMP_PLACES pins the threads");
-    }
+    tasks_ = std::move(own);
   }
 
-  void run_input(const std::string& path, const std::string& label) {
-    has_records_ = false;
-    memory::set_limit(options_.memory_limit);
+  void find_pending(Task& task) {
+    const SweepRunner& runner = *task.runner;
+    Job& job = task.job;
+    if (runner.names_depend_on_order()) {
+      job.order = foresee_order(job.input, runner.options().read);
+      // A try that could not read the file recorded these.
+      for (const std::string& name : runner.case_names(job, std::nullopt)) superseded_.insert(name);
+    }
+    std::vector<std::string> names;
     try {
-      for_each_flattening(path, options_, observer_,
-                          [&](const LoadedMatrix& loaded) { run_matrix(loaded, path, label); });
-    } catch (const Error& error) {
-      // What fails once the cases have begun is the output, which would fail for every input.
-      if (is_measuring_) throw;
-      observer_.on_input_error(error);
-      // A lone input's error says it all, and should not replace earlier results in a file.
-      if (options_.inputs.size() > 1 && !has_records_) report_unloaded(path, label, error);
+      names = runner.case_names(job, job.order);
+    } catch (const InputError&) {
+      // The options do not suit the tensor, which is for its load to report.
+      job.order.reset();
+      names = runner.case_names(job, job.order);
     }
+    task.is_unforeseen = runner.names_depend_on_order() && !job.order;
+    superseded_.insert(names.begin(), names.end());
+    std::ranges::copy_if(names, std::back_inserter(task.pending),
+                         [&](const std::string& name) { return !done_.contains(name); });
   }
 
-  void run_matrix(const LoadedMatrix& loaded, const std::string& path, const std::string& label) {
-    const Matrix& matrix = loaded.matrix;
-    const InputTraits traits{matrix.order(), matrix.is_complex || operand_->is_complex()};
-    const std::vector<Case> cases =
-        blaming(path, [&] { return expand_sweep(options_, kernels_, traits); });
-    for (const Case& which : cases)
-      operand_->check_shape(matrix.columns, which.problem.op, which.problem.k);
-    const std::string hash = fingerprint(matrix);
-    const auto save_first_result = [&](const Case& which, const ResultView& result) {
-      if (result_file_) write_result(matrix.rows, which, result, *result_file_);
-      result_file_.reset();
-    };
-    const Bench bench{matrix, *operand_, compiler_, options_, observer_, save_first_result};
+  bool has_failed(const Task& task) const {
+    return std::ranges::any_of(batch_.earlier, [&](const Record& record) {
+      return record.status == Status::failed && record.tensor == task.job.label;
+    });
+  }
 
-    is_measuring_ = has_records_ = true;
-    std::vector<Record> blanks;
-    for (const Case& which : cases) {
-      Record& record = blanks.emplace_back(
-          start_record(path, label, which, modes_text(loaded.flattening.column_modes)));
-      record.fingerprint = hash;
-      record.order = matrix.order();
-      record.dims = shape_text(matrix.sizes);
-      record.nnz = matrix.nnz();
-      record.rows = matrix.rows.count;
-      record.cols = matrix.columns.count;
-      record.row_dims = matrix.rows.sizes;
-      record.column_dims = matrix.columns.sizes;
-      record.load_ms = loaded.load_ms;
-      record.flatten_ms = loaded.flatten_ms;
+  bool is_superseded(const Record& record) const {
+    return record.status != Status::ok &&
+           (superseded_.contains(record.name) || std::ranges::any_of(tasks_, [&](const Task& task) {
+              return task.is_unforeseen && task.job.label == record.tensor;
+            }));
+  }
+
+  void report_kept() {
+    for (const Record& record : batch_.earlier) {
+      if (!is_superseded(record)) observer_.on_kept(record);
     }
-    run_rounds(bench, cases, blanks);
-    observer_.on_matrix_done();
-    is_measuring_ = false;
+    if (batch_.earlier.empty() && !tasks_.empty()) return;
+    observer_.on_note(fmt::format("{} done already, and {} to run",
+                                  counted(done_.size(), "case is", "cases are"),
+                                  counted(pending_names().size(), "is", "are")));
   }
 
-  void report_unloaded(const std::string& path, const std::string& label, const Error& error) {
-    const std::string column_modes =
-        options_.each_column_mode ? "each" : modes_text(options_.flatten.column_modes);
-    for (const Case& which : planned_cases_) {
-      Record record = start_record(path, label, which, column_modes);
-      record.status = Status::skipped;
-      record.reason = error.what();
-      observer_.on_record(record);
-    }
-    observer_.on_matrix_done();
-  }
-
-  Record start_record(const std::string& path, const std::string& label, const Case& which,
-                      const std::string& column_modes) const {
-    Record record = identify(label, which, options_, column_modes);
-    record.file = display_name(path);
-    record.host = environment_.host;
-    record.cpu = environment_.cpu;
-    if (!which.kernel.variant->built_in) record.compiler = environment_.compiler;
-    record.version = environment_.version;
-    return record;
-  }
-
-  const RunOptions& options_;
+  const Batch& batch_;
   Observer& observer_;
-  Compiler compiler_;
-  Environment environment_;
-  std::vector<Variant> plugins_;
-  std::vector<Kernel> kernels_;
-  std::vector<Case> planned_cases_;  ///< As far as they are known without a tensor.
-  std::unique_ptr<Operand> operand_;
-  std::optional<ByteSink> result_file_;
-  bool has_records_ = false;
-  bool is_measuring_ = false;
+  DoneCases done_;
+  std::deque<SweepRunner> runners_;
+  std::vector<Task> tasks_;
+  std::set<std::string> superseded_;
+  bool is_lone_ = false;
 };
 
 }  // namespace
 
-void run(const RunOptions& options, Observer& observer) {
-  validate(options);
-  memory::set_limit(options.memory_limit);
-  Runner(options, observer).run();
+void run(const RunOptions& options, Observer& observer) { run_batch({{options}}, observer); }
+
+void run_batch(const Batch& batch, Observer& observer) { BatchRunner(batch, observer).run(); }
+
+std::vector<std::string> list_cases(const Batch& batch, Observer& observer) {
+  return BatchRunner(batch, observer).pending_names();
 }
 
 }  // namespace spbench

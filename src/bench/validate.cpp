@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "collection/named_input.hpp"
 #include "core/index.hpp"
 #include "core/output_file.hpp"
 #include "spbench/error.hpp"
@@ -13,9 +14,17 @@ namespace spbench {
 namespace {
 
 constexpr int most_threads = 4096;
+constexpr std::size_t most_shards = 1000000;
 
 void require(bool condition, const std::string& message) {
   if (!condition) throw InputError(message);
+}
+
+void require_one_read_of_stdin(const std::vector<RunOptions>& sweeps) {
+  std::ptrdiff_t reads = 0;
+  for (const RunOptions& options : sweeps)
+    reads += std::ranges::count(options.inputs, "-") + (options.operand_file == "-" ? 1 : 0);
+  require(reads <= 1, "standard input can be read only once");
 }
 
 }  // namespace
@@ -33,8 +42,7 @@ void validate_cases(const RunOptions& options) {
 
 void validate(const RunOptions& options) {
   require(!options.inputs.empty(), "no tensor was given; name one, as in --tns nips.tns");
-  require(std::ranges::count(options.inputs, "-") + (options.operand_file == "-" ? 1 : 0) <= 1,
-          "standard input can be read only once");
+  require_one_read_of_stdin({options});
   validate_cases(options);
   require(options.rounds >= 1, "--rounds must be at least 1");
   require(options.plugin_flags.empty() || !options.plugins.empty(),
@@ -47,12 +55,25 @@ void validate(const RunOptions& options) {
   refuse_overwriting_inputs(options.result_file, options);
 }
 
+void validate(const Batch& batch) {
+  require(!batch.sweeps.empty(), "the batch has no sweep");
+  for (const RunOptions& options : batch.sweeps) {
+    validate(options);
+    for (const RunOptions& other : batch.sweeps)
+      refuse_overwriting_inputs(options.result_file, other);
+  }
+  require_one_read_of_stdin(batch.sweeps);
+  const auto [index, count] = batch.shard;
+  require(index >= 1 && index <= count && count <= most_shards,
+          fmt::format("--shard I/N takes I from 1 to N, and N up to {}", most_shards));
+}
+
 void refuse_overwriting_inputs(const std::string& output, const RunOptions& options) {
   std::vector<std::string> inputs = options.inputs;
   if (!options.operand_file.empty()) inputs.push_back(options.operand_file);
   for (const PluginOptions& plugin : options.plugins) inputs.push_back(plugin.path);
   if (output.empty()) return;
-  for (const std::string& input : inputs) refuse_overwriting(output, input);
+  for (const std::string& input : inputs) refuse_overwriting(output, locate_input(input));
 }
 
 }  // namespace spbench

@@ -2,12 +2,13 @@
 
 #include <string>
 
-#include "spbench/options.hpp"
+#include "spbench/run.hpp"
 
 namespace spbench {
 
 /// Throws InputError if the options contradict each other or are out of range.
 void validate(const RunOptions& options);
+void validate(const Batch& batch);
 
 /// The part of that which concerns the axes of the sweep.
 void validate_cases(const RunOptions& options);

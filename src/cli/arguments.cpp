@@ -1,10 +1,16 @@
 #include "cli/arguments.hpp"
 
 #include <cmath>
+#include <map>
 #include <sstream>
 
 namespace spbench::cli {
 namespace {
+
+std::map<const CLI::Option*, std::vector<std::string>>& suggestions() {
+  static std::map<const CLI::Option*, std::vector<std::string>> by_option;
+  return by_option;
+}
 
 void set_named(const std::string& name, const Setter& set, const std::string& text) {
   try {
@@ -44,6 +50,20 @@ CLI::Option* add_text(CLI::App& command, const std::string& name, const std::str
                       const std::string& help, std::string& target) {
   return add_value(command, name, placeholder, help,
                    [&target](const std::string& text) { target = text; });
+}
+
+CLI::Option* suggest(CLI::Option* option, std::vector<std::string> values) {
+  suggestions()[option] = std::move(values);
+  return option;
+}
+
+std::vector<std::string> suggestions_for(const CLI::Option& option) {
+  if (suggestions().contains(&option)) return suggestions()[&option];
+  std::vector<std::string> values;
+  std::istringstream placeholder(option.get_type_name());
+  for (std::string value; std::getline(placeholder, value, '|');) values.push_back(value);
+  if (values.size() < 2) values.clear();
+  return values;
 }
 
 void add_emit_json(CLI::App& command, bool& as_json) {

@@ -30,6 +30,10 @@ CLI::Option* add_list(CLI::App& command, const std::string& name, const std::str
 CLI::Option* add_text(CLI::App& command, const std::string& name, const std::string& placeholder,
                       const std::string& help, std::string& target);
 
+/// Gives the shell's completion some values of an option whose placeholder does not list them.
+CLI::Option* suggest(CLI::Option* option, std::vector<std::string> values);
+std::vector<std::string> suggestions_for(const CLI::Option& option);
+
 /// `--emit table|json`, for the commands that print one document.
 void add_emit_json(CLI::App& command, bool& as_json);
 

@@ -24,5 +24,8 @@ Action define_gen(CLI::App& command);
 Action define_source(CLI::App& command);
 Action define_compare(CLI::App& command);
 Action define_gate(CLI::App& command);
+Action define_fetch(CLI::App& command);
+Action define_report(CLI::App& command);
+Action define_doc(CLI::App& command);
 
 }  // namespace spbench::cli

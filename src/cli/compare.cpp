@@ -14,7 +14,7 @@ struct CompareCommand : JudgeCommand {
 
   std::vector<Record> read_side(const std::string& path, Observer& observer) const {
     std::vector<Record> records;
-    for (const SavedResults& saved : read_results(path, observer)) {
+    for (const SavedResults& saved : read_results({path}, observer)) {
       refuse_overwriting(output, saved.source);
       records.insert(records.end(), saved.records.begin(), saved.records.end());
     }

@@ -55,22 +55,34 @@ void Console::on_note(const std::string& text) {
   if (!quiet_) message("note", cyan, text);
 }
 
-void Console::on_warning(const std::string& text) { message("warning", yellow, text); }
+void Console::on_warning(const std::string& text) {
+  if (warnings_.insert(text).second) message("warning", yellow, text);
+}
 
 void Console::error(std::string_view text) { message("error", red, text); }
 
 void Console::on_load_progress(const std::string& input, std::uint64_t bytes_read,
                                std::optional<std::uint64_t> total_bytes) {
+  draw_bytes((bytes_read == total_bytes ? "flattening " : "loading ") + input, bytes_read,
+             total_bytes);
+}
+
+void Console::on_download_progress(const std::string& file, std::uint64_t bytes_held,
+                                   std::optional<std::uint64_t> total_bytes) {
+  draw_bytes("downloading " + file, bytes_held, total_bytes);
+}
+
+void Console::draw_bytes(const std::string& doing, std::uint64_t bytes,
+                         std::optional<std::uint64_t> total) {
   constexpr double redraw_ms = 100;
-  const bool at_end = bytes_read == total_bytes;
+  const bool at_end = bytes == total;
   if (!shows_progress_ ||
       (progress_is_drawn_ && !at_end && since_drawn_.elapsed_ms() < redraw_ms)) {
     return;
   }
   std::optional<double> share;
-  if (total_bytes) share = static_cast<double>(bytes_read) / static_cast<double>(*total_bytes);
-  draw_progress(share, fmt::format("{} {}, {}", at_end ? "flattening" : "loading", input,
-                                   human_bytes(static_cast<double>(bytes_read))));
+  if (total > 0U) share = static_cast<double>(bytes) / static_cast<double>(*total);
+  draw_progress(share, fmt::format("{}, {}", doing, human_bytes(static_cast<double>(bytes))));
 }
 
 void Console::on_case_start(const std::string& name, std::size_t done, std::size_t total) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -29,6 +30,8 @@ class Console : public Observer {
   void on_warning(const std::string& text) override;
   void on_load_progress(const std::string& input, std::uint64_t bytes_read,
                         std::optional<std::uint64_t> total_bytes) override;
+  void on_download_progress(const std::string& file, std::uint64_t bytes_held,
+                            std::optional<std::uint64_t> total_bytes) override;
   void on_case_start(const std::string& name, std::size_t done, std::size_t total) override;
 
   void error(std::string_view text);
@@ -38,8 +41,11 @@ class Console : public Observer {
 
  private:
   void message(std::string_view label, int colour, std::string_view text);
+  void draw_bytes(const std::string& doing, std::uint64_t bytes,
+                  std::optional<std::uint64_t> total);
   void draw_progress(std::optional<double> share, const std::string& text);
 
+  std::set<std::string> warnings_;  ///< Each is shown once.
   bool quiet_;
   bool shows_progress_;
   bool progress_is_drawn_ = false;

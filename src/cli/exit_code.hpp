@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <exception>
+#include <utility>
 
 namespace spbench::cli {
 
@@ -11,6 +13,14 @@ enum class ExitCode {
   kernel_fault = 3,
   machine_could_not = 4
 };
+
+inline constexpr std::array exit_code_meanings{
+    std::pair{ExitCode::done, "Done; some cases may be skipped"},
+    std::pair{ExitCode::regression, "compare or gate found a regression"},
+    std::pair{ExitCode::bad_input, "Bad usage or bad input"},
+    std::pair{ExitCode::kernel_fault, "A kernel was wrong or failed"},
+    std::pair{ExitCode::machine_could_not,
+              "The machine could not: memory, disk, compiler or network"}};
 
 ExitCode exit_code_for(const std::exception& error);
 

@@ -1,6 +1,3 @@
-#include <cmath>
-#include <filesystem>
-
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
 #include "cli/shared_options.hpp"
@@ -27,31 +24,12 @@ EntryView choose_tensor(const GenCommand& gen, Console& console) {
     return filled_tensor(gen.sizes, gen.fill, gen.count, gen.seed);
   }
   const CatalogueEntry& tensor = find_in_catalogue(gen.like);
-  const double scaled = std::round(gen.scale * static_cast<double>(modelled_count(tensor)));
-  if (!(gen.scale > 0 && scaled < 0x1p63))
-    throw InputError("--scale must be above 0, and give under 2^63 entries");
-  EntryView view =
-      model_of(tensor, gen.count.value_or(static_cast<Index>(std::max(scaled, 1.0))), gen.seed);
+
+  EntryView view = model_of(tensor, gen.count.value_or(scaled_count(tensor, gen.scale)), gen.seed);
   if (tensor.model.matmul.empty()) {
     console.on_note(fmt::format("this is a synthetic model of {}, not FROSTT's data", tensor.name));
   }
   return view;
-}
-
-/// One forgotten --nnz should not fill the disk.
-void require_disk_space(const EntryView& view, const std::string& path) {
-  if (path == "-" || compression_of(path) != Compression::none) return;
-  namespace fs = std::filesystem;
-  std::error_code unknown;
-  if (fs::exists(path, unknown) && !fs::is_regular_file(path, unknown)) return;
-  const auto free_bytes =
-      static_cast<double>(fs::space(fs::absolute(path).parent_path(), unknown).available);
-  const double least =
-      static_cast<double>(view.count) * 2 * static_cast<double>(view.sizes.size() + 1);
-  if (least <= free_bytes) return;
-  throw ResourceError(fmt::format("{}: {} entries need over {}, but {} is free; --nnz makes fewer",
-                                  path, with_commas(view.count), human_bytes(least),
-                                  human_bytes(free_bytes)));
 }
 
 ExitCode execute(const GenCommand& gen) {

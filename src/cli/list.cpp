@@ -1,6 +1,8 @@
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
+#include "cli/run_config.hpp"
 #include "cli/shared_options.hpp"
+#include "collection/fetch.hpp"
 #include "formats/load_routine.hpp"
 #include "formats/plugin/plugin.hpp"
 #include "formats/registry.hpp"
@@ -16,6 +18,40 @@ struct ListCommand {
   bool as_json = false;
 };
 
+/// Empty if it has not been fetched.
+std::optional<std::string> cached_file(const CatalogueEntry& tensor) {
+  try {
+    std::error_code ignored;
+    if (std::filesystem::exists(fetched_path(tensor), ignored)) return fetched_path(tensor);
+    return std::nullopt;
+  } catch (const ResourceError&) {
+    return std::nullopt;
+  }
+}
+
+Json catalogue_as_json() {
+  Json tensors = Json::array();
+  for (const CatalogueEntry& tensor : catalogue()) {
+    tensors.push_back({{"name", tensor.name},
+                       {"dims", tensor.dims.empty() ? Json() : Json(shape_text(tensor.dims))},
+                       {"nnz", tensor.nnz == 0 ? Json() : Json(tensor.nnz)},
+                       {"url", tensor.url},
+                       {"cached", or_null(cached_file(tensor))}});
+  }
+  return tensors;
+}
+
+Grid catalogue_grid() {
+  constexpr auto left = Grid::Align::left;
+  Grid grid{{{"FROSTT tensor", left}, {"shape", left}, {"entries"}, {"cached", left}}, {}};
+  for (const CatalogueEntry& tensor : catalogue()) {
+    grid.rows.push_back(
+        {{tensor.name, shape_text(tensor.dims), tensor.nnz == 0 ? "" : with_commas(tensor.nnz),
+          cached_file(tensor).value_or("")}});
+  }
+  return grid;
+}
+
 std::string as_json(const Compiler& compiler) {
   Json kernels = Json::array();
   for (const auto& op : choices(Op{})) {
@@ -30,7 +66,10 @@ std::string as_json(const Compiler& compiler) {
                          {"reason", or_null(reason)}});
     }
   }
-  return json_text({{"kernels", kernels}}, 2) + '\n';
+  return json_text(
+             {{"kernels", kernels}, {"tensors", catalogue_as_json()}, {"suites", suite_names()}},
+             2) +
+         '\n';
 }
 
 Grid library_grid() {
@@ -67,9 +106,11 @@ std::string as_table(const Compiler& compiler) {
           fmt::format("{}", fmt::join(traits, ", "))}});
   }
   return fmt::format(
-      "Operations: {}\nTypes:      {}\nCompiler:   {}\n\n{}\n{}\n{}", choice_names<Op>(", "),
-      choice_names<Dtype>(", "), printable(compiler.fault().value_or(compiler.description())),
-      formats.as_text(false), variants.as_text(false), library_grid().as_text(false));
+      "Operations: {}\nTypes:      {}\nCompiler:   {}\nSuites:     {}\n\n{}\n{}\n{}\n{}",
+      choice_names<Op>(", "), choice_names<Dtype>(", "),
+      printable(compiler.fault().value_or(compiler.description())), fmt::join(suite_names(), ", "),
+      formats.as_text(false), variants.as_text(false), library_grid().as_text(false),
+      catalogue_grid().as_text(false));
 }
 
 }  // namespace

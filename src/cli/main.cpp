@@ -26,10 +26,13 @@ constexpr std::array commands{
     Command{"info", "Describe a tensor and its flattening", define_info},
     Command{"convert", "Write a tensor in another file format", define_convert},
     Command{"gen", "Write a synthetic tensor", define_gen},
-    Command{"list", "Show the operations, formats and variants", define_list},
+    Command{"list", "Show the kernels, the libraries and FROSTT's tensors", define_list},
     Command{"source", "Print the source that a case compiles", define_source},
     Command{"gate", "Run two commands in turn, and fail if the new one is slower", define_gate},
     Command{"compare", "Judge saved results, and fail if the new ones are slower", define_compare},
+    Command{"fetch", "Download FROSTT tensors by name", define_fetch},
+    Command{"report", "Draw saved results as one HTML page", define_report},
+    Command{"doc", "Print the man page or the bash completion", define_doc},
 };
 
 ExitCode dispatch(std::span<char*> arguments) {

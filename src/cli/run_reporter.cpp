@@ -42,7 +42,13 @@ void RunReporter::on_input_error(const Error& error) {
   code_ = graver(code_, exit_code_for(error));
 }
 
+void RunReporter::on_kept(const Record& record) {
+  output_.keep(record);
+  if (record.status == Status::ok) variants_run_.insert(record.variant);
+}
+
 void RunReporter::on_record(const Record& record) {
+  has_new_records_ = true;
   clear_progress();
   output_.add(record);
   if (preview_) show(preview_->record(record));
@@ -85,7 +91,7 @@ ExitCode RunReporter::conclude(const std::vector<std::string>& named_variants) {
     code_ = graver(code_, ExitCode::machine_could_not);
   };
   if (variants_run_.empty()) {
-    if (code_ == ExitCode::done)
+    if (code_ == ExitCode::done && has_new_records_)
       complain("every case was skipped: " + skip_reasons_.begin()->second);
     return code_;
   }

@@ -23,8 +23,11 @@ class RunReporter : public Console {
   void on_input_error(const Error& error) override;
   void on_foreign_code_start(const std::vector<Record>& unreported, const Record& at_risk) override;
   void on_foreign_code_end() override { crash_guard_.reset(); }
+  void on_kept(const Record& record) override;
   void on_record(const Record& record) override;
   void on_matrix_done() override;
+
+  bool has_new_records() const { return has_new_records_; }
 
   /// `named_variants` are those that the user asked for by name.
   ExitCode conclude(const std::vector<std::string>& named_variants);
@@ -33,6 +36,7 @@ class RunReporter : public Console {
   ResultOutput& output_;
   std::unique_ptr<Emitter> preview_;
   bool warns_of_skips_;
+  bool has_new_records_ = false;
   std::optional<CrashGuard> crash_guard_;
   std::set<std::string> long_reasons_;  ///< Those shown already.
   ExitCode code_ = ExitCode::done;

@@ -37,6 +37,11 @@ std::string default_formats() {
   return fmt::format("{}", fmt::join(names, ","));
 }
 
+template <class Names>
+void suggest_names(CLI::App& command, Text option, const Names& names) {
+  suggest(command.get_option(option), {names.begin(), names.end()});
+}
+
 void add_format_options(CLI::App& command, RunOptions& options) {
   command.option_defaults()->group("Formats");
   for (const Format& format : all_formats()) {
@@ -61,7 +66,10 @@ void add_tensor_files(CLI::App& command, RunOptions& options) {
     options.inputs.insert(options.inputs.end(), paths.begin(), paths.end());
   };
   using Paths = std::vector<std::string>;
-  command.add_option_function<Paths>("--tns", add, "Tensor files, plain or compressed; - is stdin")
+  command
+      .add_option_function<Paths>(
+          "--tns", add,
+          "Tensor files; - is stdin; frostt:NAME is fetched, and synthetic:NAME:SCALE generated")
       ->type_name("FILE")
       ->group("Input");
   command.add_option_function<Paths>("files", add, "The same as --tns")->type_name("FILE");
@@ -127,6 +135,10 @@ void add_case_options(CLI::App& command, RunOptions& options) {
   command.add_flag("--transpose-b", options.transpose_operand,
                    "Store the operand as its conjugate transpose, k x n");
   add_format_options(command, options);
+  suggest_names(command, "--op", split_words(choice_names<Op>(" ")));
+  suggest_names(command, "--dtype", split_words(choice_names<Dtype>(" ")));
+  suggest_names(command, "--format", format_names());
+  suggest_names(command, "--variant", variant_names());
 }
 
 void add_compiler_options(CLI::App& command, CompilerOptions& options) {

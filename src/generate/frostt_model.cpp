@@ -38,6 +38,13 @@ Index modelled_count(const CatalogueEntry& tensor) {
   return tensor.nnz > 0 ? tensor.nnz : find_in_catalogue(tensor.model.nnz_of).nnz;
 }
 
+Index scaled_count(const CatalogueEntry& tensor, double scale) {
+  const double scaled = std::round(scale * static_cast<double>(modelled_count(tensor)));
+  if (!(scale > 0 && scaled < 0x1p63))
+    throw InputError("the scale must be above 0, and give under 2^63 entries");
+  return static_cast<Index>(std::max(scaled, 1.0));
+}
+
 EntryView model_of(const CatalogueEntry& tensor, Index count, Index seed) {
   if (const auto& sides = tensor.model.matmul; !sides.empty()) {
     if (count != tensor.nnz) throw InputError(tensor.name + " is exact, so its size cannot change");

@@ -8,6 +8,9 @@ namespace spbench {
 /// The entries that a FROSTT tensor has, or is assumed to have.
 Index modelled_count(const CatalogueEntry& tensor);
 
+/// That count times a factor, and 1 at least. Throws InputError.
+Index scaled_count(const CatalogueEntry& tensor, double scale);
+
 /// A synthetic tensor with the shape and the kind of values of one of FROSTT's, skewed as real data
 /// is. Fewer entries than the real one has make fewer slices of the first mode, not thinner ones.
 /// Throws InputError.

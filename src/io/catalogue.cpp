@@ -26,6 +26,7 @@ std::vector<CatalogueEntry> read_catalogue() {
                        listed<std::vector<Index>>(tensor, "dims"),
                        listed<Index>(tensor, "nnz"),
                        listed<std::string>(tensor, "values"),
+                       listed<std::string>(tensor, "url"),
                        {listed<double>(model, "row_length"), listed<std::string>(model, "nnz_of"),
                         listed<std::vector<Index>>(model, "matmul")}});
   }

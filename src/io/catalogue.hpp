@@ -21,6 +21,7 @@ struct CatalogueEntry {
   std::vector<Index> dims;
   Index nnz = 0;
   std::string values;  ///< "binary", "counts", "totals" or "logarithms".
+  std::string url;
   Model model;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,10 @@ namespace spbench {
 struct ReadSettings : ReadOptions {
   /// Also takes a bare column of numbers, as a vector.
   bool is_operand = false;
+  /// If not, a text of any length is read in little memory, and gives only its shape and count.
+  bool keeps_entries = true;
+  /// Called before the entries are read.
+  std::function<void(std::size_t order)> on_order{};
   /// Large enough to make turns at a stream rare, small enough to stay in cache.
   std::size_t chunk_bytes = std::size_t{1} << 19;
 };
@@ -33,6 +38,7 @@ struct LoadedTensor {
   Dialect dialect = Dialect::frostt;
   bool shape_is_declared = false;
   std::vector<Remark> remarks;
+  Index listed_entries = 0;  ///< Of a text, before symmetry and duplicates.
 };
 
 }  // namespace spbench

@@ -108,4 +108,24 @@ LoadedTensor read_tensor_file(const std::string& path, const ReadSettings& setti
   }
 }
 
+std::optional<std::size_t> peek_order(const std::string& path, const ReadOptions& options) {
+  std::error_code ignored;
+  if (path == "-" || !std::filesystem::is_regular_file(path, ignored)) return std::nullopt;
+  // Not an Error, so that no layer of the reader goes on to verify a checksum.
+  struct Found : std::exception {};
+  std::optional<std::size_t> order;
+  ReadSettings settings{options};
+  settings.on_order = [&](std::size_t found) {
+    order = found;
+    throw Found();
+  };
+  try {
+    read_tensor_file(path, settings);
+  } catch (const std::exception&) {
+    // A fault is left for the load to report.
+    return order;
+  }
+  return order;
+}
+
 }  // namespace spbench

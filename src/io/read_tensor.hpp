@@ -15,4 +15,7 @@ LoadedTensor read_tensor(ByteSource& source, const std::string& name, const Read
 LoadedTensor read_tensor_file(const std::string& path, const ReadSettings& settings,
                               const ProgressCallback& on_progress = {});
 
+/// From the top of the file alone. Empty for a bad file, and for a pipe, which this would use up.
+std::optional<std::size_t> peek_order(const std::string& path, const ReadOptions& options);
+
 }  // namespace spbench

@@ -107,6 +107,7 @@ LoadedTensor read_splatt_binary(PeekableSource& source, const ReadSettings& sett
   const Index index_width = reader.read_width();
   const Index value_width = reader.read_width();
   const std::size_t order = checked_order(reader.read(1, index_width)[0]);
+  if (settings.on_order) settings.on_order(order);
   const std::span<Index> declared = reader.read(order, index_width);
   const auto sizes = effective_sizes(settings, order, {declared.begin(), declared.end()});
   if (std::ranges::max(sizes) > largest_index) throw BadInput("a size is 2^63 or more");

@@ -34,8 +34,20 @@ std::unique_lock<std::mutex> take_turn(std::mutex& mutex) {
   return std::unique_lock(mutex);
 }
 
+/// One entry, at the largest index of each mode, shows the shape as well as all do.
+void keep_far_corner(EntryBlock& block) {
+  if (block.size() == 0) return;
+  Entries corner(block.order());
+  corner.resize(1);
+  for (std::size_t mode = 0; mode < block.order(); ++mode)
+    corner.coordinates[mode][0] = block.stored(mode).max();
+  corner.values[0] = 1;
+  block = tensor_block(corner);
+}
+
 /// The outcome of each chunk in file order, up to the first failure at least.
-std::deque<Outcome> parse_chunks(LineReader& lines, const Header& header, std::size_t chunk_bytes) {
+std::deque<Outcome> parse_chunks(LineReader& lines, const Header& header,
+                                 const ReadSettings& settings) {
   std::deque<Outcome> outcomes(1);
   outcomes.front().chunk = EntryParser(header).parse_lines(header.first_entries);
   outcomes.front().chunk.lines = lines.lines_read();
@@ -50,10 +62,11 @@ std::deque<Outcome> parse_chunks(LineReader& lines, const Header& header, std::s
       if (stopped) break;
       Outcome& outcome = outcomes.emplace_back();
       try {
-        if (!lines.claim(chunk, chunk_bytes)) break;
+        if (!lines.claim(chunk, settings.chunk_bytes)) break;
         lock.unlock();
         lines.fetch(chunk);
         outcome.chunk = parser.parse(chunk);
+        if (!settings.keeps_entries && header.has_indices) keep_far_corner(outcome.chunk.block);
       } catch (...) {
         outcome.failure = std::current_exception();
         stopped = true;
@@ -135,7 +148,8 @@ void rebase(std::vector<EntryBlock>& blocks, Index base) {
 LoadedTensor read_text(PeekableSource& source, const ReadSettings& settings) {
   LineReader lines(source);
   Header header = read_header(lines, settings);
-  Body body = join(parse_chunks(lines, header, settings.chunk_bytes));
+  if (settings.on_order) settings.on_order(header.order);
+  Body body = join(parse_chunks(lines, header, settings));
   if (header.count && *header.count != body.listed_entries) {
     throw BadInput(
         fmt::format("the {} header declares {}, but the file has {}", name_of(header.dialect),
@@ -146,7 +160,8 @@ LoadedTensor read_text(PeekableSource& source, const ReadSettings& settings) {
   LoadedTensor loaded{.tensor = {},
                       .dialect = header.dialect,
                       .shape_is_declared = !header.sizes.empty() || !header.has_indices,
-                      .remarks = std::move(header.remarks)};
+                      .remarks = std::move(header.remarks),
+                      .listed_entries = body.listed_entries};
   check_numbers(body.findings, loaded.remarks);
   if (header.has_indices) {
     if (settings.dialect == Dialect::automatic && header.dialect == Dialect::frostt) {

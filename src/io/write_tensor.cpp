@@ -9,7 +9,9 @@
 #include <cstring>
 
 #include "core/parallel.hpp"
+#include "core/text.hpp"
 #include "io/numbers.hpp"
+#include "spbench/error.hpp"
 #include "tensor/packed_array.hpp"
 
 namespace spbench {
@@ -141,6 +143,21 @@ void write_tensor(const EntryView& view, FileForm form, ByteSink& sink) {
                            view.count));
   }
   write_entry_lines(view, sink);
+}
+
+void require_disk_space(const EntryView& view, const std::string& path) {
+  if (path == "-" || compression_of(path) != Compression::none) return;
+  namespace fs = std::filesystem;
+  std::error_code unknown;
+  if (fs::exists(path, unknown) && !fs::is_regular_file(path, unknown)) return;
+  const auto free_bytes =
+      static_cast<double>(fs::space(fs::absolute(path).parent_path(), unknown).available);
+  const double least =
+      static_cast<double>(view.count) * 2 * static_cast<double>(view.sizes.size() + 1);
+  if (least <= free_bytes) return;
+  throw ResourceError(fmt::format("{}: {} entries need over {}, but {} is free", path,
+                                  with_commas(view.count), human_bytes(least),
+                                  human_bytes(free_bytes)));
 }
 
 }  // namespace spbench

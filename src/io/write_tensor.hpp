@@ -27,4 +27,7 @@ void write_extended_header(const EntryView& view, ByteSink& sink);
 /// Throws InputError if the form cannot hold the entries.
 void write_tensor(const EntryView& view, FileForm form, ByteSink& sink);
 
+/// One mistyped count should not fill the disk. Throws ResourceError.
+void require_disk_space(const EntryView& view, const std::string& path);
+
 }  // namespace spbench

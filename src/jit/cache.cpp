@@ -43,14 +43,19 @@ void make_private(const fs::path& folder) {
 
 }  // namespace
 
-fs::path open_kernel_cache() {
+fs::path cache_folder() {
   fs::path root = folder_in("XDG_CACHE_HOME");
   if (root.empty()) root = folder_in("HOME") / ".cache";
   if (root.is_relative()) throw ResourceError("neither XDG_CACHE_HOME nor HOME is set");
+  return root / "spbench";
+}
+
+fs::path open_kernel_cache() {
+  const fs::path cache = cache_folder();
   std::error_code reported_below;
-  fs::create_directories(root, reported_below);
-  mkdir((root / "spbench").c_str(), S_IRWXU);
-  fs::path kernels = root / "spbench" / "kernels";
+  fs::create_directories(cache.parent_path(), reported_below);
+  mkdir(cache.c_str(), S_IRWXU);
+  fs::path kernels = cache / "kernels";
   make_private(kernels);
   return kernels;
 }

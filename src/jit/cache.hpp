@@ -4,6 +4,9 @@
 
 namespace spbench {
 
+/// spbench's own, which need not exist. Throws ResourceError.
+std::filesystem::path cache_folder();
+
 /// Creates the folder of compiled kernels, $XDG_CACHE_HOME/spbench/kernels, for this user alone.
 /// Throws ResourceError if it cannot be written, or if others could plant code in it.
 std::filesystem::path open_kernel_cache();

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <sstream>
 
 #include "core/text.hpp"
 
@@ -47,6 +48,13 @@ std::string describe_payback(const Record& winner, const Record& baseline,
 
 std::string kernel_label(const Record& record) {
   return record.format == record.variant ? record.format : record.format + '/' + record.variant;
+}
+
+std::set<std::string> options_of(const Record& record) {
+  std::set<std::string> options;
+  std::istringstream tail(record.options.value_or(""));
+  for (std::string option; std::getline(tail, option, '/');) options.insert(option);
+  return options;
 }
 
 std::string rounded(double number) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -12,6 +13,9 @@ namespace spbench {
 
 /// "csr/rows", or "slim" where the variant has its format's name.
 std::string kernel_label(const Record& record);
+
+/// The `key=value` parts of its name.
+std::set<std::string> options_of(const Record& record);
 
 /// Three significant digits, or all of those before the point.
 std::string rounded(double number);

@@ -10,6 +10,10 @@ ResultOutput::ResultOutput(std::string path, std::unique_ptr<Emitter> emitter)
 void ResultOutput::save(const std::string& piece) {
   if (piece.empty()) return;
   unsaved_ += piece;
+  write_unsaved();
+}
+
+void ResultOutput::write_unsaved() {
   spare_.reset();
   if (appends()) {
     file_.write(std::exchange(unsaved_, {}));

@@ -17,6 +17,10 @@ class ResultOutput {
   ResultOutput(std::string path, std::unique_ptr<Emitter> emitter);
 
   void start(const Environment& environment) { unsaved_ = emitter_->opening(environment); }
+  /// An earlier run's record, which is saved with the first new one.
+  void keep(const Record& record) { unsaved_ += emitter_->record(record); }
+  /// Makes the document even if it has no new record.
+  void save_as_it_is() { write_unsaved(); }
   void add(const Record& record) { save(emitter_->record(record)); }
   void matrix_done() { save(emitter_->matrix_done()); }
   void finish();
@@ -30,6 +34,7 @@ class ResultOutput {
  private:
   bool appends() const { return emitter_->closing().empty() || file_.is_stream(); }
   void save(const std::string& piece);
+  void write_unsaved();
 
   std::string path_;
   std::unique_ptr<Emitter> emitter_;

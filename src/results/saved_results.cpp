@@ -1,6 +1,7 @@
 #include "results/saved_results.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -137,6 +138,25 @@ void read_json(std::string_view text, SavedResults& saved) {
   read_document(document, saved);
 }
 
+std::vector<std::string> list_result_files(const std::string& path) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  if (!fs::is_directory(path, error)) return {path};
+  std::vector<std::string> files;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path, error)) {
+    const EmitForm* form = emit_form_for_file(entry.path());
+    const bool is_hidden = entry.path().filename().string().starts_with('.');
+    if (form != nullptr && form->is_readable && !is_hidden && !entry.is_directory())
+      files.push_back(entry.path());
+  }
+  if (files.empty()) {
+    throw InputError(fmt::format("{}: {}", path,
+                                 error ? error.message() : "the folder holds no CSV or JSON file"));
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
 }  // namespace
 
 SavedResults parse_results(std::string_view text, const std::string& source) {
@@ -162,28 +182,12 @@ SavedResults parse_results(std::string_view text, const std::string& source) {
   return saved;
 }
 
-std::vector<std::string> list_result_files(const std::string& path) {
-  namespace fs = std::filesystem;
-  std::error_code error;
-  if (!fs::is_directory(path, error)) return {path};
+std::vector<SavedResults> read_results(const std::vector<std::string>& paths, Observer& observer) {
   std::vector<std::string> files;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path, error)) {
-    const EmitForm* form = emit_form_for_file(entry.path());
-    const bool is_hidden = entry.path().filename().string().starts_with('.');
-    if (form != nullptr && form->is_readable && !is_hidden && !entry.is_directory())
-      files.push_back(entry.path());
-  }
-  if (files.empty()) {
-    throw InputError(fmt::format("{}: {}", path,
-                                 error ? error.message() : "the folder holds no CSV or JSON file"));
-  }
-  std::ranges::sort(files);
-  return files;
-}
-
-std::vector<SavedResults> read_results(const std::string& path, Observer& observer) {
+  for (const std::string& path : paths)
+    std::ranges::copy(list_result_files(path), std::back_inserter(files));
   std::vector<SavedResults> all;
-  for (const std::string& file : list_result_files(path)) {
+  for (const std::string& file : files) {
     const SavedResults& saved = all.emplace_back(parse_results(read_whole_file(file), file));
 
     if (saved.is_torn) {
@@ -193,7 +197,7 @@ std::vector<SavedResults> read_results(const std::string& path, Observer& observ
   }
   // A shard may have had no case.
   if (std::ranges::all_of(all, [](const SavedResults& saved) { return saved.records.empty(); }))
-    throw InputError(path + ": it holds no records");
+    throw InputError(fmt::format("{}: there are no records", fmt::join(paths, ", ")));
   return all;
 }
 

@@ -26,10 +26,8 @@ struct SavedResults {
 /// with the line.
 SavedResults parse_results(std::string_view text, const std::string& source);
 
-/// The file itself, or the result files in a folder and below it, in the order of their names.
-std::vector<std::string> list_result_files(const std::string& path);
-
-/// Those files, which must hold a record between them. Warns of a torn one.
-std::vector<SavedResults> read_results(const std::string& path, Observer& observer);
+/// Each path is a file, or a folder whose result files count, with those below it. They must hold a
+/// record between them. Warns of a torn file.
+std::vector<SavedResults> read_results(const std::vector<std::string>& paths, Observer& observer);
 
 }  // namespace spbench

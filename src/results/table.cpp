@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <set>
-#include <sstream>
 
 #include "core/choices.hpp"
 #include "core/text.hpp"
@@ -33,13 +32,6 @@ std::vector<std::string> describe_matrix(const Record& record) {
 }
 
 using Options = std::set<std::string>;
-
-Options options_of(const Record& record) {
-  Options options;
-  std::istringstream tail(record.options.value_or(""));
-  for (std::string option; std::getline(tail, option, '/');) options.insert(option);
-  return options;
-}
 
 Options shared_options(std::span<const Record> records) {
   Options shared = options_of(records.front());

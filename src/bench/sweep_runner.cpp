@@ -1,0 +1,211 @@
+#include "bench/sweep_runner.hpp"
+
+#include <fmt/format.h>
+
+#include "bench/case_name.hpp"
+#include "bench/environment.hpp"
+#include "bench/operand_file.hpp"
+#include "bench/result_file.hpp"
+#include "bench/rounds.hpp"
+#include "core/text.hpp"
+#include "formats/plugin/user_plugin.hpp"
+#include "tensor/entry_hash.hpp"
+#include "tensor/flatten.hpp"
+
+namespace spbench {
+namespace {
+
+void describe_input(const LoadedMatrix& loaded, const std::string& hash, Record& record) {
+  const Matrix& matrix = loaded.matrix;
+  record.fingerprint = hash;
+  record.order = matrix.order();
+  record.dims = shape_text(matrix.sizes);
+  record.nnz = matrix.nnz();
+  record.rows = matrix.rows.count;
+  record.cols = matrix.columns.count;
+  record.row_dims = matrix.rows.sizes;
+  record.column_dims = matrix.columns.sizes;
+  record.load_ms = loaded.load_ms;
+  record.flatten_ms = loaded.flatten_ms;
+}
+
+}  // namespace
+
+SweepRunner::SweepRunner(const RunOptions& options, const DoneCases& done, Observer& observer)
+    : options_(options),
+      done_(done),
+      observer_(observer),
+      compiler_(options.compiler),
+      environment_(describe_environment(compiler_)),
+      plugins_(user_variants(options)),
+      kernels_(select_kernels(options, !compiler_.fault(), observer, plugins_)) {
+  for (const auto& [format, variant] : kernels_) {
+    if (is_library(*variant) && !variant->plugin->absence())
+      environment_.libraries.emplace(variant->name, variant->plugin->version());
+  }
+}
+
+std::vector<SweepRunner::PlannedCase> SweepRunner::plan(const Job& job,
+                                                        std::optional<std::size_t> order,
+                                                        bool is_complex) const {
+  std::vector<std::string> flattenings{
+      options_.each_column_mode ? "each" : modes_text(options_.flatten.column_modes)};
+  if (order && options_.each_column_mode) {
+    flattenings.clear();
+    for (const FlattenOptions& flattening : list_flattenings(options_, *order))
+      flattenings.push_back(modes_text(flattening.column_modes));
+  }
+  const InputTraits traits{order ? kept_modes(options_.flatten, *order).size() : 0, is_complex};
+  const std::vector<Case> cases = expand_sweep(options_, kernels_, traits);
+
+  // Neighbours stay together, since they are the ones that get compared.
+  const std::size_t total = flattenings.size() * cases.size();
+  const auto cut = [&](std::size_t share) {
+    return (total * share + job.share.count - 1) / job.share.count;
+  };
+  std::vector<PlannedCase> planned;
+  for (std::size_t i = cut(job.share.index - 1); i < cut(job.share.index); ++i) {
+    const Case& which = cases[i % cases.size()];
+    const std::string& column_modes = flattenings[i / cases.size()];
+    planned.push_back({which, column_modes, start_record(job, which, column_modes)});
+  }
+  return planned;
+}
+
+std::vector<std::string> SweepRunner::case_names(const Job& job,
+                                                 std::optional<std::size_t> order) const {
+  std::vector<std::string> names;
+  for (const PlannedCase& planned : plan(job, order)) names.push_back(planned.record.name);
+  return names;
+}
+
+bool SweepRunner::names_depend_on_order() const {
+  return options_.each_column_mode || std::ranges::any_of(kernels_, [&](const Kernel& kernel) {
+           return std::ranges::any_of(kernel.format->parameters, [&](const Parameter& parameter) {
+             return parameter.resolve != nullptr &&
+                    options_.format_parameters.contains(std::string(parameter.name));
+           });
+         });
+}
+
+Record SweepRunner::start_record(const Job& job, const Case& which,
+                                 const std::string& column_modes) const {
+  Record record = identify(job.label, which, options_, column_modes);
+  record.file = display_name(job.input);
+  record.host = environment_.host;
+  record.cpu = environment_.cpu;
+  if (!which.kernel.variant->built_in) record.compiler = environment_.compiler;
+  record.version = environment_.version;
+  return record;
+}
+
+void SweepRunner::start() {
+  if (!options_.result_file.empty()) result_file_.emplace(options_.result_file);
+  warn_about_machine();
+  memory::set_limit(options_.memory_limit);
+  operand_ = options_.operand_file.empty() ? make_filled_operand(options_.fill, options_.seed)
+                                           : read_operand(options_.operand_file, observer_);
+}
+
+void SweepRunner::finish() {
+  if (result_file_)
+    observer_.on_warning(options_.result_file + " was not written: no case gave a right result");
+}
+
+void SweepRunner::warn_about_machine() {
+  if (compiler_.fault()) {
+    observer_.on_warning(fmt::format(
+        "{}; only built-in kernels can run until --cxx or $CXX names a working compiler",
+        *compiler_.fault()));
+  }
+  if (compiler_.cache_fault()) {
+    observer_.on_warning("kernels are not cached: " + *compiler_.cache_fault());
+  }
+  const auto most = std::ranges::max(expand_sweep(options_, kernels_), {},
+                                     [](const Case& c) { return c.problem.threads; });
+  if (most.problem.threads > environment_.cores) {
+    observer_.on_warning(fmt::format(
+        "{} threads outnumber the {} that this process may use; --threads max takes one a core",
+        most.problem.threads,
+        counted(static_cast<Index>(environment_.cores), "physical core", "physical cores")));
+  }
+  if (openmp_pins_threads() && options_.binding != RunOptions().binding) {
+    observer_.on_warning(
+        "--bind has no effect, since OMP_PROC_BIND or OMP_PLACES pins the threads");
+  }
+}
+
+void SweepRunner::run(const Job& job, bool records_failure) {
+  memory::set_limit(options_.memory_limit);
+  std::optional<std::size_t> order;
+  std::set<std::string> wanted;
+  const auto wants = [&](const FlattenOptions& flattening, std::size_t file_order) {
+    if (!order) {
+      for (const PlannedCase& planned : blaming(job.input, [&] { return plan(job, file_order); })) {
+        if (!done_.contains(planned.record.name)) wanted.insert(planned.column_modes);
+      }
+      order = file_order;
+    }
+    return wanted.contains(modes_text(flattening.column_modes));
+  };
+  const auto fail = [&](const Error& error) {
+    observer_.on_input_error(error);
+    if (records_failure) report_failure(job, order, error);
+  };
+  try {
+    for_each_flattening(
+        job.input, options_, observer_,
+        [&](const LoadedMatrix& loaded) { run_matrix(loaded, job, order.value_or(0)); }, wants);
+  } catch (const Error& error) {
+    // What fails once the cases have begun is the output, which would fail for every input.
+    if (is_measuring_) throw;
+    fail(error);
+  } catch (const std::bad_alloc&) {
+    if (is_measuring_) throw;
+    fail(ResourceError(display_name(job.input) + ": the system ran out of memory"));
+  }
+}
+
+void SweepRunner::run_matrix(const LoadedMatrix& loaded, const Job& job, std::size_t order) {
+  const Matrix& matrix = loaded.matrix;
+  const std::string hash = fingerprint(matrix);
+  std::vector<Case> cases;
+  std::vector<Record> blanks;
+  for (PlannedCase& planned : plan(job, order, matrix.is_complex || operand_->is_complex())) {
+    if (planned.column_modes != modes_text(loaded.flattening.column_modes)) continue;
+    const auto earlier = done_.find(planned.record.name);
+    if (earlier == done_.end()) {
+      operand_->check_shape(matrix.columns, planned.which.problem.op, planned.which.problem.k);
+      describe_input(loaded, hash, planned.record);
+      cases.push_back(planned.which);
+      blanks.push_back(std::move(planned.record));
+    } else if (earlier->second.value_or(hash) != hash) {
+      throw InputError(fmt::format("{} has changed since {} was recorded; start a new result file",
+                                   display_name(job.input), earlier->first));
+    }
+  }
+
+  const auto save_first_result = [&](const Case& which, const ResultView& result) {
+    if (result_file_) write_result(matrix.rows, which, result, *result_file_);
+    result_file_.reset();
+  };
+  is_measuring_ = true;
+  for (const Record& blank : blanks) recorded_.insert(blank.name);
+  run_rounds({matrix, *operand_, compiler_, options_, observer_, save_first_result}, cases, blanks);
+  observer_.on_matrix_done();
+  is_measuring_ = false;
+}
+
+void SweepRunner::report_failure(const Job& job, std::optional<std::size_t> order,
+                                 const Error& error) {
+  for (PlannedCase& planned : plan(job, order ? order : job.order)) {
+    Record& record = planned.record;
+    if (done_.contains(record.name) || recorded_.contains(record.name)) continue;
+    record.status = Status::skipped;
+    record.reason = error.what();
+    observer_.on_record(record);
+  }
+  observer_.on_matrix_done();
+}
+
+}  // namespace spbench

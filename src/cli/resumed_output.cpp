@@ -1,0 +1,62 @@
+#include "cli/resumed_output.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "core/file_lock.hpp"
+#include "core/text.hpp"
+
+namespace spbench::cli {
+namespace {
+
+bool is_stream_path(const std::string& output) {
+  std::error_code ignored;
+  return output == "-" || output == "/dev/stdout" ||
+         (std::filesystem::exists(output, ignored) &&
+          !std::filesystem::is_regular_file(output, ignored));
+}
+
+}  // namespace
+
+OutputClaim::OutputClaim(const std::string& output) {
+  if (is_stream_path(output)) return;
+  // Saving replaces the output's own file, which would shed a lock on it.
+  std::filesystem::path lock(output);
+  path_ = lock.replace_filename('.' + lock.filename().string() + ".lock");
+  if (access((lock.parent_path() / ".").c_str(), W_OK) != 0)
+    throw InputError(fmt::format("{}: cannot write: {}", output, system_error_text()));
+  lock_ = open_locked(path_, [&] {
+    throw InputError(output + ": another run is writing it; give each shard an -o of its own");
+  });
+}
+
+OutputClaim::~OutputClaim() {
+  if (lock_) unlink(path_.c_str());
+}
+
+SavedResults read_to_resume(const std::string& output, const EmitForm& form) {
+  if (is_stream_path(output) || !form.is_readable)
+    throw InputError("--resume needs -o to name a CSV, JSON or JSON Lines file");
+  std::error_code ignored;
+  if (!std::filesystem::exists(output, ignored)) return {};
+  SavedResults saved = parse_results(read_whole_file(output), output);
+  // Its last number may have lost digits.
+  if (saved.lacks_last_break && !saved.is_torn) {
+    saved.records.pop_back();
+    saved.is_torn = true;
+  }
+  if (saved.records.empty()) return saved;
+  if (saved.form != form.name) {
+    throw InputError(
+        fmt::format("{} holds {}, so resume it with --emit {}", output, saved.form, saved.form));
+  }
+  if (!saved.unknown_fields.empty()) {
+    throw InputError(fmt::format("{} has the field {}, which resuming would lose", output,
+                                 excerpt(*saved.unknown_fields.begin())));
+  }
+  return saved;
+}
+
+}  // namespace spbench::cli

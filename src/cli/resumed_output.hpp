@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "core/descriptor.hpp"
+#include "results/emitter.hpp"
+#include "results/saved_results.hpp"
+
+namespace spbench::cli {
+
+/// While it lives, no other shard or resumed run can take the same output file.
+class OutputClaim {
+ public:
+  /// Throws InputError if another has it.
+  explicit OutputClaim(const std::string& output);
+  ~OutputClaim();
+  OutputClaim(const OutputClaim&) = delete;
+  OutputClaim& operator=(const OutputClaim&) = delete;
+
+ private:
+  std::string path_;
+  std::unique_ptr<Descriptor> lock_;
+};
+
+/// The whole records of an output, which need not exist. Throws InputError if writing them back in
+/// that form would lose anything.
+SavedResults read_to_resume(const std::string& output, const EmitForm& form);
+
+}  // namespace spbench::cli

@@ -1,0 +1,119 @@
+#include "collection/fetch.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "collection/download.hpp"
+#include "core/file_lock.hpp"
+#include "core/text.hpp"
+#include "io/gzip_source.hpp"
+#include "io/read_tensor.hpp"
+#include "jit/cache.hpp"
+
+namespace spbench {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string given_or(const std::string& given, const char* variable) {
+  const char* value = std::getenv(variable);
+  return given.empty() && value != nullptr ? value : given;
+}
+
+std::string archive_name(const CatalogueEntry& tensor) { return tensor.name + ".tns.gz"; }
+
+std::string address_of(const CatalogueEntry& tensor, const FetchOptions& options) {
+  const std::string mirror = given_or(options.mirror, "SPBENCH_MIRROR");
+  if (mirror.empty()) return tensor.url;
+  return mirror + (mirror.ends_with('/') ? "" : "/") + archive_name(tensor);
+}
+
+/// FROSTT lists no checksums, so gzip's own must do. Throws InputError.
+LoadedTensor verify_archive(const std::string& path, Observer& observer) {
+  {
+    const auto file = open_file(path, [](Index, std::optional<Index>) {});
+    if (!looks_like_gzip(PeekableSource(*file).peek(4))) throw InputError("it is not gzip data");
+  }
+  ReadSettings settings;
+  settings.keeps_entries = false;
+  return read_tensor_file(path, settings, [&](Index done, std::optional<Index> total) {
+    observer.on_load_progress(fs::path(path).filename(), done, total);
+  });
+}
+
+void compare_with_catalogue(const LoadedTensor& loaded, const CatalogueEntry& tensor,
+                            Observer& observer) {
+  if (!tensor.dims.empty() && loaded.tensor.sizes != tensor.dims) {
+    observer.on_warning(fmt::format("{}: its shape is {}, but the catalogue says {}", tensor.name,
+                                    shape_text(loaded.tensor.sizes), shape_text(tensor.dims)));
+  }
+  if (tensor.nnz > 0 && loaded.listed_entries != tensor.nnz) {
+    observer.on_warning(fmt::format("{}: it has {}, but the catalogue says {}", tensor.name,
+                                    counted(loaded.listed_entries, "entry", "entries"),
+                                    with_commas(tensor.nnz)));
+  }
+}
+
+LoadedTensor download_verified(const std::string& url, const PartFile& part, Observer& observer) {
+  const bool resumes = part.size() > 0;
+  download(url, part, observer);
+  try {
+    return verify_archive(part.path, observer);
+  } catch (const InputError& error) {
+    part.clear();
+    if (!resumes)
+      throw ResourceError(fmt::format("{} served a bad archive: {}", url, error.what()));
+  }
+  observer.on_note(url + ": the earlier part does not fit the rest, so it starts again");
+  return download_verified(url, part, observer);
+}
+
+}  // namespace
+
+fs::path data_folder(const FetchOptions& options) {
+  const std::string folder = given_or(options.folder, "SPBENCH_DATA");
+  return folder.empty() ? cache_folder() / "tensors" : fs::path(folder);
+}
+
+void make_data_folder(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error)
+    throw ResourceError(fmt::format("cannot make {}: {}", folder.string(), error.message()));
+}
+
+fs::path fetched_path(const CatalogueEntry& tensor, const FetchOptions& options) {
+  return data_folder(options) / archive_name(tensor);
+}
+
+fs::path fetch(const CatalogueEntry& tensor, const FetchOptions& options, Observer& observer) {
+  fs::path path = fetched_path(tensor, options);
+  std::error_code ignored;
+  if (fs::exists(path, ignored)) return path;
+  make_data_folder(path.parent_path());
+  const std::string part_path = path.string() + ".part";
+  const auto file = open_locked(part_path, [&] {
+    observer.on_note(fmt::format("waiting for another process that is fetching {}", tensor.name));
+  });
+  if (fs::exists(path, ignored)) {
+    fs::remove(part_path, ignored);
+    return path;
+  }
+
+  const PartFile part{*file, part_path};
+  const std::string url = address_of(tensor, options);
+  observer.on_note(fmt::format("fetching {} into {}", url, path.parent_path().string()));
+  try {
+    compare_with_catalogue(download_verified(url, part, observer), tensor, observer);
+  } catch (const Error&) {
+    if (part.size() == 0) fs::remove(part_path, ignored);
+    throw;
+  }
+  if (fdatasync(file->get()) != 0 || rename(part_path.c_str(), path.c_str()) != 0)
+    throw ResourceError(fmt::format("{}: cannot write: {}", path.string(), system_error_text()));
+  return path;
+}
+
+}  // namespace spbench

@@ -1,0 +1,160 @@
+#include "report/page.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "core/choices.hpp"
+#include "core/embedded.hpp"
+#include "core/text.hpp"
+#include "report/html.hpp"
+#include "report/workload_section.hpp"
+#include "results/ranking.hpp"
+
+namespace spbench::report {
+namespace {
+
+std::optional<std::string> find_baseline(const std::vector<SavedResults>& files,
+                                         const std::string& variant) {
+  for (const SavedResults& file : files) {
+    for (const Record& record : file.records) {
+      if (record.variant == variant && record.status == Status::ok) return kernel_label(record);
+    }
+  }
+  return std::nullopt;
+}
+
+std::string describe_totals(const std::vector<SavedResults>& files, std::size_t machines) {
+  std::map<Status, std::size_t> counts;
+  std::set<std::string> tensors;
+  for (const SavedResults& file : files) {
+    for (const Record& record : file.records) {
+      ++counts[record.status];
+      tensors.insert(record.tensor);
+    }
+  }
+  std::string markup = element("p",
+                               fmt::format("{} timed and checked, and {} skipped, on {} and {}.",
+                                           counted(counts[Status::ok], "case", "cases"),
+                                           with_commas(counts[Status::skipped]),
+                                           counted(tensors.size(), "tensor", "tensors"),
+                                           counted(machines, "machine", "machines")),
+                               "aside");
+  if (const std::size_t faults = counts[Status::wrong] + counts[Status::failed]; faults > 0) {
+    markup += element(
+        "p",
+        counted(faults, "case was wrong or failed. It is", "cases were wrong or failed. They are") +
+            " listed with the cases that were not timed.",
+        "alert");
+  }
+  return markup;
+}
+
+/// Cases that share a reason share a row, and faults come first.
+std::string untimed_section(const Machine& machine) {
+  if (machine.untimed.empty()) return "";
+  std::map<std::pair<Status, std::string>, std::vector<std::string>, std::greater<>> groups;
+  for (const Record& record : machine.untimed)
+    groups[{record.status, record.reason.value_or("it has no time")}].push_back(record.name);
+  std::vector<std::vector<Cell>> rows;
+  for (const auto& [key, names] : groups) {
+    const auto& [status, reason] = key;
+    rows.push_back({{std::string(name_of(status)), status == Status::skipped ? "" : "alert"},
+                    {reason.substr(0, reason.find('\n'))},
+                    {fmt::format("{}", fmt::join(names, " "))}});
+  }
+  return folded(
+      element("h3", counted(machine.untimed.size(), "case was", "cases were") + " not timed"),
+      table({{"Status"}, {"Reason", "prose"}, {"Cases", "prose"}}, rows),
+      groups.begin()->first.first > Status::skipped);
+}
+
+std::string environment_section(const Machine& machine) {
+  std::map<std::string, std::set<std::string>> facts{{"Host", machine.hosts},
+                                                     {"CPU", {machine.cpu}},
+                                                     {"Compiler", {machine.compiler}},
+                                                     {"spbench", machine.versions}};
+  for (const SavedResults* file : machine.files) {
+    facts["Result files"].insert(file->source);
+    const std::optional<Environment>& environment = file->environment;
+    // A resumed file has the environment of its last run alone.
+    if (!environment || environment->cpu != machine.cpu ||
+        !machine.hosts.contains(environment->host))
+      continue;
+    facts["Cores"].insert(std::to_string(environment->cores));
+    std::vector<std::string> caches;
+    for (const auto bytes : environment->cache_bytes)
+      caches.push_back(human_bytes(static_cast<double>(bytes)));
+    facts["Caches, from L1 up"].insert(fmt::format("{}", fmt::join(caches, ", ")));
+    facts["Compiler flags"].insert(join_words(environment->compiler_flags));
+    for (const auto& [name, version] : environment->libraries)
+      facts["Libraries"].insert(name + ' ' + version);
+    facts["Started"].insert(environment->time);
+  }
+  std::vector<std::vector<Cell>> rows;
+  for (const auto& [name, values] : facts)
+    rows.push_back({{name}, {fmt::format("{}", fmt::join(values, "; "))}});
+  return folded(element("h3", "Environment"), table({{"Fact"}, {"Value", "prose"}}, rows));
+}
+
+}  // namespace
+
+std::string draw_page(const std::vector<SavedResults>& files, const PageOptions& options,
+                      Observer& observer) {
+  constexpr std::size_t most_open = 2;
+  const std::optional<std::string> baseline = find_baseline(files, options.baseline);
+  if (!baseline)
+    observer.on_warning(fmt::format(
+        "no case of {} was timed, so there are no speed-ups; see --baseline", options.baseline));
+  const std::vector<Machine> machines = survey(files, options.merges_hosts);
+
+  std::string answers;
+  std::string details;
+  std::size_t number = 0;
+  for (const Machine& machine : machines) {
+    std::string cards;
+    details += element("h2", escape(machine.title()));
+    for (const Workload& workload : machine.workloads) {
+      const WorkloadSection section(workload, baseline.value_or(""));
+      ++number;
+      cards += element("article",
+                       fmt::format(R"(<a href="#w{}">{}</a>)", number, escape(workload.title)) +
+                           section.advice()) +
+               '\n';
+      details += folded(
+          element("h3", escape(workload.title)),
+          fmt::format(R"(<div id="w{}">{}{}{}</div>)", number, section.winners(),
+                      folded("Every kernel's time, in ms", section.all_times()), section.figures()),
+          number <= most_open);
+    }
+    if (cards.empty()) cards = element("p", "No case was timed.");
+    if (machines.size() > 1) answers += element("p", escape(machine.title()), "strong");
+    answers += element("div", cards, "answers");
+    details += untimed_section(machine) + environment_section(machine);
+  }
+  return fmt::format(R"(<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>spbench report</title>
+<link rel="icon" href="data:,">
+<style>
+{}</style>
+</head>
+<body>
+<h1>Which format should I use?</h1>
+{}
+{}
+{}
+<script>
+{}</script>
+</body>
+</html>
+)",
+                     embedded_file("src/report/page.css"), describe_totals(files, machines.size()),
+                     answers, details, embedded_file("src/report/page.js"));
+}
+
+}  // namespace spbench::report

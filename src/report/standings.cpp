@@ -1,0 +1,66 @@
+#include "report/standings.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "results/statistics.hpp"
+
+namespace spbench::report {
+namespace {
+
+double setup_ms(const Subject& subject, const std::string& kernel) {
+  return subject.find(kernel)->pack_ms.value_or(0) + compile_ms_of(subject, kernel);
+}
+
+void compare_with_baseline(const Workload& workload, const std::string& baseline,
+                           Standing& standing) {
+  std::vector<double> speed_ups;
+  std::vector<double> paybacks;
+  for (const Subject& subject : workload.subjects) {
+    if (subject.find(standing.kernel) == nullptr || subject.find(baseline) == nullptr) continue;
+    speed_ups.push_back(subject.ms(baseline) / subject.ms(standing.kernel));
+    const double saved = subject.ms(baseline) - subject.ms(standing.kernel);
+    if (saved > 0) paybacks.push_back(std::ceil(setup_ms(subject, standing.kernel) / saved));
+  }
+  if (!speed_ups.empty()) standing.speed_up = geometric_mean(speed_ups);
+  if (!paybacks.empty()) standing.payback_calls = summarize(paybacks).median;
+}
+
+}  // namespace
+
+std::vector<Standing> rank_kernels(const Workload& workload, const std::string& baseline) {
+  std::map<std::string, Standing> by_kernel;
+  std::map<std::string, double> lead_over_slowest;
+  for (const Subject& subject : workload.subjects) {
+    const std::vector<std::string> ranking = subject.ranking();
+    for (const std::string& kernel : ranking) {
+      Standing& standing = by_kernel.emplace(kernel, Standing{kernel}).first->second;
+      standing.lags.push_back(subject.ms(kernel) / subject.ms(ranking.front()));
+      lead_over_slowest[kernel] += std::log(subject.ms(ranking.back()) / subject.ms(kernel));
+    }
+    ++by_kernel.at(ranking.front()).wins;
+  }
+  std::vector<Standing> standings;
+  for (auto& [kernel, standing] : by_kernel) {
+    compare_with_baseline(workload, baseline, standing);
+    standings.push_back(standing);
+  }
+  std::ranges::stable_sort(standings, std::greater(),
+                           [&](const Standing& one) { return lead_over_slowest[one.kernel]; });
+  return standings;
+}
+
+double geometric_mean(const std::vector<double>& ratios) {
+  double sum = 0;
+  for (const double ratio : ratios) sum += std::log(ratio);
+  return std::exp(sum / static_cast<double>(ratios.size()));
+}
+
+double compile_ms_of(const Subject& subject, const std::string& kernel) {
+  double longest = 0;
+  for (const auto& [threads, record] : subject.cases.at(kernel))
+    longest = std::max(longest, record.compile_ms.value_or(0));
+  return longest;
+}
+
+}  // namespace spbench::report

@@ -1,0 +1,210 @@
+#include "report/survey.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "formats/registry.hpp"
+
+#include "results/ranking.hpp"
+#include "results/statistics.hpp"
+
+namespace spbench::report {
+namespace {
+
+/// Keeps its keys in the order in which they first came.
+template <class Key, class Value>
+struct Groups {
+  std::map<Key, std::size_t> places;
+  std::vector<std::pair<Key, Value>> items;
+
+  Value& operator[](const Key& key) {
+    const auto [place, is_new] = places.emplace(key, items.size());
+    if (is_new) items.emplace_back(key, Value{});
+    return items[place->second].second;
+  }
+};
+
+using Records = std::vector<const Record*>;
+
+bool is_format_option(const std::string& option) {
+  return std::ranges::any_of(all_formats(), [&](const Format& format) {
+    return std::ranges::any_of(format.parameters, [&](const Parameter& parameter) {
+      return option.starts_with(std::string(parameter.name) + '=');
+    });
+  });
+}
+
+std::string kernel_name(const Record& record) {
+  std::string name = kernel_label(record);
+  for (const std::string& option : options_of(record)) {
+    if (is_format_option(option)) name += ' ' + option;
+  }
+  return name;
+}
+
+std::string subject_name(const Record& record) {
+  std::string name = record.tensor;
+  for (const std::string& option : options_of(record)) {
+    if (!is_format_option(option) && !option.starts_with("k=") && !option.starts_with("dtype="))
+      name += ' ' + option;
+  }
+  return name;
+}
+
+std::string workload_name(const Record& record) {
+  return fmt::format("{}{}, {}{}", record.op, record.k ? fmt::format(", k = {}", *record.k) : "",
+                     record.dtype, record.device == "cpu" ? "" : " on " + record.device);
+}
+
+Record merge_runs(const Records& runs) {
+  Record merged = *runs.front();
+  merged.samples_ms = {};
+  if (runs.size() == 1) return merged;
+  std::vector<double> times;
+  Interval span{HUGE_VAL, 0};
+  for (const Record* run : runs) {
+    times.push_back(run->compute_ms.value_or(0));
+    span = {std::min(span.low, run->compute_lo_ms.value_or(times.back())),
+            std::max(span.high, run->compute_hi_ms.value_or(times.back()))};
+  }
+  merged.compute_ms = summarize(times).median;
+  merged.compute_lo_ms = span.low;
+  merged.compute_hi_ms = span.high;
+  return merged;
+}
+
+Subject gather_subject(const std::string& label, const Records& records) {
+  std::map<std::pair<std::string, int>, Records> by_case;
+  for (const Record* record : records)
+    by_case[{kernel_name(*record), record->threads}].push_back(record);
+  Subject subject{label};
+  subject.threads = records.front()->threads;
+  for (const auto& [key, runs] : by_case) {
+    subject.cases[key.first][key.second] = merge_runs(runs);
+    subject.threads = std::max(subject.threads, key.second);
+  }
+  return subject;
+}
+
+Workload gather_workload(const std::string& title, const Records& records) {
+  Groups<std::pair<std::string, std::string>, Records> by_subject;
+  std::map<std::string, std::set<std::string>> fingerprints;
+  for (const Record* record : records) {
+    by_subject[{subject_name(*record), record->fingerprint.value_or("")}].push_back(record);
+    fingerprints[subject_name(*record)].insert(record->fingerprint.value_or(""));
+  }
+  Workload workload{title};
+  for (const auto& [key, own] : by_subject.items) {
+    const auto& [name, fingerprint] = key;
+    // Two tensors may have had one name.
+    workload.subjects.push_back(gather_subject(
+        fingerprints[name].size() == 1 ? name : fmt::format("{} ({:.6})", name, fingerprint), own));
+  }
+  return workload;
+}
+
+void sort_into_workloads(const Records& records, Machine& machine) {
+  Groups<std::string, Records> by_workload;
+  std::set<std::string> timed;
+  const auto is_timed = [](const Record* record) {
+    return record->status == Status::ok && record->compute_ms > 0 && record->threads > 0;
+  };
+  for (const Record* record : records) {
+    if (!is_timed(record)) continue;
+    by_workload[workload_name(*record)].push_back(record);
+    timed.insert(record->name);
+  }
+  for (const auto& [title, own] : by_workload.items)
+    machine.workloads.push_back(gather_workload(title, own));
+  for (const Record* record : records) {
+    // A skip that another run made good is no news, but a wrong result always is.
+    if (!is_timed(record) &&
+        (record->status != Status::skipped || timed.insert(record->name).second))
+      machine.untimed.push_back(*record);
+  }
+}
+
+}  // namespace
+
+const Record* Subject::find(const std::string& kernel, int thread_count) const {
+  const auto found = cases.find(kernel);
+  return found != cases.end() && found->second.contains(thread_count)
+             ? &found->second.at(thread_count)
+             : nullptr;
+}
+
+std::set<int> Subject::thread_counts() const {
+  std::set<int> counts;
+  for (const auto& [kernel, by_threads] : cases) {
+    for (const auto& [count, record] : by_threads) counts.insert(count);
+  }
+  return counts;
+}
+
+double Subject::least_ms(int thread_count) const {
+  double least = HUGE_VAL;
+  for (const auto& [kernel, by_threads] : cases) {
+    if (const Record* record = find(kernel, thread_count))
+      least = std::min(least, record->compute_ms.value_or(least));
+  }
+  return least;
+}
+
+std::vector<std::string> Subject::ranking() const {
+  std::vector<std::string> kernels;
+  for (const auto& [kernel, by_threads] : cases) {
+    if (by_threads.contains(threads)) kernels.push_back(kernel);
+  }
+  std::ranges::stable_sort(kernels, {}, [&](const std::string& kernel) { return ms(kernel); });
+  return kernels;
+}
+
+std::string Machine::title() const {
+  const std::string names =
+      hosts.size() == 1 ? *hosts.begin() : fmt::format("{} hosts", hosts.size());
+  return fmt::format("{} ({}{}{})", names, cpu, compiler.empty() ? "" : "; ", compiler);
+}
+
+std::vector<Machine> survey(const std::vector<SavedResults>& files, bool merges_hosts) {
+  using Hardware = std::pair<std::string, std::string>;
+  const auto hardware_of = [&](const Record& record) {
+    return Hardware{record.cpu, merges_hosts ? "" : record.host};
+  };
+  // A library's record names no compiler, so it goes with its file's, or else with its machine's.
+  std::map<Hardware, std::string> usual_compiler;
+  std::map<const SavedResults*, std::map<Hardware, std::string>> file_compiler;
+  for (const SavedResults& file : files) {
+    for (const Record& record : file.records) {
+      if (!record.compiler) continue;
+      usual_compiler.emplace(hardware_of(record), *record.compiler);
+      file_compiler[&file].emplace(hardware_of(record), *record.compiler);
+    }
+  }
+
+  Groups<std::pair<Hardware, std::string>, std::pair<Machine, Records>> by_machine;
+  for (const SavedResults& file : files) {
+    for (const Record& record : file.records) {
+      const Hardware hardware = hardware_of(record);
+      const std::string compiler = record.compiler.value_or(
+          file_compiler[&file].emplace(hardware, usual_compiler[hardware]).first->second);
+      auto& [machine, records] = by_machine[{hardware, compiler}];
+      machine.cpu = record.cpu;
+      machine.compiler = compiler;
+      machine.hosts.insert(record.host);
+      machine.versions.insert(record.version);
+      if (machine.files.empty() || machine.files.back() != &file) machine.files.push_back(&file);
+      records.push_back(&record);
+    }
+  }
+  std::vector<Machine> machines;
+  for (auto& [key, group] : by_machine.items) {
+    sort_into_workloads(group.second, group.first);
+    machines.push_back(std::move(group.first));
+  }
+  return machines;
+}
+
+}  // namespace spbench::report

@@ -1,0 +1,54 @@
+// Saved records, sorted into those that can be compared.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "results/saved_results.hpp"
+
+namespace spbench::report {
+
+/// One matrix under one set of options.
+struct Subject {
+  std::string label;
+  /// The timed cases, by kernel and thread count. A kernel is a variant with its format's options.
+  std::map<std::string, std::map<int, Record>> cases{};
+  int threads = 1;  ///< At which the kernels are compared: the most that was timed.
+
+  /// Null if it was not timed there.
+  const Record* find(const std::string& kernel, int thread_count) const;
+  const Record* find(const std::string& kernel) const { return find(kernel, threads); }
+
+  std::set<int> thread_counts() const;
+  double least_ms(int thread_count) const;
+
+  /// The kernels that were timed on `threads`, the fastest first.
+  std::vector<std::string> ranking() const;
+  double ms(const std::string& kernel) const { return find(kernel)->compute_ms.value_or(0); }
+};
+
+/// One operation, k and type.
+struct Workload {
+  std::string title;
+  std::vector<Subject> subjects{};
+};
+
+struct Machine {
+  std::string cpu;
+  std::set<std::string> hosts{};
+  std::string compiler{};
+  std::set<std::string> versions{};
+  std::vector<Workload> workloads{};
+  std::vector<Record> untimed{};  ///< Skipped, wrong or failed.
+  std::vector<const SavedResults*> files{};
+
+  std::string title() const;
+};
+
+/// Machines differ in their CPU, their compiler and, unless `merges_hosts`, their name. A case that
+/// several runs timed gets their median, and an interval that spans theirs. `files` must outlive
+/// it.
+std::vector<Machine> survey(const std::vector<SavedResults>& files, bool merges_hosts);
+
+}  // namespace spbench::report
