@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures `spbench gate` on this machine: its false alarms, what it catches, and how long it takes.
+"""Measures `spbench gate` on this machine: its false alarms, what it catches, and its time.
 
 Both sides run two built-in kernels and the starter plugin. In the trials that should fail, the new
 side's plugin computes the first 15% of the rows a second time.
@@ -31,10 +31,17 @@ def prepare(spbench: str, folder: Path, extra_percent: int, threads: int) -> str
     if ROW_LOOP not in starter:
         raise SystemExit("the starter's loop has changed, so this script cannot lengthen it")
     source.write_text(starter.replace(ROW_LOOP, LONGER_LOOP))
-    flags = ["-O3", "-march=native", "-fopenmp", "-fPIC", "-shared", "-DSPBENCH_K=1"]
+    flags = ["-std=c++17", "-O3", "-march=native", "-fopenmp", "-fPIC", "-shared", "-DSPBENCH_K=1"]
     flags += [f"-DEXTRA={extra_percent}", f"-I{ROOT / 'include'}"]
     subprocess.run(["c++", *flags, source, "-o", library], check=True)
-    cases = ["--plugin", f"mine={library}", "--variant", "rows,slim,mine", "--threads", str(threads)]
+    cases = [
+        "--plugin",
+        f"mine={library}",
+        "--variant",
+        "rows,slim,mine",
+        "--threads",
+        str(threads),
+    ]
     return shlex.join([spbench, "run", str(tensor), *cases, "--min-time", "0.03"])
 
 

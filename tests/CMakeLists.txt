@@ -21,7 +21,10 @@ set_property(SOURCE support/build_facts.cpp PROPERTY COMPILE_DEFINITIONS
   TEST_COMPILER="${CMAKE_CXX_COMPILER}" TEST_KERNEL_FLAGS="${kernel_flags}"
   TEST_PROGRAM="$<TARGET_FILE:spbench>" TEST_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 
+# LLVM 14 guesses the bounds of a loaded module's thread-local storage, and its leak check crashes
+# on a wrong guess.
 set(test_environment "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache" OMP_WAIT_POLICY=passive
+    ASAN_OPTIONS=intercept_tls_get_addr=0
     "LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp':print_suppressions=0")
 
 # One ctest entry a file, by the tag that -# makes of its name.

@@ -106,8 +106,31 @@ TEST_CASE("resuming keeps other records, and refuses what would spoil the file")
   CHECK(has(box.sweep("t.tns --resume -o r.csv --emit json").err, "--emit csv"));
   for (const char* output : {"", "-o r.md"})
     CHECK(has(box.sweep(fmt::format("t.tns --resume {}", output)).err, "--resume needs"));
-  CHECK(has(box.sweep("t.tns --shard 1/2 -o r.csv", "exec 9>.r.csv.lock; flock 9; ").err,
-            "another run is writing it"));
+  for (const char* run : {"t.tns --shard 1/2 -o r.csv", "t.tns -o r.csv"})
+    CHECK(has(box.sweep(run, "exec 9>.r.csv.lock; flock 9; ").err, "another run is writing it"));
+}
+
+TEST_CASE("a batch spares what an earlier run wrote") {
+  const BatchBox box;
+  box.sweep("t.tns --write-result y.tns -o r.csv");
+  const std::string first_result = box.read("y.tns");
+  box.write("u.tns", "1 1 1 7\n");
+  CHECK(box.sweep("u.tns --write-result y.tns --resume -o r.csv", "truncate -s -1 r.csv; ").code ==
+        0);
+  CHECK(box.cases("r.csv").size() == 12);
+  CHECK(box.read("y.tns") == first_result);
+  CHECK(box.sweep("t.tns --shard 9/9 -o r.csv").code == 0);
+  CHECK(box.cases("r.csv").size() == 12);
+}
+
+TEST_CASE("one table's bad operand does not end the sweep") {
+  const BatchBox box;
+  box.write("c.toml",
+            "variant = 'reference'\nsamples = 1\n[[tensor]]\ntns = 't.tns'\nx = "
+            "'none'\n[[tensor]]\ntns = 'u.tns'\n");
+  CHECK(box.shell("spbench run --config c.toml -o r.csv").code == 2);
+  CHECK(box.cases("r.csv") == std::multiset<std::string>{"t/spmv/csr/reference/t1/x=none not ok",
+                                                         "u/spmv/csr/reference/t1"});
 }
 
 TEST_CASE("the shards share every case out once, with the fewest loads") {
@@ -117,7 +140,9 @@ TEST_CASE("the shards share every case out once, with the fewest loads") {
     std::multiset<std::string> cases;
     std::size_t loads = 0;
     for (std::size_t index = 1; index <= count; ++index) {
-      REQUIRE(box.sweep(fmt::format("t.tns u.tns --shard {}/{} -o s.csv", index, count)).code == 0);
+      REQUIRE(box.sweep(fmt::format("t.tns u.tns --shard {}/{} -o s.csv", index, count),
+                        "rm -f s.csv; ")
+                  .code == 0);
       cases.merge(box.cases("s.csv"));
       std::set<std::string> tensors;
       for (const Record& record : box.records("s.csv")) tensors.insert(record.tensor);
@@ -157,6 +182,7 @@ k = [2, 3]
       box.listed(config, "--k 4 u.tns --variant merge --transpose-b") ==
       "t/spmm/csr/merge/t1/cold=1/k=4/transpose-b=1\nu/spmm/csr/merge/t1/cold=1/k=4/transpose-b=1\n"
       "t/spmm/csr/merge/t1/col-modes=1/k=4/transpose-b=1\n");
+  CHECK_FALSE(has(box.listed(config, "--cold=false"), "cold"));
   CHECK(box.listed("\xef\xbb\xbf" + replace_all(config, "\n", "\r\n")) == box.listed(config));
 
   box.shell("mkdir sub; cp t.tns 'sub/a,b.tns'");
@@ -202,7 +228,7 @@ TEST_CASE("the suites list their cases without making or fetching anything") {
   CHECK(has(listed("offline"), "synthetic-nell-2-0.03/spmv/csr/rows/t1\n"));
   CHECK(box.shell("test -e d").code == 1);
   CHECK(has(box.shell("export SPBENCH_DATA=d; spbench info synthetic:nips:0.0001 --emit json").out,
-            "\"nnz\": 310,"));
+            "\"nnz\":310,"));
 }
 
 TEST_CASE("the man page and the completion follow the options") {

@@ -58,13 +58,14 @@ Bytes bytes_of(const std::vector<T>& values) {
 }
 
 template <class T>
-Verdict typed_verdict(const std::string& tensor, Dtype dtype, const std::vector<T>& operand,
-                      const std::vector<T>& result, const Places& places = {}) {
+CheckResult typed_verdict(const std::string& tensor, Dtype dtype, const std::vector<T>& operand,
+                          const std::vector<T>& result, const Places& places = {}) {
   return check_result(matrix_of(tensor), dtype, bytes_of(operand),
                       {bytes_of(result), {result.size(), 1, false, places}}, Strictness::rounding);
 }
 
-Verdict verdict_on(const std::string& tensor, const std::vector<double>& operand, double result) {
+CheckResult verdict_on(const std::string& tensor, const std::vector<double>& operand,
+                       double result) {
   return typed_verdict(tensor, Dtype::f64, operand, {result});
 }
 

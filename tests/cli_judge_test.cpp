@@ -94,6 +94,10 @@ TEST_CASE("gate explains a command that fails, and uses no shell") {
   CHECK(gated("sh -c 'cat old.csv; exit 3'").code == 3);
   CHECK(gated("sh -c 'cat skipped.csv; exit 4'").code == 1);
   CHECK(has(gated("sh -c 'echo no memory >&2; exit 4'").err, "no memory"));
+  CHECK(has(gated("sh -c 'cat skipped.csv; echo disk full >&2; exit 4'").err, "disk full"));
+  CHECK(has(gated("cat 'old.csv").err, "--new: "));
+  CHECK(has(box.shell("spbench gate --old 'cat old.csv' --new 'x --plugin=a=t.tns' -o t.tns").err,
+            "would overwrite"));
 }
 
 TEST_CASE("gate reads real runs") {
@@ -112,7 +116,7 @@ TEST_CASE("results that release 0.1 stored are read whole") {
     const std::string text = release_file(name);
     const SavedResults saved = parse_results(text, name);
     REQUIRE(saved.records.size() == 3);
-    CHECK(saved.records[0].name == "=a,\"b\"/spmv/csr/rows/t2");
+    CHECK(saved.records[0].name == "=a,\"b\"/spmv/csr/reference/t1");
     CHECK(saved.records[0].nnz == 4U);
     CHECK(saved.records[2].status == Status::skipped);
     CHECK(saved.unknown_fields.empty());

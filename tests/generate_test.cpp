@@ -164,7 +164,7 @@ TEST_CASE("gen writes files that read back, alike on any number of threads") {
                                           {"--dims 3,3 --fill l --nnz 2", "no --nnz"},
                                           {"--like nope", "it has amazon-reviews"},
                                           {"--like nell", "could be nell-1 or nell-2"},
-                                          {"--like nips --scale 0", "--scale"},
+                                          {"--like nips --scale 0", "the scale must be above 0"},
                                           {"--dims 3,3,3 -o t.mtx", ".ttx"},
                                           {"--dims 9000000000,9000000000", "2^63"}}) {
     const Outcome outcome = box.shell("spbench gen " + arguments);

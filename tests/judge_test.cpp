@@ -169,8 +169,7 @@ TEST_CASE("compare ranks the runs where there are enough") {
   CHECK(compared(before, runs_at({11.5, 11.6, 11.4, 11.7, 11.8})) == "slower ");
   CHECK(compared(before, runs_at({11.5, 11.6, 11.4, 11.7, 9.8})) == "inconclusive ");
   CHECK(compared(before, runs_at({10.1, 10.1, 10, 10.2, 9.9})) == "same ");
-  CHECK(compared(before, runs_at({5, 9.9, 6, 7, 8}), {.metric = Metric(), .is_strict = true}) ==
-        "same ");
+  CHECK(compared(before, runs_at({5, 9.9, 6, 7, 8}), {.is_strict = true}) == "same ");
   CHECK(compared(before, runs_at({5, 6, 6, 7, 8})) == "faster ");
 
   Observer silent;
@@ -190,6 +189,16 @@ TEST_CASE("with too few runs compare says so, and fails only far beyond the spre
   spread_out[0].compute_lo_ms = 9;
   spread_out[0].compute_hi_ms = 30;
   CHECK(compared(runs_at({10}), spread_out).starts_with("inconclusive "));
+}
+
+TEST_CASE("a case that some new runs lack is missing, and its other runs still count") {
+  std::vector<Record> before = runs_at({10, 10, 10, 10, 10, 10});
+  std::vector<Record> after = runs_at({30, 30, 30, 30, 30});
+  CHECK(compared(before, after) == "slower ");
+  for (std::vector<Record>* side : {&before, &after})
+    side->insert(side->end(), 6, sample_of("other", 1));
+  CHECK(compared(before, after) == "missing same ");
+  CHECK(compared(before, after, {.allows_missing = true}) == "slower same ");
 }
 
 TEST_CASE("compare matches by name, and warns of another machine") {

@@ -104,14 +104,13 @@ TEST_CASE("the starter runs as it is, last, and is ranked with its workload") {
 TEST_CASE("a plugin may be built beforehand, or link a library") {
   const Sandbox box;
   box.write("answer.c", "int answer(void) { return 42; }");
-  REQUIRE(
-      box
-          .shell(fmt::format(
-              "mkdir spbench lib && spbench source --plugin-header > spbench/plugin.h && "
-              "spbench source --starter > s.cpp && '{0}' -I. -shared -fPIC s.cpp -o built.so && "
-              "'{0}' -x c -shared -fPIC answer.c -o lib/libanswer.so",
-              test_compiler().path))
-          .code == 0);
+  REQUIRE(box.shell(fmt::format(
+                        "mkdir spbench lib && spbench source --plugin-header > spbench/plugin.h && "
+                        "spbench source --starter > s.cpp && '{0}' -std=c++17 -I. -shared -fPIC "
+                        "s.cpp -o built.so && "
+                        "'{0}' -x c -shared -fPIC answer.c -o lib/libanswer.so",
+                        test_compiler().path))
+              .code == 0);
   const Outcome built = box.run(
       "t.tns --plugin built.so --variant built --k 5 --dtype f64,f32 --threads 1 --cxx "
       "/no/compiler --emit json");
@@ -167,14 +166,24 @@ TEST_CASE("a crash leaves a whole document, with the finished records and a fail
   CHECK(has(run_c_plugin(box, "RELEASE abort()", "--emit table").out, "Fastest: csr/rows"));
 }
 
+TEST_CASE("resuming gets past the tensors on which a plugin crashes") {
+  const Sandbox box;
+  box.shell("cp t.tns u.tns; cp t.tns v.tns");
+  for (int run = 0; run < 3; ++run)
+    CHECK(run_c_plugin(box, "COMPUTE abort()", "u.tns v.tns --resume -o r.csv").code == 3);
+  CHECK(box.shell("grep -c ,failed, r.csv").out == "3\n");
+}
+
 TEST_CASE("a plugin that cannot be used is refused before anything runs") {
   const Sandbox box;
   box.write("merge.cpp", "");
+  box.write("q.a", "!<arch>\n");
   for (const auto& [arguments, message] :
        {std::pair{"--plugin gone.cpp", "gone.cpp: cannot open"},
         {"--plugin merge.cpp", "is taken; give another with --plugin NAME=FILE"},
         {"--plugin a/b=merge.cpp", "slash"},
         {"--plugin .", "regular file"},
+        {"--plugin q.a", "static library"},
         {"--plugin m=merge.cpp -o merge.cpp", "would overwrite"},
         {"--plugin-flags=-lm", "needs a --plugin"},
         {"--baseline nobody", "there is no variant"}}) {

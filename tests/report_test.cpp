@@ -60,6 +60,29 @@ TEST_CASE("the report names the kernel to use, and where another is better") {
   CHECK_FALSE((has(page, "http") || has(page, "nan") || has(page, "inf")));
 }
 
+TEST_CASE("the report picks no kernel that was wrong, or that seldom runs") {
+  std::vector<Record> records{reported("a", "rows", 10), reported("b", "rows", 10),
+                              reported("c", "rows", 10), reported("a", "dia", 9)};
+  CHECK(has(page_of(records), "<p class=\"pick\">csr/rows</p>"));
+  records.insert(records.end(),
+                 {reported("a", "slim", 1), reported("b", "slim", 1), reported("c", "slim", 1)});
+  CHECK(has(page_of(records), "<p class=\"pick\">slim</p>"));
+  records.back().status = Status::wrong;
+  const std::string page = page_of(records);
+  CHECK((has(page, "<p class=\"pick\">csr/rows</p>") && has(page, "Do not trust slim")));
+  CHECK_FALSE(has(page, "take slim"));
+}
+
+TEST_CASE("the report compares where it can, and claims no payback that seldom comes") {
+  CHECK(has(page_of({reported("a", "rows", 10, 1), reported("a", "slim", 1, 1),
+                     reported("a", "rows", 5)}),
+            "10.00 times as fast"));
+  CHECK_FALSE(
+      has(page_of({reported("a", "rows", 99), reported("a", "slim", 1), reported("b", "rows", 1),
+                   reported("b", "slim", 2), reported("c", "rows", 1), reported("c", "slim", 2)}),
+          "pay after"));
+}
+
 TEST_CASE("the report keeps machines, compilers, options and changed tensors apart") {
   const Record usual = reported("a", "rows", 1);
   const auto changed = [&](const auto member, const char* value) {
@@ -76,6 +99,7 @@ TEST_CASE("the report keeps machines, compilers, options and changed tensors apa
   CHECK(machines(changed(&Record::host, "two"), true) == 1);
   CHECK(machines(changed(&Record::cpu, "another"), true) == 2);
   CHECK(machines(changed(&Record::compiler, "clang"), true) == 2);
+  CHECK(machines(changed(&Record::version, "9.0"), true) == 2);
 
   const auto files =
       as_files({{usual, reported("a", "rows", 5), reported("a", "rows", 2),

@@ -81,7 +81,7 @@ struct spbench_plugin {
   uint64_t size;
   int32_t version;    /* SPBENCH_PLUGIN_VERSION */
   int32_t operations; /* It is given no others. */
-  const char* about;  /* A library's version, for the environment. May be null. */
+  const char* about;  /* A version, recorded for spbench's own modules. May be null. */
 
   /* Timed as pack_ms. It never sees the operand. May be null. */
   int (*prepare)(const struct spbench_problem* problem, struct spbench_plan* plan);

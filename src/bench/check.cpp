@@ -18,8 +18,8 @@ std::string spell_element(T element) {
 }
 
 template <class T>
-Verdict check_rows(const Matrix& matrix, Dtype dtype, Range rows, const T* operand,
-                   const ResultView& result, Strictness strictness) {
+CheckResult check_rows(const Matrix& matrix, Dtype dtype, Range rows, const T* operand,
+                       const ResultView& result, Strictness strictness) {
   const Index k = result.form.k;
   Buffer<Index> offsets;
   matrix.row_offsets.read({rows.begin, rows.end + 1}, offsets);
@@ -27,7 +27,7 @@ Verdict check_rows(const Matrix& matrix, Dtype dtype, Range rows, const T* opera
   Buffer<Index> columns;
   Buffer<T> values;
 
-  Verdict verdict;
+  CheckResult verdict;
   ExpectedRow<T> sums(k);
   for (Index row = rows.begin, entry = decoded.begin; row < rows.end; ++row) {
     sums.clear();
@@ -81,18 +81,18 @@ std::optional<std::string> find_stray_element(Index stored_rows, const ResultVie
 
 }  // namespace
 
-Verdict check_result(const Matrix& matrix, Dtype dtype, const Bytes& operand,
-                     const ResultView& result, Strictness strictness) {
+CheckResult check_result(const Matrix& matrix, Dtype dtype, const Bytes& operand,
+                         const ResultView& result, Strictness strictness) {
   // The blocks do not depend on the thread count, so neither does the checksum's rounding.
   const Index block_rows = std::clamp<Index>(matrix.rows.count / 256, 1, 4 * batch_size);
-  std::vector<Verdict> blocks(divide_up(matrix.rows.count, block_rows));
+  std::vector<CheckResult> blocks(divide_up(matrix.rows.count, block_rows));
   parallel_ranges(matrix.rows.count, block_rows, [&](Range rows) {
     blocks[rows.begin / block_rows] = with_element(dtype, [&]<class T>(T) {
       return check_rows(matrix, dtype, rows, operand.as<T>(), result, strictness);
     });
   });
-  Verdict whole;
-  for (const Verdict& block : blocks) {
+  CheckResult whole;
+  for (const CheckResult& block : blocks) {
     whole.checksum += block.checksum;
     if (block.error > whole.error) whole = {block.error, whole.checksum, block.fault};
   }

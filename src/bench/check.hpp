@@ -14,14 +14,14 @@ enum class Strictness {
   exact_integers,  ///< The operand is whole: where no step can round, the element must be exact.
 };
 
-struct Verdict {
+struct CheckResult {
   double error = 0;  ///< The worst element's error as a share of its bound.
   double checksum = 0;
   std::optional<std::string> fault;  ///< Describes that element, if it is past its bound.
 };
 
 /// The operand is stored columns x k, row-major.
-Verdict check_result(const Matrix& matrix, Dtype dtype, const Bytes& operand,
-                     const ResultView& result, Strictness strictness);
+CheckResult check_result(const Matrix& matrix, Dtype dtype, const Bytes& operand,
+                         const ResultView& result, Strictness strictness);
 
 }  // namespace spbench

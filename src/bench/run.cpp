@@ -66,9 +66,11 @@ class BatchRunner {
       const auto& libraries = runner.environment().libraries;
       environment.libraries.insert(libraries.begin(), libraries.end());
     }
+    // First, since the observer may take over the standard output.
+    for (SweepRunner& runner : runners_) runner.open_result_file();
     observer_.on_start(environment);
     report_kept();
-    for (SweepRunner& runner : runners_) runner.start();
+    for (SweepRunner& runner : runners_) runner.start(runners_.size() > 1);
     // A lone input's error says it all, and should not replace earlier results in a file.
     for (const Task& task : tasks_) task.runner->run(task.job, !is_lone_);
     for (SweepRunner& runner : runners_) runner.finish();

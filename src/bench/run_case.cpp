@@ -179,7 +179,7 @@ class Trial {
   bool passes(const Operand& source, Strictness strictness, const std::string& circumstance) {
     // A plugin could have made its result right by changing the operand.
     if (is_users(variant_)) operand_->write(source, pin_team());
-    const Verdict verdict =
+    const CheckResult verdict =
         check_result(matrix_, problem_.dtype, operand_->plain(), *result_, strictness);
     record_.error = verdict.error;
     if (strictness == Strictness::rounding && std::isfinite(verdict.checksum)) {

@@ -99,12 +99,20 @@ Record SweepRunner::start_record(const Job& job, const Case& which,
   return record;
 }
 
-void SweepRunner::start() {
+void SweepRunner::open_result_file() {
   if (!options_.result_file.empty()) result_file_.emplace(options_.result_file);
+}
+
+void SweepRunner::start(bool is_one_of_several) {
   warn_about_machine();
   memory::set_limit(options_.memory_limit);
-  operand_ = options_.operand_file.empty() ? make_filled_operand(options_.fill, options_.seed)
-                                           : read_operand(options_.operand_file, observer_);
+  try {
+    operand_ = options_.operand_file.empty() ? make_filled_operand(options_.fill, options_.seed)
+                                             : read_operand(options_.operand_file, observer_);
+  } catch (const Error&) {
+    if (!is_one_of_several) throw;
+    operand_fault_ = std::current_exception();
+  }
 }
 
 void SweepRunner::finish() {
@@ -153,6 +161,7 @@ void SweepRunner::run(const Job& job, bool records_failure) {
     if (records_failure) report_failure(job, order, error);
   };
   try {
+    if (operand_fault_) std::rethrow_exception(operand_fault_);
     for_each_flattening(
         job.input, options_, observer_,
         [&](const LoadedMatrix& loaded) { run_matrix(loaded, job, order.value_or(0)); }, wants);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <map>
 #include <set>
 
@@ -34,7 +35,9 @@ class SweepRunner {
   std::vector<std::string> case_names(const Job& job, std::optional<std::size_t> order) const;
   bool names_depend_on_order() const;
 
-  void start();
+  void open_result_file();
+  /// A bad operand is thrown, or if other sweeps can go on, fails each input of this one.
+  void start(bool is_one_of_several);
   /// Reports a bad input to the observer, and if `records_failure`, as skipped cases too.
   void run(const Job& job, bool records_failure);
   void finish();
@@ -61,6 +64,7 @@ class SweepRunner {
   std::vector<Variant> plugins_;
   std::vector<Kernel> kernels_;
   std::unique_ptr<Operand> operand_;
+  std::exception_ptr operand_fault_;
   std::optional<ByteSink> result_file_;
   std::set<std::string> recorded_;
   bool is_measuring_ = false;

@@ -16,6 +16,7 @@ struct CompareCommand : JudgeCommand {
     std::vector<Record> records;
     for (const SavedResults& saved : read_results({path}, observer)) {
       refuse_overwriting(output, saved.source);
+      if (saved.form.empty()) observer.on_warning(saved.source + " is empty");
       records.insert(records.end(), saved.records.begin(), saved.records.end());
     }
     return records;

@@ -16,13 +16,13 @@ struct GateCommand : JudgeCommand {
   GateOptions plan{.seed = std::random_device()()};
 
   Judgement judge(Observer& observer) const {
-    for (const std::string& word : split_words(old_command + ' ' + new_command)) {
-      std::error_code ignored;
-      if (std::filesystem::exists(word, ignored)) refuse_overwriting(output, word);
+    GatedCommand before(old_command, "--old");
+    GatedCommand after(new_command, "--new");
+    for (const GatedCommand* command : {&before, &after}) {
+      for (const std::string& file : command->files()) refuse_overwriting(output, file);
     }
     const auto run_side = [&](Evidence::Side side) {
-      return side == Evidence::Side::before ? run_gated_command(old_command, "--old")
-                                            : run_gated_command(new_command, "--new");
+      return (side == Evidence::Side::before ? before : after).run(observer);
     };
     return gate(run_side, plan, options, observer);
   }

@@ -20,15 +20,17 @@ bool is_stream_path(const std::string& output) {
 
 }  // namespace
 
-OutputClaim::OutputClaim(const std::string& output) {
+OutputClaim::OutputClaim(const std::string& output, bool is_batch) {
   if (is_stream_path(output)) return;
   // Saving replaces the output's own file, which would shed a lock on it.
   std::filesystem::path lock(output);
   path_ = lock.replace_filename('.' + lock.filename().string() + ".lock");
+  if (!is_batch && access(path_.c_str(), F_OK) != 0) return;
   if (access((lock.parent_path() / ".").c_str(), W_OK) != 0)
     throw InputError(fmt::format("{}: cannot write: {}", output, system_error_text()));
   lock_ = open_locked(path_, [&] {
-    throw InputError(output + ": another run is writing it; give each shard an -o of its own");
+    throw InputError(output +
+                     ": another run is writing it; wait for it, or give this one an -o of its own");
   });
 }
 
@@ -42,11 +44,7 @@ SavedResults read_to_resume(const std::string& output, const EmitForm& form) {
   std::error_code ignored;
   if (!std::filesystem::exists(output, ignored)) return {};
   SavedResults saved = parse_results(read_whole_file(output), output);
-  // Its last number may have lost digits.
-  if (saved.lacks_last_break && !saved.is_torn) {
-    saved.records.pop_back();
-    saved.is_torn = true;
-  }
+
   if (saved.records.empty()) return saved;
   if (saved.form != form.name) {
     throw InputError(

@@ -9,11 +9,12 @@
 
 namespace spbench::cli {
 
-/// While it lives, no other shard or resumed run can take the same output file.
+/// While it lives, no other run can take the same output file.
 class OutputClaim {
  public:
-  /// Throws InputError if another has it.
-  explicit OutputClaim(const std::string& output);
+  /// Throws InputError if another has it. A run that is no batch only respects claims: unless there
+  /// is one, it makes none.
+  OutputClaim(const std::string& output, bool is_batch);
   ~OutputClaim();
   OutputClaim(const OutputClaim&) = delete;
   OutputClaim& operator=(const OutputClaim&) = delete;

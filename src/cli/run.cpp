@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <filesystem>
+
 #include "bench/validate.hpp"
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
@@ -64,20 +66,41 @@ std::vector<std::string> named_variants(const Batch& batch) {
   return named;
 }
 
+/// Gives the batch its earlier records, and returns whether their file needs mending.
+bool take_up(SavedResults saved, Batch& batch) {
+  batch.earlier = std::move(saved.records);
+  if (!saved.lacks_last_break || saved.is_torn) return saved.is_torn;
+  // The last number may have lost digits, so that case runs again if this command names it.
+  const Record last = batch.earlier.back();
+  batch.earlier.pop_back();
+  Observer silent;
+  if (std::ranges::count(list_cases(batch, silent), last.name) == 0) batch.earlier.push_back(last);
+  return true;
+}
+
+/// --write-result is of the first case, which a resumed run is past.
+void spare_first_result(Batch& batch, Observer& observer) {
+  std::string& path = batch.sweeps.front().result_file;
+  if (path.empty() || std::ranges::count(batch.earlier, Status::ok, &Record::status) == 0) return;
+  observer.on_warning(path + " is left as it is, since the first case is done already");
+  path.clear();
+}
+
 ExitCode execute(RunCommand run, std::vector<RunOptions> sweeps) {
   Batch batch{std::move(sweeps), run.shard.value_or(Shard{})};
   check_outputs(run, batch);
   const EmitForm& form = choose_form(run);
   if (form.set_defaults != nullptr) std::ranges::for_each(batch.sweeps, form.set_defaults);
   std::optional<OutputClaim> claim;
-  if ((run.resumes || run.shard) && !run.is_dry) claim.emplace(run.output);
-  SavedResults earlier = run.resumes ? read_to_resume(run.output, form) : SavedResults{};
-  batch.earlier = std::move(earlier.records);
+  if (!run.is_dry) claim.emplace(run.output, run.resumes || run.shard);
+  const bool is_torn = run.resumes && take_up(read_to_resume(run.output, form), batch);
   if (run.is_dry) return list_only(run, batch);
 
   run.emit.colour = run.output == "-" && takes_colour(STDOUT_FILENO);
   ResultOutput output(run.output, form.make(run.emit));
   RunReporter reporter(run.quiet, output, make_preview(run), !form.has_reasons);
+  reporter.remember_crashes(batch.earlier);
+  spare_first_result(batch, reporter);
   try {
     run_batch(batch, reporter);
   } catch (...) {
@@ -86,8 +109,9 @@ ExitCode execute(RunCommand run, std::vector<RunOptions> sweeps) {
   }
   const ExitCode code = reporter.conclude(named_variants(batch));
   // A shard without a case still leaves a document, and a torn one is mended.
+  std::error_code ignored;
   if (!reporter.has_new_records() && code == ExitCode::done &&
-      (batch.earlier.empty() || earlier.is_torn))
+      (is_torn || !std::filesystem::is_regular_file(run.output, ignored)))
     output.save_as_it_is();
   output.finish();
   return code;

@@ -17,14 +17,14 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view suite_folder = "data/suites/";
 
-/// Each option's values, as the command line would spell them. A switch has one if it is on.
+/// Each option's values, as the command line would spell them.
 using Settings = std::map<std::string, std::vector<std::string>>;
 
 bool is_switch(const CLI::Option& option) { return option.get_items_expected_max() == 0; }
 
-Settings overlaid(Settings top, const Settings& beneath) {
-  top.insert(beneath.begin(), beneath.end());
-  return top;
+Settings overlaid(Settings stronger, const Settings& weaker) {
+  stronger.insert(weaker.begin(), weaker.end());
+  return stronger;
 }
 
 Settings settings_of(const CLI::App& given) {
@@ -45,7 +45,7 @@ RunCommand parse_settings(const Settings& settings) {
   for (const auto& [name, values] : settings) {
     const bool has_value = !is_switch(*command.get_option("--" + name));
     for (const std::string& value : values) {
-      words.push_back("--" + name);
+      words.push_back(has_value ? "--" + name : fmt::format("--{}={}", name, value));
       if (has_value) words.push_back(value);
     }
   }
@@ -124,7 +124,7 @@ class ConfigFile {
                                        const CLI::Option& option) const {
     if (is_switch(option)) {
       if (!node.is_boolean()) throw InputError(name + " takes true or false");
-      return std::vector<std::string>(node.value_or(false) ? 1 : 0);
+      return std::vector<std::string>(node.value_or(false) ? 1 : 0, "true");
     }
     if (!node.is_array()) return {beside_file(name, read_scalar(node, name))};
     const bool takes_several = option.get_type_name() == "LIST" || option.get_expected_max() > 1;

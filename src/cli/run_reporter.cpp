@@ -34,7 +34,18 @@ void RunReporter::on_start(const Environment& environment) {
 
 void RunReporter::on_foreign_code_start(const std::vector<Record>& unreported,
                                         const Record& at_risk) {
-  crash_guard_.emplace(output_, unreported, at_risk);
+  std::map<std::string, Record> crashes = earlier_crashes_;
+  crashes.erase(at_risk.name);
+  std::vector<Record> unsaved = unreported;
+  for (const Record& record : unreported) crashes.erase(record.name);
+  for (const auto& [name, record] : crashes) unsaved.push_back(record);
+  crash_guard_.emplace(output_, std::move(unsaved), at_risk);
+}
+
+void RunReporter::remember_crashes(const std::vector<Record>& earlier) {
+  for (const Record& record : earlier) {
+    if (record.status == Status::failed) earlier_crashes_.emplace(record.name, record);
+  }
 }
 
 void RunReporter::on_input_error(const Error& error) {
@@ -44,6 +55,7 @@ void RunReporter::on_input_error(const Error& error) {
 
 void RunReporter::on_kept(const Record& record) {
   output_.keep(record);
+  earlier_crashes_.erase(record.name);
   if (record.status == Status::ok) variants_run_.insert(record.variant);
 }
 
@@ -51,6 +63,7 @@ void RunReporter::on_record(const Record& record) {
   has_new_records_ = true;
   clear_progress();
   output_.add(record);
+  earlier_crashes_.erase(record.name);
   if (preview_) show(preview_->record(record));
 
   const std::string reason = record.reason.value_or("");

@@ -19,6 +19,9 @@ class RunReporter : public Console {
   RunReporter(bool quiet, ResultOutput& output, std::unique_ptr<Emitter> preview,
               bool warns_of_skips);
 
+  /// If this run crashes before it has tried them again, their records stay.
+  void remember_crashes(const std::vector<Record>& earlier);
+
   void on_start(const Environment& environment) override;
   void on_input_error(const Error& error) override;
   void on_foreign_code_start(const std::vector<Record>& unreported, const Record& at_risk) override;
@@ -38,6 +41,7 @@ class RunReporter : public Console {
   bool warns_of_skips_;
   bool has_new_records_ = false;
   std::optional<CrashGuard> crash_guard_;
+  std::map<std::string, Record> earlier_crashes_;
   std::set<std::string> long_reasons_;  ///< Those shown already.
   ExitCode code_ = ExitCode::done;
   std::set<std::string> variants_run_;

@@ -93,6 +93,7 @@ Judgement compare(const std::vector<Record>& before, const std::vector<Record>& 
   Evidence evidence(options.metric);
   evidence.add(Evidence::Side::before, before);
   evidence.add(Evidence::Side::after, after);
+  evidence.infer_absences();
   evidence.remark(observer);
 
   Comparer comparer(options, evidence.count_comparable());

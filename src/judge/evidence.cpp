@@ -69,9 +69,14 @@ std::optional<CaseVerdict> MatchedCase::verdict_by_status() const {
     return verdict(Verdict::added,
                    before.others.empty() ? "" : "it was " + why_unmeasured(before.others.front()));
   }
-  if (!after.others.empty()) return verdict(Verdict::missing, why_unmeasured(after.others.front()));
-  if (after.measured.empty()) return verdict(Verdict::missing, "the new side does not have it");
-  if (after.absences > 0) return verdict(Verdict::missing, "some new runs do not have it");
+  if (after.measured.empty()) return verdict(Verdict::missing, gap().value_or(""));
+  return std::nullopt;
+}
+
+std::optional<std::string> MatchedCase::gap() const {
+  if (!after.others.empty()) return why_unmeasured(after.others.front());
+  if (after.measured.empty()) return "the new side does not have it";
+  if (after.has_absence) return "some new runs do not have it";
   return std::nullopt;
 }
 
@@ -102,8 +107,20 @@ void Evidence::add_process(Side side, const std::vector<Record>& records) {
   add(side, records);
   for (MatchedCase& matched : cases_) {
     if (std::ranges::count(records, matched.name, &Record::name) == 0)
-      ++runs_of(matched, side).absences;
+      runs_of(matched, side).has_absence = true;
   }
+}
+
+void Evidence::infer_absences() {
+  std::size_t old_runs = 0;
+  std::size_t new_runs = 0;
+  for (const MatchedCase& matched : cases_) old_runs = std::max(old_runs, matched.before.count());
+  for (const MatchedCase& matched : cases_) {
+    if (matched.before.count() == old_runs) new_runs = std::max(new_runs, matched.after.count());
+  }
+  for (MatchedCase& matched : cases_)
+    matched.after.has_absence =
+        matched.before.count() == old_runs && matched.after.count() < new_runs;
 }
 
 Judgement Evidence::judge(const JudgeOptions& options,
@@ -112,7 +129,12 @@ Judgement Evidence::judge(const JudgeOptions& options,
   for (const MatchedCase& matched : cases_) {
     if (matched.is_idle()) continue;
     const std::optional<CaseVerdict> by_status = matched.verdict_by_status();
-    judgement.cases.push_back(by_status ? *by_status : by_figures(matched));
+    CaseVerdict& one = judgement.cases.emplace_back(by_status ? *by_status : by_figures(matched));
+    if (const std::optional<std::string> gap = matched.gap(); gap && !by_status) {
+      one.note = *gap;
+      // A gap that is allowed must not excuse the runs that there are.
+      if (!options.allows_missing) one.verdict = Verdict::missing;
+    }
   }
   if (count_comparable() == 0 && !judgement.has_failure()) {
     throw InputError(fmt::format(

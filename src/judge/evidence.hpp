@@ -18,8 +18,9 @@ bool is_fault(const Record& record);
 struct CaseRuns {
   std::vector<Record> measured;
   std::vector<Record> others;  ///< Those that are not ok, or lack the metric.
-  int absences = 0;            ///< Runs that should have reported it, and did not.
+  bool has_absence = false;    ///< A run should have reported it, and did not.
 
+  std::size_t count() const { return measured.size() + others.size(); }
   std::vector<double> values(const Metric& metric) const;
 };
 
@@ -28,8 +29,10 @@ struct MatchedCase {
   CaseRuns before;
   CaseRuns after;
 
-  /// Its verdict, if that rests on which runs there are and not on their figures.
+  /// Its verdict, if the new side has a fault or either side has no figure.
   std::optional<CaseVerdict> verdict_by_status() const;
+  /// Why some new run has no figure for it, if one has none.
+  std::optional<std::string> gap() const;
   /// Neither side has a figure for it, and the new side no fault.
   bool is_idle() const;
 };
@@ -45,6 +48,10 @@ class Evidence {
 
   /// Adds the whole output of a process, so a case that earlier ones had is now absent.
   void add_process(Side side, const std::vector<Record>& records);
+
+  /// For saved files, which may be shards: a case that was in every old run is absent if it has
+  /// fewer new records than another such case.
+  void infer_absences();
 
   /// A verdict for each case, in the order in which they first appeared. `by_figures` gives those
   /// of the comparable ones. Throws InputError if it would pass without having compared anything.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <csignal>
 #include <cstring>
+#include <filesystem>
 
 #include "core/process.hpp"
 #include "core/text.hpp"
@@ -18,26 +19,29 @@ namespace {
 constexpr int kernel_fault_code = 3;
 constexpr int machine_could_not_code = 4;
 
-ProcessResult start(const std::string& command, const std::string& option) {
+template <class Action>
+auto in_name_of(const std::string& option, Action action) {
   try {
-    const std::vector<std::string> words = split_words(command);
-    if (words.empty()) throw InputError("the command is empty");
-    return run_process(words, ErrorStream::apart);
+    return action();
   } catch (const Error& error) {
     throw InputError(fmt::format("{}: {}", option, error.what()));
   }
 }
 
-[[noreturn]] void report_failure(const ProcessResult& result, const std::string& option) {
+std::string describe_failure(const ProcessResult& result, const std::string& option) {
   constexpr std::size_t longest = 4000;
-  const std::string_view said =
-      std::string_view(result.errors)
-          .substr(result.errors.size() - std::min(longest, result.errors.size()));
-  const std::string message = fmt::format(
-      "{}: the command {}{}{}", option,
-      result.exit_code ? fmt::format("exited with {}", *result.exit_code)
-                       : fmt::format("was ended by a signal: {}", strsignal(result.signal)),
-      said.empty() ? "" : ", and said:\n", said);
+  std::string_view said = result.errors;
+  said.remove_prefix(said.size() - std::min(longest, said.size()));
+  if (said.ends_with('\n')) said.remove_suffix(1);
+  return fmt::format("{}: the command {}{}{}", option,
+                     result.exit_code
+                         ? fmt::format("exited with {}", *result.exit_code)
+                         : fmt::format("was ended by a signal: {}", strsignal(result.signal)),
+                     said.empty() ? "" : ", and said:\n", said);
+}
+
+[[noreturn]] void report_failure(const ProcessResult& result, const std::string& option) {
+  const std::string message = describe_failure(result, option);
   if (result.exit_code == machine_could_not_code || result.signal == SIGKILL)
     throw ResourceError(message);
   if (!result.exit_code || result.exit_code == kernel_fault_code) throw KernelError(message);
@@ -46,20 +50,44 @@ ProcessResult start(const std::string& command, const std::string& option) {
 
 }  // namespace
 
-std::vector<Record> run_gated_command(const std::string& command, const std::string& option) {
-  const ProcessResult result = start(command, option);
-  const bool may_have_records =
-      result.exit_code == kernel_fault_code || result.exit_code == machine_could_not_code;
-  if (!result.succeeded() && (!may_have_records || result.output.empty()))
-    report_failure(result, option);
+GatedCommand::GatedCommand(const std::string& command, std::string option)
+    : option_(std::move(option)),
+      words_(in_name_of(option_, [&] { return split_words(command); })) {
+  if (words_.empty()) throw InputError(option_ + ": the command is empty");
+}
 
-  std::vector<Record> records = parse_results(result.output, "the output of " + option).records;
+std::vector<std::string> GatedCommand::files() const {
+  std::vector<std::string> files;
+  for (const std::string& word : words_) {
+    for (std::size_t start = 0; start < word.size(); ++start) {
+      std::error_code ignored;
+      if ((start == 0 || word[start - 1] == '=') &&
+          std::filesystem::exists(word.substr(start), ignored))
+        files.push_back(word.substr(start));
+    }
+  }
+  return files;
+}
+
+std::vector<Record> GatedCommand::run(Observer& observer) {
+  const ProcessResult result =
+      in_name_of(option_, [&] { return run_process(words_, ErrorStream::apart); });
+  const int code = result.exit_code.value_or(0);
+  const bool may_have_records = code == kernel_fault_code || code == machine_could_not_code;
+  if (!result.succeeded() && (!may_have_records || result.output.empty()))
+    report_failure(result, option_);
+
+  std::vector<Record> records = parse_results(result.output, "the output of " + option_).records;
   if (result.exit_code == kernel_fault_code && std::ranges::none_of(records, is_fault))
-    report_failure(result, option);
+    report_failure(result, option_);
   if (records.empty()) {
-    throw InputError(option +
-                     ": the command printed no records; it must print run's CSV or JSON, "
-                     "so leave out -o");
+    throw InputError(
+        option_ +
+        ": the command printed no records; it must print run's CSV or JSON, so leave out -o");
+  }
+  if (!result.succeeded() && !has_warned_) {
+    has_warned_ = true;
+    observer.on_warning(describe_failure(result, option_));
   }
   return records;
 }

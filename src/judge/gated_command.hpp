@@ -3,13 +3,27 @@
 #include <string>
 #include <vector>
 
-#include "spbench/record.hpp"
+#include "spbench/observer.hpp"
 
 namespace spbench {
 
-/// Runs a command that prints `run`'s records, without a shell. `option` is what messages call it.
-/// If it fails in a way that its records do not explain, throws the Error that suits its exit code,
-/// with the end of what it said.
-std::vector<Record> run_gated_command(const std::string& command, const std::string& option);
+/// A command that prints `run`'s records, and is run without a shell.
+class GatedCommand {
+ public:
+  /// `option` is what messages call it. Throws InputError.
+  GatedCommand(const std::string& command, std::string option);
+
+  /// The files that its words name, also as in `--tns=FILE` and `NAME=FILE`.
+  std::vector<std::string> files() const;
+
+  /// If it fails in a way that its records do not explain, throws the Error that suits its exit
+  /// code, with the end of what it said. The first failure that they do explain gets a warning.
+  std::vector<Record> run(Observer& observer);
+
+ private:
+  std::string option_;
+  std::vector<std::string> words_;
+  bool has_warned_ = false;
+};
 
 }  // namespace spbench

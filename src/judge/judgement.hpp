@@ -21,7 +21,7 @@ inline Choices<Verdict> choices(Verdict /*tag*/) {
 }
 
 struct JudgeOptions {
-  Metric metric;
+  Metric metric{};
   double threshold_percent = 5;
   bool allows_missing = false;
   bool is_strict = false;  ///< An inconclusive case fails.

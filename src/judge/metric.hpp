@@ -11,8 +11,9 @@ namespace spbench {
 /// The field of the record that is judged: a time, a size or a rate.
 class Metric {
  public:
+  Metric() = default;
   /// Throws InputError, with the fields that would do.
-  explicit Metric(std::string name = "compute_ms");
+  explicit Metric(std::string name);
 
   const std::string& name() const { return name_; }
   bool is_rate() const;
@@ -28,7 +29,7 @@ class Metric {
   std::optional<double> uncertainty(const Record& record) const;
 
  private:
-  std::string name_;
+  std::string name_ = "compute_ms";
 };
 
 }  // namespace spbench

@@ -26,22 +26,23 @@ std::optional<std::string> find_baseline(const std::vector<SavedResults>& files,
 }
 
 std::string describe_totals(const std::vector<SavedResults>& files, std::size_t machines) {
-  std::map<Status, std::size_t> counts;
+  std::map<Status, std::set<std::tuple<std::string, std::string>>> cases;
   std::set<std::string> tensors;
   for (const SavedResults& file : files) {
     for (const Record& record : file.records) {
-      ++counts[record.status];
+      cases[record.status].emplace(record.host, record.name);
       tensors.insert(record.tensor);
     }
   }
   std::string markup = element("p",
                                fmt::format("{} timed and checked, and {} skipped, on {} and {}.",
-                                           counted(counts[Status::ok], "case", "cases"),
-                                           with_commas(counts[Status::skipped]),
+                                           counted(cases[Status::ok].size(), "case", "cases"),
+                                           with_commas(cases[Status::skipped].size()),
                                            counted(tensors.size(), "tensor", "tensors"),
                                            counted(machines, "machine", "machines")),
                                "aside");
-  if (const std::size_t faults = counts[Status::wrong] + counts[Status::failed]; faults > 0) {
+  if (const std::size_t faults = cases[Status::wrong].size() + cases[Status::failed].size();
+      faults > 0) {
     markup += element(
         "p",
         counted(faults, "case was wrong or failed. It is", "cases were wrong or failed. They are") +
@@ -74,7 +75,7 @@ std::string environment_section(const Machine& machine) {
   std::map<std::string, std::set<std::string>> facts{{"Host", machine.hosts},
                                                      {"CPU", {machine.cpu}},
                                                      {"Compiler", {machine.compiler}},
-                                                     {"spbench", machine.versions}};
+                                                     {"spbench", {machine.version}}};
   for (const SavedResults* file : machine.files) {
     facts["Result files"].insert(file->source);
     const std::optional<Environment>& environment = file->environment;

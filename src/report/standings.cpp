@@ -20,10 +20,13 @@ void compare_with_baseline(const Workload& workload, const std::string& baseline
     if (subject.find(standing.kernel) == nullptr || subject.find(baseline) == nullptr) continue;
     speed_ups.push_back(subject.ms(baseline) / subject.ms(standing.kernel));
     const double saved = subject.ms(baseline) - subject.ms(standing.kernel);
-    if (saved > 0) paybacks.push_back(std::ceil(setup_ms(subject, standing.kernel) / saved));
+    paybacks.push_back(saved > 0 ? std::ceil(setup_ms(subject, standing.kernel) / saved)
+                                 : HUGE_VAL);
   }
-  if (!speed_ups.empty()) standing.speed_up = geometric_mean(speed_ups);
-  if (!paybacks.empty()) standing.payback_calls = summarize(paybacks).median;
+  if (speed_ups.empty()) return;
+  standing.speed_up = geometric_mean(speed_ups);
+  if (const double calls = summarize(paybacks).median; std::isfinite(calls))
+    standing.payback_calls = calls;
 }
 
 }  // namespace
@@ -45,8 +48,11 @@ std::vector<Standing> rank_kernels(const Workload& workload, const std::string& 
     compare_with_baseline(workload, baseline, standing);
     standings.push_back(standing);
   }
-  std::ranges::stable_sort(standings, std::greater(),
-                           [&](const Standing& one) { return lead_over_slowest[one.kernel]; });
+  std::ranges::stable_sort(standings, std::greater(), [&](const Standing& one) {
+    const bool runs_on_most = 2 * one.lags.size() > workload.subjects.size();
+    return std::tuple(!workload.faulty_kernels.contains(one.kernel), runs_on_most,
+                      lead_over_slowest[one.kernel]);
+  });
   return standings;
 }
 

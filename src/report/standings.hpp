@@ -10,11 +10,12 @@ struct Standing {
   std::vector<double> lags{};  ///< Its time over the winner's, on each subject that it ran on.
   std::size_t wins = 0;
   std::optional<double> speed_up{};       ///< The geometric mean, over the baseline.
-  std::optional<double> payback_calls{};  ///< The median, where it beats the baseline.
+  std::optional<double> payback_calls{};  ///< The median, if it beats the baseline on most.
 };
 
 /// The best first. A kernel is charged the slowest time on a subject that it did not run on, so
-/// that declining the hard ones cannot make it the best.
+/// that declining the hard ones cannot make it the best. One that declines half, or is ever wrong,
+/// comes after the others.
 std::vector<Standing> rank_kernels(const Workload& workload, const std::string& baseline);
 
 double geometric_mean(const std::vector<double>& ratios);

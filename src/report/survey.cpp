@@ -7,7 +7,6 @@
 #include <cmath>
 
 #include "formats/registry.hpp"
-
 #include "results/ranking.hpp"
 #include "results/statistics.hpp"
 
@@ -81,10 +80,14 @@ Subject gather_subject(const std::string& label, const Records& records) {
   for (const Record* record : records)
     by_case[{kernel_name(*record), record->threads}].push_back(record);
   Subject subject{label};
-  subject.threads = records.front()->threads;
+  std::map<int, int> kernels_on;
   for (const auto& [key, runs] : by_case) {
     subject.cases[key.first][key.second] = merge_runs(runs);
-    subject.threads = std::max(subject.threads, key.second);
+    ++kernels_on[key.second];
+  }
+  subject.threads = kernels_on.rbegin()->first;
+  for (const auto& [threads, kernels] : kernels_on) {
+    if (kernels > 1) subject.threads = threads;
   }
   return subject;
 }
@@ -117,8 +120,14 @@ void sort_into_workloads(const Records& records, Machine& machine) {
     by_workload[workload_name(*record)].push_back(record);
     timed.insert(record->name);
   }
+  std::map<std::string, std::set<std::string>> faulty_kernels;
+  for (const Record* record : records) {
+    if (record->status == Status::wrong || record->status == Status::failed)
+      faulty_kernels[workload_name(*record)].insert(kernel_name(*record));
+  }
   for (const auto& [title, own] : by_workload.items)
-    machine.workloads.push_back(gather_workload(title, own));
+    machine.workloads.emplace_back(gather_workload(title, own)).faulty_kernels =
+        faulty_kernels[title];
   for (const Record* record : records) {
     // A skip that another run made good is no news, but a wrong result always is.
     if (!is_timed(record) &&
@@ -165,7 +174,8 @@ std::vector<std::string> Subject::ranking() const {
 std::string Machine::title() const {
   const std::string names =
       hosts.size() == 1 ? *hosts.begin() : fmt::format("{} hosts", hosts.size());
-  return fmt::format("{} ({}{}{})", names, cpu, compiler.empty() ? "" : "; ", compiler);
+  return fmt::format("{}: {}; {}{}spbench {}", names, cpu, compiler, compiler.empty() ? "" : "; ",
+                     version);
 }
 
 std::vector<Machine> survey(const std::vector<SavedResults>& files, bool merges_hosts) {
@@ -184,17 +194,17 @@ std::vector<Machine> survey(const std::vector<SavedResults>& files, bool merges_
     }
   }
 
-  Groups<std::pair<Hardware, std::string>, std::pair<Machine, Records>> by_machine;
+  Groups<std::tuple<Hardware, std::string, std::string>, std::pair<Machine, Records>> by_machine;
   for (const SavedResults& file : files) {
     for (const Record& record : file.records) {
       const Hardware hardware = hardware_of(record);
       const std::string compiler = record.compiler.value_or(
           file_compiler[&file].emplace(hardware, usual_compiler[hardware]).first->second);
-      auto& [machine, records] = by_machine[{hardware, compiler}];
+      auto& [machine, records] = by_machine[{hardware, compiler, record.version}];
       machine.cpu = record.cpu;
       machine.compiler = compiler;
       machine.hosts.insert(record.host);
-      machine.versions.insert(record.version);
+      machine.version = record.version;
       if (machine.files.empty() || machine.files.back() != &file) machine.files.push_back(&file);
       records.push_back(&record);
     }

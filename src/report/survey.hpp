@@ -14,7 +14,7 @@ struct Subject {
   std::string label;
   /// The timed cases, by kernel and thread count. A kernel is a variant with its format's options.
   std::map<std::string, std::map<int, Record>> cases{};
-  int threads = 1;  ///< At which the kernels are compared: the most that was timed.
+  int threads = 1;  ///< At which the kernels are compared: the most on which two were timed.
 
   /// Null if it was not timed there.
   const Record* find(const std::string& kernel, int thread_count) const;
@@ -32,13 +32,14 @@ struct Subject {
 struct Workload {
   std::string title;
   std::vector<Subject> subjects{};
+  std::set<std::string> faulty_kernels{};  ///< Wrong or failed on some tensor.
 };
 
 struct Machine {
   std::string cpu;
   std::set<std::string> hosts{};
   std::string compiler{};
-  std::set<std::string> versions{};
+  std::string version{};
   std::vector<Workload> workloads{};
   std::vector<Record> untimed{};  ///< Skipped, wrong or failed.
   std::vector<const SavedResults*> files{};
@@ -46,9 +47,9 @@ struct Machine {
   std::string title() const;
 };
 
-/// Machines differ in their CPU, their compiler and, unless `merges_hosts`, their name. A case that
-/// several runs timed gets their median, and an interval that spans theirs. `files` must outlive
-/// it.
+/// Machines differ in their CPU, their compiler, their spbench and, unless `merges_hosts`, their
+/// name. A case that several runs timed gets their median, and an interval that spans theirs.
+/// `files` must outlive it.
 std::vector<Machine> survey(const std::vector<SavedResults>& files, bool merges_hosts);
 
 }  // namespace spbench::report

@@ -97,6 +97,9 @@ std::string WorkloadSection::advice() const {
     lines.push_back(exceptions());
     lines.push_back(fmt::format("Next best: {}.", standings_[1].kernel));
   }
+  if (!workload_.faulty_kernels.empty())
+    lines.push_back(fmt::format("Do not trust {}: wrong or failed here.",
+                                fmt::join(workload_.faulty_kernels, ", ")));
   std::string items;
   for (const std::string& line : lines) items += line.empty() ? "" : element("li", escape(line));
   return element("p", escape(best.kernel), "pick") + element("ul", items);
@@ -107,9 +110,14 @@ std::string WorkloadSection::exceptions() const {
   const std::string& best = standings_.front().kernel;
   std::vector<std::string> cases;
   for (const Subject& subject : workload_.subjects) {
-    const std::string winner = subject.ranking().front();
+    const std::vector<std::string> ranking = subject.ranking();
+    const auto sound = std::ranges::find_if(ranking, [&](const std::string& kernel) {
+      return !workload_.faulty_kernels.contains(kernel);
+    });
+    if (sound == ranking.end()) continue;
+    const std::string& winner = *sound;
     if (subject.find(best) == nullptr) {
-      cases.push_back(fmt::format("{} on {} ({} did not run)", winner, subject.label, best));
+      cases.push_back(fmt::format("{} on {} ({} has no time there)", winner, subject.label, best));
     } else if (const double lag = subject.ms(best) / subject.ms(winner);
                lag > lag_worth_telling &&
                !is_within_noise(*subject.find(winner), *subject.find(best))) {

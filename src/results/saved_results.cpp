@@ -41,13 +41,15 @@ Record read_object(const Json& object, SavedResults& saved) {
   return record_from_json(object);
 }
 
-bool is_blank(std::string_view text) { return text.find_first_not_of(" \t\r\n") == text.npos; }
+bool is_blank(std::string_view text) {
+  return text.find_first_not_of(" \t\r\n") == std::string_view::npos;
+}
 
 void read_csv(std::string_view text, SavedResults& saved) {
   saved.form = "csv";
   // No field's name holds one of these, and a spreadsheet may save with any.
   const std::size_t first_separator = text.find_first_of(",;\t");
-  const char separator = first_separator == text.npos ? ',' : text[first_separator];
+  const char separator = first_separator == std::string_view::npos ? ',' : text[first_separator];
   const std::vector<CsvRow> rows = split_csv(text, separator);
   const std::vector<std::string>& header = rows.front().cells;
   if (std::ranges::count(header, "name") == 0) {
@@ -165,7 +167,7 @@ SavedResults parse_results(std::string_view text, const std::string& source) {
   if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
   if (is_blank(text)) return saved;
   try {
-    if (text.find('\0') != text.npos)
+    if (text.find('\0') != std::string_view::npos)
       throw InputError("it is compressed, a workbook or UTF-16; save it as UTF-8 text");
     const std::size_t start = text.find_first_not_of(" \t\r\n");
     if (text[start] == '{' || text[start] == '[') {

@@ -60,8 +60,8 @@ class TrackerEmitter : public CopyableEmitter<TrackerEmitter> {
   using Opening = std::string (*)(const Environment&);
   using Item = std::string (*)(const Record&, double ms);
 
-  TrackerEmitter(Opening opening, Item item, const char* closing)
-      : opening_(opening), item_(item), closing_(closing) {}
+  TrackerEmitter(Opening start, Item item, const char* end)
+      : opening_(start), item_(item), closing_(end) {}
 
   std::string opening(const Environment& environment) override { return opening_(environment); }
 

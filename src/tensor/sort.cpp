@@ -5,6 +5,7 @@
 #include <atomic>
 #include <bit>
 #include <numeric>
+#include <utility>
 
 #include "core/hash.hpp"
 #include "core/parallel.hpp"

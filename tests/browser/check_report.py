@@ -26,7 +26,9 @@ CLIPPED_TEXT = """() => [...document.querySelectorAll("svg text")].filter(text =
 
 def made_up_records(tensors, kernels, thread_counts):
     chance = random.Random(1)
-    for tensor, kernel, threads, k in itertools.product(tensors, kernels, thread_counts, [None, 16]):
+    for tensor, kernel, threads, k in itertools.product(
+        tensors, kernels, thread_counts, [None, 16]
+    ):
         ms = chance.uniform(1, 9) / threads
         yield {
             "name": f"{tensor}/{k}/{kernel}/t{threads}",

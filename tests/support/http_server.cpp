@@ -37,7 +37,7 @@ HttpServer::~HttpServer() {
 
 void HttpServer::serve(const Descriptor& connection) {
   std::string head;
-  for (char c = 0; !head.ends_with("\r\n\r\n") && read(connection.get(), &c, 1) == 1;) head += c;
+  for (char c = 0; !head.ends_with("\r\n\r\n") && ::read(connection.get(), &c, 1) == 1;) head += c;
   const std::size_t target = head.find(' ') + 1;
   const std::size_t range = head.find("Range: bytes=");
   const Request request{

@@ -103,7 +103,7 @@ std::vector<Variant> library_variants() {
           module_variant("graphblas", "SuiteSparse:GraphBLAS, accumulating in place",
                          how_to_install("libgraphblas-dev", "graphblas")),
           module_variant("librsb", "librsb, in recursive sparse blocks",
-                         how_to_install("librsb-dev", "librsb"))};
+                         "install librsb-dev (Debian), and build spbench again")};
 }
 
 }  // namespace spbench

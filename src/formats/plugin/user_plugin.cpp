@@ -22,6 +22,8 @@ bool is_shared_library(const std::string& path) {
     throw InputError(path + ": a plugin must be a regular file");
   std::string start(4, '\0');
   file.read(start.data(), 4);
+  if (start == "!<ar")
+    throw InputError(path + ": it is a static library; link it with --plugin-flags");
   return start == "\177ELF";
 }
 
