@@ -18,9 +18,11 @@ dependencies:
   - libarchive
   - libcurl
   - libhwloc
+  - libopenblas
   - libxml2-devel  # hwloc's pkg-config file asks for it.
   - mkl-devel  # For x86-64; leave it out on Arm.
   - nlohmann_json
+  - suitesparse
   - tomlplusplus
   - xxhash
   - zstd

@@ -26,7 +26,8 @@ target_include_directories(spbench_library PUBLIC
   "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 target_link_libraries(spbench_library
   PUBLIC fmt::fmt OpenMP::OpenMP_CXX "$<BUILD_INTERFACE:nlohmann_json::nlohmann_json>"
-  PRIVATE ${spbench_pkg_config_targets} ${CMAKE_DL_LIBS} "$<BUILD_INTERFACE:FastFloat::fast_float>")
+  PRIVATE ${spbench_pkg_config_targets} spbench::suitesparse ${CMAKE_DL_LIBS}
+          "$<BUILD_INTERFACE:FastFloat::fast_float>")
 set_property(SOURCE bench/environment.cpp PROPERTY COMPILE_DEFINITIONS
   SPBENCH_VERSION="${PROJECT_VERSION}" SPBENCH_ISAL_VERSION="${libisal_VERSION}"
   SPBENCH_FAST_FLOAT_VERSION="${FastFloat_VERSION}")

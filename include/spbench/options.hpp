@@ -14,7 +14,9 @@ enum class Dialect { automatic, frostt, parti, extended, sptensor, matrix_market
 enum class Duplicates { sum, first, last, error };
 enum class Compaction { automatic, always, never };
 enum class Values { file, ones, random };
-enum class Op { spmv, spmm };
+enum class Op { spmv, spmm, mul, gcn };
+enum class Broadcast { none, row, column };
+enum class Reorder { none, amd, rcm, degree };
 enum class Dtype { f64, f32, i64, i32, i16, c128, c64 };
 enum class Layout { row, column };
 enum class IndexWidth { automatic, bits32, bits64 };
@@ -70,6 +72,7 @@ struct RunOptions {
   std::vector<int> threads;
   std::vector<std::uint64_t> ks;
   std::vector<Dtype> dtypes;
+  std::vector<Reorder> reorderings{};
   /// The values of the formats' own options, by name, as in {"levels", {"ds", "ss"}}.
   std::map<std::string, std::vector<std::string>> format_parameters{};
 
@@ -80,8 +83,10 @@ struct RunOptions {
 
   IndexWidth index_width = IndexWidth::automatic;
   Layout layout = Layout::row;
-  bool transpose_operand = false;  ///< Store the operand as its conjugate transpose.
-  double padding_limit = 20;       ///< The most values that a format may store for each entry.
+  bool transpose_operand = false;           ///< Store the operand as its conjugate transpose.
+  Broadcast broadcast = Broadcast::none;    ///< For `mul`.
+  std::optional<std::uint64_t> vertices{};  ///< How many `gcn` samples; empty takes all.
+  double padding_limit = 20;  ///< The most values that a format may store for each entry.
   Binding binding = Binding::close;
   Fill fill = Fill::random;
   std::uint64_t seed = 1;

@@ -10,6 +10,7 @@
 #include "collection/named_input.hpp"
 #include "core/choices.hpp"
 #include "core/text.hpp"
+#include "gcn/step.hpp"
 #include "io/file_names.hpp"
 
 namespace spbench {
@@ -35,7 +36,8 @@ std::vector<std::string> label_choices(const std::string& path) {
 std::string option_tail(const Case& which, const RunOptions& options,
                         const std::string& column_modes) {
   const RunOptions usual;
-  auto tail = which.problem.parameters;
+  const Problem& problem = which.problem;
+  auto tail = problem.parameters;
   const auto note = [&](const char* key, const std::string& value) {
     if (!value.empty()) tail[key] = value;
   };
@@ -46,21 +48,25 @@ std::string option_tail(const Case& which, const RunOptions& options,
   note_choice("compact", options.flatten.compaction, usual.flatten.compaction);
   note_choice("dialect", options.read.dialect, usual.read.dialect);
   // The default depends on the file, which a name must not.
-  if (!options.dtypes.empty()) note_choice("dtype", which.problem.dtype, Dtype::f64);
+  if (!options.dtypes.empty()) note_choice("dtype", problem.dtype, Dtype::f64);
   note_choice("duplicates", options.flatten.duplicates, usual.flatten.duplicates);
   note_choice("fill", options.fill, usual.fill);
   note_choice("index", options.index_width, usual.index_width);
   note_choice("values", options.flatten.values, usual.flatten.values);
-  if (which.problem.op == Op::spmm) note_choice("layout", options.layout, usual.layout);
+  note_choice("broadcast", problem.broadcast, usual.broadcast);
+  note_choice("reorder", which.reorder, Reorder::none);
+  if (has_width(problem.op) || (problem.op == Op::mul && problem.broadcast == Broadcast::none))
+    note_choice("layout", options.layout, usual.layout);
+  if (problem.op == Op::gcn && options.vertices)
+    note("vertices", std::to_string(*options.vertices));
   if (options.sampling.cold) note("cold", "1");
   if (options.flatten.transpose) note("transpose-a", "1");
-  if (options.transpose_operand) note("transpose-b", "1");
+  if (problem.transposes_operand) note("transpose-b", "1");
   note("col-modes", column_modes);
   note("dims", shape_text(options.read.dims));
   note("modes", modes_text(options.flatten.modes));
   if (options.read.base) note("base", std::to_string(*options.read.base));
-  if (which.problem.op == Op::spmm && which.problem.k != default_k)
-    note("k", std::to_string(which.problem.k));
+  if (has_width(problem.op) && problem.k != default_k) note("k", std::to_string(problem.k));
   if (options.seed != usual.seed) note("seed", std::to_string(options.seed));
   if (!options.operand_file.empty()) note("x", tensor_name(options.operand_file));
 
@@ -102,7 +108,7 @@ Record identify(const std::string& tensor, const Case& which, const RunOptions& 
   Record record;
   record.tensor = tensor;
   record.op = name_of(which.problem.op);
-  if (which.problem.op == Op::spmm) record.k = which.problem.k;
+  if (has_width(which.problem.op)) record.k = which.problem.k;
   record.dtype = name_of(which.problem.dtype);
   record.format = which.kernel.format->name;
   record.variant = which.kernel.variant->name;
@@ -115,6 +121,19 @@ Record identify(const std::string& tensor, const Case& which, const RunOptions& 
     record.name += '/' + tail;
   }
   return record;
+}
+
+std::vector<Record> with_steps(const Record& whole, Op op) {
+  std::vector<Record> records{whole};
+  if (op != Op::gcn) return records;
+  for (const auto& step : choices(gcn::Step{})) {
+    Record& record = records.emplace_back(whole);
+    const std::string suffix = fmt::format("/{}", step.name);
+    record.name.insert(std::min(whole.tensor.size() + 1 + whole.op.size(), whole.name.size()),
+                       suffix);
+    record.op += suffix;
+  }
+  return records;
 }
 
 std::string modes_text(const std::vector<int>& modes) {

@@ -17,6 +17,9 @@ std::vector<std::string> label_inputs(const std::vector<std::string>& paths);
 Record identify(const std::string& tensor, const Case& which, const RunOptions& options,
                 const std::string& column_modes);
 
+/// A case's records: its own, and for `gcn` then a copy for each step, named after it.
+std::vector<Record> with_steps(const Record& whole, Op op);
+
 /// "1,3", sorted and without repeats.
 std::string modes_text(const std::vector<int>& modes);
 

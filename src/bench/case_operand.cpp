@@ -3,35 +3,36 @@
 namespace spbench {
 namespace {
 
-bool is_stored_otherwise(const Matrix& matrix, const Problem& problem, const PackedMatrix& packed) {
-  return problem.operand_by_columns() || problem.operand_is_conjugated() ||
-         packed.workspace().operand_rows != static_cast<double>(matrix.columns.count);
+bool is_stored_otherwise(const OperandShape& shape, const PackedMatrix& packed) {
+  return packed.problem().operand_by_columns() || packed.problem().operand_is_conjugated() ||
+         packed.workspace().operand_rows != static_cast<double>(shape.rows().count);
 }
 
 }  // namespace
 
 CaseOperand::CaseOperand(const Matrix& matrix, const Problem& problem, const PackedMatrix& packed)
-    : columns_(matrix.columns),
+    : shape_(matrix, problem),
       problem_(problem),
-      form_{static_cast<Index>(packed.workspace().operand_rows), problem.k,
+      form_{static_cast<Index>(packed.workspace().operand_rows), shape_.columns().count,
             problem.operand_by_columns(), packed.operand_places()},
-      differs_(is_stored_otherwise(matrix, problem, packed)),
-      plain_(columns_.count * problem.row_bytes()),
-      stored_(differs_ ? form_.rows * problem.row_bytes() : 0) {}
+      differs_(is_stored_otherwise(shape_, packed)),
+      plain_(shape_.rows().count * form_.k * problem.element_bytes()),
+      stored_(differs_ ? form_.rows * form_.k * problem.element_bytes() : 0) {}
 
 double CaseOperand::bytes_needed(const Matrix& matrix, const Problem& problem,
                                  const PackedMatrix& packed) {
-  auto rows = static_cast<double>(matrix.columns.count);
-  if (is_stored_otherwise(matrix, problem, packed)) rows += packed.workspace().operand_rows;
-  return rows * static_cast<double>(problem.row_bytes());
+  const OperandShape shape(matrix, problem);
+  auto rows = static_cast<double>(shape.rows().count);
+  if (is_stored_otherwise(shape, packed)) rows += packed.workspace().operand_rows;
+  return rows * static_cast<double>(shape.columns().count * problem.element_bytes());
 }
 
 void CaseOperand::write(const Operand& source, const Team& team) {
-  source.write(columns_, problem_, team, plain_);
+  source.write(shape_, problem_, team, plain_);
   if (!differs_) return;
-  if (form_.rows != columns_.count) fill_bytes(team, stored_, 0);
+  if (form_.rows != shape_.rows().count) fill_bytes(team, stored_, 0);
   const bool conjugates = problem_.operand_is_conjugated();
-  team.run_shares(columns_.count, [&](Range rows) {
+  team.run_shares(shape_.rows().count, [&](Range rows) {
     with_element(problem_.dtype, [&]<class T>(T) {
       for (Index row = rows.begin; row < rows.end; ++row) {
         for (Index c = 0; c < form_.k; ++c) {

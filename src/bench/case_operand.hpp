@@ -16,12 +16,13 @@ class CaseOperand {
 
   void write(const Operand& source, const Team& team);
 
-  /// Stored columns x k, row-major.
+  const OperandShape& shape() const { return shape_; }
+  /// Row-major.
   const Bytes& plain() const { return plain_; }
   Bytes& stored() { return differs_ ? stored_ : plain_; }
 
  private:
-  const Axis& columns_;
+  OperandShape shape_;
   const Problem& problem_;
   DenseForm form_;
   bool differs_;

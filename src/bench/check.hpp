@@ -24,4 +24,8 @@ struct CheckResult {
 CheckResult check_result(const Matrix& matrix, Dtype dtype, const Bytes& operand,
                          const ResultView& result, Strictness strictness);
 
+/// For `mul`, whose operand is row-major too, and whose result has a value for each entry.
+CheckResult check_elementwise(const Matrix& matrix, const Problem& problem, const Bytes& operand,
+                              const Bytes& result, Strictness strictness);
+
 }  // namespace spbench

@@ -18,11 +18,6 @@ FileForm choose_form(const std::string& output) {
   throw InputError(fmt::format("{}: the name must end in {}", output, writable_extensions()));
 }
 
-EntryView as_tensor(const Matrix& matrix) {
-  return {matrix.sizes, matrix.nnz(),
-          [&](Range range, Entries& entries) { matrix.read_entries(range, entries); }};
-}
-
 EntryView as_stored_matrix(const Matrix& matrix) {
   return {
       {matrix.rows.count, matrix.columns.count}, matrix.nnz(), [&](Range range, Entries& entries) {
@@ -115,7 +110,7 @@ void convert(const ConvertOptions& options, Observer& observer) {
   Matrix matrix = flatten_input(path, std::move(tensor), flattening, observer);
   replace_values(matrix, flattening.values, input.seed);
 
-  EntryView view = !flattens       ? as_tensor(matrix)
+  EntryView view = !flattens       ? entries_of(matrix)
                    : keeps_indices ? as_logical_matrix(matrix)
                                    : as_stored_matrix(matrix);
   view.is_complex = matrix.is_complex;

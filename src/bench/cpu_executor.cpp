@@ -7,8 +7,8 @@
 namespace spbench {
 
 CpuExecutor::CpuExecutor(const Case& which, PackedMatrix& packed, Routine& routine, Bytes& operand,
-                         const Team& team)
-    : case_(which), routine_(routine), cuts_(packed.assemble(team)) {
+                         Bytes& result, const Team& team)
+    : case_(which), routine_(routine), cuts_(packed.assemble(team)), result_(result) {
   const Workspace needs = packed.workspace();
   const bool copies = which.kernel.variant->copies_operand(which.problem);
   for (const FormatArray& array : packed.arrays()) arrays_.push_back(array.view());
@@ -44,10 +44,12 @@ void CpuExecutor::poison(const Team& team) {
 
   const Index stretches = problem.result_by_columns() ? problem.k : 1;
   const Index bytes_a_row = problem.row_bytes() / stretches;
-  run_cuts(team, cuts_, [&](Range rows, Range /*positions*/) {
+  run_cuts(team, cuts_, [&](Range own_rows, Range positions) {
+    const Range rows = problem.op == Op::mul ? positions : own_rows;
     for (Index i = 0; i < stretches; ++i) {
-      std::fill_n(result_.as<unsigned char>() + (i * result_rows() + rows.begin) * bytes_a_row,
-                  rows.size() * bytes_a_row, poison_byte);
+      std::fill_n(
+          result_.as<unsigned char>() + (i * arguments_.result_rows + rows.begin) * bytes_a_row,
+          rows.size() * bytes_a_row, poison_byte);
     }
   });
 }

@@ -8,9 +8,9 @@ namespace spbench {
 /// One case's kernel with its output, ready to be called on a Team of the problem's size.
 class CpuExecutor {
  public:
-  /// Assembles: splits the work and makes the output, poisoned.
+  /// Assembles: splits the work and makes the output in `result`, poisoned.
   CpuExecutor(const Case& which, PackedMatrix& packed, Routine& routine, Bytes& operand,
-              const Team& team);
+              Bytes& result, const Team& team);
 
   /// What the constructor will allocate.
   static double bytes_needed(const Case& which, const PackedMatrix& packed);
@@ -22,15 +22,12 @@ class CpuExecutor {
   /// A call includes starting and joining the threads, as it does in any library.
   double time_calls(Index calls) const;
 
-  Bytes& result() { return result_; }
-  Index result_rows() const { return arguments_.result_rows; }
-
  private:
   const Case& case_;
   Routine& routine_;
   Cuts cuts_;
   std::vector<kernel::ArrayView> arrays_;
-  Bytes result_;
+  Bytes& result_;
   Bytes scratch_;
   Bytes operand_copy_;
   kernel::Arguments arguments_{};

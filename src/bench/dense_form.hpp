@@ -19,6 +19,13 @@ struct DenseForm {
   }
 };
 
+/// Of an assembled format.
+inline DenseForm result_form(const PackedMatrix& packed) {
+  const Problem& problem = packed.problem();
+  return {static_cast<Index>(packed.workspace().result_rows), problem.k,
+          problem.result_by_columns(), packed.result_places()};
+}
+
 /// A kernel's result, seen by the Matrix's stored rows.
 struct ResultView {
   const Bytes& data;

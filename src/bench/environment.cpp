@@ -1,5 +1,6 @@
 #include "bench/environment.hpp"
 
+#include <amd.h>
 #include <archive.h>
 #include <fmt/chrono.h>
 #include <fmt/format.h>
@@ -27,6 +28,8 @@ Environment describe_environment(const Compiler& compiler) {
           .compiler_flags = compiler.flags(),
           .libraries = {{"openmp", std::to_string(_OPENMP)},
                         {"hwloc", HWLOC_VERSION},
+                        {"amd", fmt::format("{}.{}.{}", AMD_MAIN_VERSION, AMD_SUB_VERSION,
+                                            AMD_SUBSUB_VERSION)},
                         {"isa-l", SPBENCH_ISAL_VERSION},
                         {"fast_float", SPBENCH_FAST_FLOAT_VERSION},
                         {"libarchive", ARCHIVE_VERSION_ONLY_STRING}},

@@ -14,23 +14,25 @@ class RuledOperand : public Operand {
  public:
   explicit RuledOperand(Rule rule) : rule_(rule) {}
 
-  void write(const Axis& columns, const Problem& problem, const Team& team,
+  void write(const OperandShape& shape, const Problem& problem, const Team& team,
              Bytes& target) const override {
-    team.run_shares(columns.count, [&](Range range) {
+    Buffer<Index> columns;
+    shape.columns().read_logical({0, shape.columns().count}, columns);
+    team.run_shares(shape.rows().count, [&](Range range) {
       with_element(problem.dtype,
-                   [&]<class T>(T) { write_range(columns, range, problem.k, target.as<T>()); });
+                   [&]<class T>(T) { write_rows(shape.rows(), range, columns, target.as<T>()); });
     });
   }
 
  private:
   template <class T>
-  void write_range(const Axis& columns, Range range, Index k, T* operand) const {
-    T* next = operand + range.begin * k;
+  void write_rows(const Axis& rows, Range range, std::span<const Index> columns, T* operand) const {
+    T* next = operand + range.begin * columns.size();
     Buffer<Index> logical;
     for_each_batch(range, [&](Range batch) {
-      columns.read_logical(batch, logical);
+      rows.read_logical(batch, logical);
       for (const Index j : logical) {
-        for (Index c = 0; c < k; ++c) *next++ = rule_(T{}, j, c);
+        for (const Index c : columns) *next++ = rule_(T{}, j, c);
       }
     });
   }
@@ -81,6 +83,14 @@ T ramp_element(Index j, Index c) {
 }
 
 }  // namespace
+
+OperandShape::OperandShape(const Matrix& matrix, const Problem& problem)
+    : own_(has_width(problem.op) ? Axis::plain(0, problem.k) : Axis::unit()),
+      rows_(problem.op == Op::gcn ? &matrix.rows : &matrix.columns) {
+  if (problem.op != Op::mul) return;
+  rows_ = problem.broadcast == Broadcast::row ? nullptr : &matrix.rows;
+  columns_ = problem.broadcast == Broadcast::column ? nullptr : &matrix.columns;
+}
 
 std::unique_ptr<Operand> make_filled_operand(Fill fill, std::uint64_t seed) {
   if (fill == Fill::ones) return ruled([]<class T>(T, Index, Index) { return T{1}; });

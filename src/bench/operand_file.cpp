@@ -8,9 +8,45 @@
 #include "core/choices.hpp"
 #include "core/text.hpp"
 #include "io/file_names.hpp"
+#include "tensor/renumber.hpp"
 
 namespace spbench {
 namespace {
+
+using Sizes = std::vector<Index>;
+
+/// Finds the stored index of one side of the operand from some of a file's coordinates.
+class SideFinder {
+ public:
+  SideFinder(const Axis& axis, Sizes sizes, std::size_t first_mode)
+      : is_compacted_(axis.compacted), sizes_(std::move(sizes)), first_mode_(first_mode) {
+    if (!is_compacted_) return;
+    axis.read_logical({0, axis.count}, logical_);
+    by_logical_ = in_order(axis.count);
+    if (!std::ranges::is_sorted(logical_)) std::ranges::sort(by_logical_, {}, logical_of());
+  }
+
+  /// `nowhere` if it is compacted away.
+  Index find(const Entries& entries, Index i) const {
+    Index index = 0;
+    for (std::size_t mode = 0; mode < sizes_.size(); ++mode)
+      index = index * sizes_[mode] + entries.coordinates[first_mode_ + mode][i];
+    if (!is_compacted_) return index;
+    const auto found = std::ranges::lower_bound(by_logical_, index, {}, logical_of());
+    return found != by_logical_.end() && logical_[*found] == index ? *found : nowhere;
+  }
+
+ private:
+  std::function<Index(Index)> logical_of() const {
+    return [this](Index stored) { return logical_[stored]; };
+  }
+
+  bool is_compacted_;
+  Sizes sizes_;
+  std::size_t first_mode_;
+  Buffer<Index> logical_;
+  Buffer<Index> by_logical_;
+};
 
 class FileOperand : public Operand {
  public:
@@ -21,15 +57,15 @@ class FileOperand : public Operand {
 
   bool is_complex() const override { return entries_.is_complex; }
 
-  void check_shape(const Axis& columns, Op op, Index k) const override {
-    static_cast<void>(match_shape(columns, op, k));
+  void check_shape(const OperandShape& shape, const Problem& problem) const override {
+    static_cast<void>(match_shape(shape, problem));
   }
 
-  void write(const Axis& columns, const Problem& problem, const Team& team,
+  void write(const OperandShape& shape, const Problem& problem, const Team& team,
              Bytes& target) const override {
-    const std::vector<Index> sizes = match_shape(columns, problem.op, problem.k);
-    Buffer<Index> stored;
-    if (columns.compacted) columns.read_logical({0, columns.count}, stored);
+    const auto [row_sizes, column_sizes] = match_shape(shape, problem);
+    const SideFinder rows(shape.rows(), row_sizes, 0);
+    const SideFinder columns(shape.columns(), column_sizes, row_sizes.size());
     if (const auto value = find_misfit(problem.dtype, entries_)) {
       throw Unsupported(
           fmt::format("{} cannot hold the value {} in {}", name_of(problem.dtype), *value, name_));
@@ -43,18 +79,11 @@ class FileOperand : public Operand {
         entries_.read_entries(range, batch);
         store_elements(problem.dtype, batch, elements.data());
         for (Index i = 0; i < batch.size(); ++i) {
-          Index column = 0;
-          for (std::size_t mode = 0; mode < sizes.size(); ++mode) {
-            column = column * sizes[mode] + batch.coordinates[mode][i];
-          }
-          if (columns.compacted) {
-            const auto found = std::ranges::lower_bound(stored, column);
-            if (found == stored.end() || *found != column) continue;
-            column = static_cast<Index>(found - stored.begin());
-          }
-          const Index dense = batch.order() > sizes.size() ? batch.coordinates.back()[i] : 0;
+          const Index row = rows.find(batch, i);
+          const Index column = columns.find(batch, i);
+          if (row == nowhere || column == nowhere) continue;
           std::copy_n(&elements[i * width], width,
-                      target.as<std::byte>() + (column * problem.k + dense) * width);
+                      target.as<std::byte>() + (row * shape.columns().count + column) * width);
         }
       });
     });
@@ -68,21 +97,35 @@ class FileOperand : public Operand {
     });
   }
 
-  /// The sizes of the file's modes that together select a column of the matrix.
-  std::vector<Index> match_shape(const Axis& columns, Op op, Index k) const {
-    const auto logical = columns.logical_size();
-    if (!logical) throw InputError(name_ + ": --x cannot number more than 2^63 columns");
-    for (const std::vector<Index>& sizes : {columns.sizes, {*logical}}) {
-      std::vector<Index> with_k = sizes;
-      with_k.push_back(k);
-      // Too few dense columns are far likelier a forgotten --k than a column of zeros.
-      if ((k == 1 && has_shape(sizes)) || (has_shape(with_k) && entries_.sizes.back() == k)) {
-        return sizes;
+  /// The ways in which a file's modes may select an index of this side.
+  std::vector<Sizes> spellings_of(const Axis& side) const {
+    const auto logical = side.logical_size();
+    if (!logical) throw InputError(name_ + ": --x cannot number more than 2^63 rows or columns");
+    std::vector<Sizes> spellings{side.sizes, {*logical}};
+    if (*logical == 1) spellings.emplace_back();
+    return spellings;
+  }
+
+  /// The sizes of the file's modes that select a row of the operand, and of those for a column.
+  std::pair<Sizes, Sizes> match_shape(const OperandShape& shape, const Problem& problem) const {
+    const auto joined = [](Sizes first, const Sizes& second) {
+      first.insert(first.end(), second.begin(), second.end());
+      return first;
+    };
+    for (const Sizes& rows : spellings_of(shape.rows())) {
+      for (const Sizes& columns : spellings_of(shape.columns())) {
+        // Too few dense columns are far likelier a forgotten --k than a column of zeros.
+        if (has_shape(joined(rows, columns)) &&
+            (problem.k == 1 || entries_.sizes.back() == problem.k))
+          return {rows, columns};
       }
     }
-    throw InputError(fmt::format("{}: the operand is {}, but must be {}{}", name_,
-                                 shape_text(entries_.sizes), shape_text(columns.sizes),
-                                 op == Op::spmm ? fmt::format("x{0}, for --k {0}", k) : ""));
+    const bool is_full = problem.op == Op::mul && problem.broadcast == Broadcast::none;
+    throw InputError(
+        fmt::format("{}: the operand is {}, but must be {}{}{}", name_, shape_text(entries_.sizes),
+                    shape_text(joined(shape.rows().sizes, shape.columns().sizes)),
+                    has_width(problem.op) ? fmt::format(", for --k {}", problem.k) : "",
+                    is_full ? "; a vector needs --broadcast row or col" : ""));
   }
 
   std::string name_;

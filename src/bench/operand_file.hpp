@@ -8,8 +8,8 @@
 
 namespace spbench {
 
-/// Reads `--x`: any tensor file, or a bare column of numbers. Its modes are the matrix's column
-/// modes, or one for the logical column, and then for SpMM the dense column. What it omits is 0.
+/// Reads `--x`: any tensor file, or a bare column of numbers. For each side of the operand, it has
+/// that side's modes, or one for the logical index. What it omits is 0.
 std::unique_ptr<Operand> read_operand(const std::string& path, Observer& observer);
 
 }  // namespace spbench

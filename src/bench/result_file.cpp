@@ -1,17 +1,20 @@
 #include "bench/result_file.hpp"
 
-#include "io/write_tensor.hpp"
+#include <utility>
+
+#include "tensor/flatten.hpp"
 
 namespace spbench {
 
-void write_result(const Axis& rows, const Case& which, const ResultView& result, ByteSink& sink) {
-  const Index k = which.problem.k;
+EntryView dense_entries(const Axis& rows, std::optional<Index> width, ReadNumbers read) {
+  const Index k = width.value_or(1);
   EntryView view{rows.sizes, rows.count * k, {}};
-  if (which.problem.op == Op::spmm) view.sizes.push_back(k);
-  view.read = [&](Range range, Entries& entries) {
-    entries.coordinates.resize(view.sizes.size());
+  if (width) view.sizes.push_back(k);
+  view.read = [&rows, k, order = view.sizes.size(), read = std::move(read)](Range range,
+                                                                            Entries& entries) {
+    entries.coordinates.resize(order);
     entries.resize(range.size());
-    for (std::size_t mode = 0; mode < entries.order(); ++mode) {
+    for (std::size_t mode = 0; mode < order; ++mode) {
       Buffer<Index>& coordinates = entries.coordinates[mode];
       const bool is_row_mode = mode < rows.modes.size();
       for (Index i = 0; i < range.size(); ++i) {
@@ -19,9 +22,36 @@ void write_result(const Axis& rows, const Case& which, const ResultView& result,
       }
       if (is_row_mode) rows.look_up(mode, coordinates);
     }
-    result.read(which.problem.dtype, range, entries);
+    read(range, entries);
   };
-  write_entry_lines(view, sink);
+  return view;
+}
+
+EntryView sparse_entries(const Matrix& matrix, ReadNumbers read) {
+  // A transposed matrix has its own rows first, and any other the modes as the file has them.
+  std::vector<std::size_t> modes = matrix.rows.modes;
+  modes.insert(modes.end(), matrix.columns.modes.begin(), matrix.columns.modes.end());
+  if (!matrix.is_transposed) std::ranges::sort(modes);
+  EntryView view{{}, matrix.nnz(), {}};
+  for (const std::size_t mode : modes) view.sizes.push_back(matrix.sizes[mode]);
+  view.read = [&matrix, modes, read = std::move(read)](Range range, Entries& entries) {
+    matrix.read_entries(range, entries);
+    auto by_mode = std::exchange(entries.coordinates, {});
+    for (const std::size_t mode : modes) entries.coordinates.push_back(std::move(by_mode[mode]));
+    read(range, entries);
+  };
+  return view;
+}
+
+void write_result(const CaseResult& result, ByteSink& sink) {
+  const EntryView& view = result.entries;
+  if (result.is_reordered && !view.sizes.empty()) {
+    const Matrix sorted =
+        flatten(gather_tensor(view.sizes, view.is_complex, view.count, view.read), {});
+    write_entry_lines(entries_of(sorted), sink);
+  } else {
+    write_entry_lines(view, sink);
+  }
   sink.finish();
 }
 

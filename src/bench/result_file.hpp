@@ -1,13 +1,27 @@
+// A case's result on logical coordinates, and the file of `--write-result`.
 #pragma once
 
-#include "bench/dense_form.hpp"
-#include "bench/sweep.hpp"
-#include "io/byte_sink.hpp"
+#include "io/write_tensor.hpp"
+#include "tensor/matrix.hpp"
 
 namespace spbench {
 
-/// Writes a dense result as .tns: the row's logical coordinates, for SpMM the dense column, and the
-/// value.
-void write_result(const Axis& rows, const Case& which, const ResultView& result, ByteSink& sink);
+struct CaseResult {
+  EntryView entries;
+  bool is_reordered = false;  ///< If so, the entries are not sorted.
+};
+
+/// Fills `numbers` with the result's elements in a range.
+using ReadNumbers = std::function<void(Range, Numbers& numbers)>;
+
+/// The row's coordinates, and then the dense column if there is a `width`. The elements are
+/// counted along the rows.
+EntryView dense_entries(const Axis& rows, std::optional<Index> width, ReadNumbers read);
+
+/// One for each entry of the matrix, with every mode.
+EntryView sparse_entries(const Matrix& matrix, ReadNumbers read);
+
+/// As .tns, in the order of the coordinates if it was reordered.
+void write_result(const CaseResult& result, ByteSink& sink);
 
 }  // namespace spbench

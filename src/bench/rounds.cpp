@@ -10,8 +10,9 @@ namespace {
 
 class Rounds {
  public:
-  Rounds(const Bench& bench, const std::vector<Case>& cases, const std::vector<Record>& blanks)
-      : bench_(bench), cases_(cases), blanks_(blanks), held_(cases.size()) {}
+  Rounds(const Bench& bench, const std::vector<Case>& cases, const std::vector<Record>& blanks,
+         const DoneCases& done)
+      : bench_(bench), cases_(cases), blanks_(blanks), done_(done), held_(cases.size()) {}
 
   void run() {
     const int rounds = bench_.options.rounds;
@@ -20,10 +21,10 @@ class Rounds {
       for (const std::size_t i : round_order(cases_, round, bench_.options)) {
         bench_.observer.on_case_start(blanks_[i].name, done++,
                                       cases_.size() * static_cast<std::size_t>(rounds));
-        if (held_[i].empty() || held_[i].back().status == Status::ok) run_one(i);
+        if (held_[i].empty() || held_[i].back().front().status == Status::ok) run_one(i);
       }
     }
-    for (const Record& record : pooled_except(cases_.size())) bench_.observer.on_record(record);
+    report(pooled_except(cases_.size()));
   }
 
  private:
@@ -31,17 +32,27 @@ class Rounds {
     const bool is_foreign = cases_[i].kernel.variant->plugin != nullptr;
     if (is_foreign) bench_.observer.on_foreign_code_start(pooled_except(i), blanks_[i]);
     const bool is_repeat = !held_[i].empty();
-    run_case(bench_, cases_[i], blanks_[i], is_repeat, [&](const Record& record) {
+    run_case(bench_, cases_[i], blanks_[i], is_repeat, [&](std::vector<Record> records) {
       if (is_foreign) bench_.observer.on_foreign_code_end();
-      if (bench_.options.rounds == 1) return bench_.observer.on_record(record);
-      held_[i].push_back(record);
+      std::erase_if(records, [&](const Record& record) { return done_.contains(record.name); });
+      if (bench_.options.rounds == 1) return report(records);
+      held_[i].push_back(std::move(records));
     });
+  }
+
+  void report(const std::vector<Record>& records) const {
+    for (const Record& record : records) bench_.observer.on_record(record);
   }
 
   std::vector<Record> pooled_except(std::size_t left_out) const {
     std::vector<Record> records;
     for (std::size_t i = 0; i < held_.size(); ++i) {
-      if (i != left_out && !held_[i].empty()) records.push_back(pool_rounds(held_[i]));
+      if (i == left_out || held_[i].empty()) continue;
+      for (std::size_t step = 0; step < held_[i].front().size(); ++step) {
+        std::vector<Record> rounds;
+        for (const std::vector<Record>& round : held_[i]) rounds.push_back(round[step]);
+        records.push_back(pool_rounds(rounds));
+      }
     }
     return records;
   }
@@ -49,14 +60,16 @@ class Rounds {
   const Bench& bench_;
   const std::vector<Case>& cases_;
   const std::vector<Record>& blanks_;
-  std::vector<std::vector<Record>> held_;  ///< Each case's rounds, if there are several.
+  const DoneCases& done_;
+  /// If there are several rounds: for each case, each round's records.
+  std::vector<std::vector<std::vector<Record>>> held_;
 };
 
 }  // namespace
 
 void run_rounds(const Bench& bench, const std::vector<Case>& cases,
-                const std::vector<Record>& blanks) {
-  Rounds(bench, cases, blanks).run();
+                const std::vector<Record>& blanks, const DoneCases& done) {
+  Rounds(bench, cases, blanks, done).run();
 }
 
 std::vector<std::size_t> round_order(const std::vector<Case>& cases, int round,

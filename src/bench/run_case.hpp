@@ -2,8 +2,9 @@
 
 #include <functional>
 
-#include "bench/dense_form.hpp"
 #include "bench/operand.hpp"
+#include "bench/reorderings.hpp"
+#include "bench/result_file.hpp"
 #include "bench/sweep.hpp"
 #include "jit/compiler.hpp"
 
@@ -17,13 +18,14 @@ struct Bench {
   const RunOptions& options;
   Observer& observer;
   /// Sees each right result.
-  std::function<void(const Case&, const ResultView&)> on_result;
+  std::function<void(const CaseResult&)> on_result;
+  mutable Reorderings reorderings{};
 };
 
-/// Packs, compiles, checks and times one case, and hands the completed record to `on_done` once the
-/// kernel has been released. What goes wrong with the case becomes its status and reason. A repeat
-/// of a case that was ok leaves out the first of the two checks.
+/// Packs, compiles, checks and times one case, and hands the completed record, with those of any
+/// steps, to `on_done` once the kernel has been released. What goes wrong with the case becomes its
+/// status and reason. A repeat of a case that was ok leaves out the first of the two checks.
 void run_case(const Bench& bench, const Case& which, Record record, bool is_repeat,
-              const std::function<void(const Record&)>& on_done);
+              const std::function<void(std::vector<Record>)>& on_done);
 
 }  // namespace spbench

@@ -57,25 +57,24 @@ class StreamingShare {
  public:
   StreamingShare(const Traffic& traffic, Index part, Index parts)
       : steps_(divide_up(traffic.bytes() / parts + 1, bytes_a_step)) {
-    for (const auto array : traffic.read) reads_.push_back(cursor_over(array, part, parts));
-    write_ = cursor_over(traffic.written, part, parts);
-    std::erase_if(reads_, [](const LineCursor& cursor) { return cursor.next == cursor.end; });
-    if (reads_.size() > most_arrays) throw std::logic_error("a format has too many arrays");
+    add_cursors(traffic.read, part, parts);
+    reads_ = cursors_.size();
+    add_cursors(traffic.written, part, parts);
+    if (cursors_.size() > most_arrays) throw std::logic_error("a format has too many arrays");
   }
 
   void run(bool streams) const {
     // On the stack, so that no two threads write to one cache line.
     std::array<LineCursor, most_arrays> storage;
-    const std::span cursors(storage.data(), reads_.size());
-    std::ranges::copy(reads_, cursors.begin());
+    const std::span cursors(storage.data(), cursors_.size());
+    std::ranges::copy(cursors_, cursors.begin());
     // Volatile, which keeps the reads from being optimised away.
     [[maybe_unused]] const volatile Index digest = at_full_speed([&] {
-      LineCursor write = write_;
       Words low{};
       Words high{};
       for (Index step = 0; step < steps_; ++step) {
-        for (LineCursor& cursor : cursors) read_step(cursor, low, high);
-        write_step(write, streams);
+        for (LineCursor& cursor : cursors.first(reads_)) read_step(cursor, low, high);
+        for (LineCursor& cursor : cursors.subspan(reads_)) write_step(cursor, streams);
       }
       low ^= high;
       return low[0] ^ low[1] ^ low[2] ^ low[3];
@@ -88,22 +87,27 @@ class StreamingShare {
   static constexpr Index most_arrays = 4 * max_order;
 
   /// Arrays start on a cache line. The last line of each is left out if it is not whole.
-  LineCursor cursor_over(std::span<const std::byte> array, Index part, Index parts) const {
-    const Range lines = share(array.size() / cache_line_bytes, part, parts);
-    auto* first = const_cast<std::byte*>(array.data());
-    return {first + lines.begin * cache_line_bytes, first + lines.end * cache_line_bytes,
-            divide_up(lines.size(), steps_) * cache_line_bytes};
+  void add_cursors(std::span<const std::span<const std::byte>> arrays, Index part, Index parts) {
+    for (const auto array : arrays) {
+      const Range lines = share(array.size() / cache_line_bytes, part, parts);
+      if (lines.size() == 0) continue;
+      auto* first = const_cast<std::byte*>(array.data());
+      cursors_.push_back({first + lines.begin * cache_line_bytes,
+                          first + lines.end * cache_line_bytes,
+                          divide_up(lines.size(), steps_) * cache_line_bytes});
+    }
   }
 
   Index steps_;
-  std::vector<LineCursor> reads_;
-  LineCursor write_{};
+  std::vector<LineCursor> cursors_;
+  std::size_t reads_ = 0;  ///< The first cursors read, and the others write.
 };
 
 }  // namespace
 
 Index Traffic::bytes() const {
-  Index total = written.size();
+  Index total = 0;
+  for (const auto array : written) total += array.size();
   for (const auto array : read) total += array.size();
   return total;
 }

@@ -12,7 +12,7 @@ namespace spbench {
 /// The bytes that one call of a kernel must move.
 struct Traffic {
   std::vector<std::span<const std::byte>> read;
-  std::span<std::byte> written;
+  std::vector<std::span<const std::byte>> written;
 
   Index bytes() const;
 };

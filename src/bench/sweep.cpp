@@ -69,14 +69,36 @@ std::vector<Kernel> named_kernels(const RunOptions& options,
   return kernels;
 }
 
-std::vector<std::pair<Op, Index>> workloads(const RunOptions& options) {
-  std::vector<std::pair<Op, Index>> result;
-  for (const Op op : axis(options.ops, {options.ks.empty() ? Op::spmv : Op::spmm})) {
-    for (const Index k : op == Op::spmv ? std::vector<Index>{1} : axis(options.ks, {default_k})) {
-      result.emplace_back(op, k);
+struct Workload {
+  Op op;
+  Index k;
+  Dtype dtype;
+  Reorder reorder;
+};
+
+std::vector<Workload> workloads(const RunOptions& options, InputTraits input) {
+  std::vector<Workload> result;
+  for (const Op op : operations(options)) {
+    for (const Index k : has_width(op) ? axis(options.ks, {default_k}) : std::vector<Index>{1}) {
+      for (const Dtype dtype : axis(options.dtypes, {usual_dtype(input.is_complex)})) {
+        for (const Reorder reorder : axis(options.reorderings, {Reorder::none}))
+          result.push_back({op, k, dtype, reorder});
+      }
     }
   }
   return result;
+}
+
+Case with_workload(Case which, const Workload& workload, const RunOptions& options) {
+  Problem& problem = which.problem;
+  problem.op = workload.op;
+  problem.k = workload.k;
+  problem.dtype = workload.dtype;
+  which.reorder = workload.reorder;
+  if (problem.op == Op::mul) problem.broadcast = options.broadcast;
+  // A layer makes its sparse products' operands itself.
+  if (problem.op == Op::gcn) problem.transposes_operand = false;
+  return which;
 }
 
 void refuse_unused_parameters(const RunOptions& options, const std::vector<Kernel>& kernels) {
@@ -130,6 +152,12 @@ std::vector<Case> parameterized(const RunOptions& options, const std::vector<Ker
 
 }  // namespace
 
+std::vector<Op> operations(const RunOptions& options) {
+  if (options.broadcast != Broadcast::none) return axis(options.ops, {Op::mul});
+  if (options.vertices) return axis(options.ops, {Op::gcn});
+  return axis(options.ops, {options.ks.empty() ? Op::spmv : Op::spmm});
+}
+
 std::vector<Kernel> select_kernels(const RunOptions& options, bool has_compiler, Observer& observer,
                                    std::span<const Variant> plugins) {
   const std::vector<const Format*> formats = select_formats(options);
@@ -170,23 +198,22 @@ std::vector<Case> expand_sweep(const RunOptions& options, const std::vector<Kern
   const std::vector<int> asked = axis(options.threads, Topology::current().default_thread_counts());
   std::vector<int> thread_counts = asked;
   if (!contains(asked, 1)) thread_counts.insert(thread_counts.begin(), 1);
-  const auto has_case = [&](const Kernel& kernel, int threads) {
-    return kernel.variant->serial ? threads == 1 || !options.threads.empty()
-                                  : contains(asked, threads);
+  const bool names_kernels = !options.formats.empty() || !options.variants.empty();
+  const auto has_case = [&](const Variant& variant, Op op, int threads) {
+    if (!variant.can_do(op) && !names_kernels && !is_users(variant) &&
+        variant.name != options.baseline)
+      return false;
+    return variant.serial ? threads == 1 || !options.threads.empty() : contains(asked, threads);
   };
 
   const std::vector<Case> contenders = parameterized(options, kernels, input);
   std::vector<Case> cases;
-  for (const auto& [op, k] : workloads(options)) {
-    for (const Dtype dtype : axis(options.dtypes, {usual_dtype(input.is_complex)})) {
-      for (const int threads : thread_counts) {
-        for (Case which : contenders) {
-          which.problem.op = op;
-          which.problem.dtype = dtype;
-          which.problem.k = k;
-          which.problem.threads = threads;
-          if (has_case(which.kernel, threads)) cases.push_back(which);
-        }
+  for (const Workload& workload : workloads(options, input)) {
+    for (const int threads : thread_counts) {
+      for (Case which : contenders) {
+        which.problem.threads = threads;
+        if (has_case(*which.kernel.variant, workload.op, threads))
+          cases.push_back(with_workload(which, workload, options));
       }
     }
   }

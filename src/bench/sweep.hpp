@@ -18,7 +18,11 @@ inline constexpr Index default_k = 16;
 struct Case {
   Kernel kernel;
   Problem problem;
+  Reorder reorder = Reorder::none;
 };
+
+/// Those that the options name, or else the one that their other options imply.
+std::vector<Op> operations(const RunOptions& options);
 
 /// The kernels that the options select, of the registry and of the user's `plugins`, which must
 /// outlive them. Throws InputError.

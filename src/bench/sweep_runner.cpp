@@ -2,13 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "bench/case_name.hpp"
 #include "bench/environment.hpp"
 #include "bench/operand_file.hpp"
 #include "bench/result_file.hpp"
-#include "bench/rounds.hpp"
 #include "core/text.hpp"
 #include "formats/plugin/user_plugin.hpp"
+#include "gcn/blas.hpp"
 #include "tensor/entry_hash.hpp"
 #include "tensor/flatten.hpp"
 
@@ -43,6 +42,8 @@ SweepRunner::SweepRunner(const RunOptions& options, const DoneCases& done, Obser
     if (is_library(*variant) && !variant->plugin->absence())
       environment_.libraries.emplace(variant->name, variant->plugin->version());
   }
+  if (std::ranges::count(operations(options), Op::gcn) > 0 && !gcn::Blas::absence())
+    environment_.libraries.emplace("openblas", gcn::Blas::instance().version());
 }
 
 std::vector<SweepRunner::PlannedCase> SweepRunner::plan(const Job& job,
@@ -75,7 +76,9 @@ std::vector<SweepRunner::PlannedCase> SweepRunner::plan(const Job& job,
 std::vector<std::string> SweepRunner::case_names(const Job& job,
                                                  std::optional<std::size_t> order) const {
   std::vector<std::string> names;
-  for (const PlannedCase& planned : plan(job, order)) names.push_back(planned.record.name);
+  for (const PlannedCase& planned : plan(job, order)) {
+    for (const Record& record : planned.records()) names.push_back(record.name);
+  }
   return names;
 }
 
@@ -97,6 +100,11 @@ Record SweepRunner::start_record(const Job& job, const Case& which,
   if (!which.kernel.variant->built_in) record.compiler = environment_.compiler;
   record.version = environment_.version;
   return record;
+}
+
+bool SweepRunner::is_done(const PlannedCase& planned) const {
+  return std::ranges::all_of(planned.records(),
+                             [&](const Record& record) { return done_.contains(record.name); });
 }
 
 void SweepRunner::open_result_file() {
@@ -150,7 +158,7 @@ void SweepRunner::run(const Job& job, bool records_failure) {
   const auto wants = [&](const FlattenOptions& flattening, std::size_t file_order) {
     if (!order) {
       for (const PlannedCase& planned : blaming(job.input, [&] { return plan(job, file_order); })) {
-        if (!done_.contains(planned.record.name)) wanted.insert(planned.column_modes);
+        if (!is_done(planned)) wanted.insert(planned.column_modes);
       }
       order = file_order;
     }
@@ -183,24 +191,25 @@ void SweepRunner::run_matrix(const LoadedMatrix& loaded, const Job& job, std::si
   for (PlannedCase& planned : plan(job, order, matrix.is_complex || operand_->is_complex())) {
     if (planned.column_modes != modes_text(loaded.flattening.column_modes)) continue;
     const auto earlier = done_.find(planned.record.name);
-    if (earlier == done_.end()) {
-      operand_->check_shape(matrix.columns, planned.which.problem.op, planned.which.problem.k);
-      describe_input(loaded, hash, planned.record);
-      cases.push_back(planned.which);
-      blanks.push_back(std::move(planned.record));
-    } else if (earlier->second.value_or(hash) != hash) {
+    if (earlier != done_.end() && earlier->second.value_or(hash) != hash) {
       throw InputError(fmt::format("{} has changed since {} was recorded; start a new result file",
                                    display_name(job.input), earlier->first));
     }
+    if (is_done(planned)) continue;
+    operand_->check_shape({matrix, planned.which.problem}, planned.which.problem);
+    describe_input(loaded, hash, planned.record);
+    cases.push_back(planned.which);
+    blanks.push_back(std::move(planned.record));
   }
 
-  const auto save_first_result = [&](const Case& which, const ResultView& result) {
-    if (result_file_) write_result(matrix.rows, which, result, *result_file_);
+  const auto save_first_result = [&](const CaseResult& result) {
+    if (result_file_) write_result(result, *result_file_);
     result_file_.reset();
   };
   is_measuring_ = true;
   for (const Record& blank : blanks) recorded_.insert(blank.name);
-  run_rounds({matrix, *operand_, compiler_, options_, observer_, save_first_result}, cases, blanks);
+  run_rounds({matrix, *operand_, compiler_, options_, observer_, save_first_result}, cases, blanks,
+             done_);
   observer_.on_matrix_done();
   is_measuring_ = false;
 }
@@ -208,11 +217,12 @@ void SweepRunner::run_matrix(const LoadedMatrix& loaded, const Job& job, std::si
 void SweepRunner::report_failure(const Job& job, std::optional<std::size_t> order,
                                  const Error& error) {
   for (PlannedCase& planned : plan(job, order ? order : job.order)) {
-    Record& record = planned.record;
-    if (done_.contains(record.name) || recorded_.contains(record.name)) continue;
-    record.status = Status::skipped;
-    record.reason = error.what();
-    observer_.on_record(record);
+    if (recorded_.contains(planned.record.name)) continue;
+    planned.record.status = Status::skipped;
+    planned.record.reason = error.what();
+    for (const Record& record : planned.records()) {
+      if (!done_.contains(record.name)) observer_.on_record(record);
+    }
   }
   observer_.on_matrix_done();
 }

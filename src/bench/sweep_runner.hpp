@@ -4,8 +4,9 @@
 #include <map>
 #include <set>
 
+#include "bench/case_name.hpp"
 #include "bench/load.hpp"
-#include "bench/run_case.hpp"
+#include "bench/rounds.hpp"
 #include "io/byte_sink.hpp"
 #include "spbench/run.hpp"
 
@@ -18,9 +19,6 @@ struct Job {
   Shard share{};
   std::optional<std::size_t> order{};  ///< If the names depend on it, and it can be foreseen.
 };
-
-/// The fingerprints of the cases that need not run again, by their names.
-using DoneCases = std::map<std::string, std::optional<std::string>>;
 
 /// Runs one set of options on its inputs.
 class SweepRunner {
@@ -47,11 +45,14 @@ class SweepRunner {
     Case which;
     std::string column_modes;
     Record record;
+
+    std::vector<Record> records() const { return with_steps(record, which.problem.op); }
   };
 
   std::vector<PlannedCase> plan(const Job& job, std::optional<std::size_t> order,
                                 bool is_complex = false) const;
   Record start_record(const Job& job, const Case& which, const std::string& column_modes) const;
+  bool is_done(const PlannedCase& planned) const;
   void warn_about_machine();
   void run_matrix(const LoadedMatrix& loaded, const Job& job, std::size_t order);
   void report_failure(const Job& job, std::optional<std::size_t> order, const Error& error);

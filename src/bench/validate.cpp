@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "bench/sweep.hpp"
 #include "collection/named_input.hpp"
 #include "core/index.hpp"
 #include "core/output_file.hpp"
@@ -34,9 +35,14 @@ void validate_cases(const RunOptions& options) {
           fmt::format("--threads takes counts from 1 to {}", most_threads));
   require(std::ranges::all_of(options.ks, [](Index k) { return k >= 1 && k <= INT32_MAX; }),
           fmt::format("--k takes widths from 1 to {}", INT32_MAX));
-  require(
-      options.ks.empty() || options.ops.empty() || std::ranges::count(options.ops, Op::spmm) > 0,
-      "--k sets the width for spmm, which --op leaves out");
+  const std::vector<Op> ops = operations(options);
+  require(options.ks.empty() || std::ranges::any_of(ops, has_width),
+          "--k sets the width for spmm and gcn, which --op leaves out");
+  require(options.broadcast == Broadcast::none || std::ranges::count(ops, Op::mul) > 0,
+          "--broadcast is for mul, which --op leaves out");
+  require(!options.vertices || std::ranges::count(ops, Op::gcn) > 0,
+          "--vertices is for gcn, which --op leaves out");
+  require(options.vertices.value_or(1) >= 1, "--vertices must be at least 1");
   require(options.padding_limit >= 1, "--padding-limit must be 1 or more");
 }
 

@@ -21,6 +21,7 @@ Action define_list(CLI::App& command);
 Action define_info(CLI::App& command);
 Action define_convert(CLI::App& command);
 Action define_gen(CLI::App& command);
+Action define_order(CLI::App& command);
 Action define_source(CLI::App& command);
 Action define_compare(CLI::App& command);
 Action define_gate(CLI::App& command);

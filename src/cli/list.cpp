@@ -6,6 +6,7 @@
 #include "formats/load_routine.hpp"
 #include "formats/plugin/plugin.hpp"
 #include "formats/registry.hpp"
+#include "gcn/blas.hpp"
 #include "jit/compiler.hpp"
 #include "results/grid.hpp"
 #include "results/json_value.hpp"
@@ -57,7 +58,8 @@ std::string as_json(const Compiler& compiler) {
   for (const auto& op : choices(Op{})) {
     for (const Kernel& kernel : all_kernels()) {
       if (!kernel.variant->can_do(op.value)) continue;
-      const auto reason = obstacle_to(*kernel.variant, compiler);
+      auto reason = obstacle_to(*kernel.variant, compiler);
+      if (!reason && op.value == Op::gcn) reason = gcn::Blas::absence();
       kernels.push_back({{"op", op.name},
                          {"format", kernel.format->name},
                          {"variant", kernel.variant->name},
@@ -79,6 +81,8 @@ Grid library_grid() {
     grid.rows.push_back({{std::string(variant->name),
                           variant->plugin->absence().value_or(variant->plugin->version())}});
   }
+  const auto absence = gcn::Blas::absence();
+  grid.rows.push_back({{"openblas", absence ? *absence : gcn::Blas::instance().version()}});
   return grid;
 }
 
@@ -98,7 +102,8 @@ std::string as_table(const Compiler& compiler) {
     std::vector<std::string_view> traits;
     if (&variant == &kernel.format->variants.front()) traits.emplace_back("usual");
     if (variant.serial) traits.emplace_back("1 thread");
-    if (!variant.can_do(Op::spmv)) traits.emplace_back("spmm only");
+    if (!variant.can_do(Op::spmv)) traits.emplace_back("no spmv");
+    if (variant.can_do(Op::mul)) traits.emplace_back("mul");
     if (!variant.built_in && compiler.fault()) traits.emplace_back("needs a compiler");
     if (is_library(variant)) traits.emplace_back("library");
     variants.rows.push_back(

@@ -26,6 +26,7 @@ constexpr std::array commands{
     Command{"info", "Describe a tensor and its flattening", define_info},
     Command{"convert", "Write a tensor in another file format", define_convert},
     Command{"gen", "Write a synthetic tensor", define_gen},
+    Command{"order", "Compute an ordering that reduces fill or bandwidth", define_order},
     Command{"list", "Show the kernels, the libraries and FROSTT's tensors", define_list},
     Command{"source", "Print the source that a case compiles", define_source},
     Command{"gate", "Run two commands in turn, and fail if the new one is slower", define_gate},

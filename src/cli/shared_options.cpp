@@ -61,6 +61,10 @@ void add_format_options(CLI::App& command, RunOptions& options) {
 
 }  // namespace
 
+int parse_thread_count(Text count) {
+  return count == "max" ? Topology::current().core_count() : parse_number<int>(count);
+}
+
 void add_tensor_files(CLI::App& command, RunOptions& options) {
   const auto add = [&options](const std::vector<std::string>& paths) {
     options.inputs.insert(options.inputs.end(), paths.begin(), paths.end());
@@ -122,14 +126,19 @@ void add_case_options(CLI::App& command, RunOptions& options) {
           fmt::join(variant_names(), ", ")),
       [&](Text name) { options.variants.push_back(name); });
   add_list(command, "--threads", "Thread counts; max is every physical core [1, 2, 4 ... max]",
-           [&](Text count) {
-             options.threads.push_back(count == "max" ? Topology::current().core_count()
-                                                      : parse_number<int>(count));
-           });
-  add_list(command, "--k", fmt::format("Columns of the dense operand for spmm [{}]", default_k),
+           [&](Text count) { options.threads.push_back(parse_thread_count(count)); });
+  add_list(command, "--k",
+           fmt::format("Dense columns for spmm, and features for gcn [{}]", default_k),
            [&](Text k) { options.ks.push_back(parse_number<Index>(k)); });
   add_list(command, "--dtype", fmt::format("{} {}", choice_names<Dtype>(", "), usual_dtype_help),
            [&](Text dtype) { options.dtypes.push_back(parse_choice<Dtype>(dtype)); });
+  add_list(command, "--reorder", choice_names<Reorder>(", ") + " [none]",
+           [&](Text name) { options.reorderings.push_back(parse_choice<Reorder>(name)); });
+  add_choice(command, "--broadcast",
+             "For mul: a full operand, one row for all rows, or one column for all columns",
+             options.broadcast);
+  add_value(command, "--vertices", "N", "For gcn: run on a random sample of the vertices [all]",
+            [&](Text count) { options.vertices = parse_number<Index>(count); });
   add_choice(command, "--index", "Index width of the standard formats", options.index_width);
   add_choice(command, "--layout", "Storage order of the dense matrices", options.layout);
   command.add_flag("--transpose-b", options.transpose_operand,
@@ -137,6 +146,7 @@ void add_case_options(CLI::App& command, RunOptions& options) {
   add_format_options(command, options);
   suggest_names(command, "--op", split_words(choice_names<Op>(" ")));
   suggest_names(command, "--dtype", split_words(choice_names<Dtype>(" ")));
+  suggest_names(command, "--reorder", split_words(choice_names<Reorder>(" ")));
   suggest_names(command, "--format", format_names());
   suggest_names(command, "--variant", variant_names());
 }

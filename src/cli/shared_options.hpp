@@ -8,6 +8,9 @@ namespace spbench::cli {
 
 inline constexpr const char* usual_dtype_help = "[f64; c128 for a complex file]";
 
+/// A number, or "max".
+int parse_thread_count(const std::string& count);
+
 /// --tns, and the same as positional arguments.
 void add_tensor_files(CLI::App& command, RunOptions& options);
 

@@ -44,10 +44,14 @@ std::string print_source(const Matrix& matrix, const Kernel& kernel, RunOptions 
   const auto cases = expand_sweep(options, {kernel}, {matrix.order(), matrix.is_complex});
   if (cases.size() > 1) throw InputError(one_case_only);
   const Problem& problem = cases.front().problem;
+  if (problem.op == Op::gcn || cases.front().reorder != Reorder::none)
+    throw InputError("gcn and --reorder compile the usual kernels, so leave them out of source");
   try {
+    if (!kernel.variant->can_do(problem.op))
+      throw Unsupported(fmt::format("it does not do {}", name_of(problem.op)));
     require_values_to_fit(problem.dtype, matrix);
     const Team team(problem.threads, Binding::none);
-    const auto packed = kernel.variant->plan(matrix, problem, team);
+    const auto packed = kernel.variant->planner_for(problem.op)(matrix, problem, team);
     packed->pack(team);
     print(kernel_source(packed->code(), *kernel.variant, problem));
     return packed->detail();

@@ -40,7 +40,18 @@ inline Choices<Compaction> choices(Compaction /*tag*/) {
 inline Choices<Values> choices(Values /*tag*/) {
   return {{"file", Values::file}, {"ones", Values::ones}, {"random", Values::random}};
 }
-inline Choices<Op> choices(Op /*tag*/) { return {{"spmv", Op::spmv}, {"spmm", Op::spmm}}; }
+inline Choices<Op> choices(Op /*tag*/) {
+  return {{"spmv", Op::spmv}, {"spmm", Op::spmm}, {"mul", Op::mul}, {"gcn", Op::gcn}};
+}
+inline Choices<Broadcast> choices(Broadcast /*tag*/) {
+  return {{"none", Broadcast::none}, {"row", Broadcast::row}, {"col", Broadcast::column}};
+}
+inline Choices<Reorder> choices(Reorder /*tag*/) {
+  return {{"none", Reorder::none},
+          {"amd", Reorder::amd},
+          {"rcm", Reorder::rcm},
+          {"degree", Reorder::degree}};
+}
 inline Choices<Dtype> choices(Dtype /*tag*/) {
   return {{"f64", Dtype::f64}, {"f32", Dtype::f32},   {"i64", Dtype::i64}, {"i32", Dtype::i32},
           {"i16", Dtype::i16}, {"c128", Dtype::c128}, {"c64", Dtype::c64}};

@@ -9,6 +9,9 @@ namespace spbench {
 /// A coordinate, a position or a count. Inside the library all of them start at 0.
 using Index = std::uint64_t;
 
+/// The place of something that is left out.
+inline constexpr Index nowhere = UINT64_MAX;
+
 struct Range {
   Index begin = 0;
   Index end = 0;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <new>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -76,6 +77,7 @@ class Bytes {
   explicit Bytes(std::size_t size) : storage_(size) {}
 
   std::size_t size() const { return storage_.size(); }
+  std::span<const std::byte> span() const { return storage_; }
 
   template <class T = void>
   T* as() {

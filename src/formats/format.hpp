@@ -26,6 +26,7 @@ struct Variant {
   std::string_view name;  ///< Unique among all formats.
   std::string_view summary;
   Planner plan;
+  Planner plan_mul{};  ///< If it does the element-wise product.
   bool serial = false;
   bool built_in = false;  ///< Runs without a compiler.
   /// Its threads share out the dense columns, so it is for SpMM alone.
@@ -35,9 +36,13 @@ struct Variant {
   /// If set, the kernel comes from there, and the packed matrix has no code.
   std::shared_ptr<Plugin> plugin{};
 
-  bool can_do(Op op) const { return op == Op::spmm || !splits_dense_columns; }
+  bool can_do(Op op) const {
+    return op == Op::mul ? plan_mul != nullptr : op != Op::spmv || !splits_dense_columns;
+  }
+  const Planner& planner_for(Op op) const { return op == Op::mul ? plan_mul : plan; }
   bool copies_operand(const Problem& problem) const {
-    return !reads_any_operand && (problem.operand_by_columns() || problem.operand_is_conjugated());
+    return !reads_any_operand && problem.op != Op::mul &&
+           (problem.operand_by_columns() || problem.operand_is_conjugated());
   }
 };
 

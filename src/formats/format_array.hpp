@@ -23,9 +23,7 @@ class FormatArray {
 
   void allocate() { storage_ = Bytes(count() * width_); }
   kernel::ArrayView view() const { return {storage_.as(), count()}; }
-  std::span<const std::byte> contents() const {
-    return {storage_.as<std::byte>(), storage_.size()};
-  }
+  std::span<const std::byte> contents() const { return storage_.span(); }
 
   template <class T = void>
   T* at(Index position) {

@@ -30,9 +30,8 @@ struct Workspace {
 };
 
 /// For each stored row or column of the Matrix, its row in a dense matrix. Empty if they are equal.
+/// A row of the result that is `nowhere` is 0.
 using Places = Buffer<Index>;
-/// The place of a row that the result leaves out, which makes it 0.
-inline constexpr Index nowhere = UINT64_MAX;
 
 /// A matrix in some format. The constructor only plans: it measures the matrix and declares the
 /// arrays, or throws Unsupported. So a case can be refused before anything large is allocated.

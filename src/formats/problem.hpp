@@ -18,15 +18,19 @@ class Unsupported : public Error {
   using Error::Error;
 };
 
+/// True for the operations that `--k` gives a width.
+constexpr bool has_width(Op op) { return op == Op::spmm || op == Op::gcn; }
+
 /// All that packing knows of a case. The operand's values are no part of it.
 struct Problem {
   Op op = Op::spmv;
   Dtype dtype = Dtype::f64;
-  Index k = 1;  ///< 1 for SpMV.
+  Index k = 1;  ///< 1 for SpMV and `mul`.
   IndexWidth index_width = IndexWidth::automatic;
   int threads = 1;
   Layout layout = Layout::row;
   bool transposes_operand = false;
+  Broadcast broadcast = Broadcast::none;
   /// The format's own, by name, without those that are at their default.
   std::map<std::string, std::string, std::less<>> parameters{};
   double padding_limit = RunOptions().padding_limit;
@@ -43,7 +47,8 @@ struct Problem {
 
   bool result_by_columns() const { return k > 1 && layout == Layout::column; }
   bool operand_by_columns() const {
-    return k > 1 && (layout == Layout::column) != transposes_operand;
+    const bool is_matrix = op == Op::mul ? broadcast == Broadcast::none : k > 1;
+    return is_matrix && (layout == Layout::column) != transposes_operand;
   }
   bool operand_is_conjugated() const { return transposes_operand && is_complex(dtype); }
 

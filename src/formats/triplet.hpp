@@ -21,6 +21,13 @@ class PackedTriplet : public PackedMatrix {
   KernelCode code() const override { return coder_(problem(), index_bits()); }
   Cuts assemble(const Team& /*team*/) override { return make_cuts(matrix(), problem(), cut_); }
 
+ protected:
+  /// For a kernel that leaves out the rows or the columns.
+  void mark_read(bool rows, bool columns) {
+    rows_.is_read = rows;
+    columns_.is_read = columns;
+  }
+
  private:
   void fill(const Team& team) override;
 

@@ -5,7 +5,7 @@
 
 #include "io/byte_sink.hpp"
 #include "io/file_names.hpp"
-#include "tensor/entries.hpp"
+#include "tensor/matrix.hpp"
 
 namespace spbench {
 
@@ -16,6 +16,13 @@ struct EntryView {
   std::function<void(Range, Entries&)> read;  ///< Called from several threads.
   bool is_complex = false;
 };
+
+/// With their coordinates in every kept mode.
+inline EntryView entries_of(const Matrix& matrix) {
+  return {matrix.sizes, matrix.nnz(),
+          [&](Range range, Entries& entries) { matrix.read_entries(range, entries); },
+          matrix.is_complex};
+}
 
 /// One line an entry: coordinates from 1, then the shortest decimal that reads back as the value,
 /// or as each of its two parts.

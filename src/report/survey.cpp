@@ -28,18 +28,19 @@ struct Groups {
 
 using Records = std::vector<const Record*>;
 
-bool is_format_option(const std::string& option) {
-  return std::ranges::any_of(all_formats(), [&](const Format& format) {
-    return std::ranges::any_of(format.parameters, [&](const Parameter& parameter) {
-      return option.starts_with(std::string(parameter.name) + '=');
-    });
-  });
+/// True for an option that changes how the work is done, and not what it is.
+bool is_kernel_option(const std::string& option) {
+  return is_reordering(option) || std::ranges::any_of(all_formats(), [&](const Format& format) {
+           return std::ranges::any_of(format.parameters, [&](const Parameter& parameter) {
+             return option.starts_with(std::string(parameter.name) + '=');
+           });
+         });
 }
 
 std::string kernel_name(const Record& record) {
   std::string name = kernel_label(record);
   for (const std::string& option : options_of(record)) {
-    if (is_format_option(option)) name += ' ' + option;
+    if (is_kernel_option(option)) name += ' ' + option;
   }
   return name;
 }
@@ -47,7 +48,7 @@ std::string kernel_name(const Record& record) {
 std::string subject_name(const Record& record) {
   std::string name = record.tensor;
   for (const std::string& option : options_of(record)) {
-    if (!is_format_option(option) && !option.starts_with("k=") && !option.starts_with("dtype="))
+    if (!is_kernel_option(option) && !option.starts_with("k=") && !option.starts_with("dtype="))
       name += ' ' + option;
   }
   return name;

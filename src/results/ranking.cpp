@@ -13,16 +13,33 @@ namespace {
 
 bool is_timed(const Record& record) { return record.status == Status::ok && record.compute_ms > 0; }
 
+/// Empty if it has none.
+std::string reordering_of(const Record& record) {
+  for (const std::string& option : options_of(record)) {
+    if (is_reordering(option)) return option;
+  }
+  return {};
+}
+
+/// The one without an ordering, if that ran.
 const Record* find_baseline(std::span<const Record> records, const std::string& variant,
                             int threads) {
-  const auto found = std::ranges::find_if(records, [&](const Record& record) {
-    return is_timed(record) && record.variant == variant && record.threads == threads;
-  });
-  return found == records.end() ? nullptr : &*found;
+  const Record* found = nullptr;
+  for (const Record& record : records) {
+    if (is_timed(record) && record.variant == variant && record.threads == threads &&
+        (found == nullptr || (found->reorder_ms && !record.reorder_ms)))
+      found = &record;
+  }
+  return found;
+}
+
+std::string with_reordering(const std::string& label, const Record& record) {
+  return record.reorder_ms ? fmt::format("{} ({})", label, reordering_of(record)) : label;
 }
 
 std::string baseline_label(const Record& baseline) {
-  return baseline.variant == "rows" ? "plain CSR" : kernel_label(baseline);
+  return with_reordering(baseline.variant == "rows" ? "plain CSR" : kernel_label(baseline),
+                         baseline);
 }
 
 /// The winner may have found its kernel cached by an earlier case, which paid for compiling it.
@@ -36,10 +53,12 @@ const Record& compiling_case(const Record& winner, std::span<const Record> recor
 std::string describe_payback(const Record& winner, const Record& baseline,
                              std::span<const Record> records) {
   const Record& compiled = compiling_case(winner, records);
-  const double cost = winner.pack_ms.value_or(0) + compiled.compile_ms.value_or(0);
+  const double cost =
+      winner.reorder_ms.value_or(0) + winner.pack_ms.value_or(0) + compiled.compile_ms.value_or(0);
   const double calls = std::ceil(cost / (*baseline.compute_ms - *winner.compute_ms));
   return fmt::format(
-      "Its packing and {} ({} ms) have paid for themselves after {}.",
+      "Its {}packing and {} ({} ms) have paid for themselves after {}.",
+      winner.reorder_ms ? "reordering, " : "",
       compiled.compile_cached == true ? "loading from the kernel cache" : "compiling",
       rounded(cost), counted(static_cast<std::uint64_t>(calls), "call", "calls"));
 }
@@ -56,6 +75,8 @@ std::set<std::string> options_of(const Record& record) {
   for (std::string option; std::getline(tail, option, '/');) options.insert(option);
   return options;
 }
+
+bool is_reordering(const std::string& option) { return option.starts_with("reorder="); }
 
 std::string rounded(double number) {
   const int magnitude = number > 0 ? static_cast<int>(std::floor(std::log10(number))) : 2;
@@ -79,15 +100,27 @@ std::optional<double> speed_up(const Record& record, std::span<const Record> rec
   return *base->compute_ms / *record.compute_ms;
 }
 
+std::optional<double> gain_from_reordering(const Record& record, std::span<const Record> records) {
+  if (!record.reorder_ms || !is_timed(record)) return std::nullopt;
+  std::set<std::string> options = options_of(record);
+  options.erase(reordering_of(record));
+  const auto plain = std::ranges::find_if(records, [&](const Record& other) {
+    return is_timed(other) && other.variant == record.variant && other.threads == record.threads &&
+           options_of(other) == options;
+  });
+  if (plain == records.end()) return std::nullopt;
+  return *plain->compute_ms / *record.compute_ms;
+}
+
 std::vector<std::string> describe_winner(std::span<const Record> records,
                                          const std::string& baseline) {
   const Record* winner = find_winner(records);
   if (winner == nullptr) return {"No case gave a right result."};
   const std::string threads =
       counted(static_cast<std::uint64_t>(winner->threads), "thread", "threads");
-  std::vector<std::string> lines{
-      fmt::format("Fastest: {} on {}, {} ms a call{}.", kernel_label(*winner), threads,
-                  rounded(*winner->compute_ms), winner->detail ? ", with " + *winner->detail : "")};
+  std::vector<std::string> lines{fmt::format(
+      "Fastest: {} on {}, {} ms a call{}.", with_reordering(kernel_label(*winner), *winner),
+      threads, rounded(*winner->compute_ms), winner->detail ? ", with " + *winner->detail : "")};
 
   const Record* base = find_baseline(records, baseline, winner->threads);
   if (base == nullptr) {

@@ -17,6 +17,9 @@ std::string kernel_label(const Record& record);
 /// The `key=value` parts of its name.
 std::set<std::string> options_of(const Record& record);
 
+/// True for such a part that names an ordering.
+bool is_reordering(const std::string& option);
+
 /// Three significant digits, or all of those before the point.
 std::string rounded(double number);
 
@@ -26,6 +29,9 @@ const Record* find_winner(std::span<const Record> records);
 /// The baseline's time over this record's, at equal threads.
 std::optional<double> speed_up(const Record& record, std::span<const Record> records,
                                const std::string& baseline);
+
+/// The time of the same case without its ordering, over its own.
+std::optional<double> gain_from_reordering(const Record& record, std::span<const Record> records);
 
 /// Sentences: who won and how, by how much, and after how many calls that has paid.
 std::vector<std::string> describe_winner(std::span<const Record> records,

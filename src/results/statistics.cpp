@@ -48,8 +48,8 @@ Record pool_rounds(const std::vector<Record>& rounds) {
   }
   summarize_samples(pooled);
   for (const auto rate : {&Record::gflops, &Record::gbps}) {
-    pooled.*rate = (pooled.*rate).value_or(0) * rounds.front().compute_ms.value_or(0) /
-                   pooled.compute_ms.value_or(1);
+    if (auto& value = pooled.*rate)
+      *value *= rounds.front().compute_ms.value_or(0) / pooled.compute_ms.value_or(1);
   }
   for (const auto phase :
        {&Record::pack_ms, &Record::operand_ms, &Record::assemble_ms, &Record::limit_ms}) {

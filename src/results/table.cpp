@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <functional>
 #include <set>
 
 #include "core/choices.hpp"
@@ -55,6 +56,10 @@ std::string percent(const std::optional<double>& share) {
   return share ? fmt::format("{:.0f}%", *share * 100) : "";
 }
 
+std::string factor(const std::optional<double>& ratio) {
+  return ratio ? fmt::format("{:.2f}", *ratio) : "";
+}
+
 std::optional<double> share_of_limit(const Record& record) {
   if (!record.limit_ms || !record.compute_ms) return std::nullopt;
   return *record.limit_ms / *record.compute_ms;
@@ -67,13 +72,27 @@ std::string describe_workload(const Record& record, const Options& shared) {
 }
 
 bool same_workload(const Record& a, const Record& b) {
-  return a.op == b.op && a.k == b.k && a.dtype == b.dtype;
+  const auto whole = [](const std::string& op) { return op.substr(0, op.find('/')); };
+  return whole(a.op) == whole(b.op) && a.k == b.k && a.dtype == b.dtype;
 }
 
 std::string remark_on(const Record& record) {
   if (record.status == Status::ok) return record.detail.value_or("");
   const std::string reason = record.reason.value_or("");
   return fmt::format("{}: {}", name_of(record.status), reason.substr(0, reason.find('\n')));
+}
+
+/// What the ordering cost, before the other phases, and what it gained, before the detail.
+void add_reordering_columns(std::span<const Record> records, Grid& grid) {
+  const auto add = [](auto& cells, auto cost, auto gain) {
+    cells.insert(cells.begin() + 2, cost);
+    cells.insert(cells.end() - 1, gain);
+  };
+  add(grid.columns, Grid::Column{"reorder"}, Grid::Column{"gain"});
+  for (std::size_t i = 0; i < records.size(); ++i) {
+    add(grid.rows[i].cells, cell(records[i].reorder_ms),
+        factor(gain_from_reordering(records[i], records)));
+  }
 }
 
 Grid tabulate(std::span<const Record> records, const Options& shared, const std::string& baseline) {
@@ -92,14 +111,38 @@ Grid tabulate(std::span<const Record> records, const Options& shared, const std:
                   {"detail", Grid::Align::left}};
   const Record* winner = find_winner(records);
   for (const Record& record : records) {
-    const auto ratio = speed_up(record, records, baseline);
     grid.rows.push_back(
         {{row_label(record, shared), std::to_string(record.threads), cell(record.pack_ms),
           record.compile_cached == true ? "cached" : cell(record.compile_ms),
           cell(record.assemble_ms), cell(record.compute_ms), percent(relative_spread(record)),
           cell(record.gflops), cell(record.gbps), percent(share_of_limit(record)),
-          ratio ? fmt::format("{:.2f}", *ratio) : "", remark_on(record)},
+          factor(speed_up(record, records, baseline)), remark_on(record)},
          &record == winner});
+  }
+  if (std::ranges::any_of(records, [](const Record& r) { return r.reorder_ms.has_value(); }))
+    add_reordering_columns(records, grid);
+  return grid;
+}
+
+bool is_step(const Record& record) { return record.op.find('/') != std::string::npos; }
+
+/// A row for each case, and a column for each of its steps, whose records follow each other.
+Grid tabulate_steps(std::span<const Record> steps, const Options& shared) {
+  Grid grid{{{"kernel", Grid::Align::left}, {"threads"}}, {}};
+  std::vector<std::string> ops;
+  for (const Record& step : steps) {
+    if (std::ranges::count(ops, step.op) > 0) continue;
+    ops.push_back(step.op);
+    grid.columns.push_back({step.op.substr(step.op.find('/') + 1)});
+  }
+  for (const Record& step : steps) {
+    if (step.status != Status::ok) continue;
+    const std::vector label{row_label(step, shared), std::to_string(step.threads)};
+    if (grid.rows.empty() ||
+        !std::equal(label.begin(), label.end(), grid.rows.back().cells.begin()))
+      grid.rows.emplace_back(Grid::Row{label}).cells.resize(grid.columns.size());
+    const auto column = static_cast<std::size_t>(std::ranges::find(ops, step.op) - ops.begin());
+    grid.rows.back().cells[label.size() + column] = cell(step.compute_ms);
   }
   return grid;
 }
@@ -139,14 +182,21 @@ class TableEmitter : public CopyableEmitter<TableEmitter> {
     return text;
   }
 
-  std::string workload(std::span<const Record> records) const {
-    const Options shared = shared_options(records);
-    const std::string heading = describe_workload(records.front(), shared);
-    const Grid grid = tabulate(records, shared, settings_.baseline);
-    return fmt::format("\n{}\n{}\n{}",
-                       markdown_ ? "### " + escape_markdown(heading) + '\n' : printable(heading),
-                       markdown_ ? grid.as_markdown() : grid.as_text(settings_.colour),
-                       paragraph(describe_winner(records, settings_.baseline)));
+  std::string workload(std::span<Record> all) const {
+    const auto first_step = std::stable_partition(all.begin(), all.end(), std::not_fn(is_step));
+    const std::span<const Record> records(all.begin(), first_step);
+    const Options shared = shared_options(all);
+    const Grid steps = tabulate_steps({first_step, all.end()}, shared);
+    const std::string heading = describe_workload(all.front(), shared);
+    std::string text = fmt::format(
+        "\n{}\n", markdown_ ? "### " + escape_markdown(heading) + '\n' : printable(heading));
+    if (!records.empty()) text += render(tabulate(records, shared, settings_.baseline));
+    if (!steps.rows.empty()) text += render(steps);
+    return records.empty() ? text : text + paragraph(describe_winner(records, settings_.baseline));
+  }
+
+  std::string render(const Grid& grid) const {
+    return (markdown_ ? grid.as_markdown() : grid.as_text(settings_.colour)) + '\n';
   }
 
   EmitSettings settings_;

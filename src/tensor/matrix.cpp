@@ -12,13 +12,24 @@ void count_up(Range range, Buffer<Index>& result) {
   std::iota(result.begin(), result.end(), range.begin);
 }
 
-void read_stored(const Matrix& matrix, Range range, Numbers& numbers) {
-  numbers.is_complex = matrix.is_complex;
-  matrix.values.read(range, numbers.values);
-  matrix.extras.read(matrix.extras.size() > 0 ? range : Range{}, numbers.extras);
+}  // namespace
+
+Axis Axis::plain(std::size_t mode, Index size) { return {{mode}, {size}, size, false, {}}; }
+
+Axis Axis::unit() { return {{}, {}, 1, false, {}}; }
+
+Axis Axis::select(std::span<const Index> ids) const {
+  Axis selection{modes, sizes, ids.size(), true, {}};
+  Buffer<Index> of_mode;
+  for (std::size_t position = 0; position < modes.size(); ++position) {
+    of_mode.assign(ids.begin(), ids.end());
+    look_up(position, of_mode);
+    selection.coordinates.push_back(pack_indices(of_mode));
+  }
+  return selection;
 }
 
-}  // namespace
+Axis Axis::uncompacted() const { return {modes, sizes, logical_size().value(), false, {}}; }
 
 std::optional<Index> Axis::logical_size() const {
   if (std::ranges::count(sizes, 0) > 0) return 0;
@@ -83,8 +94,14 @@ void Matrix::read_row_ids(Range range, Buffer<Index>& result) const {
   std::partial_sum(result.begin(), result.end(), result.begin());
 }
 
+void Matrix::read_stored(Range range, Numbers& numbers) const {
+  numbers.is_complex = is_complex;
+  values.read(range, numbers.values);
+  extras.read(extras.size() > 0 ? range : Range{}, numbers.extras);
+}
+
 void Matrix::read_numbers(Range range, Numbers& numbers) const {
-  read_stored(*this, range, numbers);
+  read_stored(range, numbers);
   if (!is_complex || !is_transposed) return;
   for (double& imaginary : numbers.extras) imaginary = -imaginary;
 }
@@ -100,7 +117,7 @@ void Matrix::read_elements(Range range, Dtype dtype, void* target) const {
 
 void Matrix::read_entries(Range range, Entries& entries) const {
   entries.coordinates.resize(order());
-  read_stored(*this, range, entries);
+  read_stored(range, entries);
   Buffer<Index> ids;
   const auto spread = [&](const Axis& axis) {
     for (std::size_t position = 0; position < axis.modes.size(); ++position) {
@@ -127,7 +144,7 @@ std::optional<std::string> find_misfit(Dtype dtype, const Matrix& matrix) {
     return find_misfit(dtype, numbers);
   }
   for (Index first = 0; first < matrix.nnz(); first += batch_size) {
-    read_stored(matrix, {first, std::min(first + batch_size, matrix.nnz())}, numbers);
+    matrix.read_stored({first, std::min(first + batch_size, matrix.nnz())}, numbers);
     if (auto misfit = find_misfit(dtype, numbers)) return misfit;
   }
   return std::nullopt;

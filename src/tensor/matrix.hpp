@@ -19,6 +19,15 @@ struct Axis {
   bool compacted = false;
   std::vector<IndexArray> coordinates;  ///< If compacted: for each mode, one an index.
 
+  /// One mode, with all its indices.
+  static Axis plain(std::size_t mode, Index size);
+  /// No mode, and so one index.
+  static Axis unit();
+  /// The axis whose i-th index is the stored index `ids[i]` of this one.
+  Axis select(std::span<const Index> ids) const;
+  /// The axis with every logical index, which must be few enough to count.
+  Axis uncompacted() const;
+
   /// Empty if it passes 2^63.
   std::optional<Index> logical_size() const;
   double approximate_logical_size() const;
@@ -45,6 +54,7 @@ struct Matrix {
   ValueArray extras;  ///< As in Numbers, so it may be empty.
   bool is_complex = false;
   bool is_transposed = false;  ///< If so, the values count as their conjugates.
+  bool is_reordered = false;   ///< If so, the axes' coordinates are not ascending.
   Index merged_duplicates = 0;
 
   std::size_t order() const { return sizes.size(); }
@@ -56,7 +66,10 @@ struct Matrix {
   /// The row of each entry in `range`.
   void read_row_ids(Range range, Buffer<Index>& result) const;
 
-  /// The values in `range`, as they are multiplied.
+  /// The values in `range`, as the tensor has them.
+  void read_stored(Range range, Numbers& numbers) const;
+
+  /// The same, as they are multiplied.
   void read_numbers(Range range, Numbers& numbers) const;
 
   /// The same, rounded to `dtype`.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "tensor/entry_block.hpp"
@@ -23,5 +24,10 @@ struct Tensor {
 
 /// Packs `entries` as a Tensor keeps them, using them as scratch space.
 inline EntryBlock tensor_block(Entries& entries) { return {entries, entries.order() - 1}; }
+
+/// The entries that `read` gives for the ranges up to `count`. It is called from several threads,
+/// and may leave entries out.
+Tensor gather_tensor(std::vector<Index> sizes, bool is_complex, Index count,
+                     const std::function<void(Range, Entries&)>& read);
 
 }  // namespace spbench

@@ -62,16 +62,15 @@ CaseOutcome try_case(const Matrix& matrix, const Case& which, const Compiler& co
   options.sampling.warmup_calls = 0;
   Collector collector;
   CaseOutcome outcome;
-  const auto keep = [&](const Case&, const ResultView& result) {
-    Numbers numbers;
-    result.read(which.problem.dtype, {0, std::min(matrix.rows.count * which.problem.k, batch_size)},
-                numbers);
+  const auto keep = [&](const CaseResult& result) {
+    Entries numbers;
+    result.entries.read({0, std::min(result.entries.count, batch_size)}, numbers);
     for (Index i = 0; i < numbers.size(); ++i) {
       outcome.result.emplace_back(numbers.values[i], numbers.imaginary(i));
     }
   };
   run_case({matrix, *make_filled_operand(fill, 1), compiler, options, collector, keep}, which, {},
-           false, [&](const Record& record) { outcome.record = record; });
+           false, [&](const std::vector<Record>& records) { outcome.record = records.front(); });
   return outcome;
 }
 

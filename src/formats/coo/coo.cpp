@@ -1,5 +1,6 @@
 #include "formats/coo/coo.hpp"
 
+#include "formats/mul/mul.hpp"
 #include "formats/triplet.hpp"
 
 namespace spbench {
@@ -15,7 +16,8 @@ Format coo_format() {
           .variants = {
               {.name = "segmented",
                .summary = "equal entries a thread, summed by runs of equal rows",
-               .plan = planner("formats/coo/segmented.kernel.hpp", "CooSegmented")},
+               .plan = planner("formats/coo/segmented.kernel.hpp", "CooSegmented"),
+               .plan_mul = mul_planner(RowStorage::id_an_entry, cut_entries_evenly)},
               {.name = "serial",
                .summary = "entry by entry, as TensorFlow's CPU kernel",
                .plan = planner("formats/coo/serial.kernel.hpp", "CooSerial"),

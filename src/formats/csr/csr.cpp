@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "formats/csr/reference.hpp"
+#include "formats/mul/mul.hpp"
 #include "formats/plugin/libraries.hpp"
 #include "formats/triplet.hpp"
 
@@ -26,13 +27,16 @@ Format csr_format() {
                 .variants = {
                     {.name = "rows",
                      .summary = "the textbook loop, rows split evenly",
-                     .plan = triplet_planner(offsets, cut_rows_evenly, whole_rows)},
+                     .plan = triplet_planner(offsets, cut_rows_evenly, whole_rows),
+                     .plan_mul = mul_planner(offsets, cut_rows_evenly)},
                     {.name = "balanced",
                      .summary = "whole rows, equal entries a thread",
-                     .plan = triplet_planner(offsets, cut_between_rows, whole_rows)},
+                     .plan = triplet_planner(offsets, cut_between_rows, whole_rows),
+                     .plan_mul = mul_planner(offsets, cut_between_rows)},
                     {.name = "merge",
                      .summary = "merge path: equal rows plus entries a thread",
-                     .plan = triplet_planner(offsets, cut_merge_path, merge_path)},
+                     .plan = triplet_planner(offsets, cut_merge_path, merge_path),
+                     .plan_mul = mul_planner(offsets, cut_merge_path)},
                     {.name = "features",
                      .summary = "threads split the dense columns, as in GraphSAINT",
                      .plan = triplet_planner(offsets, cut_rows_evenly, features_code),
@@ -41,6 +45,7 @@ Format csr_format() {
                     {.name = "reference",
                      .summary = "a plain loop that needs no compiler",
                      .plan = plan_reference,
+                     .plan_mul = mul_reference_planner(),
                      .serial = true,
                      .built_in = true,
                      .reads_any_operand = true},

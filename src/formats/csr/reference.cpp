@@ -1,5 +1,6 @@
 #include "formats/csr/reference.hpp"
 
+#include "formats/built_in.hpp"
 #include "formats/kernel/triplet.hpp"
 #include "formats/triplet.hpp"
 
@@ -13,19 +14,6 @@ struct DenseSteps {
   bool operand_is_conjugated;
   bool result_by_columns;
 };
-
-template <class T>
-T multiply_add(T a, T x, bool conjugates_x, T sum) {
-  if constexpr (std::integral<T>) {
-    return static_cast<T>(static_cast<Index>(a) * static_cast<Index>(x) + static_cast<Index>(sum));
-  } else if constexpr (ComplexElement<T>) {
-    if (conjugates_x) x = std::conj(x);
-    // The library's product would also try to recover infinities, which no other kernel does.
-    return sum + a.real() * x + a.imag() * T(-x.imag(), x.real());
-  } else {
-    return sum + a * x;
-  }
-}
 
 template <class T, class Stored>
 struct CsrReference {
@@ -53,12 +41,7 @@ struct CsrReference {
 };
 
 KernelCode reference_code(const Problem& problem, Index index_bits) {
-  KernelCode code;
-  code.built_in = with_element(problem.dtype, [&]<class T>(T) {
-    return index_bits == 32 ? &CsrReference<T, std::uint32_t>::phases
-                            : &CsrReference<T, std::uint64_t>::phases;
-  });
-  return code;
+  return built_in_code<CsrReference>(problem.dtype, index_bits);
 }
 
 class PackedReference : public PackedTriplet {

@@ -8,6 +8,7 @@
 #include "formats/levels/tree_builder.hpp"
 #include "formats/levels/work_split.hpp"
 #include "formats/packing.hpp"
+#include "tensor/renumber.hpp"
 
 namespace spbench {
 namespace {
@@ -184,6 +185,24 @@ Parameter::Values resolve_letters(const Parameter::Values& values, std::size_t o
   return resolved;
 }
 
+struct PlainCopy {
+  explicit PlainCopy(Matrix matrix) : plain(std::move(matrix)) { forget_coordinates(plain); }
+  Matrix plain;
+};
+
+/// A tree needs sorted coordinates, so its two levels are the rows and columns in their new order.
+class ReorderedLevels : private PlainCopy, public PackedLevels {
+ public:
+  ReorderedLevels(const Matrix& matrix, const Problem& problem, const Team& team)
+      : PlainCopy(matrix), PackedLevels(plain, problem, team) {}
+};
+
+std::unique_ptr<PackedMatrix> plan_levels(const Matrix& matrix, const Problem& problem,
+                                          const Team& team) {
+  return matrix.is_reordered ? plan_as<ReorderedLevels>(matrix, problem, team)
+                             : plan_as<PackedLevels>(matrix, problem, team);
+}
+
 }  // namespace
 
 Format levels_format() {
@@ -194,7 +213,7 @@ Format levels_format() {
                           normalize_letters, resolve_letters}},
           .variants = {{.name = "levels",
                         .summary = "a generated loop nest, threaded at whichever level balances",
-                        .plan = plan_as<PackedLevels>}}};
+                        .plan = plan_levels}}};
 }
 
 }  // namespace spbench

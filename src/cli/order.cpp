@@ -1,0 +1,152 @@
+#include "bench/case_name.hpp"
+#include "bench/load.hpp"
+#include "bench/validate.hpp"
+#include "cli/arguments.hpp"
+#include "cli/console.hpp"
+#include "cli/shared_options.hpp"
+#include "core/team.hpp"
+#include "order/orderings.hpp"
+#include "results/grid.hpp"
+#include "results/json_value.hpp"
+#include "results/ranking.hpp"
+
+namespace spbench::order {
+
+// The argument only selects the overload.
+inline Choices<Triangle> choices(Triangle /*tag*/) {
+  return {{"both", Triangle::both}, {"lower", Triangle::lower}};
+}
+
+}  // namespace spbench::order
+
+namespace spbench::cli {
+namespace {
+
+using order::Ordering;
+
+struct OrderCommand {
+  RunOptions input;
+  order::OrderOptions options;
+  bool as_json = false;
+  bool quiet = false;
+};
+
+std::vector<Index> from_one(std::span<const Index> indices) {
+  std::vector<Index> shifted(indices.begin(), indices.end());
+  for (Index& index : shifted) ++index;
+  return shifted;
+}
+
+/// An ordering a line, and printed as it is made, since a permutation can be long.
+void print_json(const std::string& tensor, const std::vector<Ordering>& orderings, double wall_ms) {
+  std::string text =
+      fmt::format(R"({{"tensor": {}, "wall_ms": {}, "orderings": [)", json_text(tensor), wall_ms);
+  for (const Ordering& ordering : orderings) {
+    text += &ordering == &orderings.front() ? "\n" : ",\n";
+    text += json_text({{"matrix", ordering.matrix + 1},
+                       {"method", name_of(ordering.method)},
+                       {"size", ordering.size},
+                       {"order_ms", ordering.order_ms},
+                       {"bandwidth_before", ordering.bandwidth_before},
+                       {"bandwidth_after", ordering.bandwidth_after},
+                       {"fill_before", ordering.fill_before},
+                       {"fill_after", ordering.fill_after},
+                       {"permutation", from_one(ordering.permutation)}});
+    print(std::exchange(text, {}));
+  }
+  print(text + "\n]}\n");
+}
+
+void print_table(const std::vector<Ordering>& orderings) {
+  constexpr auto left = Grid::Align::left;
+  constexpr std::size_t most_shown = 8;
+  Grid grid{{{"matrix"},
+             {"method", left},
+             {"size"},
+             {"ms"},
+             {"bandwidth"},
+             {"after"},
+             {"fill"},
+             {"after"},
+             {"permutation", left}},
+            {}};
+  bool is_cut = false;
+  for (const Ordering& ordering : orderings) {
+    const std::span all(ordering.permutation);
+    const std::vector<Index> shown = from_one(all.first(std::min(all.size(), most_shown)));
+    is_cut = is_cut || shown.size() < all.size();
+    grid.rows.push_back(
+        {{std::to_string(ordering.matrix + 1), std::string(name_of(ordering.method)),
+          with_commas(ordering.size), rounded(ordering.order_ms),
+          with_commas(ordering.bandwidth_before), with_commas(ordering.bandwidth_after),
+          with_commas(ordering.fill_before), with_commas(ordering.fill_after),
+          fmt::format("{}{}", fmt::join(shown, " "), shown.size() < all.size() ? " ..." : "")}});
+  }
+  print(grid.as_text(false) + (is_cut ? "\n--emit json prints each permutation whole.\n" : ""));
+}
+
+void validate_order(const OrderCommand& command) {
+  const RunOptions& input = command.input;
+  validate(input);
+  refuse_overwriting_inputs("-", input);
+  if (input.inputs.size() > 1 || input.each_column_mode)
+    throw InputError("order takes one tensor and one flattening");
+  if (command.options.is_batch && (!input.flatten.column_modes.empty() || input.flatten.transpose))
+    throw InputError(
+        "--batch takes modes 2 and 3 as the row and the column, so no --col-modes or "
+        "--transpose-a");
+}
+
+ExitCode execute(OrderCommand command) {
+  validate_order(command);
+  const RunOptions& input = command.input;
+  const std::string& path = input.inputs.front();
+  memory::set_limit(input.memory_limit);
+  command.options.compaction = input.flatten.compaction;
+  if (!input.threads.empty())
+    command.options.threads = Team(input.threads[0], Binding::none).size();
+  Console console(command.quiet);
+  for_each_flattening(path, input, console, [&](const LoadedMatrix& loaded) {
+    console.clear_progress();
+    const Stopwatch time;
+    const auto orderings =
+        blaming(path, [&] { return order::find_orderings(loaded.matrix, command.options); });
+    const double wall_ms = time.elapsed_ms();
+    if (std::ranges::any_of(orderings,
+                            [](const Ordering& one) { return one.permutation.size() < one.size; }))
+      console.on_note("empty indices are left out of the permutation; --compact never keeps them");
+    if (command.as_json) return print_json(label_inputs({path}).front(), orderings, wall_ms);
+    print_table(orderings);
+  });
+  return ExitCode::done;
+}
+
+}  // namespace
+
+Action define_order(CLI::App& command) {
+  const auto state = std::make_shared<OrderCommand>();
+  order::OrderOptions& options = state->options;
+  suggest(add_list(command, "--method", choice_names<Reorder>(", ") + " [amd]",
+                   [&](const std::string& name) {
+                     options.methods.push_back(parse_choice<Reorder>(name));
+                   }),
+          split_words(choice_names<Reorder>(" ")));
+  add_choice(command, "--triangle", "The entries that make the symmetric pattern",
+             options.triangle);
+  command.add_flag("--batch", options.is_batch,
+                   "Mode 1 of 3 numbers the matrices, which are ordered in parallel");
+  add_value(command, "--threads", "N", "Threads for a batch [every CPU]",
+            [&input = state->input](const std::string& count) {
+              input.threads = {parse_thread_count(count)};
+            });
+  add_emit_json(command, state->as_json);
+  add_quiet(command, state->quiet);
+  add_tensor_files(command, state->input);
+  add_input_options(command, state->input);
+  command.footer(R"(Examples:
+  spbench order --tns mesh.mtx --method amd,rcm,degree
+  spbench order --tns stack.tns --batch --triangle lower --emit json)");
+  return [state](const std::string& /*command_line*/) { return execute(*state); };
+}
+
+}  // namespace spbench::cli
