@@ -43,8 +43,11 @@ Record judge(const Matrix& matrix) {
   const auto code = [](const Problem&, Index) {
     return KernelCode{{}, {}, {}, &FlawedKernel<T, Kind>::phases};
   };
-  const Variant variant{
-      "flawed", "", triplet_planner(RowStorage::offset_a_row, cut_rows_evenly, code), true, true};
+  const Variant variant{.name = "flawed",
+                        .summary = "",
+                        .plan = triplet_planner(RowStorage::offset_a_row, cut_rows_evenly, code),
+                        .serial = true,
+                        .built_in = true};
   const Dtype dtype = sizeof(T) == 4 ? Dtype::f32 : Dtype::f64;
   return try_case(matrix, case_of({&find_format("csr"), &variant}, dtype, 1, 1), shared_compiler())
       .record;

@@ -11,6 +11,7 @@
 #include "formats/ell/ell.kernel.hpp"
 #include "formats/kernel/operand_copy.hpp"
 #include "formats/levels/levels.kernel.hpp"
+#include "formats/mul/mul.kernel.hpp"
 #include "formats/sell/sell.kernel.hpp"
 #include "formats/slim/panels.kernel.hpp"
 #include "formats/slim/spmm.kernel.hpp"
@@ -41,6 +42,9 @@ using AdjointSpmm = Product<Complex<float>, 3, true, true, true>;
     SlimSpmv<Product<float, 1>, U8, TabledValues<float, U16>, false, false, false, false,
              false>::phases,
     SlimPanels<RealSpmm, SlimSpmm<RealSpmm, U32, ConstantValues<float>, false, true, true>>::phases,
+    Mul<RealSpmv, U32, true, MulOperand::full, false, true, true>::phases,
+    Mul<RealSpmv, U64, false, MulOperand::row, false, false, false>::phases,
+    Mul<AdjointSpmm, U32, true, MulOperand::column, true, false, false>::phases,
 };
 
 template struct Levels<RealSpmv, U32, 1>;

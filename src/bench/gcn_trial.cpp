@@ -56,7 +56,7 @@ class GcnTrial : public Trial {
   GcnTrial(const Bench& on_bench, const Matrix& source, const Case& which, Record& into)
       : Trial(on_bench, source, which, into),
         forward_{{as_spmm(which)}},
-        backward_{{as_spmm(which)}} {}
+        backward_{{as_spmm(which), "backward:"}} {}
 
   void run(bool /*is_repeat*/) override {
     pack_both_ways();

@@ -103,11 +103,13 @@ class MatrixProductTrial : public SingleKernelTrial {
   using SingleKernelTrial::SingleKernelTrial;
 
   EntryView result() const override {
-    return dense_entries(matrix.rows,
-                         has_width(problem.op) ? std::optional(problem.k) : std::nullopt,
-                         [view = view(), dtype = problem.dtype](Range range, Numbers& numbers) {
-                           view.read(dtype, range, numbers);
-                         });
+    const EntryView all =
+        dense_entries(matrix.rows, has_width(problem.op) ? std::optional(problem.k) : std::nullopt,
+                      [view = view(), dtype = problem.dtype](Range range, Numbers& numbers) {
+                        view.read(dtype, range, numbers);
+                      });
+    // A symmetric ordering brings back rows that were compacted away.
+    return matrix.rows.count > bench.matrix.rows.count ? without_empty_rows(all, matrix) : all;
   }
 
  private:

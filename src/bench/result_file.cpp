@@ -27,6 +27,21 @@ EntryView dense_entries(const Axis& rows, std::optional<Index> width, ReadNumber
   return view;
 }
 
+EntryView without_empty_rows(EntryView view, const Matrix& matrix) {
+  view.read = [&matrix, count = view.count, read = view.read](Range range, Entries& entries) {
+    read(range, entries);
+    Index kept = 0;
+    for (Index i = range.begin; i < range.end; ++i) {
+      const Index row = i / (count / matrix.rows.count);
+      if (matrix.row_offsets[row] == matrix.row_offsets[row + 1]) continue;
+      for (Buffer<Index>& mode : entries.coordinates) mode[kept] = mode[i - range.begin];
+      entries.copy(i - range.begin, kept++);
+    }
+    entries.resize(kept);
+  };
+  return view;
+}
+
 EntryView sparse_entries(const Matrix& matrix, ReadNumbers read) {
   // A transposed matrix has its own rows first, and any other the modes as the file has them.
   std::vector<std::size_t> modes = matrix.rows.modes;

@@ -18,6 +18,9 @@ using ReadNumbers = std::function<void(Range, Numbers& numbers)>;
 /// counted along the rows.
 EntryView dense_entries(const Axis& rows, std::optional<Index> width, ReadNumbers read);
 
+/// Leaves out of such a view the rows that are empty in the matrix. Its `read` then comes short.
+EntryView without_empty_rows(EntryView view, const Matrix& matrix);
+
 /// One for each entry of the matrix, with every mode.
 EntryView sparse_entries(const Matrix& matrix, ReadNumbers read);
 

@@ -1,6 +1,7 @@
 #include "bench/streaming.hpp"
 
 #include <array>
+#include <cmath>
 #include <cstring>
 
 #include "core/modern_cpu.hpp"
@@ -13,6 +14,10 @@ namespace spbench {
 namespace {
 
 using Words = kernel::Vector<Index, 4>;
+
+// Long steps read best. Short ones overlap the reads with the writes, where those are many.
+constexpr Index long_step_bytes = 4096;
+constexpr Index short_step_bytes = 512;
 
 /// Goes through some whole cache lines, a few at each step.
 struct LineCursor {
@@ -55,7 +60,7 @@ void write_step(LineCursor& cursor, bool streams) {
 /// One thread's share of a Traffic. The arrays advance side by side, as in a kernel.
 class StreamingShare {
  public:
-  StreamingShare(const Traffic& traffic, Index part, Index parts)
+  StreamingShare(const Traffic& traffic, Index part, Index parts, Index bytes_a_step)
       : steps_(divide_up(traffic.bytes() / parts + 1, bytes_a_step)) {
     add_cursors(traffic.read, part, parts);
     reads_ = cursors_.size();
@@ -83,7 +88,6 @@ class StreamingShare {
   }
 
  private:
-  static constexpr Index bytes_a_step = 4096;
   static constexpr Index most_arrays = 4 * max_order;
 
   /// Arrays start on a cache line. The last line of each is left out if it is not whole.
@@ -114,14 +118,14 @@ Index Traffic::bytes() const {
 
 double measure_streaming_limit(const Traffic& traffic, int threads, SamplingOptions sampling,
                                const Evict& evict) {
-  std::vector<StreamingShare> shares;
-  for (int part = 0; part < threads; ++part) {
-    shares.emplace_back(traffic, static_cast<Index>(part), static_cast<Index>(threads));
-  }
   sampling.min_seconds /= 8;
   if (sampling.samples)
     sampling.samples = std::min(*sampling.samples, 2 * fewest_samples_for_interval);
-  const auto median_with = [&](bool streams) {
+  const auto median_with = [&](bool streams, Index bytes_a_step) {
+    const auto parts = static_cast<Index>(threads);
+    std::vector<StreamingShare> shares;
+    for (Index part = 0; part < parts; ++part)
+      shares.emplace_back(traffic, part, parts, bytes_a_step);
     const auto time_calls = [&](Index calls) {
       const Stopwatch time;
       for (Index i = 0; i < calls; ++i) {
@@ -131,7 +135,11 @@ double measure_streaming_limit(const Traffic& traffic, int threads, SamplingOpti
     };
     return summarize(take_samples(time_calls, sampling, evict).ms).median;
   };
-  return std::min(median_with(true), median_with(false));
+  const auto best_with = [&](Index bytes_a_step) {
+    return std::min(median_with(true, bytes_a_step), median_with(false, bytes_a_step));
+  };
+  const bool writes_much = 4 * Traffic{{}, traffic.written}.bytes() > traffic.bytes();
+  return std::min(best_with(long_step_bytes), writes_much ? best_with(short_step_bytes) : HUGE_VAL);
 }
 
 CacheEvictor::CacheEvictor(const Problem& problem) : threads_(problem.threads) {
@@ -144,7 +152,8 @@ CacheEvictor::CacheEvictor(const Problem& problem) : threads_(problem.threads) {
 double CacheEvictor::evict() const {
   const Stopwatch time;
   const Traffic whole{{filler_}, {}};
-  on_threads(threads_, [&](int /*part*/) { StreamingShare(whole, 0, 1).run(false); });
+  on_threads(threads_,
+             [&](int /*part*/) { StreamingShare(whole, 0, 1, long_step_bytes).run(false); });
   return time.elapsed_ms();
 }
 

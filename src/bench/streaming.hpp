@@ -17,8 +17,8 @@ struct Traffic {
   Index bytes() const;
 };
 
-/// The time of a pass that moves these bytes and computes nothing, with ordinary or with streaming
-/// stores, whichever is faster. It overwrites what is written. Call it within a Team's life.
+/// The time of the fastest of several passes that move these bytes and compute nothing. It
+/// overwrites what is written. Call it within a Team's life.
 double measure_streaming_limit(const Traffic& traffic, int threads, SamplingOptions sampling,
                                const Evict& evict);
 

@@ -30,7 +30,7 @@ void Trial::pack(LoadedKernel& kernel, const Matrix& source,
   add_time(record.pack_ms, time.elapsed_ms());
   record.index_bits = static_cast<int>(packed.index_bits());
   record.format_bytes = record.format_bytes.value_or(0) + static_cast<Index>(packed.bytes());
-  add_detail(packed.detail());
+  add_detail(packed.detail(), kernel.detail_prefix);
   if (variant.copies_operand(own)) add_detail("operand=copied");
 }
 
@@ -60,7 +60,7 @@ void Trial::prepare(LoadedKernel& kernel) {
   const Stopwatch time;
   kernel.routine->prepare();
   add_time(record.pack_ms, time.elapsed_ms());
-  add_detail(kernel.routine->detail);
+  add_detail(kernel.routine->detail, kernel.detail_prefix);
   if (const auto bytes = kernel.routine->format_bytes) {
     record.format_bytes =
         record.format_bytes.value_or(0) - static_cast<Index>(kernel.packed->bytes()) + *bytes;
@@ -91,12 +91,12 @@ void Trial::warn_of_placement(const Team& team) const {
     bench.observer.on_warning(fmt::format("{}: {}", record.name, *fault));
 }
 
-void Trial::add_detail(const std::string& words) {
+void Trial::add_detail(const std::string& words, const std::string& prefix) {
   const std::string earlier = fmt::format(" {} ", record.detail.value_or(""));
   std::istringstream stream(words);
   for (std::string word; stream >> word;) {
     if (earlier.find(' ' + word + ' ') != std::string::npos) continue;
-    record.detail = record.detail ? *record.detail + ' ' + word : word;
+    record.detail = record.detail ? *record.detail + ' ' + prefix + word : prefix + word;
   }
 }
 

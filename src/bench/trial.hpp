@@ -9,6 +9,7 @@ namespace spbench {
 /// A kernel and the matrix that it multiplies, as far as they have been made.
 struct LoadedKernel {
   Case which;
+  std::string detail_prefix{};  ///< For the words of its detail that the record lacks.
   std::unique_ptr<PackedMatrix> packed{};
   std::unique_ptr<Routine> routine{};
   std::unique_ptr<CpuExecutor> executor{};
@@ -50,7 +51,7 @@ class Trial {
   Evict evictor() const;
   void warn_of_placement(const Team& team) const;
   /// Leaves out the words that it has already.
-  void add_detail(const std::string& words);
+  void add_detail(const std::string& words, const std::string& prefix = "");
   void reject(std::string reason);
 
   const Bench& bench;

@@ -58,7 +58,9 @@ class PackedForMul : public PackedTriplet {
     return {static_cast<double>(rows), static_cast<double>(matrix().nnz())};
   }
 
-  std::string detail() const override { return streams_ ? "stream=on" : ""; }
+  std::string detail() const override {
+    return fmt::format("{} {}", streams_ ? "stream=on" : "", prefetches() ? "prefetch=on" : "");
+  }
   const void* facts() const override { return &facts_; }
 
   KernelCode code() const override {
@@ -68,11 +70,19 @@ class PackedForMul : public PackedTriplet {
                         : broadcast == Broadcast::row ? "row"
                                                       : "column";
     return {{"formats/mul/mul.kernel.hpp"},
-            fmt::format("Mul<Case, U{}, {}, MulOperand::{}, {}, {}>", index_bits(), has_offsets_,
-                        shape, facts_.operand_is_conjugated, streams_)};
+            fmt::format("Mul<Case, U{}, {}, MulOperand::{}, {}, {}, {}>", index_bits(),
+                        has_offsets_, shape, facts_.operand_is_conjugated, streams_, prefetches())};
   }
 
  private:
+  /// A column is read in order, which the hardware foresees.
+  bool prefetches() const {
+    const double elements = workspace().operand_rows * static_cast<double>(matrix().columns.count);
+    return !is_reference_ && problem().broadcast != Broadcast::column &&
+           elements * static_cast<double>(problem().element_bytes()) >
+               static_cast<double>(2 * problem().cache(2));
+  }
+
   bool has_offsets_;
   bool is_reference_;
   bool streams_;

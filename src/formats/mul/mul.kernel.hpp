@@ -17,39 +17,73 @@ struct MulSteps {
 };
 
 /// With `HasOffsets` the matrix is CSR, and otherwise COO.
-template <class P, class Index, bool HasOffsets, MulOperand Shape, bool Conjugated, bool Streaming>
+template <class P, class Index, bool HasOffsets, MulOperand Shape, bool Conjugated, bool Streaming,
+          bool Prefetching>
 class Mul {
   using T = typename P::T;
   static constexpr int width = lanes<T>;
   static constexpr Size block = 512;
+  static constexpr Size lookahead = 256;
+  static_assert(lookahead <= block);
 
-  /// `factors(entry, lanes)` gives the operand's elements from that entry on.
+  template <int N>
+  struct Count {
+    static constexpr int value = N;
+  };
+
+  const Triplet<T, Index> matrix_;
+  const T* operand_;
+  T* result_;
+  MulSteps steps_;
+  Size row_;  ///< Not past the row of the next entry to be spread.
+  Size end_;
+
+  Mul(const Arguments& arguments, int part)
+      : matrix_(arguments),
+        operand_(static_cast<const T*>(arguments.operand)),
+        result_(static_cast<T*>(arguments.result)),
+        steps_(*static_cast<const MulSteps*>(arguments.facts)),
+        row_(arguments.cuts[part].row),
+        end_(arguments.cuts[part + 1].position) {}
+
+  /// `factors(entry, count)` gives the operand's elements for that many entries.
   template <class Factors>
-  [[gnu::always_inline]] static void scale(const T* values, T* result, Size entry, Size end,
-                                           Factors factors) {
+  [[gnu::always_inline]] void scale(Size entry, Size end, Factors factors) const {
     const auto step = [&](auto count) __attribute__((always_inline)) {
-      const auto found = factors(entry, count);
-      const auto product =
-          times(load<Vector<T, count>>(values + entry), Conjugated ? conjugate(found) : found);
-      store<Streaming && count == width>(result + entry, product);
-      entry += count;
+      constexpr int n = decltype(count)::value;
+      const Vector<T, n> found = factors(entry, count);
+      store<Streaming && n == width>(
+          result_ + entry,
+          times(load<Vector<T, n>>(matrix_.values + entry), Conjugated ? conjugate(found) : found));
+      entry += n;
     };
     while (entry < end && entry % width != 0) step(Count<1>{});
     while (entry + width <= end) step(Count<width>{});
     while (entry < end) step(Count<1>{});
   }
 
-  template <int N>
-  struct Count {
-    constexpr operator int() const { return N; }  // NOLINT(google-explicit-constructor)
-  };
+  /// The factor of entry `first + i` is the operand's element `places[i]`, and `places` is known up
+  /// to the entry `known`.
+  template <class Place>
+  [[gnu::always_inline]] void scale_gathered(Size first, Size end, const Place* places,
+                                             Size known) const {
+    scale(
+        first, end, [&](Size entry, auto count) __attribute__((always_inline)) {
+          constexpr int n = decltype(count)::value;
+          const Place* own = places + (entry - first);
+          if (Prefetching && entry + lookahead + n <= known) {
+            for (int lane = 0; lane < n; ++lane) prefetch_far(operand_ + own[lookahead + lane]);
+          }
+          return gather<T, n>(operand_, own);
+        });
+  }
 
   /// Sets `target[i]` to `of_row` of the row of entry `first + i`, and may write two vectors more.
-  /// `row` is not past the first entry's, and is left so for `end`.
   template <class Item, class OfRow>
-  [[gnu::always_inline]] static void spread(const Index* offsets, Size& row, Size first, Size end,
-                                            Item* target, OfRow of_row) {
+  [[gnu::always_inline]] void spread(Size first, Size end, Item* target, OfRow of_row) {
     constexpr Size stride = lanes<Item>;
+    const Index* offsets = matrix_.rows;
+    Size row = row_;
     for (Size next = 0;; ++row) {
       const Item item = of_row(row);
       const auto same = make_vector<Item, stride>([&](int) { return item; });
@@ -59,50 +93,61 @@ class Mul {
         store<false>(target + next + stride, same);
         next += 2 * stride;
       } while (next < stop);
-      if (stop == end - first) return;
+      if (stop == end - first) break;
       next = stop;
     }
+    row_ = row;
+  }
+
+  void scale_by_column(Size first, Size end) {
+    T factors[block + 2 * width];
+    spread(first, end, factors, [&](Size row) { return operand_[row]; });
+    scale(first, end, [&](Size entry, auto count) {
+      return load<Vector<T, decltype(count)::value>>(factors + (entry - first));
+    });
+  }
+
+  void locate(Size first, Size end, Size* places) {
+    Index spread_rows[block + 2 * lanes<Index>];
+    if constexpr (HasOffsets)
+      spread(first, end, spread_rows, [](Size row) { return static_cast<Index>(row); });
+    const Index* rows = HasOffsets ? spread_rows : matrix_.rows + first;
+    const Index* columns = matrix_.columns + first;
+    const MulSteps steps = steps_;
+    for (Size i = 0; i < end - first; ++i)
+      places[i] = rows[i] * steps.row + columns[i] * steps.column;
+  }
+
+  Size block_end(Size first) const { return smaller(end_, (first / block + 1) * block); }
+
+  /// The next block is located before this one is scaled, so that prefetching never pauses.
+  void scale_by_full(Size first) {
+    Size places[2 * block];
+    if (first < end_) locate(first, block_end(first), places);
+    for (Size end = block_end(first); first < end_; first = end, end = block_end(end)) {
+      const Size known = block_end(end);
+      Size* later = places + (end - first);
+      if (end < known) locate(end, known, later);
+      scale_gathered(first, end, places, known);
+      __builtin_memmove(places, later, (known - end) * sizeof(Size));
+    }
+  }
+
+  void run(Size first) {
+    if constexpr (Shape == MulOperand::full) {
+      scale_by_full(first);
+    } else if constexpr (Shape == MulOperand::column && HasOffsets) {
+      for (; first < end_; first = block_end(first)) scale_by_column(first, block_end(first));
+    } else {
+      const Index* indices = Shape == MulOperand::row ? matrix_.columns : matrix_.rows;
+      scale_gathered(first, end_, indices + first, end_);
+    }
+    if constexpr (Streaming) finish_streaming();
   }
 
  public:
   static void multiply(const Arguments& arguments, int part, int /*parts*/) {
-    const Triplet<T, Index> matrix(arguments);
-    const auto* operand = static_cast<const T*>(arguments.operand);
-    auto* result = static_cast<T*>(arguments.result);
-    const MulSteps steps = *static_cast<const MulSteps*>(arguments.facts);
-    const Size end = arguments.cuts[part + 1].position;
-    Size first = arguments.cuts[part].position;
-    Size row = arguments.cuts[part].row;
-
-    if constexpr (Shape == MulOperand::row || (Shape == MulOperand::column && !HasOffsets)) {
-      const Index* indices = Shape == MulOperand::row ? matrix.columns : matrix.rows;
-      scale(matrix.values, result, first, end,
-            [&](Size entry, auto count) { return gather<T, count>(operand, indices + entry); });
-    } else {
-      for (Size last = 0; first < end; first = last) {
-        last = smaller(end, (first / block + 1) * block);
-        if constexpr (Shape == MulOperand::column) {
-          T factors[block + 2 * width];
-          spread(matrix.rows, row, first, last, factors, [&](Size i) { return operand[i]; });
-          scale(matrix.values, result, first, last, [&](Size entry, auto count) {
-            return load<Vector<T, count>>(factors + (entry - first));
-          });
-        } else {
-          Index rows[block + 2 * lanes<Index>];
-          if constexpr (HasOffsets)
-            spread(matrix.rows, row, first, last, rows,
-                   [](Size i) { return static_cast<Index>(i); });
-          const Index* row_of = HasOffsets ? rows : matrix.rows + first;
-          Size places[block];
-          for (Size i = 0; i < last - first; ++i)
-            places[i] = row_of[i] * steps.row + matrix.columns[first + i] * steps.column;
-          scale(matrix.values, result, first, last, [&](Size entry, auto count) {
-            return gather<T, count>(operand, places + (entry - first));
-          });
-        }
-      }
-    }
-    if constexpr (Streaming) finish_streaming();
+    Mul(arguments, part).run(arguments.cuts[part].position);
   }
 
   static constexpr Phases phases{{multiply}};
