@@ -3,6 +3,7 @@ project(spbench VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Benchmark of sparse kernels on FROSTT tensors")
 
 option(SPBENCH_TESTS "Build the tests" ON)
+option(SPBENCH_CUDA "Build --device cuda if the CUDA toolkit is found" ON)
 option(SPBENCH_UNITY "Compile each folder as one unit" ON)
 option(SPBENCH_WERROR "Treat warnings as errors" OFF)
 option(SPBENCH_SANITIZE "Build with ASan and UBSan, the tests' run-time kernels too" OFF)
@@ -25,6 +26,12 @@ find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(tomlplusplus REQUIRED)
+if(SPBENCH_CUDA)
+  find_package(CUDAToolkit 12.4 QUIET)  # The first with cusparseSpMV_preprocess.
+  if(TARGET CUDA::nvrtc AND TARGET CUDA::cusparse)
+    set(spbench_has_cuda ON)
+  endif()
+endif()
 
 # Fusing a multiply into an add would spoil the check's compensated sums.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wconversion

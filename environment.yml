@@ -22,6 +22,7 @@ dependencies:
   - libxml2-devel  # hwloc's pkg-config file asks for it.
   - mkl-devel  # For x86-64; leave it out on Arm.
   - nlohmann_json
+  - python
   - suitesparse
   - tomlplusplus
   - xxhash

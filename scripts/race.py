@@ -101,6 +101,8 @@ def print_table(op: str, paths: list[Path], args: argparse.Namespace, extra: lis
         )
     mean = statistics.geometric_mean(lead for name, lead in leads.items() if name in FROSTT_SET)
     print(f"\nThe lead's geometric mean over the FROSTT set is **{mean:.2f}**.")
+    weakest = min(FROSTT_SET, key=lambda name: leads[name])
+    print(f"It is lowest on {weakest}, at {leads[weakest]:.2f}.")
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ say() { echo "setup: $*" >&2; }
 root=$(cd "$(dirname "$0")/.." && pwd)
 packages=(g++ cmake ninja-build pkg-config catch2 libarchive-dev libcli11-dev libfast-float-dev
   libfmt-dev libhwloc-dev libisal-dev libxxhash-dev libzstd-dev nlohmann-json3-dev
-  libtomlplusplus-dev libsuitesparse-dev libopenblas0-pthread
+  libtomlplusplus-dev libsuitesparse-dev libopenblas0-pthread python3
   libeigen3-dev libgraphblas-dev librsb-dev "$@")
 # Debian has three builds of libcurl that exclude each other, and any will do.
 pkg-config --exists libcurl 2>/dev/null || packages+=(libcurl4-openssl-dev)

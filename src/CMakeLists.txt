@@ -2,8 +2,13 @@
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
 file(GLOB cli_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" cli/*.cpp)
 list(FILTER library_sources EXCLUDE REGEX "^(cli|plugins)/")
+if(spbench_has_cuda)
+  list(FILTER library_sources EXCLUDE REGEX "^cuda/no_toolkit/")
+else()
+  list(FILTER library_sources EXCLUDE REGEX "^cuda/toolkit/")
+endif()
 file(GLOB_RECURSE embedded_paths CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
-     formats/kernel/*.hpp formats/*.kernel.hpp report/*.css report/*.js
+     formats/kernel/*.hpp *.kernel.hpp report/*.css report/*.js
      "${PROJECT_SOURCE_DIR}/data/*.json" "${PROJECT_SOURCE_DIR}/data/*.toml")
 list(APPEND embedded_paths include/spbench/plugin.h src/plugins/eigen.cpp src/plugins/starter.cpp)
 list(TRANSFORM embedded_paths PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE embedded_files)
@@ -31,6 +36,13 @@ target_link_libraries(spbench_library
 set_property(SOURCE bench/environment.cpp PROPERTY COMPILE_DEFINITIONS
   SPBENCH_VERSION="${PROJECT_VERSION}" SPBENCH_ISAL_VERSION="${libisal_VERSION}"
   SPBENCH_FAST_FLOAT_VERSION="${FastFloat_VERSION}")
+
+# Only the toolkit's headers are used. Its libraries are loaded when a case needs them.
+if(spbench_has_cuda)
+  target_include_directories(spbench_library SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  set_property(SOURCE cuda/toolkit/library.cpp PROPERTY COMPILE_DEFINITIONS
+    SPBENCH_CUDA_FOLDER="${CUDAToolkit_LIBRARY_DIR}")
+endif()
 
 set(module_folder lib/spbench)
 find_package(Eigen3 QUIET NO_MODULE)

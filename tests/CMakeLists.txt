@@ -17,7 +17,13 @@ if(SPBENCH_SANITIZE)
   list(APPEND kernel_flags -O1 ${sanitizer_flags})
 endif()
 list(JOIN kernel_flags " " kernel_flags)
+if(spbench_has_cuda)
+  add_subdirectory(emulator)
+  add_dependencies(spbench_tests gpu_emulator)
+  set(emulator_folder "${CMAKE_CURRENT_BINARY_DIR}/emulator")
+endif()
 set_property(SOURCE support/build_facts.cpp PROPERTY COMPILE_DEFINITIONS
+  TEST_EMULATOR_FOLDER="${emulator_folder}"
   TEST_COMPILER="${CMAKE_CXX_COMPILER}" TEST_KERNEL_FLAGS="${kernel_flags}"
   TEST_PROGRAM="$<TARGET_FILE:spbench>" TEST_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 

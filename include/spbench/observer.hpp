@@ -22,7 +22,9 @@ struct Environment {
   std::vector<std::string> compiler_flags;  ///< Of the kernels.
   std::map<std::string, std::string> libraries;
   std::string version;
-  std::string time;  ///< ISO 8601, in UTC.
+  std::string time;                  ///< ISO 8601, in UTC.
+  std::optional<std::string> gpu{};  ///< Empty unless the run asks for one and finds it.
+  std::optional<std::string> gpu_driver{};
 };
 
 /// The library never prints: all that it has to say arrives here, one call at a time.

@@ -17,6 +17,7 @@ enum class Values { file, ones, random };
 enum class Op { spmv, spmm, mul, gcn };
 enum class Broadcast { none, row, column };
 enum class Reorder { none, amd, rcm, degree };
+enum class Device { cpu, cuda };
 enum class Dtype { f64, f32, i64, i32, i16, c128, c64 };
 enum class Layout { row, column };
 enum class IndexWidth { automatic, bits32, bits64 };
@@ -73,6 +74,7 @@ struct RunOptions {
   std::vector<std::uint64_t> ks;
   std::vector<Dtype> dtypes;
   std::vector<Reorder> reorderings{};
+  std::vector<Device> devices{};
   /// The values of the formats' own options, by name, as in {"levels", {"ds", "ss"}}.
   std::map<std::string, std::vector<std::string>> format_parameters{};
 

@@ -55,7 +55,8 @@ enum class Status { ok, skipped, wrong, failed };
   FIELD(std::optional<std::uint64_t>, peak_rss_bytes)   \
   FIELD(std::optional<double>, limit_ms)                \
   FIELD(std::optional<double>, error)                   \
-  FIELD(std::optional<double>, checksum)
+  FIELD(std::optional<double>, checksum)                \
+  FIELD(std::optional<std::string>, gpu)
 
 /// The outcome of one case. A field that does not apply is empty.
 struct Record {

@@ -46,6 +46,7 @@ std::string option_tail(const Case& which, const RunOptions& options,
   };
   note_choice("bind", options.binding, usual.binding);
   note_choice("compact", options.flatten.compaction, usual.flatten.compaction);
+  note_choice("device", which.kernel.device, Device::cpu);
   note_choice("dialect", options.read.dialect, usual.read.dialect);
   // The default depends on the file, which a name must not.
   if (!options.dtypes.empty()) note_choice("dtype", problem.dtype, Dtype::f64);
@@ -112,7 +113,7 @@ Record identify(const std::string& tensor, const Case& which, const RunOptions& 
   record.dtype = name_of(which.problem.dtype);
   record.format = which.kernel.format->name;
   record.variant = which.kernel.variant->name;
-  record.device = "cpu";
+  record.device = name_of(which.kernel.device);
   record.threads = which.problem.threads;
   record.name = fmt::format("{}/{}/{}/{}/t{}", tensor, record.op, record.format, record.variant,
                             record.threads);

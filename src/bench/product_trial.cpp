@@ -1,8 +1,6 @@
 // The cases that are one call of one kernel: SpMV, SpMM and the element-wise product.
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "bench/case_operand.hpp"
 #include "bench/check.hpp"
 #include "bench/trial.hpp"
@@ -57,7 +55,7 @@ class SingleKernelTrial : public Trial {
       operand->write(*probe, team);
       kernel.executor->time_calls(1);
     }
-    return passes(*probe, Strictness::exact_integers, "with an operand of small integers, ");
+    return passes(*probe, Strictness::exact_integers);
   }
 
   void measure() {
@@ -80,21 +78,15 @@ class SingleKernelTrial : public Trial {
                              sampling, evict);
       warn_of_placement(team);
     }
-    if (!passes(bench.operand, Strictness::rounding, "")) return;
+    if (!passes(bench.operand, Strictness::rounding)) return;
     record.limit_ms = limit_ms;
     record_times(std::move(samples), operations(), traffic.bytes(), record);
   }
 
-  bool passes(const Operand& source, Strictness strictness, const std::string& circumstance) {
+  bool passes(const Operand& source, Strictness strictness) {
     // A plugin could have made its result right by changing the operand.
     if (is_users(variant)) operand->write(source, pin_team());
-    const CheckResult verdict = check(strictness);
-    record.error = verdict.error;
-    if (strictness == Strictness::rounding && std::isfinite(verdict.checksum)) {
-      record.checksum = verdict.checksum;
-    }
-    if (verdict.fault) reject(circumstance + *verdict.fault);
-    return !verdict.fault;
+    return accept(check(strictness), strictness);
   }
 };
 
@@ -102,15 +94,7 @@ class MatrixProductTrial : public SingleKernelTrial {
  public:
   using SingleKernelTrial::SingleKernelTrial;
 
-  EntryView result() const override {
-    const EntryView all =
-        dense_entries(matrix.rows, has_width(problem.op) ? std::optional(problem.k) : std::nullopt,
-                      [view = view(), dtype = problem.dtype](Range range, Numbers& numbers) {
-                        view.read(dtype, range, numbers);
-                      });
-    // A symmetric ordering brings back rows that were compacted away.
-    return matrix.rows.count > bench.matrix.rows.count ? without_empty_rows(all, matrix) : all;
-  }
+  EntryView result() const override { return product_entries(view()); }
 
  private:
   ResultView view() const { return {output, result_form(*kernel.packed)}; }
@@ -119,10 +103,7 @@ class MatrixProductTrial : public SingleKernelTrial {
     return check_result(matrix, problem.dtype, operand->plain(), view(), strictness);
   }
   Index operand_bytes_read() const override { return matrix.nnz() * problem.row_bytes(); }
-  double operations() const override {
-    return (is_complex(problem.dtype) ? 8 : 2) * static_cast<double>(matrix.nnz()) *
-           static_cast<double>(problem.k);
-  }
+  double operations() const override { return product_operations(matrix, problem); }
 };
 
 class ElementwiseTrial : public SingleKernelTrial {

@@ -65,6 +65,9 @@ class BatchRunner {
     for (const SweepRunner& runner : runners_) {
       const auto& libraries = runner.environment().libraries;
       environment.libraries.insert(libraries.begin(), libraries.end());
+      if (environment.gpu) continue;
+      environment.gpu = runner.environment().gpu;
+      environment.gpu_driver = runner.environment().gpu_driver;
     }
     // First, since the observer may take over the standard output.
     for (SweepRunner& runner : runners_) runner.open_result_file();

@@ -6,12 +6,12 @@
 #include "bench/case_name.hpp"
 #include "bench/trial.hpp"
 #include "core/system_memory.hpp"
-#include "formats/load_routine.hpp"
 
 namespace spbench {
 namespace {
 
-std::string why_it_cannot_do(Op op) {
+std::string why_it_cannot_do(const Variant& variant, Op op) {
+  if (variant.device == Device::cuda) return "cuda runs spmv and spmm only";
   if (op != Op::mul) return "it splits the dense columns, so it needs --op spmm";
   std::vector<std::string_view> able;
   for (const Kernel& kernel : all_kernels()) {
@@ -23,8 +23,14 @@ std::string why_it_cannot_do(Op op) {
 void refuse_if_unfit(const Case& which, const Compiler& compiler) {
   const Variant& variant = *which.kernel.variant;
   if (variant.serial && which.problem.threads > 1) throw Unsupported("it runs on 1 thread only");
-  if (!variant.can_do(which.problem.op)) throw Unsupported(why_it_cannot_do(which.problem.op));
-  if (const auto obstacle = obstacle_to(variant, compiler)) throw Unsupported(*obstacle);
+  if (!variant.can_do(which.problem.op))
+    throw Unsupported(why_it_cannot_do(variant, which.problem.op));
+  if (const auto obstacle = obstacle_to(which.kernel, compiler)) throw Unsupported(*obstacle);
+}
+
+auto trial_maker(const Case& which) {
+  if (which.kernel.device == Device::cuda) return make_cuda_trial;
+  return which.problem.op == Op::gcn ? make_gcn_trial : make_product_trial;
 }
 
 }  // namespace
@@ -42,8 +48,7 @@ void run_case(const Bench& bench, const Case& which, Record record, bool is_repe
     record.reorder_ms = reorder_ms;
     record.rows = matrix.rows.count;
     record.cols = matrix.columns.count;
-    const auto make = which.problem.op == Op::gcn ? make_gcn_trial : make_product_trial;
-    trial = make(bench, matrix, which, record);
+    trial = trial_maker(which)(bench, matrix, which, record);
     trial->run(is_repeat);
   } catch (const Unsupported& error) {
     end_as(Status::skipped, error.what());

@@ -116,11 +116,15 @@ Index Traffic::bytes() const {
   return total;
 }
 
-double measure_streaming_limit(const Traffic& traffic, int threads, SamplingOptions sampling,
-                               const Evict& evict) {
+SamplingOptions limit_sampling(SamplingOptions sampling) {
   sampling.min_seconds /= 8;
   if (sampling.samples)
     sampling.samples = std::min(*sampling.samples, 2 * fewest_samples_for_interval);
+  return sampling;
+}
+
+double measure_streaming_limit(const Traffic& traffic, int threads, SamplingOptions sampling,
+                               const Evict& evict) {
   const auto median_with = [&](bool streams, Index bytes_a_step) {
     const auto parts = static_cast<Index>(threads);
     std::vector<StreamingShare> shares;
@@ -133,7 +137,7 @@ double measure_streaming_limit(const Traffic& traffic, int threads, SamplingOpti
       }
       return time.elapsed_ms();
     };
-    return summarize(take_samples(time_calls, sampling, evict).ms).median;
+    return summarize(take_samples(time_calls, limit_sampling(sampling), evict).ms).median;
   };
   const auto best_with = [&](Index bytes_a_step) {
     return std::min(median_with(true, bytes_a_step), median_with(false, bytes_a_step));

@@ -17,6 +17,9 @@ struct Traffic {
   Index bytes() const;
 };
 
+/// How a streaming pass is sampled in a run that samples its kernels so.
+SamplingOptions limit_sampling(SamplingOptions sampling);
+
 /// The time of the fastest of several passes that move these bytes and compute nothing. It
 /// overwrites what is written. Call it within a Team's life.
 double measure_streaming_limit(const Traffic& traffic, int threads, SamplingOptions sampling,

@@ -1,73 +1,12 @@
 #include "bench/sweep.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <utility>
 
+#include "bench/axis.hpp"
+
 namespace spbench {
 namespace {
-
-template <class T, class U>
-bool contains(const std::vector<T>& items, const U& item) {
-  return std::find(items.begin(), items.end(), item) != items.end();
-}
-
-/// A case's name must be unique, so a repeated value counts once.
-template <class T>
-std::vector<T> axis(const std::vector<T>& given, const std::vector<T>& otherwise = {}) {
-  std::vector<T> values;
-  for (const T& value : given.empty() ? otherwise : given) {
-    if (!contains(values, value)) values.push_back(value);
-  }
-  return values;
-}
-
-bool has_parameter_set(const Format& format, const RunOptions& options) {
-  return std::ranges::any_of(format.parameters, [&](const Parameter& parameter) {
-    return options.format_parameters.contains(std::string(parameter.name));
-  });
-}
-
-std::vector<const Format*> select_formats(const RunOptions& options) {
-  std::vector<const Format*> formats;
-  for (const std::string& name : options.formats) {
-    if (name != "all") formats.push_back(&find_format(name));
-  }
-  const bool takes_all =
-      contains(options.formats, "all") || (options.formats.empty() && !options.variants.empty());
-  for (const Format& format : all_formats()) {
-    const bool is_implied = format.in_default_sweep || has_parameter_set(format, options);
-    if (takes_all || (options.formats.empty() && is_implied)) formats.push_back(&format);
-  }
-  return axis(formats);
-}
-
-Kernel find_kernel(std::string_view name, std::span<const Variant> plugins) {
-  const auto plugin = std::ranges::find(plugins, name, &Variant::name);
-  return plugin != plugins.end() ? Kernel{&find_format("csr"), &*plugin} : find_variant(name);
-}
-
-bool runs_by_default(const Kernel& kernel, const RunOptions& options, bool has_compiler) {
-  const Variant& variant = *kernel.variant;
-  if (is_library(variant)) return options.formats.empty() && !variant.plugin->absence();
-  return &variant == &kernel.format->variants.front() || (variant.built_in && !has_compiler);
-}
-
-std::vector<Kernel> named_kernels(const RunOptions& options,
-                                  const std::vector<const Format*>& formats,
-                                  std::span<const Variant> plugins) {
-  std::vector<Kernel> kernels;
-  for (const std::string& name : options.variants) {
-    if (name == "all") continue;
-    kernels.push_back(find_kernel(name, plugins));
-    if (!contains(formats, kernels.back().format)) {
-      throw InputError(fmt::format("the variant {} belongs to {}, which --format leaves out", name,
-                                   kernels.back().format->name));
-    }
-  }
-  return kernels;
-}
 
 struct Workload {
   Op op;
@@ -99,16 +38,6 @@ Case with_workload(Case which, const Workload& workload, const RunOptions& optio
   // A layer makes its sparse products' operands itself.
   if (problem.op == Op::gcn) problem.transposes_operand = false;
   return which;
-}
-
-void refuse_unused_parameters(const RunOptions& options, const std::vector<Kernel>& kernels) {
-  for (const auto& [name, values] : options.format_parameters) {
-    const Format& format = find_format_with_parameter(name);
-    if (std::ranges::count(kernels, &format, &Kernel::format) == 0) {
-      throw InputError(fmt::format(
-          "--{} is for the format {}, which --format or --variant leaves out", name, format.name));
-    }
-  }
 }
 
 Parameter::Values values_of(const Parameter& parameter, const RunOptions& options,
@@ -158,48 +87,15 @@ std::vector<Op> operations(const RunOptions& options) {
   return axis(options.ops, {options.ks.empty() ? Op::spmv : Op::spmm});
 }
 
-std::vector<Kernel> select_kernels(const RunOptions& options, bool has_compiler, Observer& observer,
-                                   std::span<const Variant> plugins) {
-  const std::vector<const Format*> formats = select_formats(options);
-  std::vector<Kernel> kernels = named_kernels(options, formats, plugins);
-  const bool takes_all = contains(options.variants, "all");
-  for (const Format* format : formats) {
-    for (const Variant& variant : format->variants) {
-      if (takes_all || (options.variants.empty() &&
-                        runs_by_default({format, &variant}, options, has_compiler))) {
-        kernels.push_back({format, &variant});
-      }
-    }
-    if (contains(options.formats, format->name) &&
-        std::ranges::count(kernels, format, &Kernel::format) == 0) {
-      observer.on_warning(fmt::format(
-          "the format {} does not run, since --variant names none of its kernels, such as {}",
-          format->name, format->variants.front().name));
-    }
-  }
-  for (const Variant& plugin : plugins) {
-    if (takes_all || options.variants.empty()) {
-      kernels.push_back(find_kernel(plugin.name, plugins));
-    } else if (!contains(options.variants, plugin.name)) {
-      observer.on_warning(
-          fmt::format("the plugin {} does not run, since --variant leaves it out", plugin.name));
-    }
-  }
-  if (!options.baseline.empty()) {
-    const Kernel baseline = find_kernel(options.baseline, plugins);
-    if (options.variants.empty()) kernels.push_back(baseline);
-  }
-  refuse_unused_parameters(options, kernels);
-  return axis(kernels);
-}
-
 std::vector<Case> expand_sweep(const RunOptions& options, const std::vector<Kernel>& kernels,
                                InputTraits input) {
   const std::vector<int> asked = axis(options.threads, Topology::current().default_thread_counts());
   std::vector<int> thread_counts = asked;
   if (!contains(asked, 1)) thread_counts.insert(thread_counts.begin(), 1);
   const bool names_kernels = !options.formats.empty() || !options.variants.empty();
-  const auto has_case = [&](const Variant& variant, Op op, int threads) {
+  const auto has_case = [&](const Kernel& kernel, Op op, int threads) {
+    if (kernel.device == Device::cuda) return threads == 1;
+    const Variant& variant = *kernel.variant;
     if (!variant.can_do(op) && !names_kernels && !is_users(variant) &&
         variant.name != options.baseline)
       return false;
@@ -212,7 +108,7 @@ std::vector<Case> expand_sweep(const RunOptions& options, const std::vector<Kern
     for (const int threads : thread_counts) {
       for (Case which : contenders) {
         which.problem.threads = threads;
-        if (has_case(*which.kernel.variant, workload.op, threads))
+        if (has_case(which.kernel, workload.op, threads))
           cases.push_back(with_workload(which, workload, options));
       }
     }

@@ -2,13 +2,11 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
+#include "bench/selection.hpp"
 #include "formats/plugin/plugin.hpp"
-#include "formats/registry.hpp"
-#include "spbench/observer.hpp"
 #include "spbench/options.hpp"
 
 namespace spbench {
@@ -24,11 +22,6 @@ struct Case {
 /// Those that the options name, or else the one that their other options imply.
 std::vector<Op> operations(const RunOptions& options);
 
-/// The kernels that the options select, of the registry and of the user's `plugins`, which must
-/// outlive them. Throws InputError.
-std::vector<Kernel> select_kernels(const RunOptions& options, bool has_compiler, Observer& observer,
-                                   std::span<const Variant> plugins = {});
-
 /// What the sweep depends on of a loaded tensor.
 struct InputTraits {
   std::size_t order = 0;  ///< 0 if it is not known.
@@ -37,7 +30,8 @@ struct InputTraits {
 
 /// Throws InputError if the options do not suit the input.
 /// In running order. Kernels vary fastest, so those that are compared run close in time.
-/// A serial kernel always gets a case on one thread, and others only if they were asked for.
+/// A serial kernel always gets a case on one thread, and others only if they were asked for. A
+/// kernel on the GPU gets that one alone.
 std::vector<Case> expand_sweep(const RunOptions& options, const std::vector<Kernel>& kernels,
                                InputTraits input = {});
 

@@ -6,6 +6,7 @@
 #include "bench/operand_file.hpp"
 #include "bench/result_file.hpp"
 #include "core/text.hpp"
+#include "cuda/executor.hpp"
 #include "formats/plugin/user_plugin.hpp"
 #include "gcn/blas.hpp"
 #include "tensor/entry_hash.hpp"
@@ -38,12 +39,18 @@ SweepRunner::SweepRunner(const RunOptions& options, const DoneCases& done, Obser
       environment_(describe_environment(compiler_)),
       plugins_(user_variants(options)),
       kernels_(select_kernels(options, !compiler_.fault(), observer, plugins_)) {
-  for (const auto& [format, variant] : kernels_) {
+  if (uses(Device::cuda)) cuda::describe(environment_);
+  for (const Kernel& kernel : kernels_) {
+    const Variant* variant = kernel.variant;
     if (is_library(*variant) && !variant->plugin->absence())
       environment_.libraries.emplace(variant->name, variant->plugin->version());
   }
   if (std::ranges::count(operations(options), Op::gcn) > 0 && !gcn::Blas::absence())
     environment_.libraries.emplace("openblas", gcn::Blas::instance().version());
+}
+
+bool SweepRunner::uses(Device device) const {
+  return std::ranges::count(kernels_, device, &Kernel::device) > 0;
 }
 
 std::vector<SweepRunner::PlannedCase> SweepRunner::plan(const Job& job,
@@ -97,7 +104,14 @@ Record SweepRunner::start_record(const Job& job, const Case& which,
   record.file = display_name(job.input);
   record.host = environment_.host;
   record.cpu = environment_.cpu;
-  if (!which.kernel.variant->built_in) record.compiler = environment_.compiler;
+  record.compiler = environment_.compiler;
+  if (which.kernel.device == Device::cuda) {
+    record.gpu = environment_.gpu;
+    const auto nvrtc = environment_.libraries.find("nvrtc");
+    record.compiler.reset();
+    if (nvrtc != environment_.libraries.end()) record.compiler = "NVRTC " + nvrtc->second;
+  }
+  if (which.kernel.variant->built_in) record.compiler.reset();
   record.version = environment_.version;
   return record;
 }
@@ -129,7 +143,7 @@ void SweepRunner::finish() {
 }
 
 void SweepRunner::warn_about_machine() {
-  if (compiler_.fault()) {
+  if (compiler_.fault() && uses(Device::cpu)) {
     observer_.on_warning(fmt::format(
         "{}; only built-in kernels can run until --cxx or $CXX names a working compiler",
         *compiler_.fault()));

@@ -49,6 +49,7 @@ class SweepRunner {
     std::vector<Record> records() const { return with_steps(record, which.problem.op); }
   };
 
+  bool uses(Device device) const;
   std::vector<PlannedCase> plan(const Job& job, std::optional<std::size_t> order,
                                 bool is_complex = false) const;
   Record start_record(const Job& job, const Case& which, const std::string& column_modes) const;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <sstream>
 
 #include "core/stopwatch.hpp"
@@ -103,6 +104,30 @@ void Trial::add_detail(const std::string& words, const std::string& prefix) {
 void Trial::reject(std::string reason) {
   record.status = Status::wrong;
   record.reason = std::move(reason);
+}
+
+bool Trial::accept(const CheckResult& verdict, Strictness strictness) {
+  const bool is_probe = strictness == Strictness::exact_integers;
+  record.error = verdict.error;
+  if (!is_probe && std::isfinite(verdict.checksum)) record.checksum = verdict.checksum;
+  if (verdict.fault)
+    reject((is_probe ? "with an operand of small integers, " : "") + *verdict.fault);
+  return !verdict.fault;
+}
+
+EntryView Trial::product_entries(const ResultView& view) const {
+  const EntryView all =
+      dense_entries(matrix.rows, has_width(problem.op) ? std::optional(problem.k) : std::nullopt,
+                    [view, dtype = problem.dtype](Range range, Numbers& numbers) {
+                      view.read(dtype, range, numbers);
+                    });
+  // A symmetric ordering brings back rows that were compacted away.
+  return matrix.rows.count > bench.matrix.rows.count ? without_empty_rows(all, matrix) : all;
+}
+
+double product_operations(const Matrix& matrix, const Problem& problem) {
+  return (is_complex(problem.dtype) ? 8 : 2) * static_cast<double>(matrix.nnz()) *
+         static_cast<double>(problem.k);
 }
 
 void add_time(std::optional<double>& phase, double ms) { phase = phase.value_or(0) + ms; }

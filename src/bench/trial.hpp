@@ -1,5 +1,6 @@
 #pragma once
 
+#include "bench/check.hpp"
 #include "bench/cpu_executor.hpp"
 #include "bench/run_case.hpp"
 #include "bench/streaming.hpp"
@@ -53,6 +54,10 @@ class Trial {
   /// Leaves out the words that it has already.
   void add_detail(const std::string& words, const std::string& prefix = "");
   void reject(std::string reason);
+  /// Records a check's verdict, and returns whether it was right.
+  bool accept(const CheckResult& verdict, Strictness strictness);
+  /// Of SpMV or SpMM.
+  EntryView product_entries(const ResultView& view) const;
 
   const Bench& bench;
   const Matrix& matrix;
@@ -72,6 +77,9 @@ void add_time(std::optional<double>& phase, double ms);
 /// Sets the times, and the rates for that many useful operations and bytes in a call.
 void record_times(Samples samples, double operations, Index bytes, Record& record);
 
+/// The useful operations in one SpMV or SpMM.
+double product_operations(const Matrix& matrix, const Problem& problem);
+
 /// The arrays that a kernel reads of its matrix.
 Traffic matrix_traffic(const PackedMatrix& packed);
 
@@ -79,5 +87,7 @@ std::unique_ptr<Trial> make_product_trial(const Bench& bench, const Matrix& matr
                                           const Case& which, Record& record);
 std::unique_ptr<Trial> make_gcn_trial(const Bench& bench, const Matrix& matrix, const Case& which,
                                       Record& record);
+std::unique_ptr<Trial> make_cuda_trial(const Bench& bench, const Matrix& matrix, const Case& which,
+                                       Record& record);
 
 }  // namespace spbench

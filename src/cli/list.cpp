@@ -1,11 +1,12 @@
+#include "bench/selection.hpp"
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
 #include "cli/run_config.hpp"
 #include "cli/shared_options.hpp"
 #include "collection/fetch.hpp"
-#include "formats/load_routine.hpp"
+#include "cuda/executor.hpp"
+#include "cuda/variants.hpp"
 #include "formats/plugin/plugin.hpp"
-#include "formats/registry.hpp"
 #include "gcn/blas.hpp"
 #include "jit/compiler.hpp"
 #include "results/grid.hpp"
@@ -56,14 +57,14 @@ Grid catalogue_grid() {
 std::string as_json(const Compiler& compiler) {
   Json kernels = Json::array();
   for (const auto& op : choices(Op{})) {
-    for (const Kernel& kernel : all_kernels()) {
+    for (const Kernel& kernel : registered_kernels()) {
       if (!kernel.variant->can_do(op.value)) continue;
-      auto reason = obstacle_to(*kernel.variant, compiler);
+      auto reason = obstacle_to(kernel, compiler);
       if (!reason && op.value == Op::gcn) reason = gcn::Blas::absence();
       kernels.push_back({{"op", op.name},
                          {"format", kernel.format->name},
                          {"variant", kernel.variant->name},
-                         {"device", "cpu"},
+                         {"device", name_of(kernel.device)},
                          {"available", !reason},
                          {"reason", or_null(reason)}});
     }
@@ -76,7 +77,8 @@ std::string as_json(const Compiler& compiler) {
 
 Grid library_grid() {
   Grid grid{{{"library", Grid::Align::left}, {"version", Grid::Align::left}}, {}};
-  for (const auto& [format, variant] : all_kernels()) {
+  for (const Kernel& kernel : all_kernels()) {
+    const Variant* variant = kernel.variant;
     if (!is_library(*variant)) continue;
     grid.rows.push_back({{std::string(variant->name),
                           variant->plugin->absence().value_or(variant->plugin->version())}});
@@ -84,6 +86,14 @@ Grid library_grid() {
   const auto absence = gcn::Blas::absence();
   grid.rows.push_back({{"openblas", absence ? *absence : gcn::Blas::instance().version()}});
   return grid;
+}
+
+std::string describe_gpu() {
+  if (const auto absence = cuda::absence(*cuda::all_kernels().front().variant)) return *absence;
+  Environment environment;
+  cuda::describe(environment);
+  return fmt::format("{}; driver {}", environment.gpu.value_or(""),
+                     environment.gpu_driver.value_or(""));
 }
 
 std::string as_table(const Compiler& compiler) {
@@ -96,26 +106,29 @@ std::string as_table(const Compiler& compiler) {
     formats.rows.push_back({{std::string(format.name), std::string(format.summary),
                              fmt::format("{}", fmt::join(flags, ", "))}});
   }
-  Grid variants{{{"variant", left}, {"format", left}, {"method", left}, {"", left}}, {}};
-  for (const Kernel& kernel : all_kernels()) {
+  Grid variants{
+      {{"variant", left}, {"format", left}, {"device", left}, {"method", left}, {"", left}}, {}};
+  for (const Kernel& kernel : registered_kernels()) {
     const Variant& variant = *kernel.variant;
     std::vector<std::string_view> traits;
-    if (&variant == &kernel.format->variants.front()) traits.emplace_back("usual");
+    if (is_usual(kernel)) traits.emplace_back("usual");
     if (variant.serial) traits.emplace_back("1 thread");
     if (!variant.can_do(Op::spmv)) traits.emplace_back("no spmv");
     if (variant.can_do(Op::mul)) traits.emplace_back("mul");
-    if (!variant.built_in && compiler.fault()) traits.emplace_back("needs a compiler");
-    if (is_library(variant)) traits.emplace_back("library");
-    variants.rows.push_back(
-        {{std::string(variant.name), std::string(kernel.format->name), std::string(variant.summary),
-          fmt::format("{}", fmt::join(traits, ", "))}});
+    if (kernel.device == Device::cpu && !variant.built_in && compiler.fault())
+      traits.emplace_back("needs a compiler");
+    if (is_library(variant) || cuda::is_cusparse(variant)) traits.emplace_back("library");
+    variants.rows.push_back({{std::string(variant.name), std::string(kernel.format->name),
+                              std::string(name_of(kernel.device)), std::string(variant.summary),
+                              fmt::format("{}", fmt::join(traits, ", "))}});
   }
   return fmt::format(
-      "Operations: {}\nTypes:      {}\nCompiler:   {}\nSuites:     {}\n\n{}\n{}\n{}\n{}",
+      "Operations: {}\nTypes:      {}\nCompiler:   {}\nGPU:        {}\nSuites:     "
+      "{}\n\n{}\n{}\n{}\n{}",
       choice_names<Op>(", "), choice_names<Dtype>(", "),
-      printable(compiler.fault().value_or(compiler.description())), fmt::join(suite_names(), ", "),
-      formats.as_text(false), variants.as_text(false), library_grid().as_text(false),
-      catalogue_grid().as_text(false));
+      printable(compiler.fault().value_or(compiler.description())), printable(describe_gpu()),
+      fmt::join(suite_names(), ", "), formats.as_text(false), variants.as_text(false),
+      library_grid().as_text(false), catalogue_grid().as_text(false));
 }
 
 }  // namespace

@@ -123,7 +123,7 @@ void add_case_options(CLI::App& command, RunOptions& options) {
       command, "--variant",
       fmt::format(
           "{} or all [each format's usual one, the plugins, and without --format the libraries]",
-          fmt::join(variant_names(), ", ")),
+          fmt::join(variant_names(registered_kernels()), ", ")),
       [&](Text name) { options.variants.push_back(name); });
   add_list(command, "--threads", "Thread counts; max is every physical core [1, 2, 4 ... max]",
            [&](Text count) { options.threads.push_back(parse_thread_count(count)); });
@@ -134,6 +134,8 @@ void add_case_options(CLI::App& command, RunOptions& options) {
            [&](Text dtype) { options.dtypes.push_back(parse_choice<Dtype>(dtype)); });
   add_list(command, "--reorder", choice_names<Reorder>(", ") + " [none]",
            [&](Text name) { options.reorderings.push_back(parse_choice<Reorder>(name)); });
+  add_list(command, "--device", choice_names<Device>(", ") + " [cpu]",
+           [&](Text name) { options.devices.push_back(parse_choice<Device>(name)); });
   add_choice(command, "--broadcast",
              "For mul: a full operand, one row for all rows, or one column for all columns",
              options.broadcast);
@@ -147,8 +149,9 @@ void add_case_options(CLI::App& command, RunOptions& options) {
   suggest_names(command, "--op", split_words(choice_names<Op>(" ")));
   suggest_names(command, "--dtype", split_words(choice_names<Dtype>(" ")));
   suggest_names(command, "--reorder", split_words(choice_names<Reorder>(" ")));
+  suggest_names(command, "--device", split_words(choice_names<Device>(" ")));
   suggest_names(command, "--format", format_names());
-  suggest_names(command, "--variant", variant_names());
+  suggest_names(command, "--variant", variant_names(registered_kernels()));
 }
 
 void add_compiler_options(CLI::App& command, CompilerOptions& options) {

@@ -5,6 +5,7 @@
 #include "cli/console.hpp"
 #include "cli/shared_options.hpp"
 #include "core/embedded.hpp"
+#include "cuda/variants.hpp"
 #include "formats/kernel_source.hpp"
 #include "tensor/flatten.hpp"
 
@@ -30,6 +31,10 @@ Kernel choose_kernel(RunOptions options, Console& console) {
   if (kernels.size() > 1 || options.inputs.size() > 1 || options.each_column_mode) {
     throw InputError(one_case_only);
   }
+  if (kernels.front().device != kernels.front().variant->device) {
+    throw InputError(fmt::format("{} has no kernel for {}", kernels.front().variant->name,
+                                 name_of(kernels.front().device)));
+  }
   if (kernels.front().variant->built_in) {
     throw InputError(fmt::format("{} is built beforehand, so it has no source to compile",
                                  kernels.front().variant->name));
@@ -51,6 +56,11 @@ std::string print_source(const Matrix& matrix, const Kernel& kernel, RunOptions 
       throw Unsupported(fmt::format("it does not do {}", name_of(problem.op)));
     require_values_to_fit(problem.dtype, matrix);
     const Team team(problem.threads, Binding::none);
+    if (kernel.device == Device::cuda) {
+      const auto planned = cuda::plan(*kernel.variant, matrix, problem, team);
+      print(planned->source());
+      return planned->detail();
+    }
     const auto packed = kernel.variant->planner_for(problem.op)(matrix, problem, team);
     packed->pack(team);
     print(kernel_source(packed->code(), *kernel.variant, problem));
@@ -133,6 +143,7 @@ Action define_source(CLI::App& command) {
   command.footer(R"(Examples:
   spbench source --variant merge --k 8
   spbench source --tns nips.tns --format slim > slim.cpp
+  spbench source --device cuda --variant merge > merge.cu
   spbench source --starter > mine.cpp)");
   return [source](const std::string& /*command_line*/) { return execute(*source); };
 }

@@ -52,6 +52,9 @@ inline Choices<Reorder> choices(Reorder /*tag*/) {
           {"rcm", Reorder::rcm},
           {"degree", Reorder::degree}};
 }
+inline Choices<Device> choices(Device /*tag*/) {
+  return {{"cpu", Device::cpu}, {"cuda", Device::cuda}};
+}
 inline Choices<Dtype> choices(Dtype /*tag*/) {
   return {{"f64", Dtype::f64}, {"f32", Dtype::f32},   {"i64", Dtype::i64}, {"i32", Dtype::i32},
           {"i16", Dtype::i16}, {"c128", Dtype::c128}, {"c64", Dtype::c64}};

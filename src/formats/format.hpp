@@ -23,7 +23,7 @@ std::unique_ptr<PackedMatrix> plan_as(const Matrix& matrix, const Problem& probl
 }
 
 struct Variant {
-  std::string_view name;  ///< Unique among all formats.
+  std::string_view name;  ///< Unique on its device.
   std::string_view summary;
   Planner plan;
   Planner plan_mul{};  ///< If it does the element-wise product.
@@ -35,8 +35,10 @@ struct Variant {
   bool reads_any_operand = false;
   /// If set, the kernel comes from there, and the packed matrix has no code.
   std::shared_ptr<Plugin> plugin{};
+  Device device = Device::cpu;
 
   bool can_do(Op op) const {
+    if (device == Device::cuda) return op == Op::spmv || op == Op::spmm;
     return op == Op::mul ? plan_mul != nullptr : op != Op::spmv || !splits_dense_columns;
   }
   const Planner& planner_for(Op op) const { return op == Op::mul ? plan_mul : plan; }

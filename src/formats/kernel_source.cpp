@@ -38,22 +38,28 @@ std::string product_type(const Problem& problem, bool with_stored_operand) {
 
 }  // namespace
 
-std::string kernel_source(const KernelCode& code, const Variant& variant, const Problem& problem) {
+std::string paste_headers(const std::vector<std::string>& paths) {
   std::string source;
   std::set<std::string> pasted;
-  for (const std::string& header : code.headers) paste(header, pasted, source);
+  for (const std::string& path : paths) paste(path, pasted, source);
+  return source;
+}
+
+std::string kernel_source(const KernelCode& code, const Variant& variant, const Problem& problem) {
+  std::vector<std::string> headers = code.headers;
   std::string phases = code.type + "::phases";
   const bool copies = variant.copies_operand(problem);
   if (copies) {
-    paste("formats/kernel/operand_copy.hpp", pasted, source);
+    headers.emplace_back("formats/kernel/operand_copy.hpp");
     phases = fmt::format("after_copying_operand<{}>({})", product_type(problem, true), phases);
   }
-  return source + fmt::format(
-                      "// ---- this case\n\n"
-                      "using namespace spbench::kernel;\n"
-                      "using Case = {};\n\n{}"
-                      "extern \"C\" const Phases {} = {};\n",
-                      product_type(problem, !copies), code.generated, phases_symbol, phases);
+  return paste_headers(headers) + fmt::format(
+                                      "// ---- this case\n\n"
+                                      "using namespace spbench::kernel;\n"
+                                      "using Case = {};\n\n{}"
+                                      "extern \"C\" const Phases {} = {};\n",
+                                      product_type(problem, !copies), code.generated, phases_symbol,
+                                      phases);
 }
 
 }  // namespace spbench

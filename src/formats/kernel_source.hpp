@@ -9,6 +9,10 @@ namespace spbench {
 /// The symbol under which a compiled kernel exports its kernel::Phases.
 inline constexpr const char* phases_symbol = "spbench_phases";
 
+/// The text of embedded headers, such as "formats/csr/rows.kernel.hpp", and of all that they
+/// include.
+std::string paste_headers(const std::vector<std::string>& paths);
+
 /// One self-contained translation unit: the kernel's headers, and the lines that instantiate it.
 std::string kernel_source(const KernelCode& code, const Variant& variant, const Problem& problem);
 

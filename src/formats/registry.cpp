@@ -38,9 +38,11 @@ std::vector<std::string_view> format_names() {
   return names;
 }
 
-std::vector<std::string_view> variant_names() {
+std::vector<std::string_view> variant_names(const std::vector<Kernel>& kernels) {
   std::vector<std::string_view> names;
-  for (const Kernel& kernel : all_kernels()) names.push_back(kernel.variant->name);
+  for (const Kernel& kernel : kernels) {
+    if (std::ranges::count(names, kernel.variant->name) == 0) names.push_back(kernel.variant->name);
+  }
   return names;
 }
 
@@ -59,12 +61,12 @@ const Format& find_format_with_parameter(std::string_view name) {
   throw InputError(fmt::format("no format has the parameter {}", excerpt(name)));
 }
 
-Kernel find_variant(std::string_view name) {
-  for (const Kernel& kernel : all_kernels()) {
+Kernel find_variant(std::string_view name, const std::vector<Kernel>& kernels) {
+  for (const Kernel& kernel : kernels) {
     if (kernel.variant->name == name) return kernel;
   }
   throw InputError(fmt::format("there is no variant {}; the variants are {}", excerpt(name),
-                               fmt::join(variant_names(), ", ")));
+                               fmt::join(variant_names(kernels), ", ")));
 }
 
 }  // namespace spbench

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 #include <cerrno>
 #include <cstdlib>
@@ -58,6 +59,11 @@ fs::path open_kernel_cache() {
   fs::path kernels = cache / "kernels";
   make_private(kernels);
   return kernels;
+}
+
+fs::path cache_entry(const fs::path& folder, std::string_view key, std::string_view extension) {
+  const XXH128_hash_t hash = XXH3_128bits(key.data(), key.size());
+  return folder / fmt::format("{:016x}{:016x}.{}", hash.high64, hash.low64, extension);
 }
 
 ScratchFolder::ScratchFolder(const fs::path& parent) {

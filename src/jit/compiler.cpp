@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <xxhash.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -176,8 +175,7 @@ Module Compiler::compile_cached(const std::string& source,
 
   const std::string key = fmt::format("{}{}\n{}{}", identity_, fmt::join(flags, "\n"),
                                       embedded_file(plugin_header), source);
-  const XXH128_hash_t hash = XXH3_128bits(key.data(), key.size());
-  const fs::path library = cache_ / fmt::format("{:016x}{:016x}.so", hash.high64, hash.low64);
+  const fs::path library = cache_entry(cache_, key, "so");
   try {
     return {library, true};
   } catch (const KernelError&) {

@@ -151,6 +151,7 @@ std::size_t Evidence::count_comparable() const {
 
 void Evidence::remark(Observer& observer) const {
   warn_if_different(cases_, &Record::cpu, "CPU", observer);
+  warn_if_different(cases_, &Record::gpu, "GPU", observer);
   warn_if_different(cases_, &Record::compiler, "compiler", observer);
   const auto idle = static_cast<std::size_t>(std::ranges::count_if(cases_, &MatchedCase::is_idle));
   if (idle == 0) return;

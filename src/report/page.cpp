@@ -73,25 +73,29 @@ std::string untimed_section(const Machine& machine) {
 
 std::string environment_section(const Machine& machine) {
   std::map<std::string, std::set<std::string>> facts{{"Host", machine.hosts},
-                                                     {"CPU", {machine.cpu}},
+                                                     {"Processor", {machine.processor}},
                                                      {"Compiler", {machine.compiler}},
                                                      {"spbench", {machine.version}}};
   for (const SavedResults* file : machine.files) {
     facts["Result files"].insert(file->source);
     const std::optional<Environment>& environment = file->environment;
     // A resumed file has the environment of its last run alone.
-    if (!environment || environment->cpu != machine.cpu ||
-        !machine.hosts.contains(environment->host))
+    if (!environment || !machine.hosts.contains(environment->host)) continue;
+    const bool is_gpu = environment->gpu == machine.processor;
+    if (!is_gpu && environment->cpu != machine.processor) continue;
+    for (const auto& [name, version] : environment->libraries)
+      facts["Libraries"].insert(name + ' ' + version);
+    facts["Started"].insert(environment->time);
+    if (is_gpu) {
+      facts["Driver"].insert(environment->gpu_driver.value_or(""));
       continue;
+    }
     facts["Cores"].insert(std::to_string(environment->cores));
     std::vector<std::string> caches;
     for (const auto bytes : environment->cache_bytes)
       caches.push_back(human_bytes(static_cast<double>(bytes)));
     facts["Caches, from L1 up"].insert(fmt::format("{}", fmt::join(caches, ", ")));
     facts["Compiler flags"].insert(join_words(environment->compiler_flags));
-    for (const auto& [name, version] : environment->libraries)
-      facts["Libraries"].insert(name + ' ' + version);
-    facts["Started"].insert(environment->time);
   }
   std::vector<std::vector<Cell>> rows;
   for (const auto& [name, values] : facts)

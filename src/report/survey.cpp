@@ -48,7 +48,8 @@ std::string kernel_name(const Record& record) {
 std::string subject_name(const Record& record) {
   std::string name = record.tensor;
   for (const std::string& option : options_of(record)) {
-    if (!is_kernel_option(option) && !option.starts_with("k=") && !option.starts_with("dtype="))
+    if (!is_kernel_option(option) && !option.starts_with("k=") && !option.starts_with("dtype=") &&
+        !option.starts_with("device="))
       name += ' ' + option;
   }
   return name;
@@ -175,14 +176,14 @@ std::vector<std::string> Subject::ranking() const {
 std::string Machine::title() const {
   const std::string names =
       hosts.size() == 1 ? *hosts.begin() : fmt::format("{} hosts", hosts.size());
-  return fmt::format("{}: {}; {}{}spbench {}", names, cpu, compiler, compiler.empty() ? "" : "; ",
-                     version);
+  return fmt::format("{}: {}; {}{}spbench {}", names, processor, compiler,
+                     compiler.empty() ? "" : "; ", version);
 }
 
 std::vector<Machine> survey(const std::vector<SavedResults>& files, bool merges_hosts) {
   using Hardware = std::pair<std::string, std::string>;
   const auto hardware_of = [&](const Record& record) {
-    return Hardware{record.cpu, merges_hosts ? "" : record.host};
+    return Hardware{record.gpu.value_or(record.cpu), merges_hosts ? "" : record.host};
   };
   // A library's record names no compiler, so it goes with its file's, or else with its machine's.
   std::map<Hardware, std::string> usual_compiler;
@@ -202,7 +203,7 @@ std::vector<Machine> survey(const std::vector<SavedResults>& files, bool merges_
       const std::string compiler = record.compiler.value_or(
           file_compiler[&file].emplace(hardware, usual_compiler[hardware]).first->second);
       auto& [machine, records] = by_machine[{hardware, compiler, record.version}];
-      machine.cpu = record.cpu;
+      machine.processor = hardware.first;
       machine.compiler = compiler;
       machine.hosts.insert(record.host);
       machine.version = record.version;

@@ -36,7 +36,7 @@ struct Workload {
 };
 
 struct Machine {
-  std::string cpu;
+  std::string processor;  ///< The CPU, or for its cases the GPU.
   std::set<std::string> hosts{};
   std::string compiler{};
   std::string version{};

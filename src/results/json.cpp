@@ -36,6 +36,8 @@ class JsonEmitter : public CopyableEmitter<JsonEmitter> {
                       {"cpu", environment.cpu},
                       {"cores", environment.cores},
                       {"cache_bytes", environment.cache_bytes},
+                      {"gpu", or_null(environment.gpu)},
+                      {"gpu_driver", or_null(environment.gpu_driver)},
                       {"compiler", or_null(environment.compiler)},
                       {"compiler_flags", environment.compiler_flags},
                       {"libraries", environment.libraries},

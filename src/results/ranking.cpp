@@ -116,22 +116,23 @@ std::vector<std::string> describe_winner(std::span<const Record> records,
                                          const std::string& baseline) {
   const Record* winner = find_winner(records);
   if (winner == nullptr) return {"No case gave a right result."};
-  const std::string threads =
-      counted(static_cast<std::uint64_t>(winner->threads), "thread", "threads");
+  const std::string place =
+      winner->gpu ? "the GPU"
+                  : counted(static_cast<std::uint64_t>(winner->threads), "thread", "threads");
   std::vector<std::string> lines{fmt::format(
-      "Fastest: {} on {}, {} ms a call{}.", with_reordering(kernel_label(*winner), *winner),
-      threads, rounded(*winner->compute_ms), winner->detail ? ", with " + *winner->detail : "")};
+      "Fastest: {} on {}, {} ms a call{}.", with_reordering(kernel_label(*winner), *winner), place,
+      rounded(*winner->compute_ms), winner->detail ? ", with " + *winner->detail : "")};
 
   const Record* base = find_baseline(records, baseline, winner->threads);
   if (base == nullptr) {
-    lines.push_back(fmt::format("For its speed-up, the run needs the variant {} on {} too.",
-                                baseline, threads));
+    lines.push_back(
+        fmt::format("For its speed-up, the run needs the variant {} on {} too.", baseline, place));
   } else if (base->compute_ms > winner->compute_ms) {
     const bool overlaps = winner->compute_hi_ms && base->compute_lo_ms &&
                           *winner->compute_hi_ms >= *base->compute_lo_ms;
     lines.push_back(fmt::format("That is {:.2f} times as fast as {} on {}{}.",
                                 *base->compute_ms / *winner->compute_ms, baseline_label(*base),
-                                threads, overlaps ? ", which is within the noise" : ""));
+                                place, overlaps ? ", which is within the noise" : ""));
     if (!overlaps) lines.push_back(describe_payback(*winner, *base, records));
   } else if (std::ranges::any_of(records, [&](const Record& record) {
                return is_timed(record) && record.variant != baseline;

@@ -78,6 +78,8 @@ Environment read_environment(const Json& object) {
   take("cores", environment.cores);
   take("cache_bytes", environment.cache_bytes);
   take("compiler", environment.compiler.emplace());
+  take("gpu", environment.gpu.emplace());
+  take("gpu_driver", environment.gpu_driver.emplace());
   take("compiler_flags", environment.compiler_flags);
   take("libraries", environment.libraries);
   take("version", environment.version);

@@ -73,7 +73,7 @@ std::string describe_workload(const Record& record, const Options& shared) {
 
 bool same_workload(const Record& a, const Record& b) {
   const auto whole = [](const std::string& op) { return op.substr(0, op.find('/')); };
-  return whole(a.op) == whole(b.op) && a.k == b.k && a.dtype == b.dtype;
+  return whole(a.op) == whole(b.op) && a.k == b.k && a.dtype == b.dtype && a.device == b.device;
 }
 
 std::string remark_on(const Record& record) {

@@ -9,6 +9,8 @@ namespace spbench::test {
 
 CompilerOptions test_compiler(const std::string& extra_flags = "");
 std::string program_path();
+/// Empty in a build without the CUDA toolkit.
+std::string emulator_folder();
 std::filesystem::path source_folder();
 
 }  // namespace spbench::test
