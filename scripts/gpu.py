@@ -86,19 +86,15 @@ def sweep(program: list[str]) -> bool:
                 if record["status"] != "ok"
                 and (record["tensor"], record["variant"]) != ("empty", "cusparse")
             ]
-            if done.returncode != 0 and not faults:
-                faults = [(done.stdout + done.stderr).decode(errors="replace")]
+            if done.returncode != 0:
+                faults.append((done.stdout + done.stderr).decode(errors="replace"))
             verdict = "FAILED" if faults else "passed"
             print(f"{verdict}: {len(records)} cases with {setting}", *faults, sep="\n", flush=True)
             passed = passed and not faults
     return passed
 
 
-def sanitize(spbench: str) -> bool:
-    sanitizer = shutil.which("compute-sanitizer")
-    if sanitizer is None:
-        print("NOT RUN: compute-sanitizer is not on the PATH")
-        return False
+def sanitize(spbench: str, sanitizer: str) -> bool:
     passed = True
     for tool in SANITIZER_TOOLS:
         print(f"\nUnder {tool}:", flush=True)
@@ -106,21 +102,24 @@ def sanitize(spbench: str) -> bool:
     return passed
 
 
-def race(spbench: str, folder: Path, extra: list[str]) -> bool:
+def race(spbench: str, folder: Path, standin: str | None, extra: list[str]) -> bool:
     command = [sys.executable, str(HERE / "race.py"), str(folder), "--spbench", spbench]
     command += ["--ours", "rows,vector,merge,slim", "--libraries", "cusparse", "--rounds", "3"]
     command += ["--device=cuda", "--cold", "--min-time=0.05", *extra]
+    command += ["--standin", standin] if standin else []
     done = subprocess.run(command, check=False, stdout=subprocess.PIPE, text=True)
     print(done.stdout)
     (folder / "race.md").write_text(done.stdout)
     return done.returncode == 0
 
 
-def bundle(spbench: str, folder: Path, toolkit: Path | None) -> None:
+def bundle(spbench: str, folder: Path, toolkit: Path | None, standin: str | None) -> None:
     libraries = folder / "lib"
     libraries.mkdir(parents=True, exist_ok=True)
     for path in (Path(spbench), HERE / "gpu.py", HERE / "race.py"):
         shutil.copy(path, folder)
+    if standin:
+        shutil.copy(standin, folder / "standin")
     linked = subprocess.run(["ldd", spbench], check=True, capture_output=True, text=True).stdout
     for name, source in re.findall(r"(\S+) => (/.*) \(", linked):
         if not SYSTEM_LIBRARIES.search(name):
@@ -152,19 +151,29 @@ def main() -> None:
     nvcc = Path(shutil.which("nvcc") or "/usr/local/cuda/bin/nvcc").resolve()
     parser.add_argument("--toolkit", type=Path, default=nvcc.parent.parent, help="CUDA's folder")
     parser.add_argument("--without-toolkit", action="store_true", help="the machine has its own")
+    parser.add_argument("--standin", metavar="PROGRAM", help="as for race.py; a bundle keeps it")
+    parser.set_defaults(standin=shutil.which("standin", path=HERE))
     args, extra = parser.parse_known_args()
     if args.folder is None and args.action in ("bundle", "all", "race"):
         parser.error(f"{args.action} needs a FOLDER")
     if extra and args.action not in ("all", "race"):
         parser.error(f"unknown arguments: {' '.join(extra)}")
     if args.action == "bundle":
-        bundle(args.spbench, args.folder, None if args.without_toolkit else args.toolkit)
+        toolkit = None if args.without_toolkit else args.toolkit
+        bundle(args.spbench, args.folder, toolkit, args.standin)
         return
     if args.action in ("all", "sweep") and not sweep([args.spbench]):
         raise SystemExit(1)
-    passed = args.action not in ("all", "sanitize") or sanitize(args.spbench)
+    passed = True
+    if args.action in ("all", "sanitize"):
+        places = os.pathsep.join([*os.get_exec_path(), str(args.toolkit / "bin")])
+        if sanitizer := shutil.which("compute-sanitizer", path=places):
+            passed = sanitize(args.spbench, sanitizer)
+        else:
+            print("NOT RUN: compute-sanitizer is neither on the PATH nor in --toolkit")
+            passed = args.action == "all"
     if args.action in ("all", "race"):
-        passed &= race(args.spbench, args.folder, extra)
+        passed &= race(args.spbench, args.folder, args.standin, extra)
     raise SystemExit(0 if passed else 1)
 
 

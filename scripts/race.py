@@ -42,6 +42,7 @@ def find_tensors(args: argparse.Namespace) -> list[Path]:
         elif not path.exists() and name in FROSTT_SET:
             model = ["--like", name, "--scale", str(scale)]
             subprocess.run([args.spbench, "gen", *model, "-o", str(path)], check=True)
+            print(f"{name} is from `gen --like`, whose rows are less skewed than FROSTT's.")
         if path.exists():
             paths.append(path)
     return paths

@@ -115,6 +115,13 @@ TEST_CASE("--rounds pools the samples, and reports in the usual order") {
   CHECK(records[2]["status"] == "skipped");
 }
 
+TEST_CASE("--emit varmatmul tells orderings apart, and refuses what it has no columns for") {
+  const Sandbox box;
+  const std::string run = "t.tns --emit varmatmul --variant reference ";
+  CHECK(has(box.run(run + "--reorder degree").out, ",csr/reference reorder=degree,"));
+  for (const char* other : {"--op gcn", "--broadcast row"}) CHECK(box.run(run + other).code == 2);
+}
+
 TEST_CASE("--emit varmatmul prints that script's columns") {
   const Outcome outcome = Sandbox().run("t.tns --emit varmatmul --levels sss,dsd,ds");
   CHECK(

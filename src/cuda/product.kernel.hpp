@@ -68,14 +68,23 @@ struct Product {
 template <class P>
 __device__ void add_carries(const Arguments& arguments) {
   constexpr U32 teams = warp_lanes / P::lanes;
+  constexpr U32 batch = 8;  // Loads in flight, since the longest row decides the time.
   const Size index = thread_index() / warp_lanes;
   if (index >= arguments.cut_rows) return;
   const CutRow cut = array<CutRow>(arguments, 0)[index];
   const U32 team = threadIdx.x % warp_lanes / P::lanes;
   P::for_columns([&](Size column, bool is_inside) {
     typename P::Pack sum{};
-    for (Size tile = cut.first_tile + team; is_inside && tile < cut.last_tile; tile += teams)
-      sum.add(1, P::carry(arguments, tile, column));
+    for (Size first = cut.first_tile + team; is_inside && first < cut.last_tile;
+         first += Size{batch} * teams) {
+      typename P::Pack carries[batch]{};
+#pragma unroll
+      for (U32 i = 0; i < batch; ++i) {
+        const Size tile = first + Size{i} * teams;
+        if (tile < cut.last_tile) carries[i] = P::carry(arguments, tile, column);
+      }
+      for (const auto& carry : carries) sum.add(1, carry);
+    }
     sum.add_across_teams(teams);
     if (is_inside && team == 0) P::result(arguments, cut.row, column).add(1, sum);
   });

@@ -43,7 +43,7 @@ struct EmitForm {
   std::unique_ptr<Emitter> (*make)(const EmitSettings&);
   bool is_readable = false;  ///< Its records can be read back.
   bool has_reasons = true;   ///< It can say why a case was skipped.
-  /// Fills in the options that this form has other defaults for.
+  /// Fills in the options that this form has other defaults for. Throws InputError.
   void (*set_defaults)(RunOptions&) = nullptr;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <sstream>
 
 #include "results/csv.hpp"
@@ -24,10 +25,14 @@ std::optional<std::string> find_setting(const std::optional<std::string>& words,
 }
 
 std::string tensor_format(const Record& record) {
-  if (record.format != "levels")
-    return kernel_label(record) + (record.detail ? ' ' + *record.detail : "");
-  return find_setting(record.options, '/', "levels")
-      .value_or(std::string(record.order.value_or(0), 's'));
+  std::string text = record.format == "levels"
+                         ? find_setting(record.options, '/', "levels")
+                               .value_or(std::string(record.order.value_or(0), 's'))
+                         : kernel_label(record) + (record.detail ? ' ' + *record.detail : "");
+  for (const std::string& option : options_of(record)) {
+    if (is_reordering(option) || option.starts_with("device=")) text += ' ' + option;
+  }
+  return text;
 }
 
 std::string result_format(const Record& record) {
@@ -82,6 +87,10 @@ std::unique_ptr<Emitter> make_varmatmul_emitter(const EmitSettings& /*settings*/
 }
 
 void set_varmatmul_defaults(RunOptions& options) {
+  const auto is_other = [](Op op) { return op != Op::spmv && op != Op::spmm; };
+  if (std::ranges::any_of(options.ops, is_other) || options.broadcast != Broadcast::none ||
+      options.vertices)
+    throw InputError("--emit varmatmul has columns for spmv and spmm only");
   const bool names_other_format =
       options.format_parameters.size() > options.format_parameters.count("levels");
   if (options.formats.empty() && options.variants.empty() && !names_other_format)

@@ -1,4 +1,4 @@
-# One library under the names of NVIDIA's three, for a test to put on LD_LIBRARY_PATH.
+# One library under the names of NVIDIA's, for a test to put on LD_LIBRARY_PATH.
 file(GLOB emulator_sources CONFIGURE_DEPENDS *.cpp)
 add_library(gpu_emulator SHARED ${emulator_sources})
 target_include_directories(gpu_emulator PRIVATE .. "${PROJECT_SOURCE_DIR}/src")
@@ -13,6 +13,7 @@ target_compile_definitions(gpu_emulator PRIVATE
 find_file(CUSPARSE_HEADER cusparse.h HINTS ${CUDAToolkit_INCLUDE_DIRS} REQUIRED)
 file(STRINGS "${CUSPARSE_HEADER}" cusparse_major REGEX "^#define CUSPARSE_VER_MAJOR")
 string(REGEX MATCH "[0-9]+" cusparse_major "${cusparse_major}")
-foreach(name libcuda.so.1 libnvrtc.so.${CUDAToolkit_VERSION_MAJOR} libcusparse.so.${cusparse_major})
+foreach(name libcuda.so.1 libnvrtc.so.${CUDAToolkit_VERSION_MAJOR} libnvrtc-builtins.so.0.1
+             libcusparse.so.${cusparse_major})
   file(CREATE_LINK libgpu_emulator.so "${CMAKE_CURRENT_BINARY_DIR}/${name}" SYMBOLIC)
 endforeach()

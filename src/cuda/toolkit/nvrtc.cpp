@@ -18,9 +18,10 @@
 namespace spbench::cuda {
 namespace {
 
+constexpr const char* nvrtc_advice = "NVRTC did not load; put the CUDA toolkit on LD_LIBRARY_PATH";
+
 const Library& nvrtc_library() {
-  static const Library library(fmt::format("libnvrtc.so.{}", CUDA_VERSION / 1000),
-                               "NVRTC did not load; put the CUDA toolkit on LD_LIBRARY_PATH");
+  static const Library library(fmt::format("libnvrtc.so.{}", CUDA_VERSION / 1000), nvrtc_advice);
   return library;
 }
 
@@ -44,6 +45,9 @@ std::vector<std::string> flags_for(int architecture) {
 }
 
 std::string build(const std::string& source, const std::vector<std::string>& flags) {
+  // NVRTC opens this by its bare name, which outside the system's path works only once it is
+  // loaded.
+  static const Library builtins("libnvrtc-builtins.so." + nvrtc_version(), nvrtc_advice);
   std::vector<const char*> words;
   for (const std::string& flag : flags) words.push_back(flag.c_str());
   nvrtcProgram program = nullptr;
