@@ -4,8 +4,6 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 build=${SPBENCH_BUILD_DIR:-build}
 
-{
-  sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' "$build/compile_commands.json"
-  echo tests/fuzz/fuzz_readers.cpp
-} | xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy --quiet --config-file=.clang-tidy -p "$build" 2>&1 |
+sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' "$build/compile_commands.json" |
+  xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy --quiet --config-file=.clang-tidy -p "$build" 2>&1 |
   { grep -v ' warnings\? generated\.$' || true; }

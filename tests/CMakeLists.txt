@@ -44,8 +44,7 @@ foreach(source IN LISTS test_sources)
   endif()
 endforeach()
 
-if(SPBENCH_FUZZ)
-  add_executable(fuzz_readers fuzz/fuzz_readers.cpp)
-  target_link_libraries(fuzz_readers PRIVATE spbench_library)
-  target_link_options(fuzz_readers PRIVATE -fsanitize=fuzzer)
-endif()
+# Without SPBENCH_FUZZ the target cannot link, and only shows its source to clang-tidy.
+add_executable(fuzz_readers EXCLUDE_FROM_ALL fuzz/fuzz_readers.cpp)
+target_link_libraries(fuzz_readers PRIVATE spbench_library)
+target_link_options(fuzz_readers PRIVATE -fsanitize=fuzzer)

@@ -2,6 +2,8 @@
 // runs them.
 #include <fmt/format.h>
 
+#include <set>
+
 #include "cuda/executor.hpp"
 #include "cuda/variants.hpp"
 #include "formats/kernel_source.hpp"

@@ -21,8 +21,8 @@ struct LoadedKernel {
 /// and the check run in between, unpinned and on other thread counts.
 class Trial {
  public:
-  /// `matrix` is the bench's, or its reordered form.
-  Trial(const Bench& bench, const Matrix& matrix, const Case& which, Record& record);
+  /// `source` is the bench's matrix, or its reordered form.
+  Trial(const Bench& on_bench, const Matrix& source, const Case& which, Record& into);
   virtual ~Trial() = default;
   Trial(const Trial&) = delete;
   Trial& operator=(const Trial&) = delete;

@@ -5,6 +5,7 @@
 
 namespace spbench::gpu {
 
+// NOLINTNEXTLINE(misc-definitions-in-headers): it is a whole source for NVRTC.
 extern "C" __global__ void spbench_stream(const Streams streams) {
   Stretch own{};
 #pragma unroll

@@ -46,7 +46,7 @@ void Transposer::run_part(Index part) {
   part_totals_[part] = total;
 #pragma omp barrier
   auto start =
-      static_cast<Stored>(std::accumulate(&part_totals_[0], &part_totals_[part], Index{0}));
+      static_cast<Stored>(std::accumulate(part_totals_.data(), &part_totals_[part], Index{0}));
   auto* new_offsets = offsets_.at<Stored>(0);
   for (Index column = own.begin; column < own.end; ++column) {
     new_offsets[column] = start;

@@ -63,7 +63,7 @@ Index cholesky_fill(const Graph& graph, std::span<const Index> places) {
   const auto postorder = owned(cs_dl_post(parents.get(), size), cs_dl_free);
   const auto counts =
       owned(cs_dl_counts(upper.get(), parents.get(), postorder.get(), 0), cs_dl_free);
-  return std::accumulate(counts.get(), counts.get() + size, Index{0});
+  return static_cast<Index>(std::reduce(counts.get(), counts.get() + size));
 }
 
 }  // namespace spbench::order

@@ -17,6 +17,6 @@ inline double clock_ms = 0;
 bool is_device_memory(const void* address, std::size_t bytes);
 
 /// Runs `body` for each thread. False if a warp's lanes did not all reach the same shuffles.
-bool run_grid(unsigned blocks, unsigned threads, const std::function<void()>& body);
+bool run_grid(unsigned grid_size, unsigned block_size, const std::function<void()>& body);
 
 }  // namespace emulator

@@ -64,10 +64,10 @@ unsigned long long exchange(unsigned mask, unsigned long long bits, unsigned sou
   return warp[source].shared;
 }
 
-bool run_grid(unsigned blocks, unsigned threads, const std::function<void()>& body) {
+bool run_grid(unsigned grid_size, unsigned block_size, const std::function<void()>& body) {
   kernel = &body;
-  for (blockIdx.x = 0; blockIdx.x < blocks; ++blockIdx.x) {
-    for (unsigned first = 0; first < threads; first += lanes) {
+  for (blockIdx.x = 0; blockIdx.x < grid_size; ++blockIdx.x) {
+    for (unsigned first = 0; first < block_size; first += lanes) {
       if (!run_warp(first)) return false;
     }
   }

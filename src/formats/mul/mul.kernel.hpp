@@ -55,11 +55,10 @@ class Mul {
       store<Streaming && n == width>(
           result_ + entry,
           times(load<Vector<T, n>>(matrix_.values + entry), Conjugated ? conjugate(found) : found));
-      entry += n;
     };
-    while (entry < end && entry % width != 0) step(Count<1>{});
-    while (entry + width <= end) step(Count<width>{});
-    while (entry < end) step(Count<1>{});
+    for (; entry < end && entry % width != 0; ++entry) step(Count<1>{});
+    for (; entry + width <= end; entry += width) step(Count<width>{});
+    for (; entry < end; ++entry) step(Count<1>{});
   }
 
   /// The factor of entry `first + i` is the operand's element `places[i]`, and `places` is known up
@@ -72,7 +71,7 @@ class Mul {
           constexpr int n = decltype(count)::value;
           const Place* own = places + (entry - first);
           if (Prefetching && entry + lookahead + n <= known) {
-            for (int lane = 0; lane < n; ++lane) prefetch_far(operand_ + own[lookahead + lane]);
+            for (Size lane = 0; lane < n; ++lane) prefetch_far(operand_ + own[lookahead + lane]);
           }
           return gather<T, n>(operand_, own);
         });
@@ -125,11 +124,12 @@ class Mul {
     Size places[2 * block];
     if (first < end_) locate(first, block_end(first), places);
     for (Size end = block_end(first); first < end_; first = end, end = block_end(end)) {
-      const Size known = block_end(end);
-      Size* later = places + (end - first);
-      if (end < known) locate(end, known, later);
-      scale_gathered(first, end, places, known);
-      __builtin_memmove(places, later, (known - end) * sizeof(Size));
+      const Size next = end;
+      const Size next_end = block_end(next);
+      Size* later = places + (next - first);
+      if (next < next_end) locate(next, next_end, later);
+      scale_gathered(first, end, places, next_end);
+      __builtin_memmove(places, later, (next_end - next) * sizeof(Size));
     }
   }
 
