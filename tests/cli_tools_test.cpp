@@ -21,10 +21,11 @@ TEST_CASE("--version, --help and list") {
       Json::parse(box.shell("spbench list --emit json --cxx /no/compiler").out)["kernels"];
   REQUIRE_FALSE(kernels.empty());
   for (const Json& kernel : kernels) {
+    CHECK(kernel["reason"].is_null() == kernel["available"]);
+    if (kernel["device"] == "cuda") continue;
     const Variant& variant = *find_variant(kernel["variant"].get<std::string>()).variant;
     if (!variant.built_in || variant.name == "reference")
       CHECK(kernel["available"] == variant.built_in);
-    CHECK(kernel["reason"].is_null() == kernel["available"]);
   }
 }
 

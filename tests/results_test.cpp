@@ -89,7 +89,7 @@ TEST_CASE("a user's text stays text in every form") {
   record.tensor = "=a,\"b\"|<i>\033\xff";
   record.checksum = -2.5;
   CHECK(has(emit("csv", {record}), "\n,\"'=a,\"\"b\"\"|<i>\033\xff\",,3,"));
-  CHECK(emit("csv", {record}).ends_with(",-2.5\n"));
+  CHECK(has(emit("csv", {record}), ",-2.5,"));
   CHECK(has(emit("markdown", {record}), R"(\|\<i\>\\x1b)"));
   CHECK_FALSE(has(emit("table", {record}), "\033"));
   CHECK(Json::parse(emit("jsonl", {record}))["tensor"] == "=a,\"b\"|<i>\033\xef\xbf\xbd");
