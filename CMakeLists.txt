@@ -4,6 +4,7 @@ project(spbench VERSION 0.1.0 LANGUAGES CXX
 
 option(SPBENCH_TESTS "Build the tests" ON)
 option(SPBENCH_CUDA "Build --device cuda if the CUDA toolkit is found" ON)
+option(SPBENCH_MPI "Build --mpi if an MPI library is found" ON)
 option(SPBENCH_UNITY "Compile each folder as one unit" ON)
 option(SPBENCH_WERROR "Treat warnings as errors" OFF)
 option(SPBENCH_SANITIZE "Build with ASan and UBSan, the tests' run-time kernels too" OFF)
@@ -26,6 +27,10 @@ find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(tomlplusplus REQUIRED)
+if(SPBENCH_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI 3.0 QUIET COMPONENTS CXX)
+endif()
 if(SPBENCH_CUDA)
   find_package(CUDAToolkit 12.4 QUIET)  # The first with cusparseSpMV_preprocess.
   if(TARGET CUDA::nvrtc AND TARGET CUDA::cusparse)

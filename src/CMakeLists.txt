@@ -1,7 +1,7 @@
 # Found by name, so that a new format is one folder and one line in formats/registry.cpp.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
 file(GLOB cli_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" cli/*.cpp)
-list(FILTER library_sources EXCLUDE REGEX "^(cli|plugins)/")
+list(FILTER library_sources EXCLUDE REGEX "^(cli|plugins|mpi/module)/")
 if(spbench_has_cuda)
   list(FILTER library_sources EXCLUDE REGEX "^cuda/no_toolkit/")
 else()
@@ -49,8 +49,9 @@ find_package(Eigen3 QUIET NO_MODULE)
 if(TARGET Eigen3::Eigen)
   get_target_property(eigen_folder Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
 endif()
+set_property(SOURCE core/modules.cpp PROPERTY COMPILE_DEFINITIONS
+  SPBENCH_MODULE_FOLDER="${module_folder}" SPBENCH_INSTALL_PREFIX="${CMAKE_INSTALL_PREFIX}")
 set_property(SOURCE formats/plugin/libraries.cpp PROPERTY COMPILE_DEFINITIONS
-  SPBENCH_MODULE_FOLDER="${module_folder}" SPBENCH_INSTALL_PREFIX="${CMAKE_INSTALL_PREFIX}"
   SPBENCH_EIGEN_FOLDER="${eigen_folder}" SPBENCH_EIGEN_VERSION="${Eigen3_VERSION}")
 
 add_executable(spbench ${cli_sources})
@@ -60,3 +61,4 @@ compile_by_folder(spbench_library)
 compile_by_folder(spbench)
 
 add_subdirectory(plugins)
+add_subdirectory(mpi/module)

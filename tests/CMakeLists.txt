@@ -22,8 +22,11 @@ if(spbench_has_cuda)
   add_dependencies(spbench_tests gpu_emulator)
   set(emulator_folder "${CMAKE_CURRENT_BINARY_DIR}/emulator")
 endif()
+if(TARGET mpi_module AND MPIEXEC_EXECUTABLE)
+  set(mpi_launcher "${MPIEXEC_EXECUTABLE}")
+endif()
 set_property(SOURCE support/build_facts.cpp PROPERTY COMPILE_DEFINITIONS
-  TEST_EMULATOR_FOLDER="${emulator_folder}"
+  TEST_EMULATOR_FOLDER="${emulator_folder}" TEST_MPI_LAUNCHER="${mpi_launcher}"
   TEST_COMPILER="${CMAKE_CXX_COMPILER}" TEST_KERNEL_FLAGS="${kernel_flags}"
   TEST_PROGRAM="$<TARGET_FILE:spbench>" TEST_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 

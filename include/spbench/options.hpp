@@ -97,6 +97,8 @@ struct RunOptions {
   CompilerOptions compiler;
   std::optional<std::uint64_t> memory_limit;  ///< In bytes.
   std::string result_file;                    ///< Receives the first right result as .tns.
+  /// Spread each tensor over MPI's ranks. All must make the same call, and all get the records.
+  bool mpi = false;
 };
 
 }  // namespace spbench

@@ -56,7 +56,10 @@ enum class Status { ok, skipped, wrong, failed };
   FIELD(std::optional<double>, limit_ms)                \
   FIELD(std::optional<double>, error)                   \
   FIELD(std::optional<double>, checksum)                \
-  FIELD(std::optional<std::string>, gpu)
+  FIELD(std::optional<std::string>, gpu)                \
+  FIELD(std::optional<int>, ranks)                      \
+  FIELD(std::optional<double>, exchange_ms)             \
+  FIELD(std::optional<double>, imbalance)
 
 /// The outcome of one case. A field that does not apply is empty.
 struct Record {

@@ -9,6 +9,7 @@
 
 #include "collection/named_input.hpp"
 #include "core/choices.hpp"
+#include "core/ranks.hpp"
 #include "core/text.hpp"
 #include "gcn/step.hpp"
 #include "io/file_names.hpp"
@@ -60,6 +61,7 @@ std::string option_tail(const Case& which, const RunOptions& options,
     note_choice("layout", options.layout, usual.layout);
   if (problem.op == Op::gcn && options.vertices)
     note("vertices", std::to_string(*options.vertices));
+  if (options.mpi) note("ranks", std::to_string(Ranks::world().size()));
   if (options.sampling.cold) note("cold", "1");
   if (options.flatten.transpose) note("transpose-a", "1");
   if (problem.transposes_operand) note("transpose-b", "1");
@@ -115,6 +117,7 @@ Record identify(const std::string& tensor, const Case& which, const RunOptions& 
   record.variant = which.kernel.variant->name;
   record.device = name_of(which.kernel.device);
   record.threads = which.problem.threads;
+  if (options.mpi) record.ranks = Ranks::world().size();
   record.name = fmt::format("{}/{}/{}/{}/t{}", tensor, record.op, record.format, record.variant,
                             record.threads);
   if (const std::string tail = option_tail(which, options, column_modes); !tail.empty()) {

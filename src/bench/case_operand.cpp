@@ -29,8 +29,17 @@ double CaseOperand::bytes_needed(const Matrix& matrix, const Problem& problem,
 
 void CaseOperand::write(const Operand& source, const Team& team) {
   source.write(shape_, problem_, team, plain_);
+  if (differs_ && form_.rows != shape_.rows().count) fill_bytes(team, stored_, 0);
+  store(team);
+}
+
+void CaseOperand::clear(const Team& team) {
+  fill_bytes(team, plain_, 0);
+  fill_bytes(team, stored_, 0);
+}
+
+void CaseOperand::store(const Team& team) {
   if (!differs_) return;
-  if (form_.rows != shape_.rows().count) fill_bytes(team, stored_, 0);
   const bool conjugates = problem_.operand_is_conjugated();
   team.run_shares(shape_.rows().count, [&](Range rows) {
     with_element(problem_.dtype, [&]<class T>(T) {

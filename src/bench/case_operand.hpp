@@ -16,9 +16,14 @@ class CaseOperand {
 
   void write(const Operand& source, const Team& team);
 
+  /// For a plain operand that comes from elsewhere: `clear` once, and `store` after each change.
+  void clear(const Team& team);
+  void store(const Team& team);
+
   const OperandShape& shape() const { return shape_; }
   /// Row-major.
   const Bytes& plain() const { return plain_; }
+  Bytes& plain() { return plain_; }
   Bytes& stored() { return differs_ ? stored_ : plain_; }
 
  private:

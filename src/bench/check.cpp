@@ -19,49 +19,14 @@ std::string spell_element(T element) {
 
 /// Adds one element to the verdict. `place()` names it.
 template <class T, class Place>
-void judge(const ExpectedRow<T>& sums, Index c, T got, Strictness strictness, CheckResult& verdict,
-           Place place) {
+void judge(const Expected<T>& expected, T got, CheckResult& verdict, Place place) {
   verdict.checksum += static_cast<double>(std::real(got)) + std::imag(got);
-  const double error = sums.error(c, got, strictness);
+  const double error = expected.error(got);
   if (error <= verdict.error) return;
   verdict.error = error;
   if (error <= 1) return;
   verdict.fault = fmt::format("{} is {}, but should be {}", place(), spell_element(got),
-                              spell_element(sums.expected(c)));
-}
-
-template <class T>
-CheckResult check_rows(const Matrix& matrix, Dtype dtype, Range rows, const T* operand,
-                       const ResultView& result, Strictness strictness) {
-  const Index k = result.form.k;
-  Buffer<Index> offsets;
-  matrix.row_offsets.read({rows.begin, rows.end + 1}, offsets);
-  Range decoded{offsets.front(), offsets.front()};
-  Buffer<Index> columns;
-  Buffer<T> values;
-
-  CheckResult verdict;
-  ExpectedRow<T> sums(k);
-  for (Index row = rows.begin, entry = decoded.begin; row < rows.end; ++row) {
-    sums.clear();
-    for (; entry < offsets[row - rows.begin + 1]; ++entry) {
-      if (entry == decoded.end) {
-        decoded = {entry, std::min(entry + batch_size, offsets.back())};
-        matrix.column_ids.read(decoded, columns);
-        values.resize(decoded.size());
-        matrix.read_elements(decoded, dtype, values.data());
-      }
-      const Index i = entry - decoded.begin;
-      sums.add(values[i], operand + columns[i] * k);
-    }
-    for (Index c = 0; c < k; ++c) {
-      judge(sums, c, result.at<T>(row, c), strictness, verdict, [&] {
-        return fmt::format("stored row {}{}", row + 1,
-                           k > 1 ? fmt::format(", column {}", c + 1) : "");
-      });
-    }
-  }
-  return verdict;
+                              spell_element(expected.value()));
 }
 
 template <class T>
@@ -82,7 +47,7 @@ CheckResult check_entries(const Matrix& matrix, const Problem& problem, Range en
       const Index column = problem.broadcast == Broadcast::column ? 0 : columns[i];
       product.clear();
       product.add(values[i], operand + row * operand_columns + column);
-      judge(product, 0, result[batch.begin + i], strictness, verdict,
+      judge(product.at(0, strictness), result[batch.begin + i], verdict,
             [&] { return fmt::format("stored row {}, column {}", rows[i] + 1, columns[i] + 1); });
     }
   });
@@ -90,8 +55,10 @@ CheckResult check_entries(const Matrix& matrix, const Problem& problem, Range en
 }
 
 /// The blocks do not depend on the thread count, so neither does the checksum's rounding.
+Index block_size_for(Index count) { return std::clamp<Index>(count / 256, 1, 4 * batch_size); }
+
 CheckResult check_in_blocks(Index count, const std::function<CheckResult(Range)>& check) {
-  const Index block_size = std::clamp<Index>(count / 256, 1, 4 * batch_size);
+  const Index block_size = block_size_for(count);
   std::vector<CheckResult> blocks(divide_up(count, block_size));
   parallel_ranges(count, block_size,
                   [&](Range range) { blocks[range.begin / block_size] = check(range); });
@@ -128,16 +95,69 @@ std::optional<std::string> find_stray_element(Index stored_rows, const ResultVie
 
 }  // namespace
 
-CheckResult check_result(const Matrix& matrix, Dtype dtype, const Bytes& operand,
-                         const ResultView& result, Strictness strictness) {
-  CheckResult whole = check_in_blocks(matrix.rows.count, [&](Range rows) {
-    return with_element(dtype, [&]<class T>(T) {
-      return check_rows(matrix, dtype, rows, operand.as<T>(), result, strictness);
+template <class T, class Visit>
+void Reference::for_each_element(Range rows, Visit visit) const {
+  if (operand_ == nullptr) {
+    for (Index row = rows.begin; row < rows.end; ++row) {
+      for (Index c = 0; c < k_; ++c) visit(row, c, kept_.as<Expected<T>>()[row * k_ + c]);
+    }
+    return;
+  }
+  Buffer<Index> offsets;
+  matrix_.row_offsets.read({rows.begin, rows.end + 1}, offsets);
+  Range decoded{offsets.front(), offsets.front()};
+  Buffer<Index> columns;
+  Buffer<T> values;
+  ExpectedRow<T> sums(k_);
+  for (Index row = rows.begin, entry = decoded.begin; row < rows.end; ++row) {
+    sums.clear();
+    for (; entry < offsets[row - rows.begin + 1]; ++entry) {
+      if (entry == decoded.end) {
+        decoded = {entry, std::min(entry + batch_size, offsets.back())};
+        matrix_.column_ids.read(decoded, columns);
+        values.resize(decoded.size());
+        matrix_.read_elements(decoded, dtype_, values.data());
+      }
+      const Index i = entry - decoded.begin;
+      sums.add(values[i], operand_->as<T>() + columns[i] * k_);
+    }
+    for (Index c = 0; c < k_; ++c) visit(row, c, sums.at(c, strictness_));
+  }
+}
+
+double Reference::bytes_to_keep(const Matrix& matrix, Dtype dtype, Index k) {
+  const Index each = with_element(dtype, []<class T>(T) -> Index { return sizeof(Expected<T>); });
+  return static_cast<double>(matrix.rows.count) * static_cast<double>(k * each);
+}
+
+void Reference::keep() {
+  kept_ = Bytes(static_cast<Index>(bytes_to_keep(matrix_, dtype_, k_)));
+  parallel_ranges(matrix_.rows.count, block_size_for(matrix_.rows.count), [&](Range rows) {
+    with_element(dtype_, [&]<class T>(T) {
+      for_each_element<T>(rows, [&](Index row, Index c, const Expected<T>& expected) {
+        kept_.as<Expected<T>>()[row * k_ + c] = expected;
+      });
     });
+  });
+  operand_ = nullptr;
+}
+
+CheckResult Reference::check(const ResultView& result) const {
+  const auto place = [&](Index row, Index c) {
+    return fmt::format("stored row {}{}", row + 1, k_ > 1 ? fmt::format(", column {}", c + 1) : "");
+  };
+  CheckResult whole = check_in_blocks(matrix_.rows.count, [&](Range rows) {
+    CheckResult verdict;
+    with_element(dtype_, [&]<class T>(T) {
+      for_each_element<T>(rows, [&](Index row, Index c, const Expected<T>& expected) {
+        judge(expected, result.at<T>(row, c), verdict, [&] { return place(row, c); });
+      });
+    });
+    return verdict;
   });
   if (whole.fault) return whole;
   whole.fault = with_element(
-      dtype, [&]<class T>(T) { return find_stray_element<T>(matrix.rows.count, result); });
+      dtype_, [&]<class T>(T) { return find_stray_element<T>(matrix_.rows.count, result); });
   if (whole.fault) whole.error = unbounded;
   return whole;
 }

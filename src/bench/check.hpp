@@ -1,5 +1,4 @@
-// The answer that every kernel is held to. It shares no code with any kernel, and is recomputed
-// from the source matrix a block of rows at a time, so it is never stored.
+// The answer that every kernel is held to. It shares no code with any kernel.
 #pragma once
 
 #include <optional>
@@ -20,9 +19,36 @@ struct CheckResult {
   std::optional<std::string> fault;  ///< Describes that element, if it is past its bound.
 };
 
-/// The operand is stored columns x k, row-major.
-CheckResult check_result(const Matrix& matrix, Dtype dtype, const Bytes& operand,
-                         const ResultView& result, Strictness strictness);
+/// The right product. It is worked out from the matrix at each check, a row at a time, unless it
+/// has been kept.
+class Reference {
+ public:
+  /// The operand is stored columns x k, row-major.
+  Reference(const Matrix& matrix, Dtype dtype, Index k, const Bytes& operand, Strictness strictness)
+      : matrix_(matrix), dtype_(dtype), k_(k), operand_(&operand), strictness_(strictness) {}
+
+  static double bytes_to_keep(const Matrix& matrix, Dtype dtype, Index k);
+  /// After this it needs neither the operand nor the matrix's entries.
+  void keep();
+
+  CheckResult check(const ResultView& result) const;
+
+ private:
+  template <class T, class Visit>
+  void for_each_element(Range rows, Visit visit) const;
+
+  const Matrix& matrix_;
+  Dtype dtype_;
+  Index k_;
+  const Bytes* operand_;  ///< Null once the product is kept.
+  Strictness strictness_;
+  Bytes kept_;
+};
+
+inline CheckResult check_result(const Matrix& matrix, Dtype dtype, const Bytes& operand,
+                                const ResultView& result, Strictness strictness) {
+  return Reference(matrix, dtype, result.form.k, operand, strictness).check(result);
+}
 
 /// For `mul`, whose operand is row-major too, and whose result has a value for each entry.
 CheckResult check_elementwise(const Matrix& matrix, const Problem& problem, const Bytes& operand,

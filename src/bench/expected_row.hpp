@@ -11,6 +11,45 @@ namespace spbench {
 /// Stands for an error that no bound scales, in a form that JSON can carry.
 inline constexpr double unbounded = std::numeric_limits<double>::max();
 
+/// One element of the right answer, in few bytes, since all of them may have to be kept.
+template <class T>
+struct Expected {
+  double sum;
+  /// On the error of any order of summing in T. It is 0 where the element must be exact, and
+  /// negated where T may overflow on the way.
+  double bound;
+
+  double value() const { return sum; }
+
+  /// As a share of the bound.
+  double error(double got) const {
+    if (got == sum || (std::isnan(got) && std::isnan(sum))) return 0;
+    if (bound < 0 && (!std::isfinite(got) || !std::isfinite(sum))) return 0;
+    const double share = bound == 0 ? unbounded : std::abs((got - sum) / bound);
+    return share < unbounded ? share : unbounded;
+  }
+};
+
+template <std::integral T>
+struct Expected<T> {
+  T sum;
+
+  T value() const { return sum; }
+  double error(T got) const { return got == sum ? 0 : unbounded; }
+};
+
+/// Each part has a bound of its own.
+template <ComplexElement T>
+struct Expected<T> {
+  Expected<typename T::value_type> real;
+  Expected<typename T::value_type> imaginary;
+
+  std::complex<double> value() const { return {real.sum, imaginary.sum}; }
+  double error(T got) const {
+    return std::max(real.error(got.real()), imaginary.error(got.imag()));
+  }
+};
+
 /// Each of the k sums is two doubles: the sum, and all that its additions rounded away.
 template <class T>
 class ExpectedRow {
@@ -39,26 +78,15 @@ class ExpectedRow {
     }
   }
 
-  double expected(Index c) const {
-    return std::isfinite(sums_[c]) ? sums_[c] + lost_[c] : sums_[c];
-  }
-
-  /// The error of `got` as a share of what any order of summing in T could give.
-  double error(Index c, double got, Strictness strictness) const {
+  Expected<T> at(Index c, Strictness strictness) const {
     using Limits = std::numeric_limits<T>;
-    const double want = expected(c);
-    if (got == want) return 0;
-    if (!all_finite_) return std::isnan(got) && std::isnan(want) ? 0 : unbounded;
-
+    const double sum = std::isfinite(sums_[c]) ? sums_[c] + lost_[c] : sums_[c];
     const double magnitude = magnitudes_[c];
+    const bool cannot_round = all_whole_ && magnitude < 2 / Limits::epsilon();
+    if (!all_finite_ || (strictness == Strictness::exact_integers && cannot_round)) return {sum, 0};
     const double bound =
         static_cast<double>(terms_) * (2 * Limits::epsilon() * magnitude + Limits::denorm_min());
-    const bool may_overflow = magnitude + bound > Limits::max();
-    if (may_overflow && (!std::isfinite(got) || !std::isfinite(want))) return 0;
-    const bool cannot_round = all_whole_ && magnitude < 2 / Limits::epsilon();
-    if (terms_ == 0 || (strictness == Strictness::exact_integers && cannot_round)) return unbounded;
-    const double share = std::abs(got - want) / bound;
-    return share < unbounded ? share : unbounded;
+    return {sum, magnitude + bound > Limits::max() ? -bound : bound};
   }
 
  private:
@@ -84,16 +112,13 @@ class ExpectedRow<T> {
     }
   }
 
-  T expected(Index c) const { return static_cast<T>(sums_[c]); }
-  double error(Index c, T got, Strictness /*strictness*/) const {
-    return got == expected(c) ? 0 : unbounded;
-  }
+  Expected<T> at(Index c, Strictness /*strictness*/) const { return {static_cast<T>(sums_[c])}; }
 
  private:
   Buffer<Index> sums_;
 };
 
-/// Each part is a real sum with two terms for each entry, and has a bound of its own.
+/// Each part is a real sum with two terms for each entry.
 template <ComplexElement T>
 class ExpectedRow<T> {
   using Real = typename T::value_type;
@@ -114,13 +139,8 @@ class ExpectedRow<T> {
     parts_.add(value.imag(), times_i_.data());
   }
 
-  std::complex<double> expected(Index c) const {
-    return {parts_.expected(2 * c), parts_.expected(2 * c + 1)};
-  }
-
-  double error(Index c, T got, Strictness strictness) const {
-    return std::max(parts_.error(2 * c, got.real(), strictness),
-                    parts_.error(2 * c + 1, got.imag(), strictness));
+  Expected<T> at(Index c, Strictness strictness) const {
+    return {parts_.at(2 * c, strictness), parts_.at(2 * c + 1, strictness)};
   }
 
  private:

@@ -8,6 +8,7 @@
 
 #include "io/file_names.hpp"
 #include "io/loaded_tensor.hpp"
+#include "mpi/share.hpp"
 #include "spbench/observer.hpp"
 #include "spbench/options.hpp"
 #include "tensor/matrix.hpp"
@@ -40,6 +41,7 @@ struct LoadedMatrix {
   Dialect dialect;
   double load_ms;
   double flatten_ms;
+  std::optional<mpi::Share> share{};  ///< With --mpi, where the matrix is this rank's rows.
 };
 
 /// Those that the options ask for of a file of this order. Throws InputError.
@@ -49,7 +51,7 @@ using WantsFlattening = std::function<bool(const FlattenOptions&, std::size_t or
 
 /// Loads the file once, and visits each flattening that the options ask for, if it is wanted.
 void for_each_flattening(const std::string& path, const RunOptions& options, Observer& observer,
-                         const std::function<void(const LoadedMatrix&)>& visit,
+                         const std::function<void(LoadedMatrix&)>& visit,
                          const WantsFlattening& wants = {});
 
 }  // namespace spbench

@@ -1,6 +1,7 @@
 // A case's result on logical coordinates, and the file of `--write-result`.
 #pragma once
 
+#include "core/ranks.hpp"
 #include "io/write_tensor.hpp"
 #include "tensor/matrix.hpp"
 
@@ -24,7 +25,8 @@ EntryView without_empty_rows(EntryView view, const Matrix& matrix);
 /// One for each entry of the matrix, with every mode.
 EntryView sparse_entries(const Matrix& matrix, ReadNumbers read);
 
-/// As .tns, in the order of the coordinates if it was reordered.
-void write_result(const CaseResult& result, ByteSink& sink);
+/// As .tns, in the order of the coordinates if it was reordered. The first rank, which alone has
+/// a sink, writes every rank's rows.
+void write_result(const CaseResult& result, ByteSink* sink, const Ranks& ranks);
 
 }  // namespace spbench

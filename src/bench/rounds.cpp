@@ -18,7 +18,11 @@ class Rounds {
     const int rounds = bench_.options.rounds;
     std::size_t done = 0;
     for (int round = 0; round < rounds; ++round) {
-      for (const std::size_t i : round_order(cases_, round, bench_.options)) {
+      const std::vector<std::size_t> order = round_order(cases_, round, bench_.options);
+      std::vector<Case> in_turn;
+      for (const std::size_t i : order) in_turn.push_back(cases_[i]);
+      for (const std::size_t i : order) {
+        if (rounds == 1) consider_last_format(std::span(in_turn).subspan(done));
         bench_.observer.on_case_start(blanks_[i].name, done++,
                                       cases_.size() * static_cast<std::size_t>(rounds));
         if (held_[i].empty() || held_[i].back().front().status == Status::ok) run_one(i);
@@ -28,6 +32,12 @@ class Rounds {
   }
 
  private:
+  void consider_last_format(std::span<const Case> remaining) {
+    if (bench_.expendable == nullptr || bench_.last_format) return;
+    if (auto last = LastFormat::consider(*bench_.expendable, remaining))
+      bench_.last_format.emplace(std::move(*last));
+  }
+
   void run_one(std::size_t i) {
     const bool is_foreign = cases_[i].kernel.variant->plugin != nullptr;
     if (is_foreign) bench_.observer.on_foreign_code_start(pooled_except(i), blanks_[i]);

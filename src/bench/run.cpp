@@ -1,14 +1,17 @@
 #include "spbench/run.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <deque>
+#include <sstream>
 
 #include "bench/case_name.hpp"
 #include "bench/shards.hpp"
 #include "bench/sweep_runner.hpp"
 #include "bench/validate.hpp"
 #include "collection/named_input.hpp"
+#include "core/choices.hpp"
 #include "core/text.hpp"
 
 namespace spbench {
@@ -29,11 +32,36 @@ std::map<std::string, std::string> label_files(const Batch& batch) {
   return by_file;
 }
 
+/// The first rank's earlier records, as far as planning looks at them.
+std::vector<Record> earlier_of_first(const Batch& batch, const Ranks& ranks) {
+  std::string text;
+  for (const Record& record : batch.earlier) {
+    text += fmt::format("{1}{0}{2}{0}{3}{0}{4}{0}", '\0', record.name, record.tensor,
+                        name_of(record.status), record.fingerprint.value_or(""));
+  }
+  ranks.broadcast(text);
+  std::istringstream fields(text);
+  const auto next = [&] {
+    std::string field;
+    std::getline(fields, field, '\0');
+    return field;
+  };
+  std::vector<Record> records;
+  while (fields.peek() != EOF) {
+    Record& record = records.emplace_back();
+    record.name = next();
+    record.tensor = next();
+    record.status = find_choice<Status>(next()).value();
+    if (const std::string hash = next(); !hash.empty()) record.fingerprint = hash;
+  }
+  return records;
+}
+
 /// Works out which cases of a batch are left to this shard, without loading anything.
 class BatchRunner {
  public:
-  BatchRunner(const Batch& batch, Observer& observer) : batch_(batch), observer_(observer) {
-    validate(batch);
+  BatchRunner(const Batch& batch, Observer& observer, const Ranks& ranks)
+      : batch_(batch), observer_(observer), ranks_(ranks) {
     for (const Record& record : batch.earlier) {
       if (record.status == Status::ok) done_.emplace(record.name, record.fingerprint);
     }
@@ -61,6 +89,7 @@ class BatchRunner {
   }
 
   void run() {
+    require_one_plan();
     Environment environment = runners_.front().environment();
     for (const SweepRunner& runner : runners_) {
       const auto& libraries = runner.environment().libraries;
@@ -87,6 +116,16 @@ class BatchRunner {
     bool is_unforeseen = false;  ///< Only loading it can tell the names of its cases.
   };
 
+  void require_one_plan() const {
+    const std::string own = fmt::format("{}", fmt::join(pending_names(), "\n"));
+    std::string first = own;
+    ranks_.broadcast(first);
+    if (own == first) return;
+    throw InputError(
+        "it would run other cases than rank 0, since its options, cores or libraries differ; name "
+        "them with --variant and --threads");
+  }
+
   void keep_own_share() {
     std::vector<double> weights;
     std::set<std::string> seen;
@@ -109,7 +148,8 @@ class BatchRunner {
     const SweepRunner& runner = *task.runner;
     Job& job = task.job;
     if (runner.names_depend_on_order()) {
-      job.order = foresee_order(job.input, runner.options().read);
+      if (ranks_.is_first()) job.order = foresee_order(job.input, runner.options().read);
+      job.order = ranks_.gather(job.order).front();
       // A try that could not read the file recorded these.
       for (const std::string& name : runner.case_names(job, std::nullopt)) superseded_.insert(name);
     }
@@ -152,6 +192,7 @@ class BatchRunner {
 
   const Batch& batch_;
   Observer& observer_;
+  const Ranks& ranks_;
   DoneCases done_;
   std::deque<SweepRunner> runners_;
   std::vector<Task> tasks_;
@@ -163,10 +204,18 @@ class BatchRunner {
 
 void run(const RunOptions& options, Observer& observer) { run_batch({{options}}, observer); }
 
-void run_batch(const Batch& batch, Observer& observer) { BatchRunner(batch, observer).run(); }
+void run_batch(const Batch& batch, Observer& observer) {
+  const Ranks& ranks = batch.sweeps.empty() ? Ranks::alone() : ranks_of(batch.sweeps.front());
+  ranks.together([&] {
+    validate(batch);
+    const Batch followed{batch.sweeps, batch.shard, earlier_of_first(batch, ranks)};
+    BatchRunner(ranks.is_first() ? batch : followed, observer, ranks).run();
+  });
+}
 
 std::vector<std::string> list_cases(const Batch& batch, Observer& observer) {
-  return BatchRunner(batch, observer).pending_names();
+  validate(batch);
+  return BatchRunner(batch, observer, Ranks::alone()).pending_names();
 }
 
 }  // namespace spbench

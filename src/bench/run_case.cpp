@@ -28,9 +28,30 @@ void refuse_if_unfit(const Case& which, const Compiler& compiler) {
   if (const auto obstacle = obstacle_to(which.kernel, compiler)) throw Unsupported(*obstacle);
 }
 
-auto trial_maker(const Case& which) {
+void refuse_if_it_cannot_spread(const Case& which) {
+  if (which.problem.op != Op::spmv && which.problem.op != Op::spmm)
+    throw Unsupported("--mpi runs spmv and spmm only");
+  if (which.kernel.device != Device::cpu) throw Unsupported("--mpi runs on CPUs only");
+  if (which.reorder != Reorder::none) throw Unsupported("--mpi does not reorder");
+}
+
+auto trial_maker(const Bench& bench, const Case& which) {
+  if (bench.share != nullptr) return make_distributed_trial;
   if (which.kernel.device == Device::cuda) return make_cuda_trial;
+  if (which.problem.op == Op::mul) return make_mul_trial;
   return which.problem.op == Op::gcn ? make_gcn_trial : make_product_trial;
+}
+
+std::unique_ptr<Trial> start_trial(const Bench& bench, const Case& which, Record& record) {
+  if (bench.share != nullptr) refuse_if_it_cannot_spread(which);
+  refuse_if_unfit(which, bench.compiler);
+  const auto [matrix, reorder_ms] = bench.reorderings.get(bench.matrix, which.reorder);
+  if (reorder_ms) {
+    record.reorder_ms = reorder_ms;
+    record.rows = matrix.rows.count;
+    record.cols = matrix.columns.count;
+  }
+  return trial_maker(bench, which)(bench, matrix, which, record);
 }
 
 }  // namespace
@@ -43,13 +64,10 @@ void run_case(const Bench& bench, const Case& which, Record record, bool is_repe
   };
   std::unique_ptr<Trial> trial;
   try {
-    refuse_if_unfit(which, bench.compiler);
-    const auto [matrix, reorder_ms] = bench.reorderings.get(bench.matrix, which.reorder);
-    record.reorder_ms = reorder_ms;
-    record.rows = matrix.rows.count;
-    record.cols = matrix.columns.count;
-    trial = trial_maker(which)(bench, matrix, which, record);
-    trial->run(is_repeat);
+    bench.ranks().together([&] {
+      trial = start_trial(bench, which, record);
+      trial->run(is_repeat);
+    });
   } catch (const Unsupported& error) {
     end_as(Status::skipped, error.what());
   } catch (const ResourceError& error) {
@@ -59,7 +77,7 @@ void run_case(const Bench& bench, const Case& which, Record record, bool is_repe
   } catch (const KernelError& error) {
     end_as(Status::failed, error.what());
   }
-  record.peak_rss_bytes = peak_rss_bytes();
+  record.peak_rss_bytes = bench.ranks().max(peak_rss_bytes());
   if (trial) trial->release_kernels();
   const bool is_ok = trial && record.status == Status::ok;
   std::vector<Record> records = with_steps(record, which.problem.op);

@@ -2,11 +2,13 @@
 
 #include <functional>
 
+#include "bench/last_format.hpp"
 #include "bench/operand.hpp"
 #include "bench/reorderings.hpp"
 #include "bench/result_file.hpp"
 #include "bench/sweep.hpp"
 #include "jit/compiler.hpp"
+#include "mpi/share.hpp"
 
 namespace spbench {
 
@@ -19,7 +21,12 @@ struct Bench {
   Observer& observer;
   /// Sees each right result.
   std::function<void(const CaseResult&)> on_result;
+  Matrix* expendable = nullptr;       ///< The matrix, if nothing needs it after these cases.
+  const mpi::Share* share = nullptr;  ///< If the matrix is one rank's part of a larger one.
   mutable Reorderings reorderings{};
+  mutable std::optional<LastFormat> last_format{};  ///< Once only its cases remain.
+
+  const Ranks& ranks() const { return ranks_of(options); }
 };
 
 /// Packs, compiles, checks and times one case, and hands the completed record, with those of any

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "bench/environment.hpp"
 #include "bench/operand_file.hpp"
 #include "bench/result_file.hpp"
@@ -27,6 +29,11 @@ void describe_input(const LoadedMatrix& loaded, const std::string& hash, Record&
   record.column_dims = matrix.columns.sizes;
   record.load_ms = loaded.load_ms;
   record.flatten_ms = loaded.flatten_ms;
+  if (!loaded.share) return;
+  record.nnz = loaded.share->total_entries;
+  record.rows = loaded.share->total_rows;
+  record.cols = loaded.share->total_columns;
+  record.imbalance = loaded.share->imbalance;
 }
 
 }  // namespace
@@ -39,6 +46,7 @@ SweepRunner::SweepRunner(const RunOptions& options, const DoneCases& done, Obser
       environment_(describe_environment(compiler_)),
       plugins_(user_variants(options)),
       kernels_(select_kernels(options, !compiler_.fault(), observer, plugins_)) {
+  if (options.mpi) environment_.libraries.emplace("mpi", Ranks::world().library());
   if (uses(Device::cuda)) cuda::describe(environment_);
   for (const Kernel& kernel : kernels_) {
     const Variant* variant = kernel.variant;
@@ -122,15 +130,18 @@ bool SweepRunner::is_done(const PlannedCase& planned) const {
 }
 
 void SweepRunner::open_result_file() {
-  if (!options_.result_file.empty()) result_file_.emplace(options_.result_file);
+  wants_result_ = !options_.result_file.empty();
+  if (wants_result_ && ranks_of(options_).is_first()) result_file_.emplace(options_.result_file);
 }
 
 void SweepRunner::start(bool is_one_of_several) {
   warn_about_machine();
   memory::set_limit(options_.memory_limit);
   try {
-    operand_ = options_.operand_file.empty() ? make_filled_operand(options_.fill, options_.seed)
-                                             : read_operand(options_.operand_file, observer_);
+    ranks_of(options_).together([&] {
+      operand_ = options_.operand_file.empty() ? make_filled_operand(options_.fill, options_.seed)
+                                               : read_operand(options_.operand_file, observer_);
+    });
   } catch (const Error&) {
     if (!is_one_of_several) throw;
     operand_fault_ = std::current_exception();
@@ -159,6 +170,9 @@ void SweepRunner::warn_about_machine() {
         most.problem.threads,
         counted(static_cast<Index>(environment_.cores), "physical core", "physical cores")));
   }
+  if (ranks_of(options_).outnumber_cores())
+    observer_.on_warning(
+        "the ranks outnumber the cores that they may use, so the times mean little");
   if (openmp_pins_threads() && options_.binding != RunOptions().binding) {
     observer_.on_warning(
         "--bind has no effect, since OMP_PROC_BIND or OMP_PLACES pins the threads");
@@ -167,6 +181,7 @@ void SweepRunner::warn_about_machine() {
 
 void SweepRunner::run(const Job& job, bool records_failure) {
   memory::set_limit(options_.memory_limit);
+  const Ranks& ranks = ranks_of(options_);
   std::optional<std::size_t> order;
   std::set<std::string> wanted;
   const auto wants = [&](const FlattenOptions& flattening, std::size_t file_order) {
@@ -178,28 +193,31 @@ void SweepRunner::run(const Job& job, bool records_failure) {
     }
     return wanted.contains(modes_text(flattening.column_modes));
   };
+  const auto was_measuring = [&] { return ranks.gather(is_measuring_ ? 1 : 0).front() == 1; };
   const auto fail = [&](const Error& error) {
     observer_.on_input_error(error);
     if (records_failure) report_failure(job, order, error);
   };
   try {
     if (operand_fault_) std::rethrow_exception(operand_fault_);
-    for_each_flattening(
-        job.input, options_, observer_,
-        [&](const LoadedMatrix& loaded) { run_matrix(loaded, job, order.value_or(0)); }, wants);
+    ranks.together([&] {
+      for_each_flattening(
+          job.input, options_, observer_,
+          [&](LoadedMatrix& loaded) { run_matrix(loaded, job, order.value_or(0)); }, wants);
+    });
   } catch (const Error& error) {
     // What fails once the cases have begun is the output, which would fail for every input.
-    if (is_measuring_) throw;
+    if (was_measuring()) throw;
     fail(error);
   } catch (const std::bad_alloc&) {
-    if (is_measuring_) throw;
+    if (was_measuring()) throw;
     fail(ResourceError(display_name(job.input) + ": the system ran out of memory"));
   }
 }
 
-void SweepRunner::run_matrix(const LoadedMatrix& loaded, const Job& job, std::size_t order) {
+void SweepRunner::run_matrix(LoadedMatrix& loaded, const Job& job, std::size_t order) {
   const Matrix& matrix = loaded.matrix;
-  const std::string hash = fingerprint(matrix);
+  const std::string hash = fingerprint(matrix, ranks_of(options_));
   std::vector<Case> cases;
   std::vector<Record> blanks;
   for (PlannedCase& planned : plan(job, order, matrix.is_complex || operand_->is_complex())) {
@@ -217,13 +235,17 @@ void SweepRunner::run_matrix(const LoadedMatrix& loaded, const Job& job, std::si
   }
 
   const auto save_first_result = [&](const CaseResult& result) {
-    if (result_file_) write_result(result, *result_file_);
+    if (!std::exchange(wants_result_, false)) return;
+    write_result(result, result_file_ ? &*result_file_ : nullptr, ranks_of(options_));
     result_file_.reset();
   };
+  // What any rank has thrown so far is about the input.
+  ranks_of(options_).wait_for_all();
   is_measuring_ = true;
   for (const Record& blank : blanks) recorded_.insert(blank.name);
-  run_rounds({matrix, *operand_, compiler_, options_, observer_, save_first_result}, cases, blanks,
-             done_);
+  run_rounds({matrix, *operand_, compiler_, options_, observer_, save_first_result, &loaded.matrix,
+              loaded.share ? &*loaded.share : nullptr},
+             cases, blanks, done_);
   observer_.on_matrix_done();
   is_measuring_ = false;
 }

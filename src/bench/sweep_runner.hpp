@@ -55,7 +55,7 @@ class SweepRunner {
   Record start_record(const Job& job, const Case& which, const std::string& column_modes) const;
   bool is_done(const PlannedCase& planned) const;
   void warn_about_machine();
-  void run_matrix(const LoadedMatrix& loaded, const Job& job, std::size_t order);
+  void run_matrix(LoadedMatrix& loaded, const Job& job, std::size_t order);
   void report_failure(const Job& job, std::optional<std::size_t> order, const Error& error);
 
   const RunOptions& options_;
@@ -67,7 +67,8 @@ class SweepRunner {
   std::vector<Kernel> kernels_;
   std::unique_ptr<Operand> operand_;
   std::exception_ptr operand_fault_;
-  std::optional<ByteSink> result_file_;
+  bool wants_result_ = false;
+  std::optional<ByteSink> result_file_;  ///< On the first rank alone.
   std::set<std::string> recorded_;
   bool is_measuring_ = false;
 };

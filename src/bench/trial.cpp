@@ -29,10 +29,15 @@ void Trial::pack(LoadedKernel& kernel, const Matrix& source,
   require_room(packed, packed.bytes() + CpuExecutor::bytes_needed(kernel.which, packed));
   packed.pack(team);
   add_time(record.pack_ms, time.elapsed_ms());
+  describe(kernel);
+}
+
+void Trial::describe(const LoadedKernel& kernel) {
+  const PackedMatrix& packed = *kernel.packed;
   record.index_bits = static_cast<int>(packed.index_bits());
   record.format_bytes = record.format_bytes.value_or(0) + static_cast<Index>(packed.bytes());
   add_detail(packed.detail(), kernel.detail_prefix);
-  if (variant.copies_operand(own)) add_detail("operand=copied");
+  if (variant.copies_operand(kernel.which.problem)) add_detail("operand=copied");
 }
 
 void Trial::compile(LoadedKernel& kernel) {

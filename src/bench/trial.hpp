@@ -11,7 +11,7 @@ namespace spbench {
 struct LoadedKernel {
   Case which;
   std::string detail_prefix{};  ///< For the words of its detail that the record lacks.
-  std::unique_ptr<PackedMatrix> packed{};
+  std::shared_ptr<PackedMatrix> packed{};
   std::unique_ptr<Routine> routine{};
   std::unique_ptr<CpuExecutor> executor{};
 };
@@ -41,6 +41,8 @@ class Trial {
   /// `require_room` sees the plan and the bytes that it and its executor need.
   void pack(LoadedKernel& kernel, const Matrix& source,
             const std::function<void(const PackedMatrix&, double bytes)>& require_room);
+  /// Adds a packed matrix's size and choices to the record.
+  void describe(const LoadedKernel& kernel);
   void compile(LoadedKernel& kernel);
   void assemble(LoadedKernel& kernel, Bytes& operand, Bytes& result);
   /// Call it after making the dense matrices, so that a library knows how much memory is left.
@@ -85,8 +87,12 @@ Traffic matrix_traffic(const PackedMatrix& packed);
 
 std::unique_ptr<Trial> make_product_trial(const Bench& bench, const Matrix& matrix,
                                           const Case& which, Record& record);
+std::unique_ptr<Trial> make_mul_trial(const Bench& bench, const Matrix& matrix, const Case& which,
+                                      Record& record);
 std::unique_ptr<Trial> make_gcn_trial(const Bench& bench, const Matrix& matrix, const Case& which,
                                       Record& record);
+std::unique_ptr<Trial> make_distributed_trial(const Bench& bench, const Matrix& matrix,
+                                              const Case& which, Record& record);
 std::unique_ptr<Trial> make_cuda_trial(const Bench& bench, const Matrix& matrix, const Case& which,
                                        Record& record);
 

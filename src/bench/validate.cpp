@@ -50,6 +50,8 @@ void validate(const RunOptions& options) {
   require(!options.inputs.empty(), "no tensor was given; name one, as in --tns nips.tns");
   require_one_read_of_stdin({options});
   validate_cases(options);
+  require(!options.mpi || options.operand_file != "-",
+          "with --mpi, --x takes a file that every rank can read");
   require(options.rounds >= 1, "--rounds must be at least 1");
   require(options.plugin_flags.empty() || !options.plugins.empty(),
           "--plugin-flags needs a --plugin");
@@ -65,6 +67,7 @@ void validate(const Batch& batch) {
   require(!batch.sweeps.empty(), "the batch has no sweep");
   for (const RunOptions& options : batch.sweeps) {
     validate(options);
+    require(options.mpi == batch.sweeps.front().mpi, "--mpi is for the whole batch");
     for (const RunOptions& other : batch.sweeps)
       refuse_overwriting_inputs(options.result_file, other);
   }

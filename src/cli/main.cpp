@@ -1,5 +1,7 @@
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <unistd.h>
 
 #include <CLI/CLI.hpp>
 #include <array>
@@ -9,6 +11,8 @@
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/run_options.hpp"
+#include "core/ranks.hpp"
 #include "core/text.hpp"
 #include "spbench/run.hpp"
 
@@ -75,6 +79,15 @@ ExitCode dispatch(std::span<char*> arguments) {
   return ExitCode::bad_input;
 }
 
+/// Starts MPI if the command asks for it, and returns false on the ranks that are not to print.
+bool takes_the_floor(std::span<char*> arguments) {
+  const bool asks = arguments.size() > 2 && std::string_view(arguments[1]) == "run" &&
+                    std::ranges::count(arguments, std::string_view(mpi_flag)) > 0;
+  if (!asks || Ranks::world().is_first()) return true;
+  dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
+  return false;
+}
+
 }  // namespace
 }  // namespace spbench::cli
 
@@ -82,13 +95,16 @@ int main(int argc, char** argv) {
   using namespace spbench::cli;
   // So that passing `ulimit -f` is an error to report, like a full disk.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  const std::span arguments(argv, static_cast<std::size_t>(argc));
+  bool prints = true;
   try {
-    return static_cast<int>(dispatch({argv, static_cast<std::size_t>(argc)}));
+    prints = takes_the_floor(arguments);
+    return static_cast<int>(dispatch(arguments));
   } catch (const std::bad_alloc& error) {
-    Console(false).error("the system ran out of memory");
+    if (prints) Console(false).error("the system ran out of memory");
     return static_cast<int>(exit_code_for(error));
   } catch (const std::exception& error) {
-    Console(false).error(error.what());
+    if (prints) Console(false).error(error.what());
     return static_cast<int>(exit_code_for(error));
   }
 }

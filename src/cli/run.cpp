@@ -10,16 +10,22 @@
 #include "cli/resumed_output.hpp"
 #include "cli/run_config.hpp"
 #include "cli/run_reporter.hpp"
+#include "core/ranks.hpp"
 #include "formats/plugin/user_plugin.hpp"
 #include "io/file_names.hpp"
 
 namespace spbench::cli {
 namespace {
 
+/// mpirun poses as a terminal, wherever its own output goes.
+bool prints_to_terminal(const RunCommand& run) {
+  return run.output == "-" && !run.options.mpi && is_terminal(STDOUT_FILENO);
+}
+
 const EmitForm& choose_form(const RunCommand& run) {
   if (run.form != nullptr) return *run.form;
   if (const EmitForm* form = emit_form_for_file(run.output)) return *form;
-  return *find_emit_form(run.output == "-" && is_terminal(STDOUT_FILENO) ? "table" : "csv");
+  return *find_emit_form(prints_to_terminal(run) ? "table" : "csv");
 }
 
 void check_outputs(const RunCommand& run, const Batch& batch) {
@@ -88,15 +94,20 @@ void spare_first_result(Batch& batch, Observer& observer) {
 
 ExitCode execute(RunCommand run, std::vector<RunOptions> sweeps) {
   Batch batch{std::move(sweeps), run.shard.value_or(Shard{})};
-  check_outputs(run, batch);
   const EmitForm& form = choose_form(run);
   if (form.set_defaults != nullptr) std::ranges::for_each(batch.sweeps, form.set_defaults);
+  if (!ranks_of(run.options).is_first()) {
+    Observer silent;
+    if (!run.is_dry) run_batch(batch, silent);
+    return ExitCode::done;
+  }
+  check_outputs(run, batch);
   std::optional<OutputClaim> claim;
   if (!run.is_dry) claim.emplace(run.output, run.resumes || run.shard);
   const bool is_torn = run.resumes && take_up(read_to_resume(run.output, form), batch);
   if (run.is_dry) return list_only(run, batch);
 
-  run.emit.colour = run.output == "-" && takes_colour(STDOUT_FILENO);
+  run.emit.colour = prints_to_terminal(run) && takes_colour(STDOUT_FILENO);
   ResultOutput output(run.output, form.make(run.emit));
   RunReporter reporter(run.quiet, output, make_preview(run), !form.has_reasons);
   reporter.remember_crashes(batch.earlier);
@@ -128,12 +139,18 @@ Action define_run(CLI::App& command) {
   spbench run --tns uber.tns --col-modes each --variant all --threads max
   spbench run --tns nips.tns --plugin mine.cpp --baseline mkl --rounds 5
   spbench run --config offline --resume -o offline.json
+  mpirun -n 8 spbench run --mpi --tns patents.tns --format slim -o patents.csv
   zcat big.tns.gz | spbench run --tns - --format slim --emit json)");
   return [run, &command](const std::string& command_line) {
-    ConfiguredRun configured = run->config.empty() ? ConfiguredRun{*run, {run->options}}
-                                                   : apply_config(run->config, command);
-    configured.whole.emit.command_line = command_line;
-    return execute(std::move(configured.whole), std::move(configured.sweeps));
+    const Ranks& ranks = ranks_of(run->options);
+    ExitCode code = ExitCode::done;
+    ranks.together([&] {
+      ConfiguredRun configured = run->config.empty() ? ConfiguredRun{*run, {run->options}}
+                                                     : apply_config(run->config, command);
+      configured.whole.emit.command_line = command_line;
+      code = execute(std::move(configured.whole), std::move(configured.sweeps));
+    });
+    return ranks.gather(code).front();
   };
 }
 

@@ -104,7 +104,7 @@ class ConfigFile {
       std::ranges::replace(name, '_', '-');
       try {
         const CLI::Option* option = command_.get_option_no_throw("--" + name);
-        if (option == nullptr || name == "config" || name == "help")
+        if (option == nullptr || name == "config" || "--" + name == mpi_flag || name == "help")
           throw InputError(excerpt(key.str()) +
                            " is not an option that a file can set; see spbench run --help");
         if (!is_top && is_for_whole_run(*option))

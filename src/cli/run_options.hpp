@@ -6,6 +6,9 @@
 
 namespace spbench::cli {
 
+/// It acts before the rest of the command line is parsed, so a config file cannot set it.
+inline constexpr const char* mpi_flag = "--mpi";
+
 struct RunCommand {
   RunOptions options;
   EmitSettings emit;

@@ -17,6 +17,7 @@ struct Range {
   Index end = 0;
 
   Index size() const { return end - begin; }
+  bool contains(Index index) const { return begin <= index && index < end; }
 };
 
 constexpr Index divide_up(Index count, Index divisor) { return (count + divisor - 1) / divisor; }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <malloc.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -19,7 +20,9 @@ constexpr std::align_val_t cache_line{64};
 
 std::atomic<std::uint64_t> used_bytes{0};
 std::atomic<std::uint64_t> limit_bytes{INT64_MAX};
+std::atomic<std::uint64_t> lent_bytes{0};
 std::atomic<bool> limit_is_users{false};
+std::atomic<std::uint64_t> sharers{1};
 
 bool is_large(std::size_t bytes) { return bytes >= huge_page_bytes; }
 
@@ -53,7 +56,7 @@ OutOfMemory::OutOfMemory(std::string_view subject, double needed_bytes)
 namespace memory {
 
 void set_limit(std::optional<std::uint64_t> bytes) {
-  const std::uint64_t possible = used_bytes + available_memory();
+  const std::uint64_t possible = used_bytes + available_memory() / sharers;
   limit_is_users = bytes && *bytes <= possible;
   limit_bytes = std::min(possible, bytes.value_or(possible));
 }
@@ -64,13 +67,13 @@ std::uint64_t available() { return limit_bytes - std::min<std::uint64_t>(used_by
 
 void require(double bytes, std::string_view subject) {
   const double needed = static_cast<double>(used_bytes) + bytes;
-  if (!std::islessequal(needed, static_cast<double>(limit_bytes)))
+  if (!std::islessequal(needed, static_cast<double>(limit_bytes + lent_bytes)))
     throw OutOfMemory(subject, needed);
 }
 
 void* allocate(std::size_t bytes) {
   const std::uint64_t needed = used_bytes += bytes;
-  if (needed > limit_bytes) {
+  if (needed > limit_bytes + lent_bytes) {
     used_bytes -= bytes;
     throw OutOfMemory("the next step", static_cast<double>(needed));
   }
@@ -100,6 +103,19 @@ void trim() {
   malloc_trim(0);
 #endif
 }
+
+void discard(std::span<const std::byte> bytes) {
+  static const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  const std::size_t lead = -reinterpret_cast<std::uintptr_t>(bytes.data()) % page;
+  if (bytes.size() < lead + page) return;
+  madvise(const_cast<std::byte*>(bytes.data()) + lead, (bytes.size() - lead) / page * page,
+          MADV_DONTNEED);
+}
+
+void share_among(int processes) { sharers = static_cast<std::uint64_t>(processes); }
+
+Loan::Loan(std::uint64_t bytes) { lent_bytes = bytes; }
+Loan::~Loan() { lent_bytes = 0; }
 
 }  // namespace memory
 }  // namespace spbench

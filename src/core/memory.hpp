@@ -44,6 +44,21 @@ void release(void* address, std::size_t bytes) noexcept;
 /// Hands freed small buffers back to the system, which malloc otherwise keeps.
 void trim();
 
+/// Does that at once for the whole pages of a buffer that is about to be freed.
+void discard(std::span<const std::byte> bytes);
+
+/// Makes the budget count on only this share of the free memory.
+void share_among(int processes);
+
+/// Raises the budget for its life, by bytes that will be freed as fast as new ones are touched.
+class Loan {
+ public:
+  explicit Loan(std::uint64_t bytes);
+  ~Loan();
+  Loan(const Loan&) = delete;
+  Loan& operator=(const Loan&) = delete;
+};
+
 }  // namespace memory
 
 template <class T>

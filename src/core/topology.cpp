@@ -59,7 +59,9 @@ std::vector<std::uint64_t> caches_above(hwloc_obj_t cpu) {
   return sizes;
 }
 
-Topology read_topology() {
+}  // namespace
+
+Topology Topology::read() {
   const CpuList allowed = allowed_cpus();
   Topology topology;
   hwloc_obj_t last_core = nullptr;
@@ -84,10 +86,8 @@ Topology read_topology() {
   return topology;
 }
 
-}  // namespace
-
 const Topology& Topology::current() {
-  static const Topology topology = read_topology();
+  static const Topology topology = read();
   return topology;
 }
 

@@ -24,6 +24,8 @@ struct Topology {
 
   /// Read on the first call, which must come before anything is pinned.
   static const Topology& current();
+  /// As the calling thread is confined now.
+  static Topology read();
 
   int core_count() const { return static_cast<int>(cores.size()); }
 

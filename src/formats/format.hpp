@@ -64,6 +64,8 @@ struct Format {
   std::string_view name;
   std::string_view summary;
   bool in_default_sweep = false;
+  /// It packs in the matrix's order, alike for any threads, and then never reads an entry again.
+  bool can_replace_matrix = false;
   std::vector<Parameter> parameters{};
   std::vector<Variant> variants;  ///< The usual one first.
 };

@@ -12,7 +12,8 @@ Workspace PackedMatrix::workspace() const {
   return {static_cast<double>(matrix_.columns.count), static_cast<double>(matrix_.rows.count)};
 }
 
-void PackedMatrix::pack(const Team& team) {
+void PackedMatrix::pack(const Team& team, std::function<void(Range)> on_packed) {
+  on_packed_ = std::move(on_packed);
   memory::require(bytes(), "the format");
   for (FormatArray& array : arrays_) array.allocate();
   fill(team);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -53,8 +54,12 @@ class PackedMatrix {
   virtual Workspace workspace() const;
   virtual Index index_bits() const = 0;
 
-  /// Allocates and fills the arrays.
-  void pack(const Team& team);
+  /// Allocates and fills the arrays. A format that can replace the matrix tells `on_packed`, from
+  /// each thread, which entries that thread has done with so far.
+  void pack(const Team& team, std::function<void(Range entries)> on_packed = {});
+
+  /// For such a format, once packed: what follows is for another number of threads.
+  void set_threads(int threads) { problem_.threads = threads; }
 
   // Known once packed.
   /// The parameters and the choices made, as "values=u8 columns=u16".
@@ -80,8 +85,13 @@ class PackedMatrix {
   /// Each thread should write the parts that it will read, which places them on a NUMA machine.
   virtual void fill(const Team& team) = 0;
 
+  void report_packed(Range entries) const {
+    if (on_packed_) on_packed_(entries);
+  }
+
  private:
   const Matrix& matrix_;
+  std::function<void(Range)> on_packed_;
   Problem problem_;
   std::deque<FormatArray> arrays_;
 };

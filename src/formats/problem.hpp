@@ -7,16 +7,10 @@
 
 #include "core/dtype.hpp"
 #include "core/topology.hpp"
-#include "spbench/error.hpp"
+#include "core/unsupported.hpp"
 #include "tensor/matrix.hpp"
 
 namespace spbench {
-
-/// A case that cannot run. Its message becomes the record's reason.
-class Unsupported : public Error {
- public:
-  using Error::Error;
-};
 
 /// True for the operations that `--k` gives a width.
 constexpr bool has_width(Op op) { return op == Op::spmm || op == Op::gcn; }

@@ -25,11 +25,12 @@ Workspace PackedTriplet::workspace() const {
 
 void PackedTriplet::fill(const Team& team) {
   run_cuts(team, make_cuts(matrix(), problem(), cut_), [&](Range rows, Range entries) {
-    matrix().read_elements(entries, problem().dtype, values_.at(entries.begin));
     Buffer<Index> indices;
     for_each_batch(entries, [&](Range batch) {
+      matrix().read_elements(batch, problem().dtype, values_.at(batch.begin));
       matrix().column_ids.read(batch, indices);
       columns_.store_indices(indices, batch.begin);
+      report_packed({entries.begin, batch.end});
       if (row_storage_ != RowStorage::id_an_entry) return;
       matrix().read_row_ids(batch, indices);
       rows_.store_indices(indices, batch.begin);

@@ -11,9 +11,10 @@ void Findings::add(Finding finding, Index line) {
   if (!has(finding)) lines_[static_cast<std::size_t>(finding)] = line;
 }
 
-void Findings::append(const Findings& later, Index lines_before) {
+void Findings::merge(const Findings& other, Index lines_before) {
   for (std::size_t i = 0; i < lines_.size(); ++i) {
-    if (lines_[i] == 0 && later.lines_[i] != 0) lines_[i] = lines_before + later.lines_[i];
+    const Index line = lines_before + other.lines_[i];
+    if (other.lines_[i] != 0 && (lines_[i] == 0 || line < lines_[i])) lines_[i] = line;
   }
 }
 

@@ -31,8 +31,8 @@ class Findings {
 
   void add(Finding finding, Index line);
 
-  /// Takes in those of a later stretch of the file, whose lines count from `lines_before` + 1.
-  void append(const Findings& later, Index lines_before);
+  /// Takes in those of another stretch of the file, whose lines count from `lines_before` + 1.
+  void merge(const Findings& other, Index lines_before);
 
  private:
   std::array<Index, static_cast<std::size_t>(Finding::end_of_list)> lines_{};

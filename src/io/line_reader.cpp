@@ -41,18 +41,31 @@ std::optional<Line> LineReader::next_line() {
   return std::nullopt;
 }
 
+Range& LineReader::unclaimed(const SeekableSource& file) {
+  if (!unclaimed_) unclaimed_ = {file.unread().begin - source_.buffered(), file.unread().end};
+  return *unclaimed_;
+}
+
+bool LineReader::keep_share(Index part, Index parts) {
+  const SeekableSource* file = source_.seekable();
+  if (file == nullptr) return false;
+  Range& rest = unclaimed(*file);
+  const Range own = share(rest.size(), part, parts);
+  rest = {rest.begin + own.begin, rest.begin + own.end};
+  return true;
+}
+
 bool LineReader::claim(Chunk& chunk, std::size_t size) {
   if (finished_) return false;
   chunk.start_ = chunk.size_ = 0;
   SeekableSource* file = source_.seekable();
   if (file == nullptr) return read_in_turn(chunk, size);
 
-  const Range unread = file->unread();
-  const Index begin = next_claim_.value_or(unread.begin - source_.buffered());
-  chunk.claimed_ = {begin, std::min<Index>(begin + size, unread.end)};
-  next_claim_ = chunk.claimed_.end;
-  if (chunk.claimed_.end > unread.begin) file->claim(chunk.claimed_.end - unread.begin);
-  return begin < unread.end;
+  Range& rest = unclaimed(*file);
+  chunk.claimed_ = {rest.begin, std::min<Index>(rest.begin + size, rest.end)};
+  rest.begin = chunk.claimed_.end;
+  if (const Index read = file->unread().begin; rest.begin > read) file->claim(rest.begin - read);
+  return chunk.claimed_.size() > 0;
 }
 
 void LineReader::fetch(Chunk& chunk) const {

@@ -43,6 +43,10 @@ class LineReader {
   std::optional<Line> next_line();
   Index lines_read() const { return lines_read_; }
 
+  /// Leaves of the rest only the lines that start in one of so many equal ranges of bytes. Returns
+  /// false, and leaves all, if the source cannot seek.
+  bool keep_share(Index part, Index parts);
+
   /// Assigns the next `size` bytes or so to the chunk, or returns false at the end. Threads must
   /// take turns at this.
   bool claim(Chunk& chunk, std::size_t size);
@@ -52,10 +56,11 @@ class LineReader {
   void fetch(Chunk& chunk) const;
 
  private:
+  Range& unclaimed(const SeekableSource& file);
   bool read_in_turn(Chunk& chunk, std::size_t size);
   void append(Chunk& chunk, std::size_t count) const;
   PeekableSource& source_;
-  std::optional<Index> next_claim_;
+  std::optional<Range> unclaimed_;
   char newline_ = '\n';
   std::string carry_;  ///< The start of the line that the last chunk left unfinished.
   Index lines_read_ = 0;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/ranks.hpp"
 #include "spbench/options.hpp"
 #include "tensor/tensor.hpp"
 
@@ -14,6 +15,8 @@ struct ReadSettings : ReadOptions {
   bool is_operand = false;
   /// If not, a text of any length is read in little memory, and gives only its shape and count.
   bool keeps_entries = true;
+  /// If several, all read the same bytes at once, and each keeps a share of the entries.
+  const Ranks* ranks = &Ranks::alone();
   /// Called before the entries are read.
   std::function<void(std::size_t order)> on_order{};
   /// Large enough to make turns at a stream rare, small enough to stay in cache.
@@ -39,6 +42,8 @@ struct LoadedTensor {
   bool shape_is_declared = false;
   std::vector<Remark> remarks;
   Index listed_entries = 0;  ///< Of a text, before symmetry and duplicates.
+  /// For each block, a number that ascends through the file, whichever rank has the block.
+  std::vector<Index> block_places{};
 };
 
 }  // namespace spbench

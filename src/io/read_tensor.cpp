@@ -6,6 +6,7 @@
 #include "io/bad_input.hpp"
 #include "io/file_names.hpp"
 #include "io/gzip_source.hpp"
+#include "io/shared_source.hpp"
 #include "io/splatt_binary.hpp"
 #include "io/text_reader.hpp"
 
@@ -94,8 +95,10 @@ LoadedTensor read_tensor(ByteSource& source, const std::string& name,
 LoadedTensor read_tensor_file(const std::string& path, const ReadSettings& settings,
                               const ProgressCallback& on_progress) {
   std::optional<double> share;
-  const auto file = open_file(path, [&](Index done, std::optional<Index> total) {
-    if (total && done > 0) share = static_cast<double>(done) / static_cast<double>(*total);
+  const Ranks& ranks = *settings.ranks;
+  const auto file = open_for_ranks(path, ranks, [&](Index done, std::optional<Index> total) {
+    if (total && done > 0 && ranks.parts() == 1)
+      share = static_cast<double>(done) / static_cast<double>(*total);
     if (on_progress) on_progress(done, total);
   });
   const std::string name = display_name(path);

@@ -57,8 +57,9 @@ class WordReader {
 };
 
 // Both read piece by piece, so that a false count meets the end of the file before it costs memory.
+// They keep the pieces that start in `own`.
 
-IndexArray read_indices(WordReader& reader, Index count, Index width, Range valid,
+IndexArray read_indices(WordReader& reader, Index count, Range own, Index width, Range valid,
                         std::size_t mode) {
   IndexArray indices;
   const auto read_piece = [&](Range range) {
@@ -70,13 +71,13 @@ IndexArray read_indices(WordReader& reader, Index count, Index width, Range vali
                                  valid.size()));
     }
     piece.shift(-static_cast<std::int64_t>(valid.begin));
-    indices.append(std::move(piece));
+    if (own.contains(range.begin)) indices.append(std::move(piece));
   };
   for_each_batch({0, count}, read_piece, piece_size);
   return indices;
 }
 
-ValueArray read_values(WordReader& reader, Index count, Index width, bool& all_finite) {
+ValueArray read_values(WordReader& reader, Index count, Range own, Index width, bool& all_finite) {
   ValueArray values;
   Buffer<double> decoded;
   const auto read_piece = [&](Range range) {
@@ -87,7 +88,7 @@ ValueArray read_values(WordReader& reader, Index count, Index width, bool& all_f
     });
     all_finite =
         all_finite && std::ranges::all_of(decoded, [](double v) { return std::isfinite(v); });
-    values.append(PackedValues(decoded));
+    if (own.contains(range.begin)) values.append(PackedValues(decoded));
   };
   for_each_batch({0, count}, read_piece, piece_size);
   return values;
@@ -115,12 +116,14 @@ LoadedTensor read_splatt_binary(PeekableSource& source, const ReadSettings& sett
   reader.expect(fmt::format("the {} that it declares", counted(count, "entry", "entries")));
 
   const auto base = static_cast<Index>(settings.base.value_or(0));
+  const Range own = share(count, settings.ranks->part(), settings.ranks->parts());
   std::vector<IndexArray> modes;
   for (std::size_t mode = 0; mode < order; ++mode) {
-    modes.push_back(read_indices(reader, count, index_width, {base, base + sizes[mode]}, mode));
+    modes.push_back(
+        read_indices(reader, count, own, index_width, {base, base + sizes[mode]}, mode));
   }
   bool all_finite = true;
-  const ValueArray values = read_values(reader, count, value_width, all_finite);
+  const ValueArray values = read_values(reader, count, own, value_width, all_finite);
   if (!source.peek(1).empty()) {
     throw BadInput(fmt::format("the SPLATT binary file goes on past the {} that it declares",
                                counted(count, "entry", "entries")));
@@ -128,8 +131,9 @@ LoadedTensor read_splatt_binary(PeekableSource& source, const ReadSettings& sett
 
   LoadedTensor loaded{{sizes, {}}, Dialect::splatt, true, {}};
   if (!all_finite) loaded.remarks.push_back(not_finite_note(0));
-  loaded.tensor.blocks.resize(divide_up(count, piece_size));
-  parallel_ranges(count, piece_size, [&](Range range) {
+  loaded.tensor.blocks.resize(values.pieces().size());
+  for (Index i = 0; i < values.pieces().size(); ++i) loaded.block_places.push_back(own.begin + i);
+  parallel_ranges(values.size(), piece_size, [&](Range range) {
     Entries entries(order);
     for (std::size_t mode = 0; mode < order; ++mode)
       modes[mode].read(range, entries.coordinates[mode]);

@@ -51,8 +51,9 @@ Record pool_rounds(const std::vector<Record>& rounds) {
     if (auto& value = pooled.*rate)
       *value *= rounds.front().compute_ms.value_or(0) / pooled.compute_ms.value_or(1);
   }
-  for (const auto phase :
-       {&Record::pack_ms, &Record::operand_ms, &Record::assemble_ms, &Record::limit_ms}) {
+  for (const auto phase : {&Record::pack_ms, &Record::operand_ms, &Record::assemble_ms,
+                           &Record::limit_ms, &Record::exchange_ms}) {
+    if (!(pooled.*phase)) continue;
     std::vector<double> times;
     for (const Record& round : rounds) times.push_back((round.*phase).value_or(0));
     pooled.*phase = summarize(times).median;

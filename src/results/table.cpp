@@ -25,6 +25,11 @@ std::vector<std::string> describe_matrix(const Record& record) {
                   counted(*record.nnz, "entry", "entries"), cell(record.load_ms)),
       fmt::format("Flattened to {} by {} in {} ms", counted(*record.rows, "row", "rows"),
                   counted(*record.cols, "column", "columns"), cell(record.flatten_ms))};
+  if (record.ranks && record.imbalance) {
+    lines.push_back(fmt::format(
+        "Dealt to {}; the fullest has {:.2f} times its share of the entries",
+        counted(static_cast<std::uint64_t>(*record.ranks), "rank", "ranks"), *record.imbalance));
+  }
   if (record.order > 2U && *record.nnz > 0 && *record.nnz * 2 < *record.rows * 3) {
     lines.emplace_back(
         "Rows hold about one entry, so there is little to sum; --col-modes picks other columns.");
@@ -95,6 +100,12 @@ void add_reordering_columns(std::span<const Record> records, Grid& grid) {
   }
 }
 
+void add_exchange_column(std::span<const Record> records, Grid& grid) {
+  grid.columns.insert(grid.columns.end() - 1, {"exchange"});
+  for (std::size_t i = 0; i < records.size(); ++i)
+    grid.rows[i].cells.insert(grid.rows[i].cells.end() - 1, cell(records[i].exchange_ms));
+}
+
 Grid tabulate(std::span<const Record> records, const Options& shared, const std::string& baseline) {
   Grid grid;
   grid.columns = {{"kernel", Grid::Align::left},
@@ -121,6 +132,7 @@ Grid tabulate(std::span<const Record> records, const Options& shared, const std:
   }
   if (std::ranges::any_of(records, [](const Record& r) { return r.reorder_ms.has_value(); }))
     add_reordering_columns(records, grid);
+  if (records.front().ranks) add_exchange_column(records, grid);
   return grid;
 }
 

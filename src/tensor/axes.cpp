@@ -13,16 +13,14 @@ namespace {
 
 /// Decides whether the axis is compacted, and counts its indices if not.
 void choose_numbering(Axis& axis, std::string_view side, Index nnz, Compaction compaction) {
-  const auto logical = axis.logical_size();
-  axis.compacted = compaction == Compaction::always ||
-                   (compaction == Compaction::automatic && (!logical || *logical > nnz));
+  axis.compacted = is_compacted(axis, nnz, compaction);
   if (axis.compacted) return;
   if (compaction == Compaction::never) {
     const double size = axis.approximate_logical_size();
     memory::require(size * sizeof(double),
                     fmt::format("keeping all {:.3g} {} (--compact never)", size, side));
   }
-  axis.count = logical.value();
+  axis.count = axis.logical_size().value();
 }
 
 IndexArray offsets_with_empty_rows(const Matrix& matrix, std::span<const IndexArray> coordinates) {
@@ -67,7 +65,40 @@ SortInput columns_with_positions(const Matrix& matrix, const std::vector<IndexAr
   });
 }
 
-void compact_columns(Matrix& matrix, const std::vector<IndexArray>& coordinates) {
+/// With a bit for each logical column, which takes far less memory than sorting if they are few.
+void compact_by_marking(Matrix& matrix, IndexArray logical) {
+  const Axis all = matrix.columns.uncompacted();
+  std::vector<PackedInts> pieces = std::move(logical).take_pieces();
+  const auto for_each_piece = [&](auto body) {
+    parallel_for(pieces.size(), [&](Index i) {
+      Buffer<Index> ids(pieces[i].size());
+      pieces[i].read(0, ids);
+      body(ids, pieces[i]);
+    });
+  };
+  Buffer<Index> marks(divide_up(all.count, 64), 0);
+  for_each_piece([&](const Buffer<Index>& ids, const PackedInts& /*piece*/) {
+    for (const Index id : ids) mark_bit(marks.data(), id);
+  });
+  Buffer<Index> used;
+  Buffer<Index> used_before(marks.size());
+  for (Index word = 0; word < marks.size(); ++word) {
+    used_before[word] = used.size();
+    for (Index bits = marks[word]; bits != 0; bits &= bits - 1)
+      used.push_back(64 * word + static_cast<Index>(std::countr_zero(bits)));
+  }
+  for_each_piece([&](Buffer<Index>& ids, PackedInts& piece) {
+    for (Index& id : ids) {
+      const Index below = marks[id / 64] & ((Index{1} << id % 64) - 1);
+      id = used_before[id / 64] + static_cast<Index>(std::popcount(below));
+    }
+    piece = PackedInts(ids);
+  });
+  matrix.columns = all.select(used);
+  matrix.column_ids = IndexArray(std::move(pieces));
+}
+
+void compact_by_sorting(Matrix& matrix, const std::vector<IndexArray>& coordinates) {
   const SortInput input = columns_with_positions(matrix, coordinates);
   std::vector<std::vector<PackedInts>> distinct(bucket_count(input));
   // A bucket does not know how many columns precede it, so ids start as (bucket, rank in it).
@@ -107,6 +138,12 @@ void compact_columns(Matrix& matrix, const std::vector<IndexArray>& coordinates)
 
 }  // namespace
 
+bool is_compacted(const Axis& axis, Index nnz, Compaction compaction) {
+  const auto logical = axis.logical_size();
+  return compaction == Compaction::always ||
+         (compaction == Compaction::automatic && (!logical || *logical > nnz));
+}
+
 void number_rows(Matrix& matrix, std::vector<IndexArray> coordinates, Compaction compaction) {
   const Index filled_rows = matrix.row_offsets.size() - 1;
   choose_numbering(matrix.rows, "rows", matrix.nnz(), compaction);
@@ -122,10 +159,13 @@ void number_columns(Matrix& matrix, std::vector<IndexArray> coordinates, Compact
   // A transposed vector has one column, and no coordinate to compact it by.
   if (coordinates.empty()) compaction = Compaction::never;
   choose_numbering(matrix.columns, "columns", matrix.nnz(), compaction);
-  if (matrix.columns.compacted) {
-    compact_columns(matrix, coordinates);
-  } else {
+  constexpr Index marks_an_entry = 8;
+  if (!matrix.columns.compacted) {
     matrix.column_ids = logical_columns(matrix, std::move(coordinates));
+  } else if (matrix.columns.logical_size().value_or(UINT64_MAX) <= marks_an_entry * matrix.nnz()) {
+    compact_by_marking(matrix, logical_columns(matrix, std::move(coordinates)));
+  } else {
+    compact_by_sorting(matrix, coordinates);
   }
 }
 

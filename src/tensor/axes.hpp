@@ -8,6 +8,9 @@
 
 namespace spbench {
 
+/// Whether that side of a matrix with so many entries keeps only the indices that occur.
+bool is_compacted(const Axis& axis, Index nnz, Compaction compaction);
+
 /// Takes the coordinates of the non-empty rows, whose offsets `matrix` already has, and adds the
 /// empty rows unless the side is to be compacted.
 void number_rows(Matrix& matrix, std::vector<IndexArray> coordinates, Compaction compaction);

@@ -21,7 +21,7 @@ Buffer<Index> hash_coordinates(const Entries& entries) {
 
 }  // namespace
 
-std::string fingerprint(const Matrix& matrix) {
+std::string fingerprint(const Matrix& matrix, const Ranks& ranks) {
   std::atomic<Index> total{0};
   parallel_ranges(matrix.nnz(), piece_size, [&](Range piece) {
     Entries entries;
@@ -36,7 +36,7 @@ std::string fingerprint(const Matrix& matrix) {
     });
     total += sum;
   });
-  Index hash = total;
+  Index hash = ranks.sum(total.load());
   for (const Index size : matrix.sizes) hash = scramble(hash ^ size);
   return fmt::format("{:016x}", hash);
 }

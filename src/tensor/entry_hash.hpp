@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "core/ranks.hpp"
 #include "spbench/options.hpp"
 #include "tensor/matrix.hpp"
 
@@ -11,7 +12,8 @@ namespace spbench {
 
 /// Sixteen hex digits over the shape and the entries. Saved results are matched by it, so its
 /// definition can never change.
-std::string fingerprint(const Matrix& matrix);
+/// With several ranks, it is that of all their matrices as one.
+std::string fingerprint(const Matrix& matrix, const Ranks& ranks = Ranks::alone());
 
 /// Applies `--values`. A random value lies in [-1, 1) and depends on the seed and the coordinates.
 void replace_values(Matrix& matrix, Values values, std::uint64_t seed);

@@ -124,7 +124,7 @@ void give_back_numbers(const Numbers& all, Entries& entries) {
   }
 }
 
-std::vector<EntryBlock> sort_and_merge(Tensor& tensor, const Modes& key, std::size_t row_modes,
+std::vector<EntryBlock> sort_and_merge(Tensor& tensor, const Modes& key, std::size_t row_mode_count,
                                        Duplicates policy) {
   const Numbers waiting = has_extras(tensor.blocks) ? take_numbers(tensor) : Numbers();
   SortInput input;
@@ -138,7 +138,7 @@ std::vector<EntryBlock> sort_and_merge(Tensor& tensor, const Modes& key, std::si
     entries.extras.clear();
     if (waiting.size() > 0) give_back_numbers(waiting, entries);
     merge_duplicates(entries, policy, key);
-    sorted[bucket] = EntryBlock(entries, row_modes);
+    sorted[bucket] = EntryBlock(entries, row_mode_count);
   });
   std::erase_if(sorted, [](const EntryBlock& block) { return block.size() == 0; });
   memory::trim();
@@ -188,6 +188,13 @@ Modes kept_modes(const FlattenOptions& options, std::size_t order) {
   Modes all(order);
   std::iota(all.begin(), all.end(), 0);
   return all;
+}
+
+Modes row_modes(const Tensor& tensor, const FlattenOptions& options) {
+  Matrix shape;
+  Modes key = split_modes(tensor, options, shape);
+  key.resize(shape.rows.modes.size());
+  return key;
 }
 
 Matrix flatten(Tensor tensor, const FlattenOptions& options) {

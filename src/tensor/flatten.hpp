@@ -12,6 +12,9 @@ namespace spbench {
 /// Throws InputError if it names a mode that the tensor lacks.
 std::vector<std::size_t> kept_modes(const FlattenOptions& options, std::size_t order);
 
+/// Those of them that form the row. Throws InputError.
+std::vector<std::size_t> row_modes(const Tensor& tensor, const FlattenOptions& options);
+
 /// Sorts, merges duplicates and builds CSR, releasing the tensor as it goes. A sorted tensor whose
 /// last mode is the column is adopted without a copy. The values stay the file's.
 Matrix flatten(Tensor tensor, const FlattenOptions& options);

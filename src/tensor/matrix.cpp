@@ -77,6 +77,19 @@ void Axis::read_logical(Range range, Buffer<Index>& result) const {
   count_up(range, result);
 }
 
+void Matrix::release_entries(Range range) {
+  column_ids.release(range);
+  values.release(range);
+  extras.release(range);
+}
+
+void Matrix::release_entries() {
+  column_ids.release_all();
+  values.release_all();
+  extras.release_all();
+  memory::trim();
+}
+
 Index Matrix::row_of(Index entry) const {
   return first_where({0, rows.count}, [&](Index row) { return row_offsets[row + 1] > entry; });
 }

@@ -60,6 +60,12 @@ struct Matrix {
   std::size_t order() const { return sizes.size(); }
   Index nnz() const { return values.size(); }
 
+  /// What the columns and the values take, and so what releasing them gains.
+  Index entry_bytes() const { return column_ids.bytes() + values.bytes() + extras.bytes(); }
+  /// As Pieced::release. The shape, the axes and the row offsets stay.
+  void release_entries(Range range);
+  void release_entries();
+
   /// The row that holds `entry`, or the row count for the position past the last entry.
   Index row_of(Index entry) const;
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <stdexcept>
 #include <tuple>
 
 #include "core/modern_cpu.hpp"
@@ -87,6 +88,7 @@ Index PackedInts::operator[](Index position) const {
 }
 
 void PackedInts::read(Index first, std::span<Index> numbers) const {
+  if (is_released_) throw std::logic_error("a released array was read");
   const Index min = min_;
   if (consecutive_) {
     for (Index i = 0; i < numbers.size(); ++i) numbers[i] = min + first + i;
@@ -104,6 +106,12 @@ void PackedInts::read(Index first, std::span<Index> numbers) const {
 void PackedInts::shift(std::int64_t amount) {
   min_ += static_cast<Index>(amount);
   max_ += static_cast<Index>(amount);
+}
+
+void PackedInts::release() {
+  memory::discard(offsets_.span());
+  offsets_ = {};
+  is_released_ = true;
 }
 
 PackedValues::PackedValues(std::span<const double> values) {

@@ -33,6 +33,11 @@ class PackedInts {
   void shift(std::int64_t amount);
   void pop_back() { --size_; }
 
+  Index bytes() const { return offsets_.size(); }
+  /// Gives the memory back to the system. The size stays, and reading becomes a logic error.
+  void release();
+  bool is_released() const { return is_released_; }
+
  private:
   Bytes offsets_;
   Index size_ = 0;
@@ -40,6 +45,7 @@ class PackedInts {
   Index max_ = 0;
   int width_ = 0;
   bool consecutive_ = false;
+  bool is_released_ = false;
 };
 
 /// True if a float keeps every bit of every value.
@@ -60,6 +66,10 @@ class PackedValues {
 
   Index size() const { return codes_.size(); }
   void read(Index first, std::span<double> values) const;
+
+  Index bytes() const { return codes_.bytes(); }
+  void release() { codes_.release(); }
+  bool is_released() const { return codes_.is_released(); }
 
   /// Empty unless every value is an integer below 2^51 in size, and none is -0.
   std::optional<Bounds> integer_bounds() const;
@@ -91,6 +101,28 @@ class Pieced {
 
   Index size() const { return size_; }
   const std::vector<Piece>& pieces() const { return pieces_; }
+  std::vector<Piece> take_pieces() && { return std::move(pieces_); }
+
+  Index bytes() const {
+    Index total = 0;
+    for (const Piece& piece : pieces_) total += piece.bytes();
+    return total;
+  }
+
+  /// Releases the pieces that lie wholly in `range`, going back until one is released already.
+  /// Threads may do this at once for ranges that do not overlap.
+  void release(Range range) {
+    auto i = static_cast<Index>(std::ranges::lower_bound(starts_, range.end) - starts_.begin());
+    while (i-- > 0 && starts_[i] >= range.begin) {
+      if (starts_[i] + pieces_[i].size() > range.end) continue;
+      if (pieces_[i].is_released()) break;
+      pieces_[i].release();
+    }
+  }
+
+  void release_all() {
+    for (Piece& piece : pieces_) piece.release();
+  }
 
   Element operator[](Index position) const {
     Element element{};

@@ -8,6 +8,7 @@ CompilerOptions test_compiler(const std::string& extra_flags) {
 
 std::string program_path() { return TEST_PROGRAM; }
 std::string emulator_folder() { return TEST_EMULATOR_FOLDER; }
+std::string mpi_launcher() { return TEST_MPI_LAUNCHER; }
 std::filesystem::path source_folder() { return TEST_SOURCE_FOLDER; }
 
 }  // namespace spbench::test

@@ -13,6 +13,7 @@ Format coo_format() {
   return {.name = "coo",
           .summary = "a row, a column and a value for each entry",
           .in_default_sweep = true,
+          .can_replace_matrix = true,
           .variants = {
               {.name = "segmented",
                .summary = "equal entries a thread, summed by runs of equal rows",

@@ -24,6 +24,7 @@ Format csr_format() {
   Format format{.name = "csr",
                 .summary = "compressed sparse rows",
                 .in_default_sweep = true,
+                .can_replace_matrix = true,
                 .variants = {
                     {.name = "rows",
                      .summary = "the textbook loop, rows split evenly",

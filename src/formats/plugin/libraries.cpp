@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/embedded.hpp"
+#include "core/modules.hpp"
 #include "formats/plugin/plugin.hpp"
 
 namespace spbench {
@@ -13,18 +14,6 @@ namespace fs = std::filesystem;
 std::string how_to_install(std::string_view debian, std::string_view conda) {
   return fmt::format("install {} (Debian) or {} (conda-forge), and build spbench again", debian,
                      conda);
-}
-
-/// Beside the program as built, beside it as installed, or where the library was to be installed.
-std::optional<fs::path> find_module(const std::string& name) {
-  std::error_code ignored;
-  const fs::path program_folder = fs::read_symlink("/proc/self/exe", ignored).parent_path();
-  for (const fs::path& prefix :
-       {program_folder, program_folder.parent_path(), fs::path(SPBENCH_INSTALL_PREFIX)}) {
-    const fs::path module = prefix / SPBENCH_MODULE_FOLDER / (name + ".so");
-    if (module.is_absolute() && fs::exists(module, ignored)) return module;
-  }
-  return std::nullopt;
 }
 
 class ModuleLibrary : public Plugin {

@@ -62,8 +62,6 @@ Plan::Plan(const Matrix& matrix, const Problem& problem, const Team& team)
       matrix.columns.count * std::min(problem.row_bytes(), cache_line_bytes) / cache_line_bytes;
   prefetching = panels ? matrix.nnz() < 8 * operand_lines
                        : (widest_offset + 1) * problem.row_bytes() > 2 * problem.cache(2);
-  // Sharing costs a barrier, which only a call of many microseconds can spare.
-  sharing = problem.threads > 1 && matrix.nnz() * problem.k >= problem.cache(1) * problem.parts();
 }
 
 void Plan::cut_windows(const Problem& problem) {

@@ -25,7 +25,6 @@ struct Plan {
   Index column_bytes = 1;
   bool streaming = false;
   bool prefetching = false;
-  bool sharing = false;
 
   Index window_count() const { return windows.size() - 1; }
   bool has_bands() const { return windows.back().first_band > 0; }

@@ -51,7 +51,7 @@ class PackedSlim : public PackedMatrix {
     const std::string type = fmt::format(
         "{}<{}, U{}, {}, {}, {}, {}{}>", is_spmv ? "SlimSpmv" : "SlimSpmm",
         plan_.panels ? "Product<Case::T, Case::k>" : "Case", index_bits(),
-        plan_.coding.kernel_type(), plan_.streaming, plan_.prefetching, plan_.sharing,
+        plan_.coding.kernel_type(), plan_.streaming, plan_.prefetching, shares_windows(),
         is_spmv ? fmt::format(", {}, {}", !plan_.column_order.empty(), plan_.has_bands()) : "");
     KernelCode code{{is_spmv ? "formats/slim/spmv.kernel.hpp" : "formats/slim/spmm.kernel.hpp"},
                     type};
@@ -81,6 +81,12 @@ class PackedSlim : public PackedMatrix {
     Buffer<std::byte> codes{};
   };
 
+  /// Sharing costs a barrier, which only a call of many microseconds can spare.
+  bool shares_windows() const {
+    return problem().threads > 1 &&
+           matrix().nnz() * problem().k >= problem().cache(1) * problem().parts();
+  }
+
   void fill(const Team& team) override {
     Buffer<std::uint32_t> ranks(plan_.column_order.size());
     for (std::uint32_t rank = 0; rank < ranks.size(); ++rank) {
@@ -92,6 +98,8 @@ class PackedSlim : public PackedMatrix {
         pack_rows(i, batch);
         pack_values(i, batch);
         pack_columns(i, ranks, batch);
+        if (!plan_.panels)
+          report_packed({plan_.entries_of(windows.begin).begin, plan_.entries_of(i).end});
       }
     });
     columns_.zero({plan_.windows.back().first_column, columns_.count()});
@@ -174,6 +182,7 @@ Format slim_format() {
   return {.name = "slim",
           .summary = "rows grouped by length, with the narrowest exact indices and values",
           .in_default_sweep = true,
+          .can_replace_matrix = true,
           .variants = {{.name = "slim",
                         .summary = "explicit SIMD, across short rows and along long ones",
                         .plan = plan_as<PackedSlim>}}};

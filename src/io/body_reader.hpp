@@ -1,0 +1,21 @@
+// The lines of a text after its header, parsed by every thread and every rank.
+#pragma once
+
+#include "io/entry_parser.hpp"
+
+namespace spbench {
+
+/// The blocks are this rank's, and the count and the findings those of the whole text.
+struct Body {
+  std::vector<EntryBlock> blocks;
+  std::vector<Index> block_places;  ///< As in LoadedTensor.
+  Index listed_entries = 0;
+  Findings findings;
+};
+
+/// Each rank takes a range of a file's bytes, or of a stream every so many chunks. All throw the
+/// same BadInput, for the first faulty line.
+Body read_body(LineReader& lines, const Header& header, const ReadSettings& settings,
+               const Ranks& ranks);
+
+}  // namespace spbench

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/team.hpp"
+#include "mpi/share.hpp"
+
+namespace spbench::mpi {
+
+/// Brings each rank the rows of the operand that it needs, from the ranks that own them.
+class OperandExchange {
+ public:
+  /// The share must outlive the object. Throws ResourceError.
+  OperandExchange(const Share& share, Index row_bytes, const Ranks& ranks);
+
+  /// A row for each of the share's owned columns.
+  Bytes& owned() { return owned_; }
+
+  /// Fills `operand`, which has a row for each of the matrix's columns. It never throws, and does
+  /// not ask whether a rank has failed.
+  void run(const Team& team, Bytes& operand);
+
+ private:
+  void copy_rows(std::span<const Index> positions, std::byte* target) const;
+
+  const Share& share_;
+  const Ranks& ranks_;
+  Index row_bytes_;
+  Stretches sends_;
+  Stretches receives_;
+  Bytes owned_;
+  Bytes outgoing_;
+};
+
+}  // namespace spbench::mpi
