@@ -29,7 +29,7 @@ Outcome with_launcher(const Sandbox& box, const std::string& line,
       R"(export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1 \
            OMPI_MCA_btl=self,{} OMPI_MCA_btl_tcp_if_include=lo OMPI_MCA_oob_tcp_if_include=lo \
            OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_orte_execute_quiet=1 \
-           OMPI_MCA_odls_base_sigkill_timeout=0 ASAN_OPTIONS="$ASAN_OPTIONS:detect_leaks=0"
+           ASAN_OPTIONS="$ASAN_OPTIONS:detect_leaks=0"
          launch() {{ timeout 300 '{}' -n "$@"; }}
          {})",
       transport, mpi_launcher(), line));
@@ -93,7 +93,9 @@ TEST_CASE("ranks give one process's answer for unsorted input, from any kind of 
   check_same_as_one_process(box, 3, "a.tns --duplicates last --k 3 --layout col", "", "tcp");
   check_same_as_one_process(box, 3, "a.tns.gz --duplicates first --col-modes 1,2");
   check_same_as_one_process(box, 2, "a.tgz --modes 1,3 --transpose-a --dtype f32");
-  check_same_as_one_process(box, 3, "- --values random --compact always", "cat a.tns | ");
+  // Longer than one broadcast.
+  check_same_as_one_process(box, 3, "- --values random --compact always",
+                            "cat a.tns a.tns a.tns | ");
   check_same_as_one_process(box, 2, "a.bin --dtype c128 --transpose-b");
 }
 
@@ -144,6 +146,20 @@ TEST_CASE("every kernel runs unchanged on the ranks, and only the first prints")
   }
 }
 
+TEST_CASE("the ranks take a config file, each flattening, and dense levels") {
+  if (!has_mpi()) return;
+  const Sandbox box;
+  box.write("c.toml", "tns = \"t.tns\"\nlevels = [\"ddd\", \"sds\"]\ncol-modes = \"each\"\n");
+  const std::string arguments = "--config c.toml --format levels --threads 1 --fill d --emit json";
+  const Json alone = Json::parse(box.run(arguments).out)["results"];
+  const Json spread = Json::parse(with_launcher(box, spread_run(2, arguments)).out)["results"];
+  REQUIRE(spread.size() == 6);
+  for (std::size_t i = 0; i < spread.size(); ++i) {
+    CHECK(spread[i]["status"] == "ok");
+    CHECK(spread[i]["checksum"] == alone[i]["checksum"]);
+  }
+}
+
 TEST_CASE("an error on any rank ends them all, with one message") {
   if (!has_mpi()) return;
   const Sandbox box;
@@ -183,6 +199,13 @@ TEST_CASE("a kernel that is wrong, or fails, on one rank is so on all") {
   const Outcome wrong = with_launcher(box, spread_run(2, "a.tns --variant mine --plugin mine.cpp"));
   CHECK(wrong.code == 3);
   CHECK(has(wrong.out, "on rank 1, stored row 1 is"));
+  box.write("mine.cpp", replace_all(box.read("mine.cpp"), "? 8 :", "? (__builtin_trap(), 8) :"));
+  const Outcome crashed = with_launcher(
+      box, spread_run(2, "a.tns --variant reference,mine --plugin mine.cpp -o r.json"));
+  CHECK(crashed.code == 3);
+  CHECK(errors_in(crashed) == 1);
+  CHECK(has(Json::parse(box.read("r.json"))["results"][1]["reason"], "crashed on another rank"));
+
   box.write("a.tns", "1 1 1\n2 2 0.5\n");
   const Outcome skipped =
       with_launcher(box, spread_run(2, "a.tns --variant reference --dtype i32,f64"));
@@ -198,7 +221,8 @@ TEST_CASE("ranks resume a batch, go on after a bad input, and pool their rounds"
   const Json first = Json::parse(box.read("r.json"))["results"][1];
   CHECK(first["samples"] == 2);
   box.write("missing.tns", clean);
-  CHECK(with_launcher(box, spread_run(2, "missing.tns t.tns" + rest)).code == 0);
+  CHECK(with_launcher(box, spread_run(2, "missing.tns t.tns --write-result y.tns" + rest)).code ==
+        0);
   const Json records = Json::parse(box.read("r.json"))["results"];
   REQUIRE(records.size() == 2);
   CHECK(records[0] == first);

@@ -80,9 +80,12 @@ TEST_CASE("the last format runs on every thread count where it and the source do
 TEST_CASE("an earlier format that does not fit beside the source is skipped with its bytes") {
   const Sandbox box;
   write_large_matrix(box);
-  const Json records = results_within(box, "33M", "--threads 1 --variant rows,slim");
-  CHECK(has(records[0]["reason"], "the case needs 3"));
-  CHECK(records[1]["status"] == "ok");
+  const Json records = results_within(box, "33M", "--threads 1,2 --variant rows,slim");
+  REQUIRE(records.size() == 4);
+  for (const Json& record : records) {
+    CHECK((record["variant"] == "slim" ? record["status"] == "ok"
+                                       : has(record["reason"], "the case needs 3")));
+  }
 }
 
 }  // namespace spbench::test

@@ -10,6 +10,8 @@ namespace {
 /// A matrix below this share of the budget is not worth releasing.
 constexpr double share_that_matters = 1.0 / 64;
 
+double budget() { return static_cast<double>(memory::in_use() + memory::available()); }
+
 bool differ_only_in_threads(const Case& a, const Case& b) {
   const auto work = [](const Case& which) {
     const Problem& problem = which.problem;
@@ -44,9 +46,19 @@ std::optional<LastFormat> LastFormat::consider(Matrix& matrix, std::span<const C
         kernel.variant->serial ? 1 : std::max(problem.threads, other.problem.threads);
   }
   const double gain = static_cast<double>(matrix.entry_bytes()) - reference_bytes(matrix, problem);
-  const auto budget = static_cast<double>(memory::in_use() + memory::available());
-  if (gain < share_that_matters * budget) return std::nullopt;
+  if (gain < share_that_matters * budget()) return std::nullopt;
   return LastFormat(matrix, std::move(packing));
+}
+
+bool LastFormat::is_crowded(const Matrix& matrix) {
+  return static_cast<double>(matrix.entry_bytes()) > budget() / 4;
+}
+
+void LastFormat::bring_together(const std::vector<Case>& cases, std::vector<std::size_t>& order) {
+  if (order.empty()) return;
+  const Case& last = cases[order.back()];
+  std::stable_partition(order.begin(), order.end(),
+                        [&](std::size_t i) { return !differ_only_in_threads(cases[i], last); });
 }
 
 std::shared_ptr<PackedMatrix> LastFormat::packed_for(const Case& which, const Operand& operand,

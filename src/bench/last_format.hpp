@@ -16,6 +16,11 @@ class LastFormat {
   /// Empty unless that suits `cases`, which are all that remain, and gains memory that matters.
   static std::optional<LastFormat> consider(Matrix& matrix, std::span<const Case> cases);
 
+  /// True if other formats are unlikely to fit beside the matrix.
+  static bool is_crowded(const Matrix& matrix);
+  /// Moves those that could share the last case's packing to the end.
+  static void bring_together(const std::vector<Case>& cases, std::vector<std::size_t>& order);
+
   /// Packs on the first call. Throws as packing does.
   std::shared_ptr<PackedMatrix> packed_for(const Case& which, const Operand& operand,
                                            Binding binding);

@@ -102,6 +102,8 @@ void for_each_flattening(const std::string& path, const RunOptions& options, Obs
                       flattening.duplicates, observer);
     }
     blaming(path, [&] { replace_values(flat.matrix, flattening.values, options.seed); });
+    // What loading has freed would otherwise stay resident, outside the budget.
+    memory::trim();
     visit(flat);
   }
 }

@@ -18,7 +18,9 @@ class Rounds {
     const int rounds = bench_.options.rounds;
     std::size_t done = 0;
     for (int round = 0; round < rounds; ++round) {
-      const std::vector<std::size_t> order = round_order(cases_, round, bench_.options);
+      std::vector<std::size_t> order = round_order(cases_, round, bench_.options);
+      if (rounds == 1 && bench_.ranks().max(LastFormat::is_crowded(bench_.matrix) ? 1 : 0) == 1)
+        LastFormat::bring_together(cases_, order);
       std::vector<Case> in_turn;
       for (const std::size_t i : order) in_turn.push_back(cases_[i]);
       for (const std::size_t i : order) {

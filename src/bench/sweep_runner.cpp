@@ -130,8 +130,9 @@ bool SweepRunner::is_done(const PlannedCase& planned) const {
 }
 
 void SweepRunner::open_result_file() {
-  wants_result_ = !options_.result_file.empty();
-  if (wants_result_ && ranks_of(options_).is_first()) result_file_.emplace(options_.result_file);
+  const Ranks& ranks = ranks_of(options_);
+  if (!options_.result_file.empty() && ranks.is_first()) result_file_.emplace(options_.result_file);
+  wants_result_ = ranks.max(result_file_ ? 1 : 0) == 1;
 }
 
 void SweepRunner::start(bool is_one_of_several) {

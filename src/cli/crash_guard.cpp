@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
@@ -15,23 +16,40 @@ namespace {
 
 std::atomic<CrashGuard*> active_guard{nullptr};
 
+/// 0 stands for exit().
+constexpr std::array crashes{0, SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
+
+std::string describe_ending(int signal) {
+  if (signal == 0) return "it called exit()";
+  if (signal == SIGTERM) return "it crashed on another rank, or the job was cancelled";
+  return fmt::format("it crashed: {} (signal {})", strsignal(signal), signal);
+}
+
 }  // namespace
 
 CrashGuard::CrashGuard(ResultOutput& output, std::vector<Record> unsaved, const Record& at_risk)
-    : file_(output.file_for_ending()) {
+    : file_(&output.file_for_ending()) {
   Record& failed = unsaved.emplace_back(at_risk);
   failed.status = Status::failed;
-  for (const int signal : {0, SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP}) {
-    failed.reason = signal == 0
-                        ? "it called exit()"
-                        : fmt::format("it crashed: {} (signal {})", strsignal(signal), signal);
+  std::vector<int> signals(crashes.begin(), crashes.end());
+  if (at_risk.ranks > 1) signals.push_back(SIGTERM);
+  for (const int signal : signals) {
+    failed.reason = describe_ending(signal);
     endings_.push_back({signal,
                         output.ending_with(unsaved),
                         fmt::format("error: {}: failed: {}; no later case ran\n",
                                     printable(failed.name), *failed.reason),
                         {}});
   }
+  arm();
+}
 
+CrashGuard::CrashGuard() {
+  for (const int signal : crashes) endings_.push_back({signal, {}, {}, {}});
+  arm();
+}
+
+void CrashGuard::arm() {
   [[maybe_unused]] static const int registered = std::atexit([] { end_process(0); });
   active_guard = this;
   struct sigaction action {};
@@ -56,8 +74,8 @@ void CrashGuard::end_process(int signal) {
   static std::atomic_flag is_taken;
   while (is_taken.test_and_set()) pause();
   for (const Ending& ending : guard->endings_) {
-    if (ending.signal != signal) continue;
-    guard->file_.finish_from_signal_handler(ending.output);
+    if (ending.signal != signal || guard->file_ == nullptr) continue;
+    guard->file_->finish_from_signal_handler(ending.output);
     [[maybe_unused]] const ssize_t written =
         write(STDERR_FILENO, ending.message.data(), ending.message.size());
   }

@@ -15,6 +15,8 @@ class CrashGuard {
  public:
   /// `unsaved` go into the output before `at_risk`.
   CrashGuard(ResultOutput& output, std::vector<Record> unsaved, const Record& at_risk);
+  /// For a rank that prints nothing. Its exit makes the launcher end the first rank, which does.
+  CrashGuard();
   ~CrashGuard();
   CrashGuard(const CrashGuard&) = delete;
   CrashGuard& operator=(const CrashGuard&) = delete;
@@ -27,9 +29,10 @@ class CrashGuard {
     struct sigaction previous;
   };
 
+  void arm();
   static void end_process(int signal);
 
-  OutputFile& file_;
+  OutputFile* file_ = nullptr;
   std::vector<Ending> endings_;
 };
 

@@ -82,7 +82,9 @@ ExitCode dispatch(std::span<char*> arguments) {
 /// Starts MPI if the command asks for it, and returns false on the ranks that are not to print.
 bool takes_the_floor(std::span<char*> arguments) {
   const bool asks = arguments.size() > 2 && std::string_view(arguments[1]) == "run" &&
-                    std::ranges::count(arguments, std::string_view(mpi_flag)) > 0;
+                    std::ranges::any_of(arguments, [](std::string_view word) {
+                      return word.substr(0, word.find('=')) == mpi_flag;
+                    });
   if (!asks || Ranks::world().is_first()) return true;
   dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
   return false;

@@ -97,7 +97,7 @@ ExitCode execute(RunCommand run, std::vector<RunOptions> sweeps) {
   const EmitForm& form = choose_form(run);
   if (form.set_defaults != nullptr) std::ranges::for_each(batch.sweeps, form.set_defaults);
   if (!ranks_of(run.options).is_first()) {
-    Observer silent;
+    SilentReporter silent;
     if (!run.is_dry) run_batch(batch, silent);
     return ExitCode::done;
   }

@@ -102,7 +102,8 @@ void add_batch_options(CLI::App& command, RunCommand& run) {
   command.add_flag("--resume", run.resumes, "Keep the ok cases that -o has, and run the rest");
   add_value(command, "--shard", "I/N", "Run the I-th of N shares, from 1, into an -o of its own",
             [&](Text text) { run.shard = parse_shard(text); });
-  command.add_flag(mpi_flag, run.options.mpi, "Spread each tensor over the ranks of mpirun");
+  command.add_flag(mpi_flag, run.options.mpi, "Spread each tensor over the ranks of mpirun")
+      ->disable_flag_override();
   command.add_flag("--dry-run", run.is_dry, "Only list the cases that would run");
 }
 

@@ -49,4 +49,17 @@ class RunReporter : public Console {
   std::vector<std::string> noisy_cases_;
 };
 
+/// For the ranks after the first.
+class SilentReporter : public Observer {
+ public:
+  void on_foreign_code_start(const std::vector<Record>& /*unreported*/,
+                             const Record& /*at_risk*/) override {
+    crash_guard_.emplace();
+  }
+  void on_foreign_code_end() override { crash_guard_.reset(); }
+
+ private:
+  std::optional<CrashGuard> crash_guard_;
+};
+
 }  // namespace spbench::cli
