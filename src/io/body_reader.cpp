@@ -13,13 +13,16 @@ namespace spbench {
 namespace {
 
 /// Inflating is the critical path, and would stand still while a sleeper wakes, so waiting starts
-/// awake.
-std::unique_lock<std::mutex> take_turn(std::mutex& mutex) {
-  constexpr double patience_ms = 2;
-  for (const Stopwatch waited; waited.elapsed_ms() < patience_ms; std::this_thread::yield()) {
-    if (std::unique_lock lock(mutex, std::try_to_lock); lock) return lock;
-  }
-  return std::unique_lock(mutex);
+/// awake. Behind a slow source, which the thread's last wait shows, that would only burn a core.
+std::unique_lock<std::mutex> take_turn(std::mutex& mutex, double& last_wait_ms) {
+  constexpr double patience_ms = 0.5;
+  const Stopwatch waited;
+  std::unique_lock lock(mutex, std::defer_lock);
+  while (last_wait_ms < patience_ms && waited.elapsed_ms() < patience_ms && !lock.try_lock())
+    std::this_thread::yield();
+  if (!lock) lock.lock();
+  last_wait_ms = waited.elapsed_ms();
+  return lock;
 }
 
 /// One entry, at the largest index of each mode, shows the shape as well as all do.
@@ -77,8 +80,9 @@ class BodyReader {
   void parse_chunks() {
     EntryParser parser(header_);
     Chunk chunk;
+    double last_wait_ms = 0;
     while (!stopped_) {
-      std::unique_lock lock = take_turn(source_mutex_);
+      std::unique_lock lock = take_turn(source_mutex_, last_wait_ms);
       if (stopped_) break;
       const bool is_own =
           !shares_stream_ || (!has_fault_ && outcomes_.size() % ranks_.parts() == ranks_.part());
