@@ -14,7 +14,7 @@ namespace {
 
 /// A rank without a row still takes part in the exchange, but some libraries refuse its matrix.
 struct OwnCase {
-  OwnCase(const Case& which, const Matrix& matrix) : own(which) {
+  OwnCase(Case which, const Matrix& matrix) : own(std::move(which)) {
     if (matrix.rows.count > 0 || matrix.nnz() > 0) return;
     own.kernel = find_variant("reference");
     own.problem.threads = 1;

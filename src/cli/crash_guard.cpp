@@ -17,7 +17,7 @@ namespace {
 std::atomic<CrashGuard*> active_guard{nullptr};
 
 /// 0 stands for exit().
-constexpr std::array crashes{0, SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
+constexpr std::array fatal_signals{0, SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
 
 std::string describe_ending(int signal) {
   if (signal == 0) return "it called exit()";
@@ -31,7 +31,7 @@ CrashGuard::CrashGuard(ResultOutput& output, std::vector<Record> unsaved, const 
     : file_(&output.file_for_ending()) {
   Record& failed = unsaved.emplace_back(at_risk);
   failed.status = Status::failed;
-  std::vector<int> signals(crashes.begin(), crashes.end());
+  std::vector<int> signals(fatal_signals.begin(), crashes.end());
   if (at_risk.ranks > 1) signals.push_back(SIGTERM);
   for (const int signal : signals) {
     failed.reason = describe_ending(signal);
@@ -45,7 +45,7 @@ CrashGuard::CrashGuard(ResultOutput& output, std::vector<Record> unsaved, const 
 }
 
 CrashGuard::CrashGuard() {
-  for (const int signal : crashes) endings_.push_back({signal, {}, {}, {}});
+  for (const int signal : fatal_signals) endings_.push_back({signal, {}, {}, {}});
   arm();
 }
 
