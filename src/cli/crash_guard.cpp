@@ -31,7 +31,7 @@ CrashGuard::CrashGuard(ResultOutput& output, std::vector<Record> unsaved, const 
     : file_(&output.file_for_ending()) {
   Record& failed = unsaved.emplace_back(at_risk);
   failed.status = Status::failed;
-  std::vector<int> signals(fatal_signals.begin(), crashes.end());
+  std::vector<int> signals(fatal_signals.begin(), fatal_signals.end());
   if (at_risk.ranks > 1) signals.push_back(SIGTERM);
   for (const int signal : signals) {
     failed.reason = describe_ending(signal);
