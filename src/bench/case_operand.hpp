@@ -20,7 +20,6 @@ class CaseOperand {
   void clear(const Team& team);
   void store(const Team& team);
 
-  const OperandShape& shape() const { return shape_; }
   /// Row-major.
   const Bytes& plain() const { return plain_; }
   Bytes& plain() { return plain_; }

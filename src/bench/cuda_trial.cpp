@@ -50,9 +50,7 @@ class CudaTrial : public Trial {
     packed_->pack(team);
     executor_->upload_matrix();
     add_time(record.pack_ms, time.elapsed_ms());
-    record.index_bits = static_cast<int>(packed_->index_bits());
-    record.format_bytes = static_cast<Index>(packed_->bytes());
-    add_detail(packed_->detail());
+    describe(*packed_);
   }
 
   void set_operand(const Operand& source) {

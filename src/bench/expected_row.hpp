@@ -8,9 +8,6 @@
 
 namespace spbench {
 
-/// Stands for an error that no bound scales, in a form that JSON can carry.
-inline constexpr double unbounded = std::numeric_limits<double>::max();
-
 /// One element of the right answer, in few bytes, since all of them may have to be kept.
 template <class T>
 struct Expected {

@@ -189,8 +189,7 @@ class GcnTrial : public Trial {
     traffic.read.push_back(
         operand.bytes.span().first(std::min(operand.rows, source.nnz()) * problem.row_bytes()));
     traffic.written.push_back(result.bytes.span());
-    return {Step::sparse, call, check, traffic,
-            2 * static_cast<double>(source.nnz()) * static_cast<double>(problem.k)};
+    return {Step::sparse, call, check, traffic, product_operations(source, problem)};
   }
 
   std::vector<Stage> list_stages() {

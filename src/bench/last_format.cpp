@@ -38,7 +38,7 @@ std::optional<LastFormat> LastFormat::consider(Matrix& matrix, std::span<const C
   const Kernel& kernel = packing.kernel;
   const Problem& problem = packing.problem;
   if (!kernel.format->can_replace_matrix || kernel.device != Device::cpu ||
-      packing.reorder != Reorder::none || (problem.op != Op::spmv && problem.op != Op::spmm))
+      packing.reorder != Reorder::none || !is_matrix_product(problem.op))
     return std::nullopt;
   for (const Case& other : cases) {
     if (!differ_only_in_threads(other, packing)) return std::nullopt;

@@ -23,7 +23,8 @@ class SideFinder {
     if (!is_compacted_) return;
     axis.read_logical({0, axis.count}, logical_);
     by_logical_ = in_order(axis.count);
-    if (!std::ranges::is_sorted(logical_)) std::ranges::sort(by_logical_, {}, logical_of());
+    if (std::ranges::is_sorted(logical_)) return;
+    std::ranges::sort(by_logical_, {}, [&](Index stored) { return logical_[stored]; });
   }
 
   /// `nowhere` if it is compacted away.
@@ -32,15 +33,12 @@ class SideFinder {
     for (std::size_t mode = 0; mode < sizes_.size(); ++mode)
       index = index * sizes_[mode] + entries.coordinates[first_mode_ + mode][i];
     if (!is_compacted_) return index;
-    const auto found = std::ranges::lower_bound(by_logical_, index, {}, logical_of());
+    const auto found = std::ranges::lower_bound(by_logical_, index, {},
+                                                [&](Index stored) { return logical_[stored]; });
     return found != by_logical_.end() && logical_[*found] == index ? *found : nowhere;
   }
 
  private:
-  std::function<Index(Index)> logical_of() const {
-    return [this](Index stored) { return logical_[stored]; };
-  }
-
   bool is_compacted_;
   Sizes sizes_;
   std::size_t first_mode_;

@@ -20,7 +20,8 @@ Reorderings::Reordered Reorderings::get(const Matrix& source, Reorder method) {
     matrix_ = reordering.apply();
     const double ms = time.elapsed_ms();
     // The kernels are checked against this matrix, so it must be checked against the source.
-    if (fingerprint(matrix_) != fingerprint(source))
+    if (found_.empty()) source_fingerprint_ = fingerprint(source);
+    if (fingerprint(matrix_) != source_fingerprint_)
       throw KernelError("the reordered matrix does not have the tensor's entries");
     found_.emplace(method, Found{std::move(reordering), ms});
   } else if (method != applied_) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <string>
 
 #include "order/reorder.hpp"
 
@@ -24,6 +25,7 @@ class Reorderings {
   };
 
   std::map<Reorder, Found> found_;
+  std::string source_fingerprint_;
   Reorder applied_ = Reorder::none;
   Matrix matrix_;
 };

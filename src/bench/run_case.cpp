@@ -29,8 +29,7 @@ void refuse_if_unfit(const Case& which, const Compiler& compiler) {
 }
 
 void refuse_if_it_cannot_spread(const Case& which) {
-  if (which.problem.op != Op::spmv && which.problem.op != Op::spmm)
-    throw Unsupported("--mpi runs spmv and spmm only");
+  if (!is_matrix_product(which.problem.op)) throw Unsupported("--mpi runs spmv and spmm only");
   if (which.kernel.device != Device::cpu) throw Unsupported("--mpi runs on CPUs only");
   if (which.reorder != Reorder::none) throw Unsupported("--mpi does not reorder");
 }

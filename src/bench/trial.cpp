@@ -32,11 +32,14 @@ void Trial::pack(LoadedKernel& kernel, const Matrix& source,
   describe(kernel);
 }
 
-void Trial::describe(const LoadedKernel& kernel) {
-  const PackedMatrix& packed = *kernel.packed;
+void Trial::describe(const PackedMatrix& packed, const std::string& detail_prefix) {
   record.index_bits = static_cast<int>(packed.index_bits());
   record.format_bytes = record.format_bytes.value_or(0) + static_cast<Index>(packed.bytes());
-  add_detail(packed.detail(), kernel.detail_prefix);
+  add_detail(packed.detail(), detail_prefix);
+}
+
+void Trial::describe(const LoadedKernel& kernel) {
+  describe(*kernel.packed, kernel.detail_prefix);
   if (variant.copies_operand(kernel.which.problem)) add_detail("operand=copied");
 }
 

@@ -42,6 +42,8 @@ class Trial {
   void pack(LoadedKernel& kernel, const Matrix& source,
             const std::function<void(const PackedMatrix&, double bytes)>& require_room);
   /// Adds a packed matrix's size and choices to the record.
+  void describe(const PackedMatrix& packed, const std::string& detail_prefix = "");
+  /// Also says whether the CPU kernel gets a copy of the operand.
   void describe(const LoadedKernel& kernel);
   void compile(LoadedKernel& kernel);
   void assemble(LoadedKernel& kernel, Bytes& operand, Bytes& result);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <optional>
 
 #include "core/index.hpp"
@@ -9,6 +10,9 @@ namespace spbench {
 
 /// From here on a double skips integers.
 inline constexpr double exact_integer_limit = 0x1p53;
+
+/// Stands for an error that no bound scales, in a form that JSON can carry.
+inline constexpr double unbounded = std::numeric_limits<double>::max();
 
 /// A batch of values as a file gives them: a double each, and a second where one is not enough.
 struct Numbers {

@@ -38,7 +38,7 @@ struct Variant {
   Device device = Device::cpu;
 
   bool can_do(Op op) const {
-    if (device == Device::cuda) return op == Op::spmv || op == Op::spmm;
+    if (device == Device::cuda) return is_matrix_product(op);
     return op == Op::mul ? plan_mul != nullptr : op != Op::spmv || !splits_dense_columns;
   }
   const Planner& planner_for(Op op) const { return op == Op::mul ? plan_mul : plan; }

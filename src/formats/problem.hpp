@@ -6,14 +6,12 @@
 #include <vector>
 
 #include "core/dtype.hpp"
+#include "core/ops.hpp"
 #include "core/topology.hpp"
 #include "core/unsupported.hpp"
 #include "tensor/matrix.hpp"
 
 namespace spbench {
-
-/// True for the operations that `--k` gives a width.
-constexpr bool has_width(Op op) { return op == Op::spmm || op == Op::gcn; }
 
 /// All that packing knows of a case. The operand's values are no part of it.
 struct Problem {

@@ -5,12 +5,11 @@
 #include <limits>
 
 #include "core/hash.hpp"
+#include "core/numbers.hpp"
 #include "core/parallel.hpp"
 
 namespace spbench::gcn {
 namespace {
-
-constexpr double past_any_bound = std::numeric_limits<double>::max();
 
 /// Sums, and what they would be if no term were negative.
 struct Sums {
@@ -43,7 +42,7 @@ double worst_share(std::span<const double> found, const Sums& expected, Index ro
       throw Unsupported("the layer's sums could overflow; --values ones runs the pattern alone");
     const double share = std::abs(found[i] - expected.values[i]) /
                          (2 * relative * expected.magnitudes[i] + underflow);
-    worst = share < past_any_bound ? std::max(worst, share) : past_any_bound;
+    worst = share < unbounded ? std::max(worst, share) : unbounded;
   }
   return worst;
 }
@@ -88,7 +87,7 @@ double exact_error(View<T> found, Expected expected) {
       if (got != want && !(std::isnan(got) && std::isnan(want))) differs = true;
     });
   });
-  return differs ? past_any_bound : 0;
+  return differs ? unbounded : 0;
 }
 
 }  // namespace
@@ -119,7 +118,7 @@ void LayerCheck<T>::remember_output() {
 template <class T>
 double LayerCheck<T>::look_up() {
   for (Index row = 0; row < layer_.size; ++row) {
-    if (layer_.labels[row] != layer_.all_labels[layer_.sample[row]]) return past_any_bound;
+    if (layer_.labels[row] != layer_.all_labels[layer_.sample[row]]) return unbounded;
   }
   const View<T> all = layer_.all_features.view();
   return exact_error(layer_.features.view(),

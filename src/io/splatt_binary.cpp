@@ -6,7 +6,6 @@
 #include <bit>
 #include <cmath>
 
-#include "core/parallel.hpp"
 #include "core/text.hpp"
 #include "io/bad_input.hpp"
 #include "io/header.hpp"
@@ -129,17 +128,15 @@ LoadedTensor read_splatt_binary(PeekableSource& source, const ReadSettings& sett
                                counted(count, "entry", "entries")));
   }
 
-  LoadedTensor loaded{{sizes, {}}, Dialect::splatt, true, {}};
-  if (!all_finite) loaded.remarks.push_back(not_finite_note(0));
-  loaded.tensor.blocks.resize(values.pieces().size());
-  for (Index i = 0; i < values.pieces().size(); ++i) loaded.block_places.push_back(own.begin + i);
-  parallel_ranges(values.size(), piece_size, [&](Range range) {
-    Entries entries(order);
+  const auto read = [&](Range range, Entries& entries) {
     for (std::size_t mode = 0; mode < order; ++mode)
       modes[mode].read(range, entries.coordinates[mode]);
     values.read(range, entries.values);
-    loaded.tensor.blocks[range.begin / piece_size] = tensor_block(entries);
-  });
+  };
+  LoadedTensor loaded{gather_tensor(sizes, false, values.size(), read), Dialect::splatt, true, {}};
+  if (!all_finite) loaded.remarks.push_back(not_finite_note(0));
+  for (Index i = 0; i < loaded.tensor.blocks.size(); ++i)
+    loaded.block_places.push_back(own.begin + i);
   return loaded;
 }
 

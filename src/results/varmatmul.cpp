@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "core/ops.hpp"
 #include "results/csv.hpp"
 #include "results/ranking.hpp"
 
@@ -87,9 +88,8 @@ std::unique_ptr<Emitter> make_varmatmul_emitter(const EmitSettings& /*settings*/
 }
 
 void set_varmatmul_defaults(RunOptions& options) {
-  const auto is_other = [](Op op) { return op != Op::spmv && op != Op::spmm; };
-  if (std::ranges::any_of(options.ops, is_other) || options.broadcast != Broadcast::none ||
-      options.vertices)
+  if (!std::ranges::all_of(options.ops, is_matrix_product) ||
+      options.broadcast != Broadcast::none || options.vertices)
     throw InputError("--emit varmatmul has columns for spmv and spmm only");
   const bool names_other_format =
       options.format_parameters.size() > options.format_parameters.count("levels");
