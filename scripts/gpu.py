@@ -7,7 +7,7 @@
   gpu.py sanitize        the same under each of compute-sanitizer's tools
   gpu.py race FOLDER     time the FROSTT set against cuSPARSE, with a cold L2
 
-Arguments that this script does not know go to race.py.
+Arguments that this script does not know go to race.py, and must follow FOLDER.
 """
 
 import argparse
@@ -80,6 +80,8 @@ def sweep(program: list[str]) -> bool:
             output.write_text("")
             done = subprocess.run([*command, *setting.split()], check=False, capture_output=True)
             records = [json.loads(line) for line in output.read_text().splitlines()]
+            if records and all(record["status"] == "skipped" for record in records):
+                raise SystemExit(f"every case was skipped: {records[0]['reason']}")
             faults = [
                 f"  {record['name']}: {record['status']}: {record['reason']}"
                 for record in records
@@ -153,7 +155,7 @@ def main() -> None:
     parser.add_argument("--without-toolkit", action="store_true", help="the machine has its own")
     parser.add_argument("--standin", metavar="PROGRAM", help="as for race.py; a bundle keeps it")
     parser.set_defaults(standin=shutil.which("standin", path=HERE))
-    args, extra = parser.parse_known_args()
+    args, extra = parser.parse_known_intermixed_args()
     if args.folder is None and args.action in ("bundle", "all", "race"):
         parser.error(f"{args.action} needs a FOLDER")
     if extra and args.action not in ("all", "race"):

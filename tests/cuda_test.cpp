@@ -2,6 +2,7 @@
 // runs them.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 
 #include "cuda/executor.hpp"
@@ -33,6 +34,11 @@ Json emulated_run(const std::string& arguments, const std::string& settings = ""
           .out);
 }
 
+std::string gpu_script(const std::string& arguments) {
+  return fmt::format("python3 '{}/scripts/gpu.py' {} --spbench \"$program\"",
+                     source_folder().string(), arguments);
+}
+
 std::string planned_names(const std::string& arguments) {
   return Sandbox().run("t.tns --dry-run " + arguments).out;
 }
@@ -50,6 +56,23 @@ TEST_CASE("without a GPU its cases are skipped with the reason, and the CPU's st
   CHECK(records[0]["status"] == "ok");
   CHECK(records[1]["status"] == "skipped");
   CHECK(records[1]["device"] == "cuda");
+}
+
+TEST_CASE("the GPU script says once that there is no GPU") {
+  const Outcome outcome = Sandbox().shell("export CUDA_VISIBLE_DEVICES=; " + gpu_script("all out"));
+  CHECK(outcome.code == 1);
+  CHECK(outcome.out.empty());
+  CHECK(outcome.err.starts_with("every case was skipped: "));
+  CHECK(std::ranges::count(outcome.err, '\n') == 1);
+}
+
+TEST_CASE("a bundle's program starts, whichever side of the folder a flag is on") {
+  for (const char* arguments : {"bundle --without-toolkit b", "bundle b --without-toolkit"}) {
+    const Outcome outcome =
+        Sandbox().shell(gpu_script(arguments) + " && LD_LIBRARY_PATH=b/lib b/spbench --version");
+    INFO(outcome.err);
+    CHECK(outcome.code == 0);
+  }
 }
 
 TEST_CASE("the device is an axis, and a kernel on the GPU has one case whatever the threads") {
@@ -94,9 +117,7 @@ TEST_CASE("NVRTC compiles every kernel") {
 
 TEST_CASE("every kernel is right on the emulator") {
   if (!has_toolkit()) return;
-  const Outcome sweep =
-      emulated(Sandbox(), fmt::format("python3 '{}/scripts/gpu.py' sweep --spbench \"$program\"",
-                                      source_folder().string()));
+  const Outcome sweep = emulated(Sandbox(), gpu_script("sweep"));
   INFO(sweep.out << sweep.err);
   CHECK(sweep.code == 0);
   CHECK(has(sweep.out, "passed: 30 cases with --k 16"));
