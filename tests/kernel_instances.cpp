@@ -42,9 +42,9 @@ using AdjointSpmm = Product<Complex<float>, 3, true, true, true>;
     SlimSpmv<Product<float, 1>, U8, TabledValues<float, U16>, false, false, false, false,
              false>::phases,
     SlimPanels<RealSpmm, SlimSpmm<RealSpmm, U32, ConstantValues<float>, false, true, true>>::phases,
-    Mul<RealSpmv, U32, true, MulOperand::full, false, true, true>::phases,
-    Mul<RealSpmv, U64, false, MulOperand::row, false, false, false>::phases,
-    Mul<AdjointSpmm, U32, true, MulOperand::column, true, false, false>::phases,
+    Mul<RealSpmv, U32, true, MulOperand::full, false, true, true, 64>::phases,
+    Mul<RealSpmv, U64, false, MulOperand::row, false, false, false, 64>::phases,
+    Mul<AdjointSpmm, U32, true, MulOperand::column, true, false, false, 2>::phases,
 };
 
 template struct Levels<RealSpmv, U32, 1>;

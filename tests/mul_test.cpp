@@ -78,6 +78,21 @@ TEST_CASE("mul is right in every vector width, by columns, and with more threads
   }
 }
 
+TEST_CASE("a column scales the few long rows among many short ones") {
+  const Compiler compiler(test_compiler("-O0"));
+  const Value complex = [](Random& r) { return fmt::format("{} {}", r.real(), r.real()); };
+  for (const Dtype dtype : {Dtype::f64, Dtype::i16, Dtype::c64}) {
+    for (const Index lengths : {Index{2}, Index{4}}) {
+      const Matrix matrix = random_matrix(
+          2000, 700, [=](Random& r, Index row) { return row == 90 ? 600 : r.below(lengths); },
+          is_complex(dtype) ? complex : small_count);
+      Problem problem{.op = Op::mul, .dtype = dtype, .threads = 3};
+      problem.broadcast = Broadcast::column;
+      run_mul_kernels(matrix, problem, compiler);
+    }
+  }
+}
+
 TEST_CASE("a vector scales every row, or every column, and the pattern stays") {
   CHECK(mul_result("--broadcast row --x row") == "1 1 20\n1 3 120\n2 2 -20\n");
   CHECK(mul_result("--broadcast col --x column") == "1 1 20\n1 3 40\n2 2 -20\n");

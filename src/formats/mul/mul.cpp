@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <bit>
+
 #include "formats/built_in.hpp"
 #include "formats/mul/mul.kernel.hpp"
 
@@ -70,8 +73,9 @@ class PackedForMul : public PackedTriplet {
                         : broadcast == Broadcast::row ? "row"
                                                       : "column";
     return {{"formats/mul/mul.kernel.hpp"},
-            fmt::format("Mul<Case, U{}, {}, MulOperand::{}, {}, {}, {}>", index_bits(),
-                        has_offsets_, shape, facts_.operand_is_conjugated, streams_, prefetches())};
+            fmt::format("Mul<Case, U{}, {}, MulOperand::{}, {}, {}, {}, {}>", index_bits(),
+                        has_offsets_, shape, facts_.operand_is_conjugated, streams_, prefetches(),
+                        reach())};
   }
 
  private:
@@ -81,6 +85,14 @@ class PackedForMul : public PackedTriplet {
     return !is_reference_ && problem().broadcast != Broadcast::column &&
            elements * static_cast<double>(problem().element_bytes()) >
                static_cast<double>(2 * problem().cache(2));
+  }
+
+  /// About twice the mean row length. A full operand waits for memory, and gains nothing from it.
+  Index reach() const {
+    constexpr Index longest = 64;
+    if (!has_offsets_ || problem().broadcast != Broadcast::column) return longest;
+    const Index mean = divide_up(matrix().nnz(), std::max<Index>(matrix().rows.count, 1));
+    return std::min(std::bit_ceil(2 * mean), longest);
   }
 
   bool has_offsets_;

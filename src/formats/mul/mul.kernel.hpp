@@ -16,9 +16,10 @@ struct MulSteps {
   Size column;
 };
 
-/// With `HasOffsets` the matrix is CSR, and otherwise COO.
+/// With `HasOffsets` the matrix is CSR, and otherwise COO. `Reach`, a power of two, is the
+/// most entries of a row that are spread at once.
 template <class P, class Index, bool HasOffsets, MulOperand Shape, bool Conjugated, bool Streaming,
-          bool Prefetching>
+          bool Prefetching, Size Reach>
 class Mul {
   using T = typename P::T;
   static constexpr int width = lanes<T>;
@@ -80,7 +81,8 @@ class Mul {
   /// Sets `target[i]` to `of_row` of the row of entry `first + i`, and may write two vectors more.
   template <class Item, class OfRow>
   [[gnu::always_inline]] void spread(Size first, Size end, Item* target, OfRow of_row) {
-    constexpr Size stride = lanes<Item>;
+    // Wider stores than a row needs would straddle cache lines for nothing.
+    constexpr Size stride = smaller(lanes<Item>, Reach);
     const Index* offsets = matrix_.rows;
     Size row = row_;
     for (Size next = 0;; ++row) {
@@ -89,8 +91,11 @@ class Mul {
       const Size stop = smaller(offsets[row + 1], end) - first;
       do {
         store<false>(target + next, same);
-        store<false>(target + next + stride, same);
-        next += 2 * stride;
+        next += stride;
+        if constexpr (stride < Reach) {
+          store<false>(target + next, same);
+          next += stride;
+        }
       } while (next < stop);
       if (stop == end - first) break;
       next = stop;
