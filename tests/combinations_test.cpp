@@ -1,7 +1,5 @@
 // The whole product of types, layouts and transposes, on one small matrix and unoptimised. The
 // sweeps in spmv_test.cpp and spmm_test.cpp take some of them through hard matrices.
-#include <fmt/format.h>
-
 #include "core/choices.hpp"
 #include "support/build_facts.hpp"
 #include "support/cases.hpp"
@@ -11,9 +9,8 @@ namespace spbench::test {
 namespace {
 
 Matrix small_matrix(Dtype dtype, bool transpose) {
-  const Value complex = [](Random& r) { return fmt::format("{} {}", r.real(), r.real()); };
   return random_matrix(21, 21, [](Random& r, Index) { return r.below(9); },
-                       is_complex(dtype) ? complex : small_count, {},
+                       is_complex(dtype) ? random_complex : small_count, {},
                        {.modes = {}, .column_modes = {}, .transpose = transpose});
 }
 

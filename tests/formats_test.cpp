@@ -210,14 +210,13 @@ TEST_CASE("slim cuts long rows into panels when the operand outgrows the cache")
   const Rule length = [](Random& r, Index row) {
     return row % 9 == 0 ? 0 : row == 5 ? 1900 : r.below(600);
   };
-  const Value complex = [](Random& r) { return fmt::format("{} {}", r.real(), r.real()); };
   const Matrix counts = random_matrix(60, 2000, length, small_count);
   CHECK(slim_detail(counts, Dtype::f64, 1, {64, 4096, 1 << 30}) == "values=u8 columns=u8 panels=8");
   CHECK(slim_detail(counts, Dtype::f64, 8, {64, 32768, 64}) == "values=u8 columns=u8 panels=8");
   Case which = case_of(find_variant("slim"), Dtype::c64, 4, 3);
   which.problem.cache_bytes = {64, 16384, 64};
   which.problem.layout = Layout::column;
-  CHECK(has(detail_on(random_matrix(60, 2000, length, complex), which), "panels=8"));
+  CHECK(has(detail_on(random_matrix(60, 2000, length, random_complex), which), "panels=8"));
 }
 
 TEST_CASE("the variants cut the work as they claim") {

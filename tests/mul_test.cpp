@@ -12,14 +12,13 @@ namespace {
 
 /// Its rows end inside, at and far beyond the kernel's blocks.
 Matrix ragged_matrix(Dtype dtype) {
-  const Value complex = [](Random& r) { return fmt::format("{} {}", r.real(), r.real()); };
   return random_matrix(
       700, 1301,
       [](Random& r, Index row) {
         if (row < 2) return Index{512};
         return row == 90 ? 1250 : row > 680 || r.below(2) == 0 ? 0 : r.below(7);
       },
-      is_complex(dtype) ? complex : small_count);
+      is_complex(dtype) ? random_complex : small_count);
 }
 
 void run_mul_kernels(const Matrix& matrix, const Problem& problem, const Compiler& compiler) {
@@ -80,12 +79,11 @@ TEST_CASE("mul is right in every vector width, by columns, and with more threads
 
 TEST_CASE("a column scales the few long rows among many short ones") {
   const Compiler compiler(test_compiler("-O0"));
-  const Value complex = [](Random& r) { return fmt::format("{} {}", r.real(), r.real()); };
   for (const Dtype dtype : {Dtype::f64, Dtype::i16, Dtype::c64}) {
     for (const Index lengths : {Index{2}, Index{4}}) {
       const Matrix matrix = random_matrix(
           2000, 700, [=](Random& r, Index row) { return row == 90 ? 600 : r.below(lengths); },
-          is_complex(dtype) ? complex : small_count);
+          is_complex(dtype) ? random_complex : small_count);
       Problem problem{.op = Op::mul, .dtype = dtype, .threads = 3};
       problem.broadcast = Broadcast::column;
       run_mul_kernels(matrix, problem, compiler);

@@ -48,6 +48,10 @@ Matrix random_matrix(Index rows, Index columns, const Rule& length, const Value&
 
 std::string small_count(Random& random) { return std::to_string(1 + random.below(9)); }
 
+std::string random_complex(Random& random) {
+  return fmt::format("{} {}", random.real(), random.real());
+}
+
 Case case_of(const Kernel& kernel, Dtype dtype, Index k, int threads) {
   return {kernel,
           {.op = k == 1 && kernel.variant->can_do(Op::spmv) ? Op::spmv : Op::spmm,

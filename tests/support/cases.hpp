@@ -17,6 +17,7 @@ Matrix random_matrix(Index rows, Index columns, const Rule& length, const Value&
                      const Rule& column = {}, const FlattenOptions& options = {});
 
 std::string small_count(Random& random);
+std::string random_complex(Random& random);
 
 Case case_of(const Kernel& kernel, Dtype dtype, Index k, int threads);
 

@@ -12,7 +12,7 @@ namespace {
 
 /// Integers are large enough for their products to wrap.
 Value values_for(Dtype dtype) {
-  if (is_complex(dtype)) return [](Random& r) { return fmt::format("{} {}", r.real(), r.real()); };
+  if (is_complex(dtype)) return random_complex;
   if (!is_integer(dtype)) return small_count;
   return [bits = 8 * element_bytes(dtype)](Random& r) {
     return std::to_string(static_cast<std::int64_t>(r.below(UINT64_MAX)) >> (64 - bits));
