@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <utility>
 
 #include "bench/sampling.hpp"
 #include "formats/kernel/triplet.hpp"

@@ -1,5 +1,6 @@
 # The one part that links MPI. It stays out of the Debian package, which would depend on that.
-if(NOT SPBENCH_MPI OR NOT TARGET MPI::MPI_CXX)
+# FindMPI defines its target even when it finds nothing, so the target proves nothing.
+if(NOT SPBENCH_MPI OR NOT MPI_CXX_FOUND)
   file(REMOVE "${PROJECT_BINARY_DIR}/${module_folder}/mpi.so")
   return()
 endif()
