@@ -7,7 +7,7 @@ foreach(path IN LISTS FILES)
 endforeach()
 file(WRITE "${OUTPUT}" "#include <map>
 
-#include \"core/embedded.hpp\"
+#include \"base/embedded.hpp\"
 
 const std::map<std::string_view, std::string_view>& spbench::embedded_files() {
   static const std::map<std::string_view, std::string_view> files{

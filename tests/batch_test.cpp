@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "bench/shards.hpp"
+#include "plan/shards.hpp"
 #include "results/saved_results.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"

@@ -1,17 +1,17 @@
-#include "bench/check.hpp"
+#include "check/check.hpp"
 
 #include <fmt/format.h>
 
 #include <cmath>
 #include <utility>
 
-#include "bench/sampling.hpp"
-#include "formats/kernel/triplet.hpp"
 #include "formats/triplet.hpp"
+#include "kernel/triplet.hpp"
 #include "results/statistics.hpp"
 #include "support/cases.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
+#include "timing/sampling.hpp"
 
 namespace spbench::test {
 namespace {

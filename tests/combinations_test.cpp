@@ -1,6 +1,6 @@
 // The whole product of types, layouts and transposes, on one small matrix and unoptimised. The
 // sweeps in spmv_test.cpp and spmm_test.cpp take some of them through hard matrices.
-#include "core/choices.hpp"
+#include "base/choices.hpp"
 #include "support/build_facts.hpp"
 #include "support/cases.hpp"
 #include "support/catch.hpp"

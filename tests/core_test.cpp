@@ -1,14 +1,14 @@
 #include <filesystem>
 
-#include "core/memory.hpp"
-#include "core/output_file.hpp"
-#include "core/parallel.hpp"
-#include "core/system_memory.hpp"
-#include "core/team.hpp"
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "jit/cache.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
+#include "system/memory.hpp"
+#include "system/output_file.hpp"
+#include "system/parallel.hpp"
+#include "system/system_memory.hpp"
+#include "system/team.hpp"
 
 namespace spbench::test {
 

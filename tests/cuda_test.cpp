@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "cuda/executor.hpp"
-#include "cuda/variants.hpp"
+#include "backends/cuda/executor.hpp"
+#include "backends/cuda/variants.hpp"
 #include "formats/kernel_source.hpp"
 #include "results/json_value.hpp"
 #include "support/build_facts.hpp"
@@ -102,7 +102,7 @@ TEST_CASE("NVRTC compiles every kernel") {
       {.op = Op::spmv, .dtype = Dtype::f32, .index_width = IndexWidth::bits64},
       {.op = Op::spmm, .k = 16},
       {.op = Op::spmm, .dtype = Dtype::f32, .k = 70, .layout = Layout::column}};
-  std::set<std::string> sources{paste_headers({"cuda/stream.kernel.hpp"})};
+  std::set<std::string> sources{paste_headers({"backends/cuda/stream.kernel.hpp"})};
   for (const Kernel& kernel : cuda::all_kernels()) {
     for (const Matrix& matrix : matrices) {
       for (const Problem& problem : problems)

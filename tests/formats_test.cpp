@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "bench/case_operand.hpp"
+#include "dense/dense_operand.hpp"
 #include "support/cases.hpp"
 #include "support/catch.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "gcn/layer_check.hpp"
-#include "gcn/transposer.hpp"
+#include "ops/gcn/layer_check.hpp"
+#include "ops/gcn/transposer.hpp"
 #include "results/json_value.hpp"
 #include "support/cases.hpp"
 #include "support/catch.hpp"

@@ -9,13 +9,13 @@
 #include "formats/csr/rows.kernel.hpp"
 #include "formats/dia/dia.kernel.hpp"
 #include "formats/ell/ell.kernel.hpp"
-#include "formats/kernel/operand_copy.hpp"
 #include "formats/levels/levels.kernel.hpp"
-#include "formats/mul/mul.kernel.hpp"
 #include "formats/sell/sell.kernel.hpp"
 #include "formats/slim/panels.kernel.hpp"
 #include "formats/slim/spmm.kernel.hpp"
 #include "formats/slim/spmv.kernel.hpp"
+#include "kernel/operand_copy.hpp"
+#include "ops/mul/mul.kernel.hpp"
 
 namespace spbench::kernel {
 

@@ -4,13 +4,13 @@
 #include <cstdlib>
 #include <sstream>
 
-#include "core/process.hpp"
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "results/json_value.hpp"
 #include "support/build_facts.hpp"
 #include "support/cases.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
+#include "system/process.hpp"
 
 namespace spbench::test {
 namespace {

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "core/choices.hpp"
+#include "base/choices.hpp"
 #include "results/json_value.hpp"
 #include "support/build_facts.hpp"
 #include "support/cases.hpp"

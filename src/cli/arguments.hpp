@@ -10,8 +10,8 @@
 #include <string>
 #include <vector>
 
-#include "core/choices.hpp"
-#include "core/text.hpp"
+#include "base/choices.hpp"
+#include "base/text.hpp"
 #include "spbench/error.hpp"
 
 namespace spbench::cli {

@@ -2,8 +2,8 @@
 
 #include "cli/arguments.hpp"
 #include "cli/judge_command.hpp"
-#include "core/output_file.hpp"
 #include "results/saved_results.hpp"
+#include "system/output_file.hpp"
 
 namespace spbench::cli {
 namespace {

@@ -9,8 +9,8 @@
 #include <cstdlib>
 #include <sstream>
 
-#include "core/output_file.hpp"
-#include "core/text.hpp"
+#include "base/text.hpp"
+#include "system/output_file.hpp"
 
 namespace spbench::cli {
 namespace {

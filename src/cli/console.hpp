@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/stopwatch.hpp"
+#include "base/stopwatch.hpp"
 #include "spbench/observer.hpp"
 
 namespace spbench::cli {

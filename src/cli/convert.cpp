@@ -1,4 +1,4 @@
-#include "bench/convert.hpp"
+#include "tools/convert.hpp"
 
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"

@@ -8,8 +8,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "base/text.hpp"
 #include "cli/exit_code.hpp"
-#include "core/text.hpp"
 
 namespace spbench::cli {
 namespace {

@@ -3,8 +3,8 @@
 
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
-#include "core/output_file.hpp"
 #include "spbench/run.hpp"
+#include "system/output_file.hpp"
 
 namespace spbench::cli {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "cli/arguments.hpp"
 #include "cli/judge_command.hpp"
-#include "core/output_file.hpp"
 #include "judge/gated_command.hpp"
+#include "system/output_file.hpp"
 
 namespace spbench::cli {
 namespace {

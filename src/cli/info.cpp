@@ -1,10 +1,10 @@
-#include "bench/case_name.hpp"
-#include "bench/load.hpp"
-#include "bench/validate.hpp"
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
 #include "cli/info_report.hpp"
 #include "cli/shared_options.hpp"
+#include "input/load.hpp"
+#include "plan/case_name.hpp"
+#include "plan/validate.hpp"
 
 namespace spbench::cli {
 namespace {

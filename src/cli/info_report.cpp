@@ -5,8 +5,8 @@
 
 #include <cmath>
 
-#include "core/choices.hpp"
-#include "core/text.hpp"
+#include "base/choices.hpp"
+#include "base/text.hpp"
 #include "results/grid.hpp"
 #include "results/json_value.hpp"
 

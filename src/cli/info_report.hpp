@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "bench/tensor_info.hpp"
+#include "tools/tensor_info.hpp"
 
 namespace spbench::cli {
 

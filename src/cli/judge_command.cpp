@@ -7,9 +7,9 @@
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
 #include "cli/shared_options.hpp"
-#include "core/output_file.hpp"
 #include "judge/judgement_text.hpp"
 #include "results/emitter.hpp"
+#include "system/output_file.hpp"
 
 namespace spbench::cli {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <functional>
 
+#include "base/choices.hpp"
 #include "cli/commands.hpp"
-#include "core/choices.hpp"
 #include "judge/judgement.hpp"
 #include "spbench/observer.hpp"
 

@@ -9,12 +9,12 @@
 #include <span>
 #include <sstream>
 
+#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/run_options.hpp"
-#include "core/ranks.hpp"
-#include "core/text.hpp"
 #include "spbench/run.hpp"
+#include "system/ranks.hpp"
 
 namespace spbench::cli {
 namespace {

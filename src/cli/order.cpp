@@ -1,14 +1,14 @@
-#include "bench/case_name.hpp"
-#include "bench/load.hpp"
-#include "bench/validate.hpp"
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
 #include "cli/shared_options.hpp"
-#include "core/team.hpp"
+#include "input/load.hpp"
 #include "order/orderings.hpp"
+#include "plan/case_name.hpp"
+#include "plan/validate.hpp"
 #include "results/grid.hpp"
 #include "results/json_value.hpp"
 #include "results/ranking.hpp"
+#include "system/team.hpp"
 
 namespace spbench::order {
 

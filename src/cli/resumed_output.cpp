@@ -5,8 +5,8 @@
 
 #include <filesystem>
 
-#include "core/file_lock.hpp"
-#include "core/text.hpp"
+#include "base/text.hpp"
+#include "system/file_lock.hpp"
 
 namespace spbench::cli {
 namespace {

@@ -3,9 +3,9 @@
 #include <memory>
 #include <string>
 
-#include "core/descriptor.hpp"
 #include "results/emitter.hpp"
 #include "results/saved_results.hpp"
+#include "system/descriptor.hpp"
 
 namespace spbench::cli {
 

@@ -4,15 +4,15 @@
 
 #include <filesystem>
 
-#include "bench/validate.hpp"
+#include "backends/plugin/user_plugin.hpp"
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
 #include "cli/resumed_output.hpp"
 #include "cli/run_config.hpp"
 #include "cli/run_reporter.hpp"
-#include "core/ranks.hpp"
-#include "formats/plugin/user_plugin.hpp"
 #include "io/file_names.hpp"
+#include "plan/validate.hpp"
+#include "system/ranks.hpp"
 
 namespace spbench::cli {
 namespace {

@@ -5,10 +5,10 @@
 #include <filesystem>
 #include <map>
 
+#include "base/embedded.hpp"
 #include "cli/arguments.hpp"
 #include "collection/named_input.hpp"
-#include "core/descriptor.hpp"
-#include "core/embedded.hpp"
+#include "system/descriptor.hpp"
 
 namespace spbench::cli {
 namespace {

@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "core/choices.hpp"
-#include "core/text.hpp"
+#include "base/choices.hpp"
+#include "base/text.hpp"
 #include "results/statistics.hpp"
 
 namespace spbench::cli {

@@ -2,9 +2,9 @@
 
 #include <sstream>
 
-#include "bench/sweep.hpp"
 #include "cli/arguments.hpp"
 #include "io/numbers.hpp"
+#include "plan/sweep.hpp"
 #include "results/emitter.hpp"
 
 namespace spbench::cli {

@@ -1,12 +1,12 @@
-#include "bench/load.hpp"
-#include "bench/sweep.hpp"
-#include "bench/validate.hpp"
+#include "backends/cuda/variants.hpp"
+#include "base/embedded.hpp"
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
 #include "cli/shared_options.hpp"
-#include "core/embedded.hpp"
-#include "cuda/variants.hpp"
 #include "formats/kernel_source.hpp"
+#include "input/load.hpp"
+#include "plan/sweep.hpp"
+#include "plan/validate.hpp"
 #include "tensor/flatten.hpp"
 
 namespace spbench::cli {

@@ -12,7 +12,7 @@
 #include <thread>
 #include <utility>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 
 namespace spbench {
 namespace {

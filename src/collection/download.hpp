@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "core/descriptor.hpp"
-#include "core/index.hpp"
+#include "base/index.hpp"
 #include "spbench/observer.hpp"
+#include "system/descriptor.hpp"
 
 namespace spbench {
 

@@ -5,12 +5,12 @@
 
 #include <cstdlib>
 
+#include "base/text.hpp"
 #include "collection/download.hpp"
-#include "core/file_lock.hpp"
-#include "core/text.hpp"
 #include "io/gzip_source.hpp"
 #include "io/read_tensor.hpp"
 #include "jit/cache.hpp"
+#include "system/file_lock.hpp"
 
 namespace spbench {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <charconv>
 
+#include "base/text.hpp"
 #include "collection/fetch.hpp"
-#include "core/text.hpp"
 #include "generate/frostt_model.hpp"
 #include "io/read_tensor.hpp"
 

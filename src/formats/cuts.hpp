@@ -4,9 +4,9 @@
 #include <functional>
 #include <vector>
 
-#include "core/team.hpp"
-#include "formats/kernel/abi.hpp"
 #include "formats/problem.hpp"
+#include "kernel/abi.hpp"
+#include "system/team.hpp"
 #include "tensor/matrix.hpp"
 
 namespace spbench {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "formats/kernel/abi.hpp"
+#include "kernel/abi.hpp"
 #include "tensor/matrix.hpp"
 
 namespace spbench {

@@ -5,7 +5,7 @@
 #include <set>
 #include <sstream>
 
-#include "core/embedded.hpp"
+#include "base/embedded.hpp"
 
 namespace spbench {
 namespace {
@@ -50,7 +50,7 @@ std::string kernel_source(const KernelCode& code, const Variant& variant, const 
   std::string phases = code.type + "::phases";
   const bool copies = variant.copies_operand(problem);
   if (copies) {
-    headers.emplace_back("formats/kernel/operand_copy.hpp");
+    headers.emplace_back("kernel/operand_copy.hpp");
     phases = fmt::format("after_copying_operand<{}>({})", product_type(problem, true), phases);
   }
   return paste_headers(headers) + fmt::format(

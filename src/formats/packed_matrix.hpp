@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "core/team.hpp"
 #include "formats/cuts.hpp"
 #include "formats/format_array.hpp"
 #include "formats/problem.hpp"
+#include "system/team.hpp"
 
 namespace spbench {
 

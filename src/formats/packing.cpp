@@ -4,7 +4,7 @@
 
 #include <charconv>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 
 namespace spbench {
 

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "core/choices.hpp"
+#include "base/choices.hpp"
 
 namespace spbench {
 

@@ -5,10 +5,10 @@
 #include <string_view>
 #include <vector>
 
-#include "core/dtype.hpp"
-#include "core/ops.hpp"
-#include "core/topology.hpp"
-#include "core/unsupported.hpp"
+#include "base/ops.hpp"
+#include "base/unsupported.hpp"
+#include "system/topology.hpp"
+#include "tensor/dtype.hpp"
 #include "tensor/matrix.hpp"
 
 namespace spbench {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "formats/bsr/bsr.hpp"
 #include "formats/coo/coo.hpp"
 #include "formats/csc/csc.hpp"

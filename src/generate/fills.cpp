@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "generate/random_tree.hpp"
 #include "generate/values.hpp"
 #include "spbench/error.hpp"

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "core/choices.hpp"
+#include "base/choices.hpp"
 #include "io/write_tensor.hpp"
 
 namespace spbench {

@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "core/hash.hpp"
-#include "core/text.hpp"
+#include "base/hash.hpp"
+#include "base/text.hpp"
 #include "spbench/error.hpp"
 
 namespace spbench::generate {

@@ -7,8 +7,8 @@
 #include <array>
 #include <cmath>
 
-#include "core/hash.hpp"
-#include "core/text.hpp"
+#include "base/hash.hpp"
+#include "base/text.hpp"
 #include "spbench/error.hpp"
 
 namespace spbench::generate {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/hash.hpp"
+#include "base/hash.hpp"
 
 namespace spbench::generate {
 namespace {

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <variant>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "io/bad_input.hpp"
 #include "io/file_names.hpp"
 

@@ -6,7 +6,7 @@
 
 #include <array>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "io/bad_input.hpp"
 
 namespace spbench {

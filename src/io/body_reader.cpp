@@ -5,9 +5,9 @@
 #include <mutex>
 #include <thread>
 
-#include "core/parallel.hpp"
-#include "core/stopwatch.hpp"
+#include "base/stopwatch.hpp"
 #include "io/bad_input.hpp"
+#include "system/parallel.hpp"
 
 namespace spbench {
 namespace {

@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
-#include "core/output_file.hpp"
 #include "io/compressor.hpp"
 #include "io/file_names.hpp"
+#include "system/output_file.hpp"
 
 namespace spbench {
 

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/index.hpp"
+#include "base/index.hpp"
 
 namespace spbench {
 

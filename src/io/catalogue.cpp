@@ -5,8 +5,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/embedded.hpp"
-#include "core/text.hpp"
+#include "base/embedded.hpp"
+#include "base/text.hpp"
 #include "spbench/error.hpp"
 
 namespace spbench {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/index.hpp"
+#include "base/index.hpp"
 
 namespace spbench {
 

@@ -3,8 +3,8 @@
 #include <memory>
 #include <string_view>
 
-#include "core/output_file.hpp"
 #include "io/file_names.hpp"
+#include "system/output_file.hpp"
 
 namespace spbench {
 

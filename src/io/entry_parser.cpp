@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "io/bad_input.hpp"
 #include "io/matrix_market.hpp"
 #include "io/numbers.hpp"

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "core/modern_cpu.hpp"
+#include "base/modern_cpu.hpp"
 #include "io/line_reader.hpp"
 #include "io/numbers.hpp"
 

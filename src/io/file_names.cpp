@@ -6,7 +6,7 @@
 #include <cctype>
 #include <set>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 
 namespace spbench {
 namespace {

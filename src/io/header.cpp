@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "io/bad_input.hpp"
 #include "io/matrix_market.hpp"
 #include "io/numbers.hpp"

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/ranks.hpp"
 #include "spbench/options.hpp"
+#include "system/ranks.hpp"
 #include "tensor/tensor.hpp"
 
 namespace spbench {

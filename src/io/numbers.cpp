@@ -8,7 +8,7 @@
 #include <cmath>
 #include <string>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "io/bad_input.hpp"
 
 namespace spbench {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-#include "core/numbers.hpp"
+#include "tensor/numbers.hpp"
 
 namespace spbench {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/ranks.hpp"
 #include "io/file_source.hpp"
+#include "system/ranks.hpp"
 
 namespace spbench {
 

@@ -6,7 +6,7 @@
 #include <bit>
 #include <cmath>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "io/bad_input.hpp"
 #include "io/header.hpp"
 #include "io/numbers.hpp"

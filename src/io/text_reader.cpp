@@ -4,8 +4,8 @@
 
 #include <utility>
 
-#include "core/choices.hpp"
-#include "core/text.hpp"
+#include "base/choices.hpp"
+#include "base/text.hpp"
 #include "io/bad_input.hpp"
 #include "io/body_reader.hpp"
 #include "io/matrix_market.hpp"

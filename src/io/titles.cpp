@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "io/bad_input.hpp"
 #include "io/fields.hpp"
 #include "io/numbers.hpp"

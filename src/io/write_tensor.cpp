@@ -8,10 +8,10 @@
 #include <charconv>
 #include <cstring>
 
-#include "core/parallel.hpp"
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "io/numbers.hpp"
 #include "spbench/error.hpp"
+#include "system/parallel.hpp"
 #include "tensor/packed_array.hpp"
 
 namespace spbench {

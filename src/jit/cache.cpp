@@ -8,7 +8,7 @@
 #include <cerrno>
 #include <cstdlib>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "spbench/error.hpp"
 
 namespace spbench {

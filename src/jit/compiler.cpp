@@ -8,12 +8,12 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "core/embedded.hpp"
-#include "core/process.hpp"
-#include "core/text.hpp"
-#include "core/topology.hpp"
+#include "base/embedded.hpp"
+#include "base/text.hpp"
 #include "jit/cache.hpp"
 #include "spbench/error.hpp"
+#include "system/process.hpp"
+#include "system/topology.hpp"
 
 namespace spbench {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "judge/evidence.hpp"
 #include "judge/rank_test.hpp"
 

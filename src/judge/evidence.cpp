@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <set>
 
-#include "core/choices.hpp"
-#include "core/text.hpp"
+#include "base/choices.hpp"
+#include "base/text.hpp"
 
 namespace spbench {
 namespace {

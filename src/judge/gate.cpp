@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/hash.hpp"
-#include "core/text.hpp"
+#include "base/hash.hpp"
+#include "base/text.hpp"
 
 namespace spbench {
 namespace {

@@ -7,10 +7,10 @@
 #include <cstring>
 #include <filesystem>
 
-#include "core/process.hpp"
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "judge/evidence.hpp"
 #include "results/saved_results.hpp"
+#include "system/process.hpp"
 
 namespace spbench {
 namespace {

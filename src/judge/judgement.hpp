@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/choices.hpp"
+#include "base/choices.hpp"
 #include "judge/metric.hpp"
 #include "results/statistics.hpp"
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "results/statistics.hpp"
 #include "spbench/error.hpp"
 

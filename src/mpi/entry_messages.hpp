@@ -1,8 +1,8 @@
 // Entries on their way between ranks.
 #pragma once
 
-#include "core/ranks.hpp"
 #include "io/write_tensor.hpp"
+#include "system/ranks.hpp"
 
 namespace spbench::mpi {
 

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "core/on_threads.hpp"
+#include "system/on_threads.hpp"
 
 namespace spbench::mpi {
 

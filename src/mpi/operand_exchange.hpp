@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/team.hpp"
-#include "mpi/share.hpp"
+#include "mpi/partition.hpp"
+#include "system/team.hpp"
 
 namespace spbench::mpi {
 

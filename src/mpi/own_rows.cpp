@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "core/hash.hpp"
+#include "base/hash.hpp"
 #include "mpi/entry_messages.hpp"
 #include "mpi/splitters.hpp"
 #include "tensor/axes.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ranks.hpp"
+#include "system/ranks.hpp"
 #include "tensor/matrix.hpp"
 #include "tensor/tensor.hpp"
 

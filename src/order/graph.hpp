@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "core/index.hpp"
-#include "core/memory.hpp"
+#include "base/index.hpp"
+#include "system/memory.hpp"
 
 namespace spbench::order {
 

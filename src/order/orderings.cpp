@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "core/stopwatch.hpp"
-#include "core/text.hpp"
+#include "base/stopwatch.hpp"
+#include "base/text.hpp"
 #include "order/methods.hpp"
 #include "order/reorder.hpp"
 #include "order/suitesparse.hpp"

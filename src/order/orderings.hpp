@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "core/parallel.hpp"
 #include "order/graph.hpp"
+#include "system/parallel.hpp"
 #include "tensor/matrix.hpp"
 
 namespace spbench::order {

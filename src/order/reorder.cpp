@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "core/choices.hpp"
-#include "core/parallel.hpp"
+#include "base/choices.hpp"
 #include "order/methods.hpp"
+#include "system/parallel.hpp"
 
 namespace spbench::order {
 namespace {

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "core/choices.hpp"
-#include "core/embedded.hpp"
-#include "core/text.hpp"
+#include "base/choices.hpp"
+#include "base/embedded.hpp"
+#include "base/text.hpp"
 #include "report/html.hpp"
 #include "report/workload_section.hpp"
 #include "results/ranking.hpp"

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "report/charts.hpp"
 #include "report/html.hpp"
 #include "results/ranking.hpp"

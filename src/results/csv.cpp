@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "core/choices.hpp"
+#include "base/choices.hpp"
 
 namespace spbench {
 namespace {

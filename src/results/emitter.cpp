@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "results/csv.hpp"
 #include "results/json.hpp"
 #include "results/table.hpp"

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "core/choices.hpp"
+#include "base/choices.hpp"
 #include "results/json_value.hpp"
 
 namespace spbench {

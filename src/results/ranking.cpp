@@ -6,7 +6,7 @@
 #include <cmath>
 #include <sstream>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 
 namespace spbench {
 namespace {

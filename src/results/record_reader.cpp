@@ -6,8 +6,8 @@
 #include <charconv>
 #include <cmath>
 
-#include "core/choices.hpp"
-#include "core/text.hpp"
+#include "base/choices.hpp"
+#include "base/text.hpp"
 #include "results/csv.hpp"
 
 namespace spbench {

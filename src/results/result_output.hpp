@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "core/output_file.hpp"
 #include "results/emitter.hpp"
+#include "system/output_file.hpp"
 
 namespace spbench {
 

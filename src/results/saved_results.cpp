@@ -7,11 +7,11 @@
 #include <filesystem>
 #include <sstream>
 
-#include "core/descriptor.hpp"
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "results/csv.hpp"
 #include "results/json.hpp"
 #include "results/record_reader.hpp"
+#include "system/descriptor.hpp"
 
 namespace spbench {
 namespace {

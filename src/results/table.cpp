@@ -7,8 +7,8 @@
 #include <functional>
 #include <set>
 
-#include "core/choices.hpp"
-#include "core/text.hpp"
+#include "base/choices.hpp"
+#include "base/text.hpp"
 #include "results/grid.hpp"
 #include "results/ranking.hpp"
 #include "results/statistics.hpp"

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <sstream>
 
-#include "core/ops.hpp"
+#include "base/ops.hpp"
 #include "results/csv.hpp"
 #include "results/ranking.hpp"
 

@@ -5,7 +5,7 @@
 #include <bit>
 #include <cmath>
 
-#include "core/parallel.hpp"
+#include "system/parallel.hpp"
 #include "tensor/sort.hpp"
 
 namespace spbench {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/numbers.hpp"
+#include "tensor/numbers.hpp"
 
 namespace spbench {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/modern_cpu.hpp"
+#include "base/modern_cpu.hpp"
 
 namespace spbench {
 namespace {

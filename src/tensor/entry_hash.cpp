@@ -5,8 +5,8 @@
 #include <atomic>
 #include <bit>
 
-#include "core/hash.hpp"
-#include "core/parallel.hpp"
+#include "base/hash.hpp"
+#include "system/parallel.hpp"
 
 namespace spbench {
 namespace {

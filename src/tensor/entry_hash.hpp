@@ -4,8 +4,8 @@
 
 #include <string>
 
-#include "core/ranks.hpp"
 #include "spbench/options.hpp"
+#include "system/ranks.hpp"
 #include "tensor/matrix.hpp"
 
 namespace spbench {

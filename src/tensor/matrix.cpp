@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "core/dtype.hpp"
+#include "tensor/dtype.hpp"
 
 namespace spbench {
 namespace {

@@ -5,8 +5,8 @@
 #include <stdexcept>
 #include <tuple>
 
-#include "core/modern_cpu.hpp"
-#include "core/parallel.hpp"
+#include "base/modern_cpu.hpp"
+#include "system/parallel.hpp"
 
 namespace spbench {
 namespace {

@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "core/index.hpp"
-#include "core/memory.hpp"
+#include "base/index.hpp"
+#include "system/memory.hpp"
 
 namespace spbench {
 

@@ -5,8 +5,8 @@
 #include <numeric>
 #include <span>
 
-#include "core/index.hpp"
-#include "core/memory.hpp"
+#include "base/index.hpp"
+#include "system/memory.hpp"
 
 namespace spbench {
 

@@ -7,8 +7,8 @@
 #include <numeric>
 #include <utility>
 
-#include "core/hash.hpp"
-#include "core/parallel.hpp"
+#include "base/hash.hpp"
+#include "system/parallel.hpp"
 #include "tensor/radix_sort.hpp"
 
 namespace spbench {

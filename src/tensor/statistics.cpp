@@ -5,7 +5,7 @@
 #include <map>
 #include <numeric>
 
-#include "core/parallel.hpp"
+#include "system/parallel.hpp"
 #include "tensor/sort.hpp"
 
 namespace spbench {

@@ -1,6 +1,6 @@
 #include "tensor/tensor.hpp"
 
-#include "core/parallel.hpp"
+#include "system/parallel.hpp"
 
 namespace spbench {
 

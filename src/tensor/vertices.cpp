@@ -4,7 +4,7 @@
 
 #include <iterator>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 
 namespace spbench {
 namespace {

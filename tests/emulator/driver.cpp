@@ -11,7 +11,7 @@
 #include <map>
 #include <string>
 
-#include "cuda/abi.kernel.hpp"
+#include "backends/cuda/abi.kernel.hpp"
 #include "emulator/emulator.hpp"
 
 struct CUevent_st {

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "core/choices.hpp"
+#include "base/choices.hpp"
 #include "support/build_facts.hpp"
 #include "support/catch.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <complex>
 
-#include "bench/run_case.hpp"
+#include "measure/run_case.hpp"
 #include "support/helpers.hpp"
 
 namespace spbench::test {

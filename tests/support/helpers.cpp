@@ -7,7 +7,7 @@
 #include <numeric>
 #include <sstream>
 
-#include "core/hash.hpp"
+#include "base/hash.hpp"
 #include "io/read_tensor.hpp"
 #include "tensor/flatten.hpp"
 

@@ -6,7 +6,7 @@
 #include <thread>
 #include <vector>
 
-#include "core/descriptor.hpp"
+#include "system/descriptor.hpp"
 
 namespace spbench::test {
 

@@ -1,6 +1,6 @@
 #define CATCH_CONFIG_RUNNER
-#include "core/topology.hpp"
 #include "support/catch.hpp"
+#include "system/topology.hpp"
 
 int main(int argc, char** argv) {
   spbench::Topology::current();

@@ -3,7 +3,7 @@
 // would overhang the last column is shifted left. A block row's sums stay in registers.
 #pragma once
 
-#include "formats/kernel/row_product.hpp"
+#include "kernel/row_product.hpp"
 
 namespace spbench::kernel {
 

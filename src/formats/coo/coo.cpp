@@ -1,7 +1,7 @@
 #include "formats/coo/coo.hpp"
 
-#include "formats/mul/mul.hpp"
 #include "formats/triplet.hpp"
+#include "ops/mul/mul.hpp"
 
 namespace spbench {
 

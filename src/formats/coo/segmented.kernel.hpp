@@ -2,9 +2,9 @@
 // registers and writes it once, so nothing is zeroed beforehand and nothing is atomic.
 #pragma once
 
-#include "formats/kernel/carry.hpp"
-#include "formats/kernel/row_product.hpp"
-#include "formats/kernel/triplet.hpp"
+#include "kernel/carry.hpp"
+#include "kernel/row_product.hpp"
+#include "kernel/triplet.hpp"
 
 namespace spbench::kernel {
 

@@ -2,8 +2,8 @@
 // entry's product to it in memory. It assumes nothing about the order of the entries.
 #pragma once
 
-#include "formats/kernel/row_product.hpp"
-#include "formats/kernel/triplet.hpp"
+#include "kernel/row_product.hpp"
+#include "kernel/triplet.hpp"
 
 namespace spbench::kernel {
 

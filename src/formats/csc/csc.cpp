@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "formats/csc/csc.kernel.hpp"
 #include "formats/cuts.hpp"
 #include "formats/packing.hpp"

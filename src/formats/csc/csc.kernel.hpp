@@ -4,7 +4,7 @@
 // some columns and a private result, and a second phase sums those.
 #pragma once
 
-#include "formats/kernel/row_product.hpp"
+#include "kernel/row_product.hpp"
 
 namespace spbench::kernel {
 

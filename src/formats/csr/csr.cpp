@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "backends/plugin/libraries.hpp"
 #include "formats/csr/reference.hpp"
-#include "formats/mul/mul.hpp"
-#include "formats/plugin/libraries.hpp"
 #include "formats/triplet.hpp"
+#include "ops/mul/mul.hpp"
 
 namespace spbench {
 namespace {

@@ -3,8 +3,8 @@
 // cache holds only its own share of the operand, which it reads in place in any layout.
 #pragma once
 
-#include "formats/kernel/row_product.hpp"
-#include "formats/kernel/triplet.hpp"
+#include "kernel/row_product.hpp"
+#include "kernel/triplet.hpp"
 
 namespace spbench::kernel {
 

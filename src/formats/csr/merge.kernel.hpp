@@ -3,9 +3,9 @@
 // ones can unbalance them. The host finds the cuts, which may fall inside a row.
 #pragma once
 
-#include "formats/kernel/carry.hpp"
-#include "formats/kernel/row_product.hpp"
-#include "formats/kernel/triplet.hpp"
+#include "kernel/carry.hpp"
+#include "kernel/row_product.hpp"
+#include "kernel/triplet.hpp"
 
 namespace spbench::kernel {
 

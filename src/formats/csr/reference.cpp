@@ -1,8 +1,8 @@
 #include "formats/csr/reference.hpp"
 
-#include "formats/built_in.hpp"
-#include "formats/kernel/triplet.hpp"
+#include "formats/linked_kernel.hpp"
 #include "formats/triplet.hpp"
+#include "kernel/triplet.hpp"
 
 namespace spbench {
 namespace {

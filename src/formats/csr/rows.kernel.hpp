@@ -2,8 +2,8 @@
 // The variants `rows` and `balanced` differ only in where the host cuts the ranges.
 #pragma once
 
-#include "formats/kernel/row_product.hpp"
-#include "formats/kernel/triplet.hpp"
+#include "kernel/row_product.hpp"
+#include "kernel/triplet.hpp"
 
 namespace spbench::kernel {
 

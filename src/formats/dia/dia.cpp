@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "formats/cuts.hpp"
 #include "formats/packing.hpp"
 

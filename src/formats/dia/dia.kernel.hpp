@@ -3,7 +3,7 @@
 // `Height` rows, whose sums stay in registers.
 #pragma once
 
-#include "formats/kernel/row_product.hpp"
+#include "kernel/row_product.hpp"
 
 namespace spbench::kernel {
 

@@ -2,7 +2,7 @@
 // loop whose count varies. The rows are stored in slices, which makes the matrix one stream.
 #pragma once
 
-#include "formats/kernel/slices.hpp"
+#include "kernel/slices.hpp"
 
 namespace spbench::kernel {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "formats/levels/loop_nest.hpp"
 #include "formats/levels/result_structure.hpp"
 #include "formats/levels/tree_builder.hpp"

@@ -5,7 +5,7 @@
 // values.
 #pragma once
 
-#include "formats/kernel/row_product.hpp"
+#include "kernel/row_product.hpp"
 
 namespace spbench::kernel {
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/index.hpp"
+#include "base/index.hpp"
 
 namespace spbench::levels {
 

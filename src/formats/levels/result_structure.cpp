@@ -1,6 +1,6 @@
 #include "formats/levels/result_structure.hpp"
 
-#include "core/parallel.hpp"
+#include "system/parallel.hpp"
 
 namespace spbench::levels {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/team.hpp"
 #include "formats/levels/tree.hpp"
+#include "system/team.hpp"
 
 namespace spbench::levels {
 

@@ -3,7 +3,7 @@
 // sums go back to their rows inside the call, unless the sort moved none.
 #pragma once
 
-#include "formats/kernel/slices.hpp"
+#include "kernel/slices.hpp"
 
 namespace spbench::kernel {
 

@@ -8,7 +8,7 @@
 // column to the right, as on a regular grid. A band stores only the columns of its first row.
 #pragma once
 
-#include "formats/kernel/abi.hpp"
+#include "kernel/abi.hpp"
 
 namespace spbench::kernel {
 

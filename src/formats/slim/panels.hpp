@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "core/team.hpp"
 #include "formats/problem.hpp"
+#include "system/team.hpp"
 
 namespace spbench::slim {
 

@@ -2,8 +2,8 @@
 // on one cache-sized piece of the operand at a time. A last phase adds up each row's segments.
 #pragma once
 
-#include "formats/kernel/row_product.hpp"
 #include "formats/slim/windows.kernel.hpp"
+#include "kernel/row_product.hpp"
 
 namespace spbench::kernel {
 

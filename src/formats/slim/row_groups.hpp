@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
-#include "core/memory.hpp"
 #include "formats/slim/layout.kernel.hpp"
+#include "system/memory.hpp"
 #include "tensor/matrix.hpp"
 
 namespace spbench::slim {

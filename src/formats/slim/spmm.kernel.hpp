@@ -3,9 +3,9 @@
 // operand outgrows a core's cache, and the latter are streamed when the result is large.
 #pragma once
 
-#include "formats/kernel/row_product.hpp"
 #include "formats/slim/values.kernel.hpp"
 #include "formats/slim/windows.kernel.hpp"
+#include "kernel/row_product.hpp"
 
 namespace spbench::kernel {
 

@@ -4,9 +4,9 @@
 // Where the columns were renumbered by popularity, a first phase copies the operand in that order.
 #pragma once
 
-#include "formats/kernel/dense.hpp"
 #include "formats/slim/values.kernel.hpp"
 #include "formats/slim/windows.kernel.hpp"
+#include "kernel/dense.hpp"
 
 namespace spbench::kernel {
 

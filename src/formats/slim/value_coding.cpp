@@ -4,8 +4,8 @@
 
 #include <atomic>
 
-#include "core/choices.hpp"
-#include "core/dtype.hpp"
+#include "base/choices.hpp"
+#include "tensor/dtype.hpp"
 
 namespace spbench::slim {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "core/team.hpp"
 #include "formats/slim/value_table.hpp"
+#include "system/team.hpp"
 #include "tensor/matrix.hpp"
 
 namespace spbench::slim {

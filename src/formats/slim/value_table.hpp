@@ -3,8 +3,8 @@
 #include <bit>
 #include <vector>
 
-#include "core/hash.hpp"
-#include "core/numbers.hpp"
+#include "base/hash.hpp"
+#include "tensor/numbers.hpp"
 
 namespace spbench::slim {
 

@@ -1,8 +1,8 @@
 // The encodings of slim's values. Each gives back exactly the T that was packed.
 #pragma once
 
-#include "formats/kernel/vector.hpp"
 #include "formats/slim/layout.kernel.hpp"
+#include "kernel/vector.hpp"
 
 namespace spbench::kernel {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <map>
 
-#include "core/messenger.hpp"
+#include "system/messenger.hpp"
 
 namespace {
 

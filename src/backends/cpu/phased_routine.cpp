@@ -1,0 +1,39 @@
+#include "backends/cpu/phased_routine.hpp"
+
+#include "system/on_threads.hpp"
+
+namespace spbench {
+namespace {
+
+class PhasedRoutine : public Routine {
+ public:
+  PhasedRoutine(const kernel::Phases& phases, int threads, std::optional<Module> module)
+      : phases_(phases), threads_(threads), module_(std::move(module)) {
+    if (module_) compile_cached = module_->cached();
+  }
+
+  void call(const kernel::Arguments& arguments) override {
+    on_threads(threads_, [&](int part) {
+      for (int i = 0; i < kernel::Phases::capacity && phases_.list[i] != nullptr; ++i) {
+        if (i > 0 && threads_ > 1) {
+#pragma omp barrier
+        }
+        phases_.list[i](arguments, part, threads_);
+      }
+    });
+  }
+
+ private:
+  kernel::Phases phases_;
+  int threads_;
+  std::optional<Module> module_;
+};
+
+}  // namespace
+
+std::unique_ptr<Routine> phased_routine(const kernel::Phases& phases, int threads,
+                                        std::optional<Module> module) {
+  return std::make_unique<PhasedRoutine>(phases, threads, std::move(module));
+}
+
+}  // namespace spbench

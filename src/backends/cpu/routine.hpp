@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/index.hpp"
+#include "kernel/abi.hpp"
+
+namespace spbench {
+
+/// A loaded kernel. But for the destructor, its functions need a Team of the problem's size alive.
+class Routine {
+ public:
+  virtual ~Routine() = default;
+
+  /// A library's own analysis, which is part of packing. Throws Unsupported and KernelError.
+  virtual void prepare() {}
+  /// One whole product. Throws as `prepare` does.
+  virtual void call(const kernel::Arguments& arguments) = 0;
+
+  /// Empty if it was built beforehand.
+  std::optional<bool> compile_cached;
+  /// It brings a second OpenMP runtime, whose threads a Team cannot pin.
+  bool has_own_threads = false;
+
+  // What `prepare` has to report.
+  std::string detail;
+  std::optional<Index> format_bytes;
+};
+
+}  // namespace spbench

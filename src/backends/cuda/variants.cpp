@@ -1,0 +1,41 @@
+#include "backends/cuda/variants.hpp"
+
+#include "backends/cuda/csr.hpp"
+#include "backends/cuda/slim.hpp"
+
+namespace spbench::cuda {
+
+std::vector<Kernel> all_kernels() {
+  const auto on_gpu = [](const char* name, const char* summary, Planner planner,
+                         bool built_in = false) {
+    return Variant{.name = name,
+                   .summary = summary,
+                   .plan = std::move(planner),
+                   .built_in = built_in,
+                   .reads_any_operand = true,
+                   .device = Device::cuda};
+  };
+  static const std::vector<std::pair<std::string_view, Variant>> variants{
+      {"csr", on_gpu("rows", "a thread a row, or in SpMM one for each 16 bytes of it",
+                     rows_planner(RowShare::one_team))},
+      {"csr", on_gpu("vector", "a group of threads a row, sized by the mean length",
+                     rows_planner(RowShare::by_mean_length))},
+      {"csr", on_gpu("merge", "merge path: equal rows plus entries a tile", merge_planner())},
+      {"csr", on_gpu("cusparse", "cuSPARSE's fastest CSR algorithm, with preprocess",
+                     rows_planner(RowShare::one_team), true)},
+      {"slim", on_gpu("slim", "equal tiles, with a bit for each row's end", slim_planner())}};
+  std::vector<Kernel> kernels;
+  for (const auto& [format, variant] : variants)
+    kernels.push_back({&find_format(format), &variant, Device::cuda});
+  return kernels;
+}
+
+std::unique_ptr<GpuMatrix> plan(const Variant& variant, const Matrix& matrix,
+                                const Problem& problem, const Team& team) {
+  if (is_integer(problem.dtype) || is_complex(problem.dtype))
+    throw Unsupported("cuda runs in f64 and f32 only");
+  return std::unique_ptr<GpuMatrix>(
+      static_cast<GpuMatrix*>(variant.plan(matrix, problem, team).release()));
+}
+
+}  // namespace spbench::cuda

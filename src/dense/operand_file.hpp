@@ -1,0 +1,15 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "dense/operand.hpp"
+#include "spbench/observer.hpp"
+
+namespace spbench {
+
+/// Reads `--x`: any tensor file, or a bare column of numbers. For each side of the operand, it has
+/// that side's modes, or one for the logical index. What it omits is 0.
+std::unique_ptr<Operand> read_operand(const std::string& path, Observer& observer);
+
+}  // namespace spbench

@@ -1,0 +1,89 @@
+#include "mpi/partition.hpp"
+
+#include "mpi/splitters.hpp"
+#include "tensor/axes.hpp"
+
+namespace spbench::mpi {
+namespace {
+
+/// A side without a mode has the one key 0.
+std::size_t key_width(const Axis& axis) { return std::max<std::size_t>(axis.modes.size(), 1); }
+
+Buffer<Index> keys_of(const Axis& axis) {
+  const std::size_t width = key_width(axis);
+  Buffer<Index> keys(axis.count * width, 0);
+  Buffer<Index> coordinates;
+  for (std::size_t mode = 0; mode < axis.modes.size(); ++mode) {
+    axis.read_coordinates(mode, {0, axis.count}, coordinates);
+    for (Index i = 0; i < axis.count; ++i) keys[i * width + mode] = coordinates[i];
+  }
+  return keys;
+}
+
+/// For each rank, the keys of the columns that it is to own.
+Ranks::Messages sort_by_owner(const Axis& columns, const Ranks& ranks) {
+  const std::size_t width = key_width(columns);
+  const Buffer<Index> keys = keys_of(columns);
+  const auto append = [&](Index i, Buffer<Index>& target) {
+    target.insert(target.end(), keys.data() + i * width, keys.data() + (i + 1) * width);
+  };
+  Buffer<Index> samples;
+  const Index step = Splitters::sampling_step(columns.count, ranks);
+  for (Index i = 0; i < columns.count; i += step) append(i, samples);
+  const Splitters splitters(samples, width, ranks);
+  Ranks::Messages requests(ranks.parts());
+  for (Index i = 0; i < columns.count; ++i)
+    append(i, requests[splitters.owner(Key(keys).subspan(i * width, width))]);
+  return requests;
+}
+
+/// Numbers the distinct keys, and replaces each in the requests by its number.
+Axis number_requested(Ranks::Messages& requests, const Axis& like) {
+  const std::size_t width = key_width(like);
+  struct Request {
+    const Index* key;
+    Index rank;
+  };
+  Buffer<Request> all;
+  for (Index rank = 0; rank < requests.size(); ++rank) {
+    for (Index i = 0; i < requests[rank].size(); i += width)
+      all.push_back({&requests[rank][i], rank});
+  }
+  const auto key_of = [&](const Request& request) { return Key(request.key, width); };
+  std::ranges::stable_sort(all, sorts_before, key_of);
+
+  Axis owned{like.modes, like.sizes, 0, true, {}};
+  std::vector<Buffer<Index>> coordinates(like.modes.size());
+  Ranks::Messages numbers(requests.size());
+  for (Index i = 0; i < all.size(); ++i) {
+    if (i == 0 || sorts_before(key_of(all[i - 1]), key_of(all[i]))) {
+      for (std::size_t mode = 0; mode < coordinates.size(); ++mode)
+        coordinates[mode].push_back(all[i].key[mode]);
+      ++owned.count;
+    }
+    numbers[all[i].rank].push_back(owned.count - 1);
+  }
+  for (const Buffer<Index>& mode : coordinates) owned.coordinates.push_back(pack_indices(mode));
+  requests = std::move(numbers);
+  return owned;
+}
+
+}  // namespace
+
+Share::Share(const Matrix& matrix, Compaction compaction, const Ranks& ranks)
+    : total_entries(ranks.sum(matrix.nnz())), total_rows(ranks.sum(matrix.rows.count)) {
+  if (total_entries > 0) {
+    imbalance = static_cast<double>(ranks.max(matrix.nnz())) * ranks.size() /
+                static_cast<double>(total_entries);
+  }
+  Ranks::Messages requests = sort_by_owner(matrix.columns, ranks);
+  for (const Buffer<Index>& keys : requests)
+    borrowed.push_back(keys.size() / key_width(matrix.columns));
+  lent = ranks.exchange(std::move(requests));
+  owned_columns = number_requested(lent, matrix.columns);
+  total_columns = ranks.sum(owned_columns.count);
+  if (!is_compacted(matrix.columns, total_entries, compaction))
+    total_columns = matrix.columns.logical_size().value_or(total_columns);
+}
+
+}  // namespace spbench::mpi

@@ -1,0 +1,146 @@
+#include "plan/selection.hpp"
+
+#include <fmt/format.h>
+
+#include "backends/cpu/load_routine.hpp"
+#include "backends/cuda/executor.hpp"
+#include "backends/cuda/variants.hpp"
+#include "backends/plugin/plugin.hpp"
+#include "base/choices.hpp"
+#include "base/lists.hpp"
+
+namespace spbench {
+namespace {
+
+bool has_parameter_set(const Format& format, const RunOptions& options) {
+  return std::ranges::any_of(format.parameters, [&](const Parameter& parameter) {
+    return options.format_parameters.contains(std::string(parameter.name));
+  });
+}
+
+std::vector<const Format*> select_formats(const RunOptions& options) {
+  std::vector<const Format*> formats;
+  for (const std::string& name : options.formats) {
+    if (name != "all") formats.push_back(&find_format(name));
+  }
+  const bool takes_all =
+      contains(options.formats, "all") || (options.formats.empty() && !options.variants.empty());
+  for (const Format& format : all_formats()) {
+    const bool is_implied = format.in_default_sweep || has_parameter_set(format, options);
+    if (takes_all || (options.formats.empty() && is_implied)) formats.push_back(&format);
+  }
+  return axis(formats);
+}
+
+bool is_on_chosen_device(const Kernel& kernel, const RunOptions& options) {
+  return contains(axis(options.devices, {Device::cpu}), kernel.device);
+}
+
+/// The variant on each chosen device that has it. If none has, it runs on its own device, unless
+/// that was ruled out: then it stays in the sweep to be skipped.
+std::vector<Kernel> kernels_named(std::string_view name, const RunOptions& options,
+                                  std::span<const Variant> plugins) {
+  std::vector<Kernel> known;
+  for (const Variant& plugin : plugins) known.push_back({&find_format("csr"), &plugin});
+  std::ranges::copy(registered_kernels(), std::back_inserter(known));
+  Kernel first = find_variant(name, known);
+  std::erase_if(known, [&](const Kernel& kernel) {
+    return kernel.variant->name != name || !is_on_chosen_device(kernel, options);
+  });
+  if (!known.empty()) return known;
+  if (!options.devices.empty()) first.device = options.devices.front();
+  return {first};
+}
+
+bool runs_by_default(const Kernel& kernel, const RunOptions& options, bool has_compiler) {
+  const Variant& variant = *kernel.variant;
+  if (cuda::is_cusparse(variant)) return options.formats.empty();
+  if (is_library(variant)) return options.formats.empty() && !variant.plugin->absence();
+  return is_usual(kernel) || (variant.built_in && !has_compiler);
+}
+
+void add_kernels_of(const Format& format, const RunOptions& options, bool has_compiler,
+                    std::vector<Kernel>& kernels, Observer& observer) {
+  for (const Kernel& kernel : registered_kernels()) {
+    if (kernel.format != &format || !is_on_chosen_device(kernel, options)) continue;
+    if (contains(options.variants, "all") ||
+        (options.variants.empty() && runs_by_default(kernel, options, has_compiler)))
+      kernels.push_back(kernel);
+  }
+  if (!contains(options.formats, format.name) ||
+      std::ranges::count(kernels, &format, &Kernel::format) > 0)
+    return;
+  const std::string_view usual = format.variants.front().name;
+  if (options.variants.empty() || contains(options.variants, "all"))
+    return kernels.push_back(kernels_named(usual, options, {}).front());
+  observer.on_warning(fmt::format(
+      "the format {} does not run, since --variant names none of its kernels, such as {}",
+      format.name, usual));
+}
+
+void refuse_unused_parameters(const RunOptions& options, const std::vector<Kernel>& kernels) {
+  for (const auto& [name, values] : options.format_parameters) {
+    const Format& format = find_format_with_parameter(name);
+    if (std::ranges::count(kernels, &format, &Kernel::format) == 0) {
+      throw InputError(fmt::format(
+          "--{} is for the format {}, which --format or --variant leaves out", name, format.name));
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Kernel> registered_kernels() {
+  std::vector<Kernel> kernels = all_kernels();
+  std::ranges::copy(cuda::all_kernels(), std::back_inserter(kernels));
+  return kernels;
+}
+
+bool is_usual(const Kernel& kernel) {
+  const std::vector<Kernel> kernels = registered_kernels();
+  return kernel == *std::ranges::find_if(kernels, [&](const Kernel& other) {
+           return other.format == kernel.format && other.device == kernel.device;
+         });
+}
+
+std::optional<std::string> obstacle_to(const Kernel& kernel, const Compiler& compiler) {
+  const Variant& variant = *kernel.variant;
+  if (kernel.device != variant.device)
+    return fmt::format("it runs with --device {} only", name_of(variant.device));
+  return kernel.device == Device::cuda ? cuda::absence(variant) : obstacle_to(variant, compiler);
+}
+
+std::vector<Kernel> select_kernels(const RunOptions& options, bool has_compiler, Observer& observer,
+                                   std::span<const Variant> plugins) {
+  const std::vector<const Format*> formats = select_formats(options);
+  std::vector<Kernel> kernels;
+  const auto add = [&](std::string_view name) {
+    std::ranges::copy(kernels_named(name, options, plugins), std::back_inserter(kernels));
+  };
+  for (const std::string& name : options.variants) {
+    if (name == "all") continue;
+    add(name);
+    if (!contains(formats, kernels.back().format)) {
+      throw InputError(fmt::format("the variant {} belongs to {}, which --format leaves out", name,
+                                   kernels.back().format->name));
+    }
+  }
+  for (const Format* format : formats)
+    add_kernels_of(*format, options, has_compiler, kernels, observer);
+  for (const Variant& plugin : plugins) {
+    if (options.variants.empty() || contains(options.variants, "all")) {
+      add(plugin.name);
+    } else if (!contains(options.variants, plugin.name)) {
+      observer.on_warning(
+          fmt::format("the plugin {} does not run, since --variant leaves it out", plugin.name));
+    }
+  }
+  if (!options.baseline.empty()) {
+    const std::vector<Kernel> baselines = kernels_named(options.baseline, options, plugins);
+    if (options.variants.empty()) std::ranges::copy(baselines, std::back_inserter(kernels));
+  }
+  refuse_unused_parameters(options, kernels);
+  return axis(kernels);
+}
+
+}  // namespace spbench

@@ -1,0 +1,38 @@
+// From options to the list of cases, which needs no tensor.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "backends/plugin/plugin.hpp"
+#include "plan/selection.hpp"
+#include "spbench/options.hpp"
+
+namespace spbench {
+
+inline constexpr Index default_k = 16;
+
+struct Case {
+  Kernel kernel;
+  Problem problem;
+  Reorder reorder = Reorder::none;
+};
+
+/// Those that the options name, or else the one that their other options imply.
+std::vector<Op> operations(const RunOptions& options);
+
+/// What the sweep depends on of a loaded tensor.
+struct InputTraits {
+  std::size_t order = 0;  ///< 0 if it is not known.
+  bool is_complex = false;
+};
+
+/// Throws InputError if the options do not suit the input.
+/// In running order. Kernels vary fastest, so those that are compared run close in time.
+/// A serial kernel always gets a case on one thread, and others only if they were asked for. A
+/// kernel on the GPU gets that one alone.
+std::vector<Case> expand_sweep(const RunOptions& options, const std::vector<Kernel>& kernels,
+                               InputTraits input = {});
+
+}  // namespace spbench

@@ -1,0 +1,46 @@
+#include "system/parallel.hpp"
+
+#include <omp.h>
+
+#include <atomic>
+#include <exception>
+#include <mutex>
+
+#include "system/system_memory.hpp"
+
+namespace spbench {
+
+int worker_count() {
+  // Under `ulimit -v`, each thread's stack and malloc arena would crowd out the data.
+  static const Index affordable = available_memory() / (Index{256} << 20);
+  return static_cast<int>(
+      std::clamp<Index>(affordable, 1, static_cast<Index>(omp_get_max_threads())));
+}
+
+void parallel_for(Index count, const std::function<void(Index)>& body, int threads) {
+  std::atomic<Index> next{0};
+  std::atomic<Index> stop{count};
+  std::exception_ptr failure;
+  std::mutex failure_mutex;
+#pragma omp parallel num_threads(threads) if (count > 1)
+  for (Index i = next++; i < stop; i = next++) {
+    try {
+      body(i);
+    } catch (...) {
+      const std::scoped_lock lock(failure_mutex);
+      if (i < stop) {
+        stop = i;
+        failure = std::current_exception();
+      }
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+void parallel_ranges(Index count, Index size, const std::function<void(Range)>& body) {
+  parallel_for(divide_up(count, size), [&](Index i) {
+    body({i * size, std::min(count, (i + 1) * size)});
+  });
+}
+
+}  // namespace spbench

@@ -1,0 +1,68 @@
+#include "system/process.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+
+#include "base/text.hpp"
+#include "spbench/error.hpp"
+#include "system/descriptor.hpp"
+
+namespace spbench {
+namespace {
+
+/// Returns 0, or the number of the error.
+int spawn(std::vector<std::string>& command, int output, int errors, pid_t& child) {
+  std::vector<char*> arguments(command.size() + 1, nullptr);
+  for (std::size_t i = 0; i < command.size(); ++i) arguments[i] = command[i].data();
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  // Our own standard input may be the tensor.
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
+  const int error =
+      posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  return error;
+}
+
+}  // namespace
+
+ProcessResult run_process(std::vector<std::string> command, ErrorStream error_stream) {
+  const auto refusal = [&] {
+    const std::string cause = system_error_text();
+    return ResourceError(fmt::format("cannot run {}: {}", command.front(), cause));
+  };
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw refusal();
+  // A second pipe could fill while the first is read, and a file cannot.
+  const Descriptor errors(memfd_create("stderr", MFD_CLOEXEC));
+  pid_t child = 0;
+  const int error =
+      spawn(command, ends[1], error_stream == ErrorStream::apart ? errors.get() : ends[1], child);
+  close(ends[1]);
+  ProcessResult result;
+  result.output = Descriptor(ends[0]).read_to_end();
+  if (error != 0) {
+    errno = error;
+    throw refusal();
+  }
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  if (WIFEXITED(status)) result.exit_code = WEXITSTATUS(status);
+  if (WIFSIGNALED(status)) result.signal = WTERMSIG(status);
+  lseek(errors.get(), 0, SEEK_SET);
+  result.errors = errors.read_to_end();
+  return result;
+}
+
+}  // namespace spbench

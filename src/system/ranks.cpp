@@ -1,0 +1,214 @@
+#include "system/ranks.hpp"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+#include <omp.h>
+
+#include "base/hash.hpp"
+#include "base/unsupported.hpp"
+#include "system/modules.hpp"
+#include "system/topology.hpp"
+
+namespace spbench {
+namespace {
+
+/// Unwinds a rank that has learnt of another's failure. It is no Error, so no handler stops it.
+class OtherRankFailed : public std::exception {};
+
+/// From `unsupported` on, the kind of error that a rank has itself.
+enum class Standing : char { running, stopped, unsupported, input, kernel, resource };
+
+std::pair<Standing, std::string> describe_current_exception() {
+  try {
+    throw;
+  } catch (const OtherRankFailed&) {
+    return {Standing::stopped, ""};
+  } catch (const Unsupported& error) {
+    return {Standing::unsupported, error.what()};
+  } catch (const InputError& error) {
+    return {Standing::input, error.what()};
+  } catch (const KernelError& error) {
+    return {Standing::kernel, error.what()};
+  } catch (const std::bad_alloc&) {
+    return {Standing::resource, "the system ran out of memory"};
+  } catch (const std::exception& error) {
+    return {Standing::resource, error.what()};
+  }
+}
+
+std::vector<Standing> standings(Messenger& messenger, Standing own) {
+  std::vector<Standing> all(static_cast<std::size_t>(messenger.size));
+  messenger.all_gather(&own, sizeof own, all.data());
+  return all;
+}
+
+std::unique_ptr<Messenger> start_messenger() {
+  const auto path = find_module("mpi");
+  if (!path) {
+    throw ResourceError(
+        "--mpi: this spbench was built without MPI; install libopenmpi-dev (Debian) or openmpi "
+        "(conda-forge), and build it again");
+  }
+  // MPI libraries load parts of their own, which look for its symbols globally.
+  void* module = dlopen(path->c_str(), RTLD_NOW | RTLD_GLOBAL);
+  void* start = module == nullptr ? nullptr : dlsym(module, "spbench_start_messenger");
+  if (start == nullptr) throw ResourceError(fmt::format("--mpi: MPI did not load: {}", dlerror()));
+  std::unique_ptr<Messenger> messenger(
+      reinterpret_cast<decltype(&spbench_start_messenger)>(start)());
+  if (!messenger) throw ResourceError("--mpi: this MPI lacks MPI_THREAD_SERIALIZED");
+  return messenger;
+}
+
+}  // namespace
+
+Ranks::Ranks(std::unique_ptr<Messenger> messenger) : messenger_(std::move(messenger)) {
+  together([&] { share_node(); });
+}
+
+const Ranks& Ranks::alone() {
+  static const Ranks one;
+  return one;
+}
+
+const Ranks& Ranks::world() {
+  static const Ranks all(start_messenger());
+  return all;
+}
+
+// A launcher may give several ranks the same cores, and each would then pin its threads to the
+// first of them. All ranks get equally many, so that they default to the same thread counts.
+void Ranks::share_node() {
+  const Topology topology = Topology::read();
+  auto mask = static_cast<Index>(messenger_->node);
+  for (const Topology::Core& core : topology.cores)
+    mask = scramble(scramble(mask) + static_cast<Index>(core.cpus.front()));
+  const std::vector<Index> masks = gather(mask);
+  const auto rivals = static_cast<Index>(std::ranges::count(masks, mask));
+  const auto earlier = static_cast<Index>(std::ranges::count(std::span(masks).first(part()), mask));
+  const Index cores = topology.cores.size();
+  const Index each = std::ranges::min(gather(cores / rivals));
+  outnumber_cores_ = each == 0;
+  memory::share_among(
+      static_cast<int>(std::ranges::count(gather(messenger_->node), messenger_->node)));
+  if (openmp_pins_threads()) return;
+
+  CpuList own;
+  const Index first = earlier * cores / rivals;
+  for (Index i = first; i < first + std::max<Index>(each, 1); ++i)
+    own.insert(own.end(), topology.cores[i].cpus.begin(), topology.cores[i].cpus.end());
+  set_thread_affinity(own);
+  omp_set_num_threads(std::min(omp_get_max_threads(), static_cast<int>(own.size())));
+}
+
+void Ranks::together(const std::function<void()>& body) const {
+  if (size() == 1) return body();
+  // Outside the `try`, so that a failure from before goes on to the `together` that it is in.
+  wait_for_all();
+  try {
+    body();
+    wait_for_all();
+  } catch (...) {
+    agree_on_failure();
+  }
+}
+
+void Ranks::wait_for_all() const {
+  if (size() == 1) return;
+  if (std::ranges::count(standings(*messenger_, Standing::running), Standing::running) < size())
+    throw OtherRankFailed();
+}
+
+// Each round here meets the others' `wait_for_all`, until they have all unwound to this place.
+void Ranks::agree_on_failure() const {
+  auto [own, message] = describe_current_exception();
+  std::vector<Standing> all;
+  do {
+    all = standings(*messenger_, own);
+  } while (std::ranges::count(all, Standing::running) > 0);
+  const auto first =
+      std::ranges::find_if(all, [](Standing one) { return one > Standing::stopped; });
+  const auto rank = static_cast<int>(first - all.begin());
+  broadcast_unchecked(message, rank);
+  if (rank > 0) message = fmt::format("rank {}: {}", rank, message);
+  switch (*first) {
+    case Standing::unsupported: throw Unsupported(message);
+    case Standing::input: throw InputError(message);
+    case Standing::kernel: throw KernelError(message);
+    default: throw ResourceError(message);
+  }
+}
+
+std::vector<std::string> Ranks::gather_texts(const std::string& own) const {
+  if (size() == 1) return {own};
+  std::vector<std::string> texts;
+  for (const Buffer<Index>& letters : exchange(Messages(parts(), {own.begin(), own.end()}))) {
+    std::string& text = texts.emplace_back();
+    for (const Index letter : letters) text += static_cast<char>(letter);
+  }
+  return texts;
+}
+
+void Ranks::broadcast(std::string& text) const {
+  wait_for_all();
+  if (size() > 1) broadcast_unchecked(text, 0);
+}
+
+void Ranks::broadcast_unchecked(std::string& text, int from) const {
+  Index length = text.size();
+  messenger_->broadcast(&length, sizeof length, from);
+  text.resize(length);
+  const auto send = [&](Range range) {
+    messenger_->broadcast(&text[range.begin], static_cast<int>(range.size()), from);
+  };
+  for_each_batch({0, length}, send, INT32_MAX);
+}
+
+Ranks::Messages Ranks::exchange(Messages outgoing) const {
+  if (size() == 1) return outgoing;
+  std::vector<Index> lengths;
+  for (const Buffer<Index>& message : outgoing) lengths.push_back(message.size());
+  const Stretches sends = stretches_of(lengths);
+  Buffer<Index> sent;
+  sent.reserve(std::accumulate(lengths.begin(), lengths.end(), Index{0}));
+  for (Buffer<Index>& message : outgoing) {
+    sent.insert(sent.end(), message.begin(), message.end());
+    message = Buffer<Index>();
+  }
+
+  const Stretches one_each = stretches_of(std::vector<Index>(parts(), 1));
+  std::vector<Index> expected(parts());
+  wait_for_all();
+  exchange_unchecked(lengths.data(), one_each, expected.data(), one_each, sizeof(Index));
+  const Stretches receives = stretches_of(expected);
+  Buffer<Index> received(std::accumulate(expected.begin(), expected.end(), Index{0}));
+  wait_for_all();
+  exchange_unchecked(sent.data(), sends, received.data(), receives, sizeof(Index));
+
+  sent = Buffer<Index>();
+  Messages incoming;
+  for (Index i = 0; i < parts(); ++i) {
+    const auto first = received.begin() + receives.starts[i];
+    incoming.emplace_back(first, first + receives.counts[i]);
+  }
+  return incoming;
+}
+
+void Ranks::exchange_unchecked(const void* sent, const Stretches& sends, void* received,
+                               const Stretches& receives, int unit_bytes) const {
+  messenger_->all_to_all(sent, sends, received, receives, unit_bytes);
+}
+
+Stretches stretches_of(std::span<const Index> lengths) {
+  Stretches stretches;
+  Index total = 0;
+  for (const Index length : lengths) {
+    stretches.starts.push_back(static_cast<int>(total));
+    stretches.counts.push_back(static_cast<int>(length));
+    total += length;
+    if (total > INT32_MAX)
+      throw ResourceError("a rank would exchange more than 2^31 items at once; use more ranks");
+  }
+  return stretches;
+}
+
+}  // namespace spbench

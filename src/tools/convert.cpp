@@ -1,0 +1,132 @@
+#include "tools/convert.hpp"
+
+#include <fmt/format.h>
+
+#include "base/text.hpp"
+#include "input/load.hpp"
+#include "io/write_tensor.hpp"
+#include "plan/validate.hpp"
+#include "tensor/entry_hash.hpp"
+#include "tensor/flatten.hpp"
+
+namespace spbench {
+namespace {
+
+FileForm choose_form(const std::string& output) {
+  if (output == "-") return FileForm::frostt;
+  if (const auto form = form_of(output)) return *form;
+  throw InputError(fmt::format("{}: the name must end in {}", output, writable_extensions()));
+}
+
+EntryView as_stored_matrix(const Matrix& matrix) {
+  return {
+      {matrix.rows.count, matrix.columns.count}, matrix.nnz(), [&](Range range, Entries& entries) {
+        entries.coordinates.resize(2);
+        matrix.read_row_ids(range, entries.coordinates[0]);
+        matrix.column_ids.read(range, entries.coordinates[1]);
+        matrix.read_numbers(range, entries);
+      }};
+}
+
+/// Numbers rows and columns logically, which needs no memory for the empty ones.
+EntryView as_logical_matrix(const Matrix& matrix) {
+  const auto rows = matrix.rows.logical_size();
+  const auto columns = matrix.columns.logical_size();
+  if (!rows || !columns || std::max(*rows, *columns) > INT64_MAX) {
+    throw InputError("the flattened indices would pass 2^63, so --compact never cannot be kept");
+  }
+  return {{*rows, *columns}, matrix.nnz(), [&](Range range, Entries& entries) {
+            Entries full;
+            matrix.read_entries(range, full);
+            entries.coordinates.assign(2, Buffer<Index>(range.size(), 0));
+            for (const Axis* axis : {&matrix.rows, &matrix.columns}) {
+              Buffer<Index>& ids = entries.coordinates[axis == &matrix.rows ? 0 : 1];
+              for (const std::size_t mode : axis->modes) {
+                for (Index i = 0; i < ids.size(); ++i) {
+                  ids[i] = ids[i] * matrix.sizes[mode] + full.coordinates[mode][i];
+                }
+              }
+            }
+            matrix.read_numbers(range, entries);
+          }};
+}
+
+/// True if a reader that infers each size from the largest index would get the shape right.
+bool entries_imply_shape(const EntryView& view) {
+  std::vector<Index> extents(view.sizes.size(), 0);
+  Entries entries;
+  for (Index end = view.count; end > 0 && extents != view.sizes; end -= entries.size()) {
+    view.read({end - std::min(end, batch_size), end}, entries);
+    for (std::size_t mode = 0; mode < extents.size(); ++mode) {
+      extents[mode] = std::max(extents[mode], std::ranges::max(entries.coordinates[mode]) + 1);
+    }
+  }
+  if (view.sizes.size() == 1 && view.count == 2) {
+    // The lines "2 0" and "3 3" would declare an empty matrix.
+    view.read({0, 1}, entries);
+    if (entries.coordinates[0][0] == 1 && entries.values[0] == 0) return false;
+  }
+  return view.count > 0 && extents == view.sizes;
+}
+
+void write_shape_header(const EntryView& view, const ConvertOptions& options, ByteSink& sink,
+                        Observer& observer) {
+  if (options.header != ShapeHeader::always) {
+    if (entries_imply_shape(view)) return;
+    const std::string shape = shape_text(view.sizes);
+    if (options.header == ShapeHeader::never) {
+      return observer.on_warning(
+          fmt::format("the entries do not show the shape; read the file with --dims {}", shape));
+    }
+    observer.on_note(
+        fmt::format("the entries do not show the shape {}, so two header lines "
+                    "declare it; --header never leaves them out",
+                    shape));
+  }
+  write_extended_header(view, sink);
+}
+
+}  // namespace
+
+void convert(const ConvertOptions& options, Observer& observer) {
+  const RunOptions& input = options.input;
+  if (input.each_column_mode) throw InputError("one output cannot hold --col-modes each");
+  const FileForm form = choose_form(options.output);
+  refuse_overwriting_inputs(options.output, input);
+  memory::set_limit(input.memory_limit);
+  ByteSink sink(options.output);
+
+  const std::string& path = input.inputs.front();
+  Tensor tensor = load_tensor(path, {input.read}, observer).tensor;
+  FlattenOptions flattening = input.flatten;
+  const bool is_matrix = kept_modes(flattening, tensor.order()).size() == 2;
+  const bool flattens = !flattening.column_modes.empty() || flattening.transpose ||
+                        (form == FileForm::matrix_market && !is_matrix) ||
+                        (is_matrix && flattening.compaction == Compaction::always);
+  // A matrix keeps its indices unless told otherwise; a flattened tensor is numbered as for `run`.
+  const bool keeps_indices = flattening.compaction == Compaction::never ||
+                             (is_matrix && flattening.compaction == Compaction::automatic);
+  if (keeps_indices) flattening.compaction = Compaction::automatic;
+  Matrix matrix = flatten_input(path, std::move(tensor), flattening, observer);
+  replace_values(matrix, flattening.values, input.seed);
+
+  EntryView view = !flattens       ? entries_of(matrix)
+                   : keeps_indices ? as_logical_matrix(matrix)
+                                   : as_stored_matrix(matrix);
+  view.is_complex = matrix.is_complex;
+  if (form == FileForm::splatt && !matrix.is_complex && matrix.extras.size() > 0) {
+    observer.on_warning("a SPLATT file holds reals, so integers above 2^53 are rounded");
+  }
+  if (flattens) {
+    const bool renumbers = !keeps_indices && (matrix.rows.compacted || matrix.columns.compacted);
+    observer.on_note(fmt::format(
+        "flattened {} to {}{}", shape_text(matrix.sizes), shape_text(view.sizes),
+        renumbers ? ", dropping empty rows or columns (--compact never keeps them)" : ""));
+  }
+  if (form == FileForm::frostt && !view.is_complex)
+    write_shape_header(view, options, sink, observer);
+  write_tensor(view, form, sink);
+  sink.finish();
+}
+
+}  // namespace spbench
