@@ -42,13 +42,13 @@ struct FlawedKernel {
 template <class T, Flaw Kind>
 Record judge(const Matrix& matrix) {
   const auto code = [](const Problem&, Index) {
-    return KernelCode{{}, {}, {}, &FlawedKernel<T, Kind>::phases};
+    return KernelCode{{}, {}, {}, {}, &FlawedKernel<T, Kind>::phases};
   };
   const Variant variant{.name = "flawed",
                         .summary = "",
                         .plan = triplet_planner(RowStorage::offset_a_row, cut_rows_evenly, code),
                         .serial = true,
-                        .built_in = true};
+                        .is_prebuilt = true};
   const Dtype dtype = sizeof(T) == 4 ? Dtype::f32 : Dtype::f64;
   return try_case(matrix, case_of({&find_format("csr"), &variant}, dtype, 1, 1), shared_compiler())
       .record;
@@ -63,9 +63,9 @@ Bytes bytes_of(const std::vector<T>& values) {
 
 template <class T>
 CheckResult typed_verdict(const std::string& tensor, Dtype dtype, const std::vector<T>& operand,
-                          const std::vector<T>& result, const Places& places = {}) {
+                          const std::vector<T>& result, const RowMap& row_map = {}) {
   return check_result(matrix_of(tensor), dtype, bytes_of(operand),
-                      {bytes_of(result), {result.size(), 1, false, places}}, Strictness::rounding);
+                      {bytes_of(result), {result.size(), 1, false, row_map}}, Strictness::rounding);
 }
 
 CheckResult verdict_on(const std::string& tensor, const std::vector<double>& operand,

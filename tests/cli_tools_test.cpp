@@ -24,8 +24,8 @@ TEST_CASE("--version, --help and list") {
     CHECK(kernel["reason"].is_null() == kernel["available"]);
     if (kernel["device"] == "cuda") continue;
     const Variant& variant = *find_variant(kernel["variant"].get<std::string>()).variant;
-    if (!variant.built_in || variant.name == "reference")
-      CHECK(kernel["available"] == variant.built_in);
+    if (!variant.is_prebuilt || variant.name == "reference")
+      CHECK(kernel["available"] == variant.is_prebuilt);
   }
 }
 

@@ -79,16 +79,16 @@ std::string compared(const std::vector<Record>& before, const std::vector<Record
 
 TEST_CASE("the ranks agree with the tables of the sign and Mann-Whitney tests") {
   // A table's critical value is the rank less one.
-  CHECK(sign_test_rank(5, 0.05) == 0);
-  CHECK(sign_test_rank(20, 0.05) == 6);
-  CHECK(sign_test_rank(20, 0.01) == 4);
-  CHECK(sign_test_rank(100, 0.05) == 40);
-  CHECK(rank_sum_rank(3, 3, 0.05) == 0);
-  CHECK(rank_sum_rank(4, 4, 0.05) == 1);
-  CHECK(rank_sum_rank(5, 8, 0.05) == 7);
-  CHECK(rank_sum_rank(10, 10, 0.01) == 17);
-  CHECK(rank_sum_rank(20, 20, 0.05) == 128);
-  CHECK(rank_sum_rank(40, 40, 0.05) == 596);
+  CHECK(sign_test_cutoff(5, 0.05) == 0);
+  CHECK(sign_test_cutoff(20, 0.05) == 6);
+  CHECK(sign_test_cutoff(20, 0.01) == 4);
+  CHECK(sign_test_cutoff(100, 0.05) == 40);
+  CHECK(rank_sum_cutoff(3, 3, 0.05) == 0);
+  CHECK(rank_sum_cutoff(4, 4, 0.05) == 1);
+  CHECK(rank_sum_cutoff(5, 8, 0.05) == 7);
+  CHECK(rank_sum_cutoff(10, 10, 0.01) == 17);
+  CHECK(rank_sum_cutoff(20, 20, 0.05) == 128);
+  CHECK(rank_sum_cutoff(40, 40, 0.05) == 596);
 }
 
 TEST_CASE("a gate raises no alarm on noise, and catches a slowdown of 15%") {

@@ -19,32 +19,49 @@
 
 namespace spbench::kernel {
 
+/// Has the members of every kernel's settings and of a layout, all on or all off.
+template <bool On, MulOperand Operand = MulOperand::full>
+struct All {
+  static constexpr bool result_by_columns = On;
+  static constexpr bool operand_by_columns = On;
+  static constexpr bool operand_is_conjugated = On;
+  static constexpr bool streams = On;
+  static constexpr bool prefetches = On;
+  static constexpr bool steals_windows = On;
+  static constexpr bool reorders_columns = On;
+  static constexpr bool has_bands = On;
+  static constexpr bool is_sorted = On;
+  static constexpr bool has_offsets = On;
+  static constexpr bool conjugates = On;
+  static constexpr MulOperand operand = Operand;
+  static constexpr Size reach = On ? 2 : 64;
+};
+
 using RealSpmv = Product<double, 1>;
 using RealSpmm = Product<float, 19>;
-using AdjointSpmm = Product<Complex<float>, 3, true, true, true>;
+using AdjointSpmm = Product<Complex<float>, 3, All<true>>;
 
 [[maybe_unused]] constexpr Phases instances[] = {
     CooSerial<RealSpmm, U32>::phases,
     CooSegmented<RealSpmv, U64>::phases,
-    after_copying_operand<AdjointSpmm>(CsrRows<Product<Complex<float>, 3, true>, U32>::phases),
+    after_copying_operand<AdjointSpmm>(CsrRows<Product<Complex<float>, 3>, U32>::phases),
     CsrMerge<RealSpmm, U32>::phases,
     CsrFeatures<AdjointSpmm, U32, 2>::phases,
     CscByRows<RealSpmm, U32>::phases,
     CscByColumns<RealSpmv, U32>::phases,
     Ell<RealSpmv, U32, 8, true>::phases,
-    Sell<RealSpmv, U32, 6, true, false>::phases,
-    Sell<RealSpmm, U32, 8, false, false>::phases,
+    Sell<RealSpmv, U32, 6, All<true>>::phases,
+    Sell<RealSpmm, U32, 8, All<false>>::phases,
     Bsr<RealSpmv, U32, 3, 2, false>::phases,
     Bsr<RealSpmm, U32, 2, 2, false>::phases,
     Dia<RealSpmv, U32, 32, true>::phases,
     Dia<RealSpmm, U32, 1, false>::phases,
-    SlimSpmv<RealSpmv, U16, PlainValues<double, U8>, true, true, true, true, true>::phases,
-    SlimSpmv<Product<float, 1>, U8, TabledValues<float, U16>, false, false, false, false,
-             false>::phases,
-    SlimPanels<RealSpmm, SlimSpmm<RealSpmm, U32, ConstantValues<float>, false, true, true>>::phases,
-    Mul<RealSpmv, U32, true, MulOperand::full, false, true, true, 64>::phases,
-    Mul<RealSpmv, U64, false, MulOperand::row, false, false, false, 64>::phases,
-    Mul<AdjointSpmm, U32, true, MulOperand::column, true, false, false, 2>::phases,
+    SlimSpmv<RealSpmv, U16, PlainValues<double, U8>, All<true>>::phases,
+    SlimSpmv<Product<float, 1>, U8, TabledValues<float, U16>, All<false>>::phases,
+    SlimPanels<RealSpmm, SlimSpmm<RealSpmm, U32, ConstantValues<float>, All<true>>>::phases,
+    Mul<RealSpmv, U32, All<true>>::phases,
+    Mul<RealSpmv, U64, All<false, MulOperand::row>>::phases,
+    Mul<AdjointSpmm, U32, All<true, MulOperand::column>>::phases,
 };
 
 template struct Levels<RealSpmv, U32, 1>;

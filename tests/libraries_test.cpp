@@ -82,7 +82,7 @@ TEST_CASE("a library declines what it cannot count or hold") {
   for (const Kernel& library : installed_libraries()) {
     if (library.variant->name == "mkl") CHECK(has(answer_to(library, huge), "--index 64"));
     if (library.variant->name == "librsb") CHECK(has(answer_to(library, huge), "32 bits"));
-    if (library.variant->built_in) CHECK(has(answer_to(library, cramped), "1 MiB is left"));
+    if (library.variant->is_prebuilt) CHECK(has(answer_to(library, cramped), "1 MiB is left"));
   }
 }
 

@@ -74,10 +74,10 @@ CheckResult check_in_blocks(Index count, const std::function<CheckResult(Range)>
 template <class T>
 std::optional<std::string> find_stray_element(Index stored_rows, const ResultView& result) {
   const DenseForm& form = result.form;
-  if (form.places.empty() && form.rows == stored_rows) return std::nullopt;
+  if (form.row_map.empty() && form.rows == stored_rows) return std::nullopt;
   Buffer<Index> is_placed(divide_up(form.rows, 64), 0);
   for (Index row = 0; row < stored_rows; ++row) {
-    const Index place = form.places.empty() ? row : form.places[row];
+    const Index place = form.row_map.empty() ? row : form.row_map[row];
     if (place != nowhere) is_placed[place / 64] |= Index{1} << place % 64;
   }
   const ResultView every_row{result.data, {form.rows, form.k, form.by_columns}};

@@ -80,9 +80,9 @@ void Console::draw_bytes(const std::string& doing, std::uint64_t bytes,
       (progress_is_drawn_ && !at_end && since_drawn_.elapsed_ms() < redraw_ms)) {
     return;
   }
-  std::optional<double> share;
-  if (total > 0U) share = static_cast<double>(bytes) / static_cast<double>(*total);
-  draw_progress(share, fmt::format("{}, {}", doing, human_bytes(static_cast<double>(bytes))));
+  std::optional<double> fraction;
+  if (total > 0U) fraction = static_cast<double>(bytes) / static_cast<double>(*total);
+  draw_progress(fraction, fmt::format("{}, {}", doing, human_bytes(static_cast<double>(bytes))));
 }
 
 void Console::on_case_start(const std::string& name, std::size_t done, std::size_t total) {
@@ -110,11 +110,11 @@ void Console::message(std::string_view label, int colour, std::string_view text)
   show(result);
 }
 
-void Console::draw_progress(std::optional<double> share, const std::string& text) {
+void Console::draw_progress(std::optional<double> fraction, const std::string& text) {
   constexpr int bar_width = 24;
   std::string line = printable(text);
-  if (share) {
-    const auto filled = static_cast<std::size_t>(std::min(*share, 1.0) * bar_width);
+  if (fraction) {
+    const auto filled = static_cast<std::size_t>(std::min(*fraction, 1.0) * bar_width);
     line = fmt::format("[{:-<{}}] {}", std::string(filled, '#'), bar_width, line);
   }
   write_error(fmt::format("{}{}", erase_line, line.substr(0, terminal_width() - 1)));

@@ -43,7 +43,7 @@ class Console : public Observer {
   void message(std::string_view label, int colour, std::string_view text);
   void draw_bytes(const std::string& doing, std::uint64_t bytes,
                   std::optional<std::uint64_t> total);
-  void draw_progress(std::optional<double> share, const std::string& text);
+  void draw_progress(std::optional<double> fraction, const std::string& text);
 
   std::set<std::string> warnings_;  ///< Each is shown once.
   bool quiet_;

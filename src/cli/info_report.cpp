@@ -52,12 +52,12 @@ std::string histogram(const TensorInfo& info) {
   for (std::size_t bin = 0; bin < bins.size(); ++bin) {
     if (bins[bin] == 0) continue;
     const Range lengths = lengths_in_bin(bin);
-    const double share = static_cast<double>(bins[bin]) / static_cast<double>(info.rows.count);
+    const double fraction = static_cast<double>(bins[bin]) / static_cast<double>(info.rows.count);
     grid.rows.push_back(
         {{with_commas(lengths.begin) +
               (lengths.size() > 1 ? " to " + with_commas(lengths.end - 1) : ""),
           with_commas(bins[bin]),
-          std::string(static_cast<std::size_t>(std::lround(share * bar_width)), '#')}});
+          std::string(static_cast<std::size_t>(std::lround(fraction * bar_width)), '#')}});
   }
   return grid.as_text(false);
 }

@@ -115,7 +115,7 @@ std::string as_table(const Compiler& compiler) {
     if (variant.serial) traits.emplace_back("1 thread");
     if (!variant.can_do(Op::spmv)) traits.emplace_back("no spmv");
     if (variant.can_do(Op::mul)) traits.emplace_back("mul");
-    if (kernel.device == Device::cpu && !variant.built_in && compiler.fault())
+    if (kernel.device == Device::cpu && !variant.is_prebuilt && compiler.fault())
       traits.emplace_back("needs a compiler");
     if (is_library(variant) || cuda::is_cusparse(variant)) traits.emplace_back("library");
     variants.rows.push_back({{std::string(variant.name), std::string(kernel.format->name),

@@ -35,7 +35,7 @@ Kernel choose_kernel(RunOptions options, Console& console) {
     throw InputError(fmt::format("{} has no kernel for {}", kernels.front().variant->name,
                                  name_of(kernels.front().device)));
   }
-  if (kernels.front().variant->built_in) {
+  if (kernels.front().variant->is_prebuilt) {
     throw InputError(fmt::format("{} is built beforehand, so it has no source to compile",
                                  kernels.front().variant->name));
   }

@@ -9,11 +9,11 @@ struct DenseForm {
   Index rows = 0;
   Index k = 1;
   bool by_columns = false;
-  Places places{};
+  RowMap row_map{};
 
   /// Where the element for a stored row or column of the Matrix lies, or `nowhere`.
   Index position(Index stored, Index dense_column) const {
-    const Index row = places.empty() ? stored : places[stored];
+    const Index row = row_map.empty() ? stored : row_map[stored];
     if (row == nowhere) return nowhere;
     return by_columns ? dense_column * rows + row : row * k + dense_column;
   }
@@ -23,7 +23,7 @@ struct DenseForm {
 inline DenseForm result_form(const PackedMatrix& packed) {
   const Problem& problem = packed.problem();
   return {static_cast<Index>(packed.workspace().result_rows), problem.k,
-          problem.result_by_columns(), packed.result_places()};
+          problem.result_by_columns(), packed.result_row_map()};
 }
 
 /// A kernel's result, seen by the Matrix's stored rows.

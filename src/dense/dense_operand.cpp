@@ -14,7 +14,7 @@ CaseOperand::CaseOperand(const Matrix& matrix, const Problem& problem, const Pac
     : shape_(matrix, problem),
       problem_(problem),
       form_{static_cast<Index>(packed.workspace().operand_rows), shape_.columns().count,
-            problem.operand_by_columns(), packed.operand_places()},
+            problem.operand_by_columns(), packed.operand_row_map()},
       differs_(is_stored_otherwise(shape_, packed)),
       plain_(shape_.rows().count * form_.k * problem.element_bytes()),
       stored_(differs_ ? form_.rows * form_.k * problem.element_bytes() : 0) {}

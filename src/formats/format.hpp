@@ -28,7 +28,7 @@ struct Variant {
   Planner plan;
   Planner plan_mul{};  ///< If it does the element-wise product.
   bool serial = false;
-  bool built_in = false;  ///< Runs without a compiler.
+  bool is_prebuilt = false;  ///< Runs without a compiler.
   /// Its threads share out the dense columns, so it is for SpMM alone.
   bool splits_dense_columns = false;
   /// Other kernels get a copy, made in each call, of an operand that is not plain and row-major.

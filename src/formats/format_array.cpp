@@ -12,11 +12,11 @@ void FormatArray::copy(const void* source, Index count, Index first) {
   std::copy_n(static_cast<const std::byte*>(source), count * width_, at<std::byte>(first));
 }
 
-void FormatArray::scatter(const void* source, std::span<const Index> places) {
+void FormatArray::scatter(const void* source, std::span<const Index> targets) {
   with_width(width_, [&]<class Element>(Element) {
     const auto* next = static_cast<const Element*>(source);
     auto* target = storage_.as<Element>();
-    for (const Index place : places) std::memcpy(target + place, next++, sizeof(Element));
+    for (const Index place : targets) std::memcpy(target + place, next++, sizeof(Element));
   });
 }
 
@@ -31,20 +31,20 @@ void FormatArray::store_indices(std::span<const Index> indices, Index first) {
   });
 }
 
-void FormatArray::scatter_indices(std::span<const Index> indices, std::span<const Index> places) {
+void FormatArray::scatter_indices(std::span<const Index> indices, std::span<const Index> targets) {
   with_unsigned(static_cast<int>(width_), [&]<class Stored>(Stored) {
     auto* target = storage_.as<Stored>();
-    for (Index i = 0; i < places.size(); ++i) target[places[i]] = static_cast<Stored>(indices[i]);
+    for (Index i = 0; i < targets.size(); ++i) target[targets[i]] = static_cast<Stored>(indices[i]);
   });
 }
 
 void FormatArray::scatter_values(const Matrix& matrix, Dtype dtype, Index first_entry,
-                                 std::span<const Index> places) {
-  Bytes elements(std::min<Index>(places.size(), batch_size) * width_);
-  for_each_batch({0, places.size()}, [&](Range batch) {
+                                 std::span<const Index> targets) {
+  Bytes elements(std::min<Index>(targets.size(), batch_size) * width_);
+  for_each_batch({0, targets.size()}, [&](Range batch) {
     matrix.read_elements({first_entry + batch.begin, first_entry + batch.end}, dtype,
                          elements.as());
-    scatter(elements.as(), places.subspan(batch.begin, batch.size()));
+    scatter(elements.as(), targets.subspan(batch.begin, batch.size()));
   });
 }
 

@@ -33,8 +33,8 @@ class FormatArray {
   void zero(Range range);
   /// Copies elements of this array's width, from position `first` on.
   void copy(const void* source, Index count, Index first);
-  /// Element i of `source` goes to `places[i]`.
-  void scatter(const void* source, std::span<const Index> places);
+  /// Element i of `source` goes to `targets[i]`.
+  void scatter(const void* source, std::span<const Index> targets);
 
   // For arrays of indices, which keep the low bytes of each. The first two take 4 or 8 bytes only.
   Index index(Index position) const;
@@ -46,11 +46,11 @@ class FormatArray {
     }
   }
   void store_indices(std::span<const Index> indices, Index first);
-  void scatter_indices(std::span<const Index> indices, std::span<const Index> places);
+  void scatter_indices(std::span<const Index> indices, std::span<const Index> targets);
 
-  /// For arrays of values: the matrix's entry `first_entry + i` goes to `places[i]`.
+  /// For arrays of values: the matrix's entry `first_entry + i` goes to `targets[i]`.
   void scatter_values(const Matrix& matrix, Dtype dtype, Index first_entry,
-                      std::span<const Index> places);
+                      std::span<const Index> targets);
 
  private:
   double count_;

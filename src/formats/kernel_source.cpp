@@ -26,14 +26,24 @@ void paste(const std::string& path, std::set<std::string>& pasted, std::string& 
   source += text + '\n';
 }
 
-std::string product_type(const Problem& problem, bool with_stored_operand) {
-  std::string type = fmt::format("Product<{}, {}", element_type_name(problem.dtype), problem.k);
-  const bool by_columns = with_stored_operand && problem.operand_by_columns();
-  const bool conjugated = with_stored_operand && problem.operand_is_conjugated();
-  if (problem.result_by_columns() || by_columns || conjugated) {
-    type += fmt::format(", {}, {}, {}", problem.result_by_columns(), by_columns, conjugated);
-  }
-  return type + '>';
+std::string struct_of(std::string_view name, const std::vector<KernelSetting>& settings) {
+  if (settings.empty()) return "";
+  std::string text = fmt::format("struct {} {{\n", name);
+  for (const KernelSetting& setting : settings)
+    text += fmt::format("  static constexpr auto {} = {};\n", setting.name, setting.value);
+  return text + "};\n";
+}
+
+/// Defines `name` as a Product. Without `has_stored_operand`, it reads a copy in row order.
+std::string define_product(const std::string& name, const Problem& problem,
+                           bool has_stored_operand) {
+  return struct_of(
+             name + "Layout",
+             {{"result_by_columns", problem.result_by_columns()},
+              {"operand_by_columns", has_stored_operand && problem.operand_by_columns()},
+              {"operand_is_conjugated", has_stored_operand && problem.operand_is_conjugated()}}) +
+         fmt::format("using {0} = Product<{1}, {2}, {0}Layout>;\n", name,
+                     element_type_name(problem.dtype), problem.k);
 }
 
 }  // namespace
@@ -49,17 +59,19 @@ std::string kernel_source(const KernelCode& code, const Variant& variant, const 
   std::vector<std::string> headers = code.headers;
   std::string phases = code.type + "::phases";
   const bool copies = variant.copies_operand(problem);
+  std::string types = define_product("Case", problem, !copies);
   if (copies) {
     headers.emplace_back("kernel/operand_copy.hpp");
-    phases = fmt::format("after_copying_operand<{}>({})", product_type(problem, true), phases);
+    types += define_product("Stored", problem, true);
+    phases = fmt::format("after_copying_operand<Stored>({})", phases);
   }
   return paste_headers(headers) + fmt::format(
                                       "// ---- this case\n\n"
                                       "using namespace spbench::kernel;\n"
-                                      "using Case = {};\n\n{}"
+                                      "{}{}\n{}"
                                       "extern \"C\" const Phases {} = {};\n",
-                                      product_type(problem, !copies), code.generated, phases_symbol,
-                                      phases);
+                                      types, struct_of("Settings", code.settings), code.generated,
+                                      phases_symbol, phases);
 }
 
 }  // namespace spbench

@@ -1,4 +1,4 @@
-// For the kernels that are built into the program, on the standard library's types.
+// For the kernels that are linked into the program, on the standard library's types.
 #pragma once
 
 #include "formats/packed_matrix.hpp"
@@ -20,9 +20,9 @@ T multiply_add(T a, T x, bool conjugates_x, T sum) {
 
 /// `Kernel` is a template over the element and the index type.
 template <template <class, class> class Kernel>
-KernelCode built_in_code(Dtype dtype, Index index_bits) {
+KernelCode linked_code(Dtype dtype, Index index_bits) {
   KernelCode code;
-  code.built_in = with_element(dtype, [&]<class T>(T) {
+  code.linked_phases = with_element(dtype, [&]<class T>(T) {
     return index_bits == 32 ? &Kernel<T, std::uint32_t>::phases : &Kernel<T, std::uint64_t>::phases;
   });
   return code;

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <functional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -12,14 +13,27 @@
 
 namespace spbench {
 
+/// A constant that a kernel is compiled with. The kernel reads it as `Settings::name`.
+struct KernelSetting {
+  std::string name;
+  std::string value;  ///< As C++ source.
+
+  KernelSetting(std::string own_name, std::string source)
+      : name(std::move(own_name)), value(std::move(source)) {}
+  KernelSetting(std::string own_name, bool is_on)
+      : KernelSetting(std::move(own_name), std::string(is_on ? "true" : "false")) {}
+};
+
 /// The kernel that multiplies from a packed matrix.
 struct KernelCode {
   /// As they would be included, such as "formats/csr/rows.kernel.hpp".
   std::vector<std::string> headers;
-  /// An instance of a template, with a static member `phases`. The case's Product is called Case.
+  /// An instance of a template, with a static member `phases`. The case's Product is called Case,
+  /// and the struct that holds `settings` is called Settings.
   std::string type;
-  std::string generated{};                   ///< Source to follow the headers.
-  const kernel::Phases* built_in = nullptr;  ///< If set, there is nothing to compile.
+  std::vector<KernelSetting> settings{};
+  std::string generated{};                        ///< Source to follow the headers.
+  const kernel::Phases* linked_phases = nullptr;  ///< If set, there is nothing to compile.
 };
 
 /// What a call needs beside the packed arrays. Doubles, as for a FormatArray.
@@ -32,7 +46,7 @@ struct Workspace {
 
 /// For each stored row or column of the Matrix, its row in a dense matrix. Empty if they are equal.
 /// A row of the result that is `nowhere` is 0.
-using Places = Buffer<Index>;
+using RowMap = Buffer<Index>;
 
 /// A matrix in some format. The constructor only plans: it measures the matrix and declares the
 /// arrays, or throws Unsupported. So a case can be refused before anything large is allocated.
@@ -72,14 +86,22 @@ class PackedMatrix {
   virtual Cuts assemble(const Team& team) = 0;
 
   // For a format that numbers the dense matrices' rows in its own way. Known once assembled.
-  virtual Places operand_places() const { return {}; }
-  virtual Places result_places() const { return {}; }
+  virtual RowMap operand_row_map() const { return {}; }
+  virtual RowMap result_row_map() const { return {}; }
 
  protected:
   /// The kernel finds the arrays by the order of these calls.
   template <class Count>
   FormatArray& declare(Count count, Index width) {
     return arrays_.emplace_back(static_cast<double>(count), width);
+  }
+
+  /// The same for an array that the kernel finds by an enumerator, whose value is its position.
+  template <class Name, class Count>
+  FormatArray& declare(Name name, Count count, Index width) {
+    if (static_cast<std::size_t>(name) != arrays_.size())
+      throw std::logic_error("a format declares its arrays out of order");
+    return declare(count, width);
   }
 
   /// Each thread should write the parts that it will read, which places them on a NUMA machine.

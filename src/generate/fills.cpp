@@ -41,13 +41,13 @@ TreeShape sparse_tree(const std::vector<Index>& sizes, Index permille, std::opti
     for (Index& size : taken) size = permille_of(size, permille);
     return tree_taking(sizes, taken);
   }
-  // The one share of every mode that gives this count.
-  double log_share = std::log(static_cast<double>(*count));
-  for (const Index size : sizes) log_share -= std::log(static_cast<double>(size));
-  const double share = std::exp(log_share / static_cast<double>(sizes.size()));
+  // The one fraction of every mode that gives this count.
+  double log_fraction = std::log(static_cast<double>(*count));
+  for (const Index size : sizes) log_fraction -= std::log(static_cast<double>(size));
+  const double fraction = std::exp(log_fraction / static_cast<double>(sizes.size()));
   std::vector<double> taken;
   for (const Index size : sizes)
-    taken.push_back(std::max(1.0, std::round(share * static_cast<double>(size))));
+    taken.push_back(std::max(1.0, std::round(fraction * static_cast<double>(size))));
   return even_tree(sizes, taken, *count);
 }
 

@@ -17,19 +17,20 @@ namespace {
 double unit_draw(Index& state) { return (to_signed_unit(state = scramble(state)) + 1) / 2; }
 
 /// How many of `draws` items, drawn without replacement from `population`, come from a part that
-/// makes up `share` of it. Many draws are approximated by a bell curve.
-double count_drawn(Index draws, double population, double share, Index& state) {
+/// makes up `fraction` of it. Many draws are approximated by a bell curve.
+double count_drawn(Index draws, double population, double fraction, Index& state) {
   constexpr Index few = 8;
   const auto count = static_cast<double>(draws);
   if (draws > few) {
-    const double variance = count * share * (1 - share) * std::max(0.0, 1 - count / population);
+    const double variance =
+        count * fraction * (1 - fraction) * std::max(0.0, 1 - count / population);
     double bell = -1.5;
     for (int i = 0; i < 3; ++i) bell += unit_draw(state);
-    return count * share + 2 * bell * std::sqrt(variance);
+    return count * fraction + 2 * bell * std::sqrt(variance);
   }
   double drawn = 0;
   for (Index i = 0; i < draws; ++i) {
-    if (unit_draw(state) * (population - static_cast<double>(i)) < share * population - drawn)
+    if (unit_draw(state) * (population - static_cast<double>(i)) < fraction * population - drawn)
       ++drawn;
   }
   return drawn;
@@ -40,9 +41,9 @@ Index round_into(double number, Index low, Index high) {
   return std::clamp(static_cast<Index>(std::round(std::max(number, 0.0))), low, high);
 }
 
-/// The share after weighting its side by `weight`, and the other by one less that.
-double tilt(double share, double weight) {
-  return share * weight / (share * weight + (1 - share) * (1 - weight));
+/// The fraction after weighting its side by `weight`, and the other by one less that.
+double tilt(double fraction, double weight) {
+  return fraction * weight / (fraction * weight + (1 - fraction) * (1 - weight));
 }
 
 struct Stretch {
@@ -112,19 +113,19 @@ class TreeWalk {
     const auto size = static_cast<double>(right.indices.size());
     right.indices.begin += right.indices.size() / 2;
     left.indices.end = right.indices.begin;
-    double share = static_cast<double>(left.indices.size()) / size;
-    if (shape_.is_skewed) share = tilt(share, popularity(left));
+    double fraction = static_cast<double>(left.indices.size()) / size;
+    if (shape_.is_skewed) fraction = tilt(fraction, popularity(left));
 
     const Index count = right.entries.size();
     const Index corner = right.holds_corner ? 1 : 0;
     Index taken = 0;
     if (right.nodes == 0) {
       const double positions = size * static_cast<double>(room_[left.mode]);
-      taken = round_into(count_drawn(count, positions, share, right.state),
+      taken = round_into(count_drawn(count, positions, fraction, right.state),
                          count - std::min(count, room_under(right.indices.size(), left.mode)),
                          std::min(count - corner, room_under(left.indices.size(), left.mode)));
     } else {
-      left.nodes = round_into(count_drawn(right.nodes, size, share, right.state),
+      left.nodes = round_into(count_drawn(right.nodes, size, fraction, right.state),
                               right.nodes - std::min(right.nodes, right.indices.size()),
                               std::min(right.nodes - corner, left.indices.size()));
       right.nodes -= left.nodes;
@@ -146,11 +147,11 @@ class TreeWalk {
   Index entries_of_left(const Stretch& left, Stretch& right, Index count) const {
     if (left.nodes == 0 || right.nodes == 0) return left.nodes == 0 ? 0 : count;
     const auto nodes = static_cast<double>(left.nodes + right.nodes);
-    double share = static_cast<double>(left.nodes) / nodes;
+    double fraction = static_cast<double>(left.nodes) / nodes;
     if (shape_.is_skewed)
-      share = tilt(share, 0.5 + (unit_draw(right.state) - 0.5) * 1.3 / std::sqrt(nodes));
+      fraction = tilt(fraction, 0.5 + (unit_draw(right.state) - 0.5) * 1.3 / std::sqrt(nodes));
     const double fair =
-        static_cast<double>(left.nodes) + (static_cast<double>(count) - nodes) * share;
+        static_cast<double>(left.nodes) + (static_cast<double>(count) - nodes) * fraction;
     return round_into(
         fair, std::max(left.nodes, count - std::min(count, room_under(right.nodes, left.mode))),
         std::min(count - right.nodes, room_under(left.nodes, left.mode)));

@@ -92,8 +92,8 @@ void for_each_flattening(const std::string& path, const RunOptions& options, Obs
         return;
       }
       flat.matrix =
-          mpi::flatten_own_rows(std::move(tensor), loaded.block_places, flattening, ranks);
-      flat.share.emplace(flat.matrix, flattening.compaction, ranks);
+          mpi::flatten_own_rows(std::move(tensor), loaded.block_numbers, flattening, ranks);
+      flat.partition.emplace(flat.matrix, flattening.compaction, ranks);
     });
     flat.flatten_ms = ranks.max(flatten_time.elapsed_ms());
     // Every flattening has the same duplicates, and one note is enough.

@@ -41,7 +41,7 @@ struct LoadedMatrix {
   Dialect dialect;
   double load_ms;
   double flatten_ms;
-  std::optional<mpi::Share> share{};  ///< With --mpi, where the matrix is this rank's rows.
+  std::optional<mpi::Partition> partition{};  ///< With --mpi, where the matrix is this rank's rows.
 };
 
 /// Those that the options ask for of a file of this order. Throws InputError.

@@ -44,7 +44,7 @@ class BodyReader {
         header_(header),
         settings_(settings),
         ranks_(ranks),
-        shares_stream_(!lines.keep_share(ranks.part(), ranks.parts()) && ranks.parts() > 1) {}
+        deals_stream_(!lines.keep_share(ranks.part(), ranks.parts()) && ranks.parts() > 1) {}
 
   Body read() && {
     ParsedChunk top = EntryParser(header_).parse_lines(header_.first_entries);
@@ -52,7 +52,7 @@ class BodyReader {
     outcomes_.front().chunk.lines = lines_.lines_read();
     parallel_for(static_cast<Index>(worker_count()), [&](Index /*worker*/) { parse_chunks(); });
     // The other ranks may be waiting for more of the stream.
-    if (shares_stream_ && stopped_) {
+    if (deals_stream_ && stopped_) {
       for (const Outcome& outcome : outcomes_) {
         if (outcome.failure) std::rethrow_exception(outcome.failure);
       }
@@ -85,7 +85,7 @@ class BodyReader {
       std::unique_lock lock = take_turn(source_mutex_, last_wait_ms);
       if (stopped_) break;
       const bool is_own =
-          !shares_stream_ || (!has_fault_ && outcomes_.size() % ranks_.parts() == ranks_.part());
+          !deals_stream_ || (!has_fault_ && outcomes_.size() % ranks_.parts() == ranks_.part());
       Outcome& outcome = outcomes_.emplace_back();
       try {
         if (!lines_.claim(chunk, settings_.chunk_bytes)) break;
@@ -110,12 +110,12 @@ class BodyReader {
     } catch (const BadInput& fault) {
       outcome.fault = fault;
       // Ranks that share a stream must all read it to its end.
-      (shares_stream_ ? has_fault_ : stopped_) = true;
+      (deals_stream_ ? has_fault_ : stopped_) = true;
     }
   }
 
   Gap find_gap() const {
-    if (shares_stream_) return {};
+    if (deals_stream_) return {};
     Gap own{0, outcomes_.size()};
     for (const Outcome& outcome : outcomes_) own.lines += outcome.chunk.lines;
     own.lines -= lines_.lines_read();
@@ -140,7 +140,7 @@ class BodyReader {
       ++place;
       if (chunk.block.size() == 0) continue;
       body.blocks.push_back(std::move(chunk.block));
-      body.block_places.push_back(place);
+      body.block_numbers.push_back(place);
     }
     return std::nullopt;
   }
@@ -149,8 +149,8 @@ class BodyReader {
     const std::vector<Index> lines = ranks_.gather(own ? own->line() : nowhere);
     // A range's line numbers hold only if no earlier rank has stopped short.
     const auto first =
-        shares_stream_ ? std::ranges::min_element(lines)
-                       : std::ranges::find_if(lines, [](Index line) { return line != nowhere; });
+        deals_stream_ ? std::ranges::min_element(lines)
+                      : std::ranges::find_if(lines, [](Index line) { return line != nowhere; });
     if (first == lines.end() || *first == nowhere) return;
     const std::vector<std::string> causes = ranks_.gather_texts(own ? own->what() : "");
     throw BadInput(causes[static_cast<std::size_t>(first - lines.begin())], *first);
@@ -160,7 +160,7 @@ class BodyReader {
   const Header& header_;
   const ReadSettings& settings_;
   const Ranks& ranks_;
-  bool shares_stream_;
+  bool deals_stream_;
   std::deque<Outcome> outcomes_;  ///< In file order.
   std::mutex source_mutex_;
   std::atomic<bool> stopped_{false};

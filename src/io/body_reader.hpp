@@ -8,7 +8,7 @@ namespace spbench {
 /// The blocks are this rank's, and the count and the findings those of the whole text.
 struct Body {
   std::vector<EntryBlock> blocks;
-  std::vector<Index> block_places;  ///< As in LoadedTensor.
+  std::vector<Index> block_numbers;  ///< As in LoadedTensor.
   Index listed_entries = 0;
   Findings findings;
 };

@@ -43,7 +43,7 @@ struct LoadedTensor {
   std::vector<Remark> remarks;
   Index listed_entries = 0;  ///< Of a text, before symmetry and duplicates.
   /// For each block, a number that ascends through the file, whichever rank has the block.
-  std::vector<Index> block_places{};
+  std::vector<Index> block_numbers{};
 };
 
 }  // namespace spbench

@@ -94,20 +94,21 @@ LoadedTensor read_tensor(ByteSource& source, const std::string& name,
 
 LoadedTensor read_tensor_file(const std::string& path, const ReadSettings& settings,
                               const ProgressCallback& on_progress) {
-  std::optional<double> share;
+  std::optional<double> fraction;
   const Ranks& ranks = *settings.ranks;
   const auto file = open_for_ranks(path, ranks, [&](Index done, std::optional<Index> total) {
     if (total && done > 0 && ranks.parts() == 1)
-      share = static_cast<double>(done) / static_cast<double>(*total);
+      fraction = static_cast<double>(done) / static_cast<double>(*total);
     if (on_progress) on_progress(done, total);
   });
   const std::string name = display_name(path);
   try {
     return read_tensor(*file, name, settings);
   } catch (const OutOfMemory& shortage) {
-    if (!share) throw OutOfMemory(name + ": what has been read so far", shortage.needed_bytes());
-    throw OutOfMemory(fmt::format("{}: going by its first {:.3g}%, loading it", name, *share * 100),
-                      shortage.needed_bytes() / *share);
+    if (!fraction) throw OutOfMemory(name + ": what has been read so far", shortage.needed_bytes());
+    throw OutOfMemory(
+        fmt::format("{}: going by its first {:.3g}%, loading it", name, *fraction * 100),
+        shortage.needed_bytes() / *fraction);
   }
 }
 

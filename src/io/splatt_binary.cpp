@@ -136,7 +136,7 @@ LoadedTensor read_splatt_binary(PeekableSource& source, const ReadSettings& sett
   LoadedTensor loaded{gather_tensor(sizes, false, values.size(), read), Dialect::splatt, true, {}};
   if (!all_finite) loaded.remarks.push_back(not_finite_note(0));
   for (Index i = 0; i < loaded.tensor.blocks.size(); ++i)
-    loaded.block_places.push_back(own.begin + i);
+    loaded.block_numbers.push_back(own.begin + i);
   return loaded;
 }
 

@@ -65,7 +65,7 @@ void keep_own_blocks(LoadedTensor& loaded, const Ranks& ranks) {
   std::vector<EntryBlock> all = std::exchange(loaded.tensor.blocks, {});
   for (Index i = ranks.part(); i < all.size(); i += ranks.parts()) {
     loaded.tensor.blocks.push_back(std::move(all[i]));
-    loaded.block_places.push_back(i);
+    loaded.block_numbers.push_back(i);
   }
 }
 
@@ -95,7 +95,7 @@ LoadedTensor read_text(PeekableSource& source, const ReadSettings& settings) {
     if (settings.dialect == Dialect::automatic && header.dialect == Dialect::frostt) {
       doubt_first_entry(header, body, ranks, loaded.remarks);
     }
-    loaded.block_places = std::move(body.block_places);
+    loaded.block_numbers = std::move(body.block_numbers);
     rebase(body.blocks, settle_base(body.findings, header, loaded.remarks));
     if (header.sizes.empty()) {
       header.sizes = largest_indices(body.blocks, header.order, ranks);

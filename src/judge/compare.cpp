@@ -40,7 +40,7 @@ class Comparer {
   Comparer(const JudgeOptions& options, std::size_t cases)
       : options_(options),
         error_rate_(usual_error_rate / static_cast<double>(std::max<std::size_t>(cases, 1))) {
-    while (rank_sum_rank(enough_runs_, enough_runs_, error_rate_) == 0) ++enough_runs_;
+    while (rank_sum_cutoff(enough_runs_, enough_runs_, error_rate_) == 0) ++enough_runs_;
   }
 
   std::size_t enough_runs() const { return enough_runs_; }

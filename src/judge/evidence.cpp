@@ -95,7 +95,7 @@ void Evidence::add(Side side, const std::vector<Record>& records) {
             record.name, known, *record.fingerprint));
       }
     }
-    const auto [place, is_first] = places_.emplace(record.name, cases_.size());
+    const auto [place, is_first] = positions_.emplace(record.name, cases_.size());
     if (is_first) cases_.push_back({record.name, {}, {}});
     CaseRuns& runs = runs_of(cases_[place->second], side);
     const bool is_measured = record.status == Status::ok && metric_.of(record);

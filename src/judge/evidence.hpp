@@ -67,7 +67,7 @@ class Evidence {
  private:
   Metric metric_;
   std::vector<MatchedCase> cases_;
-  std::map<std::string, std::size_t> places_;
+  std::map<std::string, std::size_t> positions_;
   std::map<std::string, std::string> fingerprints_;
 };
 

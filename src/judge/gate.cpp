@@ -13,7 +13,7 @@ namespace {
 using Side = Evidence::Side;
 
 /// Each batch's look at each case gets an equal share.
-double share_of_error_rate(std::size_t cases) {
+double error_rate_for_each(std::size_t cases) {
   return usual_error_rate / static_cast<double>(gate_batches * std::max<std::size_t>(cases, 1));
 }
 
@@ -21,7 +21,7 @@ std::size_t pairs_a_batch(std::size_t pairs) { return (pairs + gate_batches - 1)
 
 void refuse_hopeless_plan(const GateOptions& plan, std::size_t cases) {
   std::size_t fewest = 1;
-  while (sign_test_rank(fewest, share_of_error_rate(cases)) == 0) ++fewest;
+  while (sign_test_cutoff(fewest, error_rate_for_each(cases)) == 0) ++fewest;
   if (plan.pairs >= pairs_a_batch(fewest)) return;
   throw InputError(fmt::format(
       "--pairs {} could never reach a verdict on {}, whatever the times; it takes {} or more",
@@ -117,7 +117,7 @@ class Gate {
     std::vector<double> rises;
     for (std::size_t i = 0; i < before.size(); ++i)
       rises.push_back(metric.cost(after[i]) - metric.cost(before[i]));
-    const SampleSummary summary = summarize(rises, share_of_error_rate(cases_));
+    const SampleSummary summary = summarize(rises, error_rate_for_each(cases_));
     const Change change{summary.median, summary.interval};
 
     CaseVerdict result = describe_change(name, before, after, change, metric);

@@ -17,11 +17,11 @@ std::vector<double> exact_chances(std::size_t m, std::size_t n) {
   std::vector<std::vector<double>> by_size(n + 1, {1.0});
   for (std::size_t i = 1; i <= m; ++i) {
     for (std::size_t j = 1; j <= n; ++j) {
-      const double share = static_cast<double>(i) / static_cast<double>(i + j);
+      const double fraction = static_cast<double>(i) / static_cast<double>(i + j);
       std::vector<double> chances(i * j + 1);
-      for (std::size_t u = 0; u < by_size[j].size(); ++u) chances[u + j] = share * by_size[j][u];
+      for (std::size_t u = 0; u < by_size[j].size(); ++u) chances[u + j] = fraction * by_size[j][u];
       for (std::size_t u = 0; u < by_size[j - 1].size(); ++u)
-        chances[u] += (1 - share) * by_size[j - 1][u];
+        chances[u] += (1 - fraction) * by_size[j - 1][u];
       by_size[j] = std::move(chances);
     }
   }
@@ -30,21 +30,21 @@ std::vector<double> exact_chances(std::size_t m, std::size_t n) {
 
 }  // namespace
 
-std::size_t rank_sum_rank(std::size_t m, std::size_t n, double error_rate) {
-  std::size_t rank = 0;
+std::size_t rank_sum_cutoff(std::size_t m, std::size_t n, double error_rate) {
+  std::size_t cutoff = 0;
   if (m * n <= most_for_exact) {
     const std::vector<double> chances = exact_chances(m, n);
-    for (double tail = chances[0]; tail <= error_rate / 2;) tail += chances[++rank];
-    return rank;
+    for (double tail = chances[0]; tail <= error_rate / 2;) tail += chances[++cutoff];
+    return cutoff;
   }
   const auto pairs = static_cast<double>(m * n);
   const double deviation = std::sqrt(pairs * static_cast<double>(m + n + 1) / 12);
   const auto both_tails = [&] {
-    const double distance = (pairs / 2 - static_cast<double>(rank) - 0.5) / deviation;
+    const double distance = (pairs / 2 - static_cast<double>(cutoff) - 0.5) / deviation;
     return std::erfc(distance / std::numbers::sqrt2);
   };
-  while (both_tails() <= error_rate) ++rank;
-  return rank;
+  while (both_tails() <= error_rate) ++cutoff;
+  return cutoff;
 }
 
 Change estimate_shift(const std::vector<double>& before, const std::vector<double>& after,
@@ -55,8 +55,9 @@ Change estimate_shift(const std::vector<double>& before, const std::vector<doubl
   }
   std::ranges::sort(differences);
   Change change{summarize(differences).median, std::nullopt};
-  if (const std::size_t rank = rank_sum_rank(before.size(), after.size(), error_rate); rank > 0)
-    change.interval = {differences[rank - 1], differences[differences.size() - rank]};
+  if (const std::size_t cutoff = rank_sum_cutoff(before.size(), after.size(), error_rate);
+      cutoff > 0)
+    change.interval = {differences[cutoff - 1], differences[differences.size() - cutoff]};
   return change;
 }
 

@@ -28,9 +28,10 @@ struct ArrayView {
 };
 
 struct Arguments {
-  const ArrayView* arrays;  ///< The format's, in the order that it declared them.
-  const void* facts;        ///< Whatever else the format tells its kernel.
-  const void* stored_operand;
+  const ArrayView* arrays;             ///< The format's, in the order that it declared them.
+  const void* facts;                   ///< Whatever else the format tells its kernel.
+  const void* const* stored_operands;  ///< In the order of the operation's slots.
+  const void* stored_operand;  ///< The last of those, which the matrix's columns select from.
   void* operand;  ///< What the kernel reads: the stored operand, or its copy in row order.
   void* result;   ///< Every call overwrites all of it.
   Size operand_rows;
@@ -38,9 +39,10 @@ struct Arguments {
   void* scratch;
   const Cut* cuts;  ///< Part p runs from cuts[p] to cuts[p + 1].
 
-  template <class Element>
-  const Element* array(int position) const {
-    return static_cast<const Element*>(arrays[position].data);
+  /// `position` is a number, or an enumerator of the format's.
+  template <class Element, class Position>
+  const Element* array(Position position) const {
+    return static_cast<const Element*>(arrays[static_cast<int>(position)].data);
   }
 };
 

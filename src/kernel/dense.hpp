@@ -52,15 +52,21 @@ using ReadArray = Dense<T, const T*, 1, false>;
 template <class T>
 using WriteArray = Dense<T, T*, 1, false>;
 
+/// How the dense matrices of a case are stored. Other layouts are structs with the same members.
+struct RowMajor {
+  static constexpr bool result_by_columns = false;
+  static constexpr bool operand_by_columns = false;
+  static constexpr bool operand_is_conjugated = false;
+};
+
 /// What a case multiplies. Every kernel is a template over one of these.
-template <class Element, Size K, bool ResultByColumns = false, bool OperandByColumns = false,
-          bool OperandConjugated = false>
+template <class Element, Size K, class Layout = RowMajor>
 struct Product {
   using T = Element;
-  using Operand = Dense<T, const T*, K, OperandByColumns, OperandConjugated>;
-  using Result = Dense<T, T*, K, ResultByColumns>;
+  using Operand = Dense<T, const T*, K, Layout::operand_by_columns, Layout::operand_is_conjugated>;
+  using Result = Dense<T, T*, K, Layout::result_by_columns>;
   static constexpr Size k = K;
-  static constexpr bool result_by_columns = ResultByColumns;
+  static constexpr bool result_by_columns = Layout::result_by_columns;
 
   static Operand operand(const Arguments& arguments) {
     return {static_cast<const T*>(arguments.operand), arguments.operand_rows};

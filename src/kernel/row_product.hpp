@@ -1,4 +1,4 @@
-// One sparse row times the dense operand. The k sums stay in registers, a panel at a time; with
+// One sparse row times the dense operand. The k sums stay in registers, a strip at a time; with
 // k = 1 this is the textbook scalar loop.
 #pragma once
 
@@ -6,15 +6,15 @@
 
 namespace spbench::kernel {
 
-/// Covers K dense columns in panels of up to `Width`: calls `body(zeros, first_column)` on each,
-/// with Sums as wide as the panel.
+/// Covers K dense columns in strips of up to `Width`: calls `body(zeros, first_column)` on each,
+/// with Sums as wide as the strip.
 template <class T, Size K, int Width = 8 * lanes<T>, class Body>
-[[gnu::always_inline]] inline void for_each_panel(Body body) {
-  constexpr Size in_full_panels = K - K % Width;
-  if constexpr (in_full_panels != 0) {
-    for (Size first = 0; first != in_full_panels; first += Width) body(Sums<T, Width>{}, first);
+[[gnu::always_inline]] inline void for_each_strip(Body body) {
+  constexpr Size in_full_strips = K - K % Width;
+  if constexpr (in_full_strips != 0) {
+    for (Size first = 0; first != in_full_strips; first += Width) body(Sums<T, Width>{}, first);
   }
-  if constexpr (K % Width != 0) body(Sums<T, K % Width>{}, in_full_panels);
+  if constexpr (K % Width != 0) body(Sums<T, K % Width>{}, in_full_strips);
 }
 
 /// `walk(visit)` calls `visit(value, column)` on each entry of the row, and may be called again.
@@ -22,7 +22,7 @@ template <class P, bool Streaming = false, Size K = P::k, class Walk>
 [[gnu::always_inline]] inline void multiply_row(typename P::Operand operand,
                                                 typename P::Result target, Walk walk) {
   using T = typename P::T;
-  for_each_panel<T, K>([&](auto sums, Size first) __attribute__((always_inline)) {
+  for_each_strip<T, K>([&](auto sums, Size first) __attribute__((always_inline)) {
     walk([&](T value, Size column)
              __attribute__((always_inline)) { sums.add_scaled(value, operand.at(column, first)); });
     sums.template write<Streaming>(target.at(0, first));
@@ -36,7 +36,7 @@ template <class P>
   if constexpr (P::result_by_columns) {
     for (Size c = 0; c < P::k; ++c) target.at(0, c).add(times(scale, source.at(0, c).read()));
   } else {
-    for_each_panel<typename P::T, P::k>([&](auto sums, Size first) __attribute__((always_inline)) {
+    for_each_strip<typename P::T, P::k>([&](auto sums, Size first) __attribute__((always_inline)) {
       sums.add_scaled(scale, source.at(0, first));
       sums.add_to(target.at(0, first));
     });

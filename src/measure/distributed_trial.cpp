@@ -30,7 +30,7 @@ class DistributedTrial : private OwnCase, public MatrixProductTrial {
       : OwnCase(which, source),
         MatrixProductTrial(on_bench, source, own, into),
         ranks_(on_bench.ranks()),
-        exchange_(*on_bench.share, problem.row_bytes(), ranks_) {}
+        exchange_(*on_bench.partition, problem.row_bytes(), ranks_) {}
 
   void run(bool is_repeat) override {
     MatrixProductTrial::run(is_repeat);
@@ -47,7 +47,7 @@ class DistributedTrial : private OwnCase, public MatrixProductTrial {
   };
 
   void set_operand(const Operand& source, const Team& team) override {
-    source.write({bench.share->owned_columns, problem.k}, problem, team, exchange_.owned());
+    source.write({bench.partition->owned_columns, problem.k}, problem, team, exchange_.owned());
     operand->clear(team);
   }
 

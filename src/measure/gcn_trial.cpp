@@ -164,7 +164,7 @@ class GcnTrial : public Trial {
   Stage sparse_stage(Product& product, gcn::Dense<T>& operand, gcn::Dense<T>& result) {
     const auto call = [&] {
       product.kernel.executor->time_calls(1);
-      if (product.form.places.empty()) return;
+      if (product.form.row_map.empty()) return;
       on_threads(problem.threads, [&, target = result.view()](int part) {
         target.for_each(share(target.rows, static_cast<Index>(part), problem.parts()),
                         [&](Index position, Index row, Index column) {

@@ -8,7 +8,7 @@ namespace spbench {
 namespace {
 
 /// A matrix below this share of the budget is not worth releasing.
-constexpr double share_that_matters = 1.0 / 64;
+constexpr double fraction_that_matters = 1.0 / 64;
 
 double budget() { return static_cast<double>(memory::in_use() + memory::available()); }
 
@@ -46,7 +46,7 @@ std::optional<LastFormat> LastFormat::consider(Matrix& matrix, std::span<const C
         kernel.variant->serial ? 1 : std::max(problem.threads, other.problem.threads);
   }
   const double gain = static_cast<double>(matrix.entry_bytes()) - reference_bytes(matrix, problem);
-  if (gain < share_that_matters * budget()) return std::nullopt;
+  if (gain < fraction_that_matters * budget()) return std::nullopt;
   return LastFormat(matrix, std::move(packing));
 }
 

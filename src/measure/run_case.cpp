@@ -35,14 +35,14 @@ void refuse_if_it_cannot_spread(const Case& which) {
 }
 
 auto trial_maker(const Bench& bench, const Case& which) {
-  if (bench.share != nullptr) return make_distributed_trial;
+  if (bench.partition != nullptr) return make_distributed_trial;
   if (which.kernel.device == Device::cuda) return make_cuda_trial;
   if (which.problem.op == Op::mul) return make_mul_trial;
   return which.problem.op == Op::gcn ? make_gcn_trial : make_product_trial;
 }
 
 std::unique_ptr<Trial> start_trial(const Bench& bench, const Case& which, Record& record) {
-  if (bench.share != nullptr) refuse_if_it_cannot_spread(which);
+  if (bench.partition != nullptr) refuse_if_it_cannot_spread(which);
   refuse_if_unfit(which, bench.compiler);
   const auto [matrix, reorder_ms] = bench.reorderings.get(bench.matrix, which.reorder);
   if (reorder_ms) {

@@ -21,8 +21,8 @@ struct Bench {
   Observer& observer;
   /// Sees each right result.
   std::function<void(const CaseResult&)> on_result;
-  Matrix* expendable = nullptr;       ///< The matrix, if nothing needs it after these cases.
-  const mpi::Share* share = nullptr;  ///< If the matrix is one rank's part of a larger one.
+  Matrix* expendable = nullptr;  ///< The matrix, if nothing needs it after these cases.
+  const mpi::Partition* partition = nullptr;  ///< If the matrix is one rank's part of a larger one.
   mutable Reorderings reorderings{};
   mutable std::optional<LastFormat> last_format{};  ///< Once only its cases remain.
 

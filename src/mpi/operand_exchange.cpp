@@ -6,20 +6,23 @@
 
 namespace spbench::mpi {
 
-OperandExchange::OperandExchange(const Share& share, Index row_bytes, const Ranks& ranks)
-    : share_(share), ranks_(ranks), row_bytes_(row_bytes), receives_(stretches_of(share.borrowed)) {
+OperandExchange::OperandExchange(const Partition& partition, Index row_bytes, const Ranks& ranks)
+    : partition_(partition),
+      ranks_(ranks),
+      row_bytes_(row_bytes),
+      receives_(stretches_of(partition.borrowed)) {
   if (row_bytes > INT32_MAX) throw ResourceError("a row of the operand is too long for MPI");
   // A rank's own rows are copied straight to their place.
   std::vector<Index> lengths;
-  for (const Buffer<Index>& positions : share.lent) lengths.push_back(positions.size());
+  for (const Buffer<Index>& positions : partition.lent) lengths.push_back(positions.size());
   lengths[ranks.part()] = 0;
   receives_.counts[ranks.part()] = 0;
   sends_ = stretches_of(lengths);
   const Index sent = std::accumulate(lengths.begin(), lengths.end(), Index{0});
   memory::require(
-      static_cast<double>(share.owned_columns.count + sent) * static_cast<double>(row_bytes),
+      static_cast<double>(partition.owned_columns.count + sent) * static_cast<double>(row_bytes),
       "the case");
-  owned_ = Bytes(share.owned_columns.count * row_bytes);
+  owned_ = Bytes(partition.owned_columns.count * row_bytes);
   outgoing_ = Bytes(sent * row_bytes);
 }
 
@@ -37,7 +40,7 @@ void OperandExchange::copy_rows(std::span<const Index> positions, std::byte* tar
 void OperandExchange::run(const Team& team, Bytes& operand) {
   on_threads(team.size(), [&](int thread) {
     for (Index rank = 0; rank < ranks_.parts(); ++rank) {
-      const std::span<const Index> positions = share_.lent[rank];
+      const std::span<const Index> positions = partition_.lent[rank];
       const Range own =
           share(positions.size(), static_cast<Index>(thread), static_cast<Index>(team.size()));
       const bool is_self = rank == ranks_.part();

@@ -8,10 +8,10 @@ namespace spbench::mpi {
 /// Brings each rank the rows of the operand that it needs, from the ranks that own them.
 class OperandExchange {
  public:
-  /// The share must outlive the object. Throws ResourceError.
-  OperandExchange(const Share& share, Index row_bytes, const Ranks& ranks);
+  /// The partition must outlive the object. Throws ResourceError.
+  OperandExchange(const Partition& partition, Index row_bytes, const Ranks& ranks);
 
-  /// A row for each of the share's owned columns.
+  /// A row for each of the partition's owned columns.
   Bytes& owned() { return owned_; }
 
   /// Fills `operand`, which has a row for each of the matrix's columns. It never throws, and does
@@ -21,7 +21,7 @@ class OperandExchange {
  private:
   void copy_rows(std::span<const Index> positions, std::byte* target) const;
 
-  const Share& share_;
+  const Partition& partition_;
   const Ranks& ranks_;
   Index row_bytes_;
   Stretches sends_;

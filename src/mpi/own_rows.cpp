@@ -38,9 +38,9 @@ Splitters split_rows(const Tensor& tensor, const Modes& modes, const Ranks& rank
 /// duplicates merge as they do in one process.
 class Dealer {
  public:
-  Dealer(Tensor tensor, std::span<const Index> places, Modes modes, const Ranks& ranks)
+  Dealer(Tensor tensor, std::span<const Index> block_numbers, Modes modes, const Ranks& ranks)
       : tensor_(std::move(tensor)),
-        places_(places),
+        block_numbers_(block_numbers),
         row_modes_(std::move(modes)),
         all_modes_(kept_modes({}, tensor_.order())),
         ranks_(ranks),
@@ -55,7 +55,7 @@ class Dealer {
     for (Index next = 0; ranks_.max(tensor_.blocks.size() - next) > 0;) {
       Ranks::Messages outgoing(ranks_.parts());
       for (Index sent = 0; next < tensor_.blocks.size() && sent < entries_a_round; ++next)
-        sent += route(std::move(tensor_.blocks[next]), places_[next], outgoing);
+        sent += route(std::move(tensor_.blocks[next]), block_numbers_[next], outgoing);
       for (const Buffer<Index>& message : ranks_.exchange(std::move(outgoing))) receive(message);
     }
     tensor_.blocks.clear();
@@ -108,7 +108,7 @@ class Dealer {
   }
 
   Tensor tensor_;
-  std::span<const Index> places_;
+  std::span<const Index> block_numbers_;
   Modes row_modes_;
   Modes all_modes_;
   const Ranks& ranks_;
@@ -145,13 +145,13 @@ void add_empty_rows(Matrix& matrix, const Ranks& ranks) {
 
 }  // namespace
 
-Matrix flatten_own_rows(Tensor tensor, std::span<const Index> places, const FlattenOptions& options,
-                        const Ranks& ranks) {
+Matrix flatten_own_rows(Tensor tensor, std::span<const Index> block_numbers,
+                        const FlattenOptions& options, const Ranks& ranks) {
   Modes modes = row_modes(tensor, options);
   FlattenOptions compacting = options;
   compacting.compaction = Compaction::always;
   Matrix matrix =
-      flatten(Dealer(std::move(tensor), places, std::move(modes), ranks).deal(), compacting);
+      flatten(Dealer(std::move(tensor), block_numbers, std::move(modes), ranks).deal(), compacting);
   if (!is_compacted(matrix.rows, ranks.sum(matrix.nnz()), options.compaction))
     add_empty_rows(matrix, ranks);
   return matrix;

@@ -8,8 +8,8 @@ namespace spbench::mpi {
 
 /// Deals whole rows to the ranks, in order and by their entries, and flattens this rank's. They are
 /// stored rows of the matrix that one process would make, and its columns are those that they use.
-/// `tensor` has the blocks that this rank has read, and `places` their order in the file.
-Matrix flatten_own_rows(Tensor tensor, std::span<const Index> places, const FlattenOptions& options,
-                        const Ranks& ranks);
+/// `tensor` has the blocks that this rank has read, and `block_numbers` their order in the file.
+Matrix flatten_own_rows(Tensor tensor, std::span<const Index> block_numbers,
+                        const FlattenOptions& options, const Ranks& ranks);
 
 }  // namespace spbench::mpi

@@ -70,7 +70,7 @@ Axis number_requested(Ranks::Messages& requests, const Axis& like) {
 
 }  // namespace
 
-Share::Share(const Matrix& matrix, Compaction compaction, const Ranks& ranks)
+Partition::Partition(const Matrix& matrix, Compaction compaction, const Ranks& ranks)
     : total_entries(ranks.sum(matrix.nnz())), total_rows(ranks.sum(matrix.rows.count)) {
   if (total_entries > 0) {
     imbalance = static_cast<double>(ranks.max(matrix.nnz())) * ranks.size() /

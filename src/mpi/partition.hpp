@@ -7,9 +7,9 @@ namespace spbench::mpi {
 
 /// How one rank's matrix lies in the whole. The operand's rows are dealt to the ranks too, in
 /// ranges, and each rank needs those for its own columns.
-struct Share {
+struct Partition {
   /// `matrix` is from `flatten_own_rows`.
-  Share(const Matrix& matrix, Compaction compaction, const Ranks& ranks);
+  Partition(const Matrix& matrix, Compaction compaction, const Ranks& ranks);
 
   // As one process would count them.
   Index total_entries = 0;

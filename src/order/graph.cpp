@@ -33,11 +33,11 @@ Graph::Graph(Index vertices, const Edges& edges, Triangle triangle) : offsets(ve
   }
 }
 
-Index bandwidth(const Graph& graph, std::span<const Index> places) {
+Index bandwidth(const Graph& graph, std::span<const Index> positions) {
   Index widest = 0;
   for (Index vertex = 0; vertex < graph.size(); ++vertex) {
     for (const Index other : graph.neighbours(vertex))
-      widest = std::max(widest, places[other] - std::min(places[other], places[vertex]));
+      widest = std::max(widest, positions[other] - std::min(positions[other], positions[vertex]));
   }
   return widest;
 }

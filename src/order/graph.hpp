@@ -31,7 +31,7 @@ struct Graph {
   }
 };
 
-/// The farthest that an entry lies from the diagonal when vertex v is at `places[v]`.
-Index bandwidth(const Graph& graph, std::span<const Index> places);
+/// The farthest that an entry lies from the diagonal when vertex v is at `positions[v]`.
+Index bandwidth(const Graph& graph, std::span<const Index> positions);
 
 }  // namespace spbench::order

@@ -97,11 +97,11 @@ void order_matrix(Edges edges, bool is_compacted, Triangle triangle,
     const Stopwatch time;
     ordering.permutation = find_permutation(graph, ordering.method);
     ordering.order_ms = graph_ms + time.elapsed_ms();
-    const Buffer<Index> places = numbering_by(ordering.permutation, graph.size()).of_stored;
+    const Buffer<Index> positions = numbering_by(ordering.permutation, graph.size()).of_stored;
     ordering.fill_before = fill_before;
-    ordering.fill_after = cholesky_fill(graph, places) + left_out;
+    ordering.fill_after = cholesky_fill(graph, positions) + left_out;
     ordering.bandwidth_before = bandwidth_before;
-    ordering.bandwidth_after = bandwidth(graph, places);
+    ordering.bandwidth_after = bandwidth(graph, positions);
     for (Index& index : ordering.permutation) index = logical[index];
   }
 }

@@ -47,7 +47,7 @@ Buffer<Index> approximate_minimum_degree(const Graph& graph) {
   return permutation;
 }
 
-Index cholesky_fill(const Graph& graph, std::span<const Index> places) {
+Index cholesky_fill(const Graph& graph, std::span<const Index> positions) {
   if (graph.adjacent.empty()) return graph.size();
   require_workspace(graph, 1.5, 10, "counting the fill");
   const auto size = static_cast<std::int64_t>(graph.size());
@@ -58,7 +58,7 @@ Index cholesky_fill(const Graph& graph, std::span<const Index> places) {
                     .i = as_signed(graph.adjacent.data()),
                     .x = nullptr,
                     .nz = -1};
-  const auto upper = owned(cs_dl_symperm(&whole, as_signed(places.data()), 0), cs_dl_spfree);
+  const auto upper = owned(cs_dl_symperm(&whole, as_signed(positions.data()), 0), cs_dl_spfree);
   const auto parents = owned(cs_dl_etree(upper.get(), 0), cs_dl_free);
   const auto postorder = owned(cs_dl_post(parents.get(), size), cs_dl_free);
   const auto counts =

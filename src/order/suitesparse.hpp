@@ -9,7 +9,7 @@ namespace spbench::order {
 /// AMD, with its default settings. Entry i is the vertex that comes i-th.
 Buffer<Index> approximate_minimum_degree(const Graph& graph);
 
-/// The entries of the Cholesky factor, with its diagonal, when vertex v is at `places[v]`.
-Index cholesky_fill(const Graph& graph, std::span<const Index> places);
+/// The entries of the Cholesky factor, with its diagonal, when vertex v is at `positions[v]`.
+Index cholesky_fill(const Graph& graph, std::span<const Index> positions);
 
 }  // namespace spbench::order

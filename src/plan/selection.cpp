@@ -56,7 +56,7 @@ bool runs_by_default(const Kernel& kernel, const RunOptions& options, bool has_c
   const Variant& variant = *kernel.variant;
   if (cuda::is_cusparse(variant)) return options.formats.empty();
   if (is_library(variant)) return options.formats.empty() && !variant.plugin->absence();
-  return is_usual(kernel) || (variant.built_in && !has_compiler);
+  return is_usual(kernel) || (variant.is_prebuilt && !has_compiler);
 }
 
 void add_kernels_of(const Format& format, const RunOptions& options, bool has_compiler,

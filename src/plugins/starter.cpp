@@ -15,7 +15,7 @@ using Value = SPBENCH_VALUE;
 using Index = SPBENCH_INDEX;
 
 // The dense columns that are summed together, in registers.
-constexpr int panel = SPBENCH_K == 0 ? 1 : SPBENCH_K <= 64 ? SPBENCH_K : std::gcd(SPBENCH_K, 64);
+constexpr int strip = SPBENCH_K == 0 ? 1 : SPBENCH_K <= 64 ? SPBENCH_K : std::gcd(SPBENCH_K, 64);
 
 // With the default options both dense matrices are row-major, and this is true.
 constexpr bool is_plain = SPBENCH_LAYOUT == SPBENCH_ROW_MAJOR && SPBENCH_TRANSPOSE_B == 0;
@@ -54,17 +54,17 @@ int compute(const spbench_problem* problem, spbench_plan* /*plan*/, const void* 
 #pragma omp parallel for schedule(static) num_threads(problem->threads)
   for (int64_t row = 0; row < problem->rows; ++row) {
     const int64_t k = SPBENCH_K != 0 ? SPBENCH_K : problem->k;
-    for (int64_t first = 0; first < k; first += panel) {
-      Value sums[panel] = {};
+    for (int64_t first = 0; first < k; first += strip) {
+      Value sums[strip] = {};
       for (int64_t entry = offsets[row]; entry < offsets[row + 1]; ++entry) {
-        for (int64_t c = 0; c < panel; ++c) {
+        for (int64_t c = 0; c < strip; ++c) {
           const int64_t at = is_plain ? columns[entry] * k + first + c
                                       : columns[entry] * problem->operand_row_step +
                                             (first + c) * problem->operand_column_step;
           sums[c] += values[entry] * as_multiplied(x[at]);
         }
       }
-      for (int64_t c = 0; c < panel; ++c) {
+      for (int64_t c = 0; c < strip; ++c) {
         y[is_plain ? row * k + first + c
                    : row * problem->result_row_step + (first + c) * problem->result_column_step] =
             sums[c];

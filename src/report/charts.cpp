@@ -206,16 +206,16 @@ std::string profile_chart(const ChartInput& input, const std::vector<Standing>& 
   Plot plot(x, linear_axis("share of the tensors", 100, "%"), line_chart_height, input.kernels);
   for (const Series& kernel : input.kernels) {
     std::vector<Point> steps;
-    double share = 0;
+    double percent = 0;
     for (const double lag : lags_of(kernel)) {
-      steps.push_back({lag, share});
-      share += 100 / static_cast<double>(input.subjects.size());
-      steps.push_back({lag, share});
+      steps.push_back({lag, percent});
+      percent += 100 / static_cast<double>(input.subjects.size());
+      steps.push_back({lag, percent});
     }
     // A few markers tell the lines apart, where one a tensor would hide them.
     for (std::size_t i = 1; i < steps.size(); i += 2 * (steps.size() / 16 + 1))
       plot.marker(steps[i], kernel, kernel.name);
-    steps.push_back({x.high, share});
+    steps.push_back({x.high, percent});
     plot.line(steps, kernel);
   }
   return plot.svg("performance profile");

@@ -71,7 +71,7 @@ std::string rectangle(Point a, Point b, const std::string& colour, const std::st
 
 }  // namespace
 
-double Axis::share(double value) const {
+double Axis::fraction(double value) const {
   const double part = is_logarithmic ? std::log(std::max(value, low) / low) / std::log(high / low)
                                      : (value - low) / (high - low);
   return std::clamp(part, 0.0, 1.0);
@@ -119,8 +119,8 @@ Plot::Plot(Axis x, Axis y, double height, const std::vector<Series>& legend, Key
 }
 
 Point Plot::place(Point point) const {
-  return {left_ + x_.share(point.x) * (right_edge - left_),
-          top_ + (1 - y_.share(point.y)) * height_};
+  return {left_ + x_.fraction(point.x) * (right_edge - left_),
+          top_ + (1 - y_.fraction(point.y)) * height_};
 }
 
 void Plot::draw_legend(const std::vector<Series>& legend, Key key) {

@@ -25,7 +25,7 @@ struct Axis {
   std::vector<std::pair<double, std::string>> ticks{};
 
   /// From 0 at `low` to 1 at `high`, and no further.
-  double share(double value) const;
+  double fraction(double value) const;
 };
 
 Axis linear_axis(std::string title, double high, const std::string& unit = "");

@@ -31,7 +31,7 @@ void compare_with_baseline(const Workload& workload, const std::string& baseline
 
 }  // namespace
 
-std::vector<Standing> rank_kernels(const Workload& workload, const std::string& baseline) {
+std::vector<Standing> list_standings(const Workload& workload, const std::string& baseline) {
   std::map<std::string, Standing> by_kernel;
   std::map<std::string, double> lead_over_slowest;
   for (const Subject& subject : workload.subjects) {

@@ -16,7 +16,7 @@ struct Standing {
 /// The best first. A kernel is charged the slowest time on a subject that it did not run on, so
 /// that declining the hard ones cannot make it the best. One that declines half, or is ever wrong,
 /// comes after the others.
-std::vector<Standing> rank_kernels(const Workload& workload, const std::string& baseline);
+std::vector<Standing> list_standings(const Workload& workload, const std::string& baseline);
 
 double geometric_mean(const std::vector<double>& ratios);
 

@@ -16,11 +16,11 @@ namespace {
 /// Keeps its keys in the order in which they first came.
 template <class Key, class Value>
 struct Groups {
-  std::map<Key, std::size_t> places;
+  std::map<Key, std::size_t> positions;
   std::vector<std::pair<Key, Value>> items;
 
   Value& operator[](const Key& key) {
-    const auto [place, is_new] = places.emplace(key, items.size());
+    const auto [place, is_new] = positions.emplace(key, items.size());
     if (is_new) items.emplace_back(key, Value{});
     return items[place->second].second;
   }

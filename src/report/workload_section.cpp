@@ -76,7 +76,7 @@ const char* shade_of(double lag) {
 WorkloadSection::WorkloadSection(const Workload& workload, std::string baseline)
     : workload_(workload),
       baseline_(std::move(baseline)),
-      standings_(rank_kernels(workload, baseline_)) {}
+      standings_(list_standings(workload, baseline_)) {}
 
 std::string WorkloadSection::advice() const {
   const Standing& best = standings_.front();

@@ -5,7 +5,7 @@
 #include <numbers>
 
 namespace spbench {
-std::size_t sign_test_rank(std::size_t n, double error_rate) {
+std::size_t sign_test_cutoff(std::size_t n, double error_rate) {
   double log_chance = -static_cast<double>(n) * std::numbers::ln2;
   double tail = 0;
   for (std::size_t heads = 0;; ++heads) {
@@ -19,8 +19,8 @@ SampleSummary summarize(std::vector<double> samples, double error_rate) {
   std::ranges::sort(samples);
   const std::size_t n = samples.size();
   SampleSummary summary{samples.front(), (samples[(n - 1) / 2] + samples[n / 2]) / 2, std::nullopt};
-  if (const std::size_t rank = sign_test_rank(n, error_rate); rank > 0) {
-    summary.interval = {samples[rank - 1], samples[n - rank]};
+  if (const std::size_t cutoff = sign_test_cutoff(n, error_rate); cutoff > 0) {
+    summary.interval = {samples[cutoff - 1], samples[n - cutoff]};
   }
   return summary;
 }

@@ -25,7 +25,7 @@ inline constexpr int fewest_samples_for_interval = 6;
 
 /// The largest r for which the r-th smallest and r-th largest of n samples miss their median at no
 /// more than that rate. 0 if there is none.
-std::size_t sign_test_rank(std::size_t n, double error_rate);
+std::size_t sign_test_cutoff(std::size_t n, double error_rate);
 
 /// Needs at least one sample.
 SampleSummary summarize(std::vector<double> samples, double error_rate = usual_error_rate);

@@ -57,15 +57,15 @@ std::string row_label(const Record& record, const Options& shared) {
   return label;
 }
 
-std::string percent(const std::optional<double>& share) {
-  return share ? fmt::format("{:.0f}%", *share * 100) : "";
+std::string percent(const std::optional<double>& fraction) {
+  return fraction ? fmt::format("{:.0f}%", *fraction * 100) : "";
 }
 
 std::string factor(const std::optional<double>& ratio) {
   return ratio ? fmt::format("{:.2f}", *ratio) : "";
 }
 
-std::optional<double> share_of_limit(const Record& record) {
+std::optional<double> fraction_of_limit(const Record& record) {
   if (!record.limit_ms || !record.compute_ms) return std::nullopt;
   return *record.limit_ms / *record.compute_ms;
 }
@@ -126,7 +126,7 @@ Grid tabulate(std::span<const Record> records, const Options& shared, const std:
         {{row_label(record, shared), std::to_string(record.threads), cell(record.pack_ms),
           record.compile_cached == true ? "cached" : cell(record.compile_ms),
           cell(record.assemble_ms), cell(record.compute_ms), percent(relative_spread(record)),
-          cell(record.gflops), cell(record.gbps), percent(share_of_limit(record)),
+          cell(record.gflops), cell(record.gbps), percent(fraction_of_limit(record)),
           factor(speed_up(record, records, baseline)), remark_on(record)},
          &record == winner});
   }

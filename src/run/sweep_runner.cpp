@@ -29,11 +29,11 @@ void describe_input(const LoadedMatrix& loaded, const std::string& hash, Record&
   record.column_dims = matrix.columns.sizes;
   record.load_ms = loaded.load_ms;
   record.flatten_ms = loaded.flatten_ms;
-  if (!loaded.share) return;
-  record.nnz = loaded.share->total_entries;
-  record.rows = loaded.share->total_rows;
-  record.cols = loaded.share->total_columns;
-  record.imbalance = loaded.share->imbalance;
+  if (!loaded.partition) return;
+  record.nnz = loaded.partition->total_entries;
+  record.rows = loaded.partition->total_rows;
+  record.cols = loaded.partition->total_columns;
+  record.imbalance = loaded.partition->imbalance;
 }
 
 }  // namespace
@@ -119,7 +119,7 @@ Record SweepRunner::start_record(const Job& job, const Case& which,
     record.compiler.reset();
     if (nvrtc != environment_.libraries.end()) record.compiler = "NVRTC " + nvrtc->second;
   }
-  if (which.kernel.variant->built_in) record.compiler.reset();
+  if (which.kernel.variant->is_prebuilt) record.compiler.reset();
   record.version = environment_.version;
   return record;
 }
@@ -245,7 +245,7 @@ void SweepRunner::run_matrix(LoadedMatrix& loaded, const Job& job, std::size_t o
   is_measuring_ = true;
   for (const Record& blank : blanks) recorded_.insert(blank.name);
   run_rounds({matrix, *operand_, compiler_, options_, observer_, save_first_result, &loaded.matrix,
-              loaded.share ? &*loaded.share : nullptr},
+              loaded.partition ? &*loaded.partition : nullptr},
              cases, blanks, done_);
   observer_.on_matrix_done();
   is_measuring_ = false;

@@ -112,7 +112,7 @@ void discard(std::span<const std::byte> bytes) {
           MADV_DONTNEED);
 }
 
-void share_among(int processes) { sharers = static_cast<std::uint64_t>(processes); }
+void divide_among(int processes) { sharers = static_cast<std::uint64_t>(processes); }
 
 Loan::Loan(std::uint64_t bytes) { lent_bytes = bytes; }
 Loan::~Loan() { lent_bytes = 0; }

@@ -48,7 +48,7 @@ void trim();
 void discard(std::span<const std::byte> bytes);
 
 /// Makes the budget count on only this share of the free memory.
-void share_among(int processes);
+void divide_among(int processes);
 
 /// Raises the budget for its life, by bytes that will be freed as fast as new ones are touched.
 class Loan {

@@ -62,7 +62,7 @@ std::unique_ptr<Messenger> start_messenger() {
 }  // namespace
 
 Ranks::Ranks(std::unique_ptr<Messenger> messenger) : messenger_(std::move(messenger)) {
-  together([&] { share_node(); });
+  together([&] { divide_node(); });
 }
 
 const Ranks& Ranks::alone() {
@@ -77,7 +77,7 @@ const Ranks& Ranks::world() {
 
 // A launcher may give several ranks the same cores, and each would then pin its threads to the
 // first of them. All ranks get equally many, so that they default to the same thread counts.
-void Ranks::share_node() {
+void Ranks::divide_node() {
   const Topology topology = Topology::read();
   auto mask = static_cast<Index>(messenger_->node);
   for (const Topology::Core& core : topology.cores)
@@ -88,7 +88,7 @@ void Ranks::share_node() {
   const Index cores = topology.cores.size();
   const Index each = std::ranges::min(gather(cores / rivals));
   outnumber_cores_ = each == 0;
-  memory::share_among(
+  memory::divide_among(
       static_cast<int>(std::ranges::count(gather(messenger_->node), messenger_->node)));
   if (openmp_pins_threads()) return;
 

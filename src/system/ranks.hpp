@@ -71,7 +71,7 @@ class Ranks {
   Ranks() = default;
   explicit Ranks(std::unique_ptr<Messenger> messenger);
 
-  void share_node();
+  void divide_node();
   void broadcast_unchecked(std::string& text, int from) const;
   [[noreturn]] void agree_on_failure() const;
 

@@ -123,8 +123,8 @@ std::optional<std::string> Team::placement_fault() const {
   for (const CpuList& mask : masks) {
     std::set<int> cores;
     for (const int cpu : mask) cores.insert(topology.core_of(cpu));
-    const bool shares = cores.size() == 1 && !taken_cores.insert(*cores.begin()).second;
-    if (shares && size_ <= topology.core_count()) {
+    const bool is_taken = cores.size() == 1 && !taken_cores.insert(*cores.begin()).second;
+    if (is_taken && size_ <= topology.core_count()) {
       return "threads shared a core while another was free; check OMP_PLACES and OMP_PROC_BIND";
     }
   }

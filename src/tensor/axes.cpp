@@ -101,8 +101,8 @@ void compact_by_marking(Matrix& matrix, IndexArray logical) {
 void compact_by_sorting(Matrix& matrix, const std::vector<IndexArray>& coordinates) {
   const SortInput input = columns_with_positions(matrix, coordinates);
   std::vector<std::vector<PackedInts>> distinct(bucket_count(input));
-  // A bucket does not know how many columns precede it, so ids start as (bucket, rank in it).
-  constexpr int rank_bits = 48;
+  // A bucket does not know how many columns precede it, so ids start as (bucket, position in it).
+  constexpr int position_bits = 48;
   Buffer<Index> ids(matrix.nnz());
   sort_entries(input, [&](Index bucket, Entries& entries) {
     Index kept = 0;
@@ -111,7 +111,7 @@ void compact_by_sorting(Matrix& matrix, const std::vector<IndexArray>& coordinat
         for (auto& mode : entries.coordinates) mode[kept] = mode[i];
         ++kept;
       }
-      ids[std::bit_cast<Index>(entries.values[i])] = bucket << rank_bits | (kept - 1);
+      ids[std::bit_cast<Index>(entries.values[i])] = bucket << position_bits | (kept - 1);
     }
     for (const auto& mode : entries.coordinates) {
       distinct[bucket].emplace_back(std::span(mode).first(kept));
@@ -130,7 +130,7 @@ void compact_by_sorting(Matrix& matrix, const std::vector<IndexArray>& coordinat
   axis.count = axis.coordinates.front().size();
   parallel_ranges(ids.size(), piece_size, [&](Range range) {
     for (Index& id : std::span(ids).subspan(range.begin, range.size())) {
-      id = first_ids[id >> rank_bits] + id % (Index{1} << rank_bits);
+      id = first_ids[id >> position_bits] + id % (Index{1} << position_bits);
     }
   });
   matrix.column_ids = pack_indices(ids);

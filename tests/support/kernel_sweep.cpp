@@ -20,7 +20,7 @@ Value values_for(Dtype dtype) {
 }
 
 /// They share one encoding, so that each setting compiles slim's kernel only once or twice.
-std::vector<Matrix> awkward_matrices(const KernelSetting& setting) {
+std::vector<Matrix> awkward_matrices(const SweepSetting& setting) {
   std::vector<Matrix> matrices;
   const auto add = [&](Index rows, Index columns, const Rule& length) {
     matrices.push_back(
@@ -40,8 +40,8 @@ std::vector<Matrix> awkward_matrices(const KernelSetting& setting) {
 
 }  // namespace
 
-void sweep_kernels(const std::vector<KernelSetting>& settings) {
-  for (const KernelSetting& setting : settings) {
+void sweep_kernels(const std::vector<SweepSetting>& settings) {
+  for (const SweepSetting& setting : settings) {
     INFO("setting " << &setting - settings.data());
     const Compiler compiler(
         test_compiler(fmt::format("-DSPBENCH_VECTOR_BYTES={}", setting.vector_bytes)));

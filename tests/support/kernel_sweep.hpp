@@ -6,7 +6,7 @@
 
 namespace spbench::test {
 
-struct KernelSetting {
+struct SweepSetting {
   Dtype dtype;
   Index k;
   int threads;
@@ -19,6 +19,6 @@ struct KernelSetting {
 };
 
 /// Takes every registered kernel through each setting, on awkward matrices .
-void sweep_kernels(const std::vector<KernelSetting>& settings);
+void sweep_kernels(const std::vector<SweepSetting>& settings);
 
 }  // namespace spbench::test

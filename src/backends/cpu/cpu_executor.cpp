@@ -17,6 +17,7 @@ CpuExecutor::CpuExecutor(const Case& which, PackedMatrix& packed, Routine& routi
   operand_copy_ = Bytes(copies ? operand.size() : 0);
   arguments_ = {.arrays = arrays_.data(),
                 .facts = packed.facts(),
+                .stored_operands = nullptr,
                 .stored_operand = operand.as(),
                 .operand = copies ? operand_copy_.as() : operand.as(),
                 .result = result_.as(),

@@ -10,7 +10,7 @@ std::optional<std::string> obstacle_to(const Variant& variant, const Compiler& c
   if (variant.plugin) {
     if (auto absence = variant.plugin->absence()) return absence;
   }
-  if (variant.built_in || !compiler.fault()) return std::nullopt;
+  if (variant.is_prebuilt || !compiler.fault()) return std::nullopt;
   return "no compiler: " + *compiler.fault();
 }
 
@@ -19,7 +19,7 @@ std::unique_ptr<Routine> load_routine(const Variant& variant, const PackedMatrix
   if (variant.plugin) return plugin_routine(*variant.plugin, packed, compiler);
   const KernelCode code = packed.code();
   const int threads = packed.problem().threads;
-  if (code.built_in != nullptr) return phased_routine(*code.built_in, threads);
+  if (code.linked_phases != nullptr) return phased_routine(*code.linked_phases, threads);
   Module module = compiler.compile(kernel_source(code, variant, packed.problem()));
   const auto* phases = static_cast<const kernel::Phases*>(module.symbol(phases_symbol));
   return phased_routine(*phases, threads, std::move(module));

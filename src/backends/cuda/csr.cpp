@@ -47,13 +47,13 @@ class GpuCsr : public GpuMatrix {
 
 class CsrByRows : public GpuCsr {
  public:
-  CsrByRows(const Matrix& matrix, const Problem& problem, RowShare share)
-      : GpuCsr(matrix, problem), share_(share), lanes_(TeamShape(problem).lanes) {}
+  CsrByRows(const Matrix& matrix, const Problem& problem, RowThreads row_threads)
+      : GpuCsr(matrix, problem), row_threads_(row_threads), lanes_(TeamShape(problem).lanes) {}
 
   Launch launch() const override { return {matrix().rows.count, teams() * lanes_}; }
 
   std::string detail() const override {
-    return share_ == RowShare::one_team ? "" : fmt::format("lanes={}", teams() * lanes_);
+    return row_threads_ == RowThreads::one_team ? "" : fmt::format("lanes={}", teams() * lanes_);
   }
 
   KernelCode code() const override {
@@ -62,12 +62,12 @@ class CsrByRows : public GpuCsr {
 
  private:
   Index teams() const {
-    if (share_ == RowShare::one_team) return 1;
+    if (row_threads_ == RowThreads::one_team) return 1;
     const Index mean_length = matrix().nnz() / std::max<Index>(matrix().rows.count, 1);
     return std::min(std::bit_floor(std::max<Index>(mean_length, 2)), gpu::warp_lanes / lanes_);
   }
 
-  RowShare share_;
+  RowThreads row_threads_;
   Index lanes_;
 };
 
@@ -120,9 +120,9 @@ class CsrByMergePath : public GpuCsr {
 
 }  // namespace
 
-Planner rows_planner(RowShare share) {
-  return [share](const Matrix& matrix, const Problem& problem, const Team&) {
-    return std::make_unique<CsrByRows>(matrix, problem, share);
+Planner rows_planner(RowThreads row_threads) {
+  return [row_threads](const Matrix& matrix, const Problem& problem, const Team&) {
+    return std::make_unique<CsrByRows>(matrix, problem, row_threads);
   };
 }
 

@@ -4,9 +4,9 @@
 
 namespace spbench::cuda {
 
-enum class RowShare { one_team, by_mean_length };
+enum class RowThreads { one_team, by_mean_length };
 
-Planner rows_planner(RowShare share);
+Planner rows_planner(RowThreads row_threads);
 Planner merge_planner();
 
 }  // namespace spbench::cuda

@@ -7,22 +7,22 @@ namespace spbench::cuda {
 
 std::vector<Kernel> all_kernels() {
   const auto on_gpu = [](const char* name, const char* summary, Planner planner,
-                         bool built_in = false) {
+                         bool is_prebuilt = false) {
     return Variant{.name = name,
                    .summary = summary,
                    .plan = std::move(planner),
-                   .built_in = built_in,
+                   .is_prebuilt = is_prebuilt,
                    .reads_any_operand = true,
                    .device = Device::cuda};
   };
   static const std::vector<std::pair<std::string_view, Variant>> variants{
       {"csr", on_gpu("rows", "a thread a row, or in SpMM one for each 16 bytes of it",
-                     rows_planner(RowShare::one_team))},
+                     rows_planner(RowThreads::one_team))},
       {"csr", on_gpu("vector", "a group of threads a row, sized by the mean length",
-                     rows_planner(RowShare::by_mean_length))},
+                     rows_planner(RowThreads::by_mean_length))},
       {"csr", on_gpu("merge", "merge path: equal rows plus entries a tile", merge_planner())},
       {"csr", on_gpu("cusparse", "cuSPARSE's fastest CSR algorithm, with preprocess",
-                     rows_planner(RowShare::one_team), true)},
+                     rows_planner(RowThreads::one_team), true)},
       {"slim", on_gpu("slim", "equal tiles, with a bit for each row's end", slim_planner())}};
   std::vector<Kernel> kernels;
   for (const auto& [format, variant] : variants)

@@ -11,7 +11,7 @@ std::vector<Kernel> all_kernels();
 
 /// Every other kernel on the GPU is spbench's own.
 inline bool is_cusparse(const Variant& variant) {
-  return variant.device == Device::cuda && variant.built_in;
+  return variant.device == Device::cuda && variant.is_prebuilt;
 }
 
 /// Throws Unsupported.

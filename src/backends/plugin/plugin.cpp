@@ -30,7 +30,7 @@ Variant plugin_variant(std::string_view name, std::string_view summary,
   return {.name = name,
           .summary = summary,
           .plan = triplet_planner(RowStorage::offset_a_row, cut_between_rows, {}),
-          .built_in = is_prebuilt,
+          .is_prebuilt = is_prebuilt,
           .reads_any_operand = true,
           .plugin = std::move(plugin)};
 }

@@ -109,7 +109,7 @@ class PackedBsr : public PackedMatrix {
     const Index last_start = matrix().columns.count - size_.width;
     bsr::BlockRow finder;
     Buffer<Index> first_columns;
-    Buffer<Index> places;
+    Buffer<Index> targets;
     const auto place_block_row = [&](Range rows) {
       const Index start = planned_starts_[rows.begin / size_.height];
       const Buffer<Index>& blocks = finder.find(batch, rows.begin, size_);
@@ -123,13 +123,13 @@ class PackedBsr : public PackedMatrix {
         Index i = 0;
         for (const Index column : batch.columns_of(row)) {
           while (column >= first_columns[i] + size_.width) ++i;
-          places.push_back((start + i) * area() + (column - first_columns[i]) * size_.height +
-                           (row - rows.begin));
+          targets.push_back((start + i) * area() + (column - first_columns[i]) * size_.height +
+                            (row - rows.begin));
         }
       }
     };
     for_each_batch(batch.rows, place_block_row, size_.height);
-    values_.scatter_values(matrix(), problem().dtype, batch.first_entry(), places);
+    values_.scatter_values(matrix(), problem().dtype, batch.first_entry(), targets);
   }
 
   Index index_bytes_;

@@ -40,8 +40,8 @@ struct Bsr {
   [[gnu::always_inline]] static void times_matrix(BlockRow row, typename P::Operand operand,
                                                   typename P::Result target, Size count) {
     constexpr int vectors = vector_registers / 2 / Height;
-    constexpr int panel = widest_power_of_two(vectors) * lanes<T>;
-    for_each_panel<T, P::k, panel>([&](auto zeros, Size first) __attribute__((always_inline)) {
+    constexpr int strip = widest_power_of_two(vectors) * lanes<T>;
+    for_each_strip<T, P::k, strip>([&](auto zeros, Size first) __attribute__((always_inline)) {
       decltype(zeros) sums[Height];
       for (Size block = 0; block < row.blocks; ++block) {
         for (int c = 0; c < Width; ++c) {

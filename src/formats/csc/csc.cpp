@@ -91,12 +91,12 @@ class PackedCsc : public PackedMatrix {
     });
     turn_counts_into_starts(next);
     if (!by_rows_) touch_by_columns(team);
-    for_each_batch_of_band([&](Range entries, Buffer<Index>& places, Buffer<Index>& cursors) {
-      for (Index& place : places) place = cursors[place]++;
+    for_each_batch_of_band([&](Range entries, Buffer<Index>& targets, Buffer<Index>& cursors) {
+      for (Index& place : targets) place = cursors[place]++;
       Buffer<Index> rows;
       matrix().read_row_ids(entries, rows);
-      rows_.scatter_indices(rows, places);
-      values_.scatter_values(matrix(), problem().dtype, entries.begin, places);
+      rows_.scatter_indices(rows, targets);
+      values_.scatter_values(matrix(), problem().dtype, entries.begin, targets);
     });
     rows_.zero({matrix().nnz(), rows_.count()});
   }

@@ -48,7 +48,7 @@ Format csr_format() {
                      .plan = plan_reference,
                      .plan_mul = mul_reference_planner(),
                      .serial = true,
-                     .built_in = true,
+                     .is_prebuilt = true,
                      .reads_any_operand = true},
                 }};
   std::ranges::move(library_variants(), std::back_inserter(format.variants));

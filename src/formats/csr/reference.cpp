@@ -41,7 +41,7 @@ struct CsrReference {
 };
 
 KernelCode reference_code(const Problem& problem, Index index_bits) {
-  return built_in_code<CsrReference>(problem.dtype, index_bits);
+  return linked_code<CsrReference>(problem.dtype, index_bits);
 }
 
 class PackedReference : public PackedTriplet {

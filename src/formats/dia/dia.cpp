@@ -78,19 +78,19 @@ class PackedDia : public PackedMatrix {
     ids_.store_indices(diagonals_, 0);
     const Index count = diagonals_.size();
     run_cuts(team, cuts(), [&](Range rows, Range /*slices*/) {
-      Buffer<Index> places;
+      Buffer<Index> targets;
       for_each_row_batch(matrix(), rows, height_, [&](const RowBatch& batch) {
         values_.zero({batch.rows.begin * count, round_up(batch.rows.end, height_) * count});
-        places.clear();
+        targets.clear();
         for (Index row = batch.rows.begin; row < batch.rows.end; ++row) {
           const Index first = (row - row % height_) * count + row % height_;
-          Index rank = 0;
+          Index diagonal = 0;
           for (const Index column : batch.columns_of(row)) {
-            while (diagonals_[rank] != diagonal_of(matrix(), row, column)) ++rank;
-            places.push_back(first + rank * height_);
+            while (diagonals_[diagonal] != diagonal_of(matrix(), row, column)) ++diagonal;
+            targets.push_back(first + diagonal * height_);
           }
         }
-        values_.scatter_values(matrix(), problem().dtype, batch.first_entry(), places);
+        values_.scatter_values(matrix(), problem().dtype, batch.first_entry(), targets);
       });
     });
   }

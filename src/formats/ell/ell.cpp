@@ -66,20 +66,20 @@ class PackedEll : public PackedMatrix {
 
   void fill(const Team& team) override {
     run_cuts(team, cuts(), [&](Range rows, Range /*slices*/) {
-      Buffer<Index> places;
+      Buffer<Index> targets;
       for_each_row_batch(matrix(), rows, height_, [&](const RowBatch& batch) {
         const Range slots{batch.rows.begin * width_, round_up(batch.rows.end, height_) * width_};
         columns_.zero(slots);
         values_.zero(slots);
-        places.clear();
+        targets.clear();
         for (Index row = batch.rows.begin; row < batch.rows.end; ++row) {
           const Index first = (row - row % height_) * width_ + row % height_;
           for (Index step = 0; step < batch.columns_of(row).size(); ++step) {
-            places.push_back(first + step * height_);
+            targets.push_back(first + step * height_);
           }
         }
-        columns_.scatter_indices(batch.columns, places);
-        values_.scatter_values(matrix(), problem().dtype, batch.first_entry(), places);
+        columns_.scatter_indices(batch.columns, targets);
+        values_.scatter_values(matrix(), problem().dtype, batch.first_entry(), targets);
       });
     });
   }

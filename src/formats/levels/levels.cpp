@@ -76,6 +76,7 @@ class PackedLevels : public PackedMatrix {
   KernelCode code() const override {
     return {{"formats/levels/levels.kernel.hpp"},
             "LoopNest",
+            {},
             levels::generate_loop_nest({letters_, row_levels_, split_.levels, index_bits(),
                                         problem().k == 1, last_level_names_column()})};
   }
@@ -85,14 +86,14 @@ class PackedLevels : public PackedMatrix {
     return split_.cuts;
   }
 
-  Places operand_places() const override {
-    Places places;
-    if (needs_every_column()) matrix().columns.read_logical({0, matrix().columns.count}, places);
-    return places;
+  RowMap operand_row_map() const override {
+    RowMap row_map;
+    if (needs_every_column()) matrix().columns.read_logical({0, matrix().columns.count}, row_map);
+    return row_map;
   }
 
-  Places result_places() const override {
-    return result_ ? result_->locate(matrix().rows) : Places();
+  RowMap result_row_map() const override {
+    return result_ ? result_->locate(matrix().rows) : RowMap();
   }
 
  private:

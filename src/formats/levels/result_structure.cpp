@@ -36,16 +36,16 @@ ResultStructure::ResultStructure(std::span<const Level> row_levels, const Team& 
   }
 }
 
-Places ResultStructure::locate(const Axis& rows) const {
-  Places places(rows.count, 0);
+RowMap ResultStructure::locate(const Axis& rows) const {
+  RowMap row_map(rows.count, 0);
   parallel_ranges(rows.count, batch_size, [&](Range range) {
     Buffer<Index> coordinates;
     for (std::size_t level = 0; level < tree_.size(); ++level) {
       rows.read_coordinates(level, range, coordinates);
-      step_down(tree_[level], coordinates, std::span(places).subspan(range.begin, range.size()));
+      step_down(tree_[level], coordinates, std::span(row_map).subspan(range.begin, range.size()));
     }
   });
-  return places;
+  return row_map;
 }
 
 }  // namespace spbench::levels

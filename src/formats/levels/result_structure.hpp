@@ -14,7 +14,7 @@ class ResultStructure {
   ResultStructure(std::span<const Level> row_levels, const Team& team);
 
   /// Looks up each stored row by its coordinates, so that the check covers this structure too.
-  Places locate(const Axis& rows) const;
+  RowMap locate(const Axis& rows) const;
 
  private:
   std::deque<FormatArray> arrays_;

@@ -135,12 +135,12 @@ void TreeBuilder::fill(const Tree& tree, FormatArray& values, Dtype dtype, const
       read_paths({own.begin - 1, own.begin}, paths);
       writer.resume_after(paths);
     }
-    Buffer<Index> places;
+    Buffer<Index> targets;
     for_each_batch(own, [&](Range range) {
       read_paths(range, paths);
-      places.resize(range.size());
-      for (Index i = 0; i < range.size(); ++i) places[i] = writer.add(paths, i);
-      values.scatter_values(matrix_, dtype, range.begin, places);
+      targets.resize(range.size());
+      for (Index i = 0; i < range.size(); ++i) targets[i] = writer.add(paths, i);
+      values.scatter_values(matrix_, dtype, range.begin, targets);
     });
     if (part + 1 == parts) writer.close();
   });

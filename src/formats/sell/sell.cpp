@@ -102,8 +102,8 @@ class PackedSell : public PackedMatrix {
 
   KernelCode code() const override {
     return {{"formats/sell/sell.kernel.hpp"},
-            fmt::format("Sell<Case, U{}, {}, {}, {}>", index_bits(), chunks_.height,
-                        order_.count() > 0, streams())};
+            fmt::format("Sell<Case, U{}, {}, Settings>", index_bits(), chunks_.height),
+            {{"is_sorted", order_.count() > 0}, {"streams", streams()}}};
   }
 
   Cuts assemble(const Team& /*team*/) override { return cuts(); }
@@ -144,16 +144,16 @@ class PackedSell : public PackedMatrix {
 
   void place_entries(const RowBatch& batch) {
     const Index height = chunks_.height;
-    Buffer<Index> places(batch.columns.size());
+    Buffer<Index> targets(batch.columns.size());
     for (Index lane = batch.rows.begin; lane < batch.rows.end; ++lane) {
       const Index* offset = &batch.offsets[chunks_.row_in(lane) - batch.rows.begin];
       Index place = chunks_.starts[lane / height] * height + lane % height;
       for (Index entry = offset[0]; entry < offset[1]; ++entry, place += height) {
-        places[entry - batch.first_entry()] = place;
+        targets[entry - batch.first_entry()] = place;
       }
     }
-    columns_.scatter_indices(batch.columns, places);
-    values_.scatter_values(matrix(), problem().dtype, batch.first_entry(), places);
+    columns_.scatter_indices(batch.columns, targets);
+    values_.scatter_values(matrix(), problem().dtype, batch.first_entry(), targets);
   }
 
   Chunks chunks_;

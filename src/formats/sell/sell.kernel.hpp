@@ -7,7 +7,7 @@
 
 namespace spbench::kernel {
 
-template <class P, class Index, int C, bool Sorted, bool Streaming>
+template <class P, class Index, int C, class Settings>
 struct Sell {
   using T = typename P::T;
   using Chunk = Slice<P, Index, C>;
@@ -25,7 +25,7 @@ struct Sell {
       }
     } else {
       for (Size lane = 0; lane < smaller(count, C); ++lane) {
-        chunk.template multiply_lane<Streaming>(lane, operand, result.at(rows[lane]));
+        chunk.template multiply_lane<Settings::streams>(lane, operand, result.at(rows[lane]));
       }
     }
   }
@@ -42,13 +42,13 @@ struct Sell {
       const Size start = starts[i];
       const Chunk chunk{columns + start * C, values + start * C, starts[i + 1] - start};
       const Size row = i * C;
-      if constexpr (Sorted) {
+      if constexpr (Settings::is_sorted) {
         multiply_sorted(chunk, order + row, result.rows - row, operand, result);
       } else {
-        chunk.template multiply<Streaming>(operand, result.at(row), result.rows - row);
+        chunk.template multiply<Settings::streams>(operand, result.at(row), result.rows - row);
       }
     }
-    if constexpr (Streaming) finish_streaming();
+    if constexpr (Settings::streams) finish_streaming();
   }
 
   static constexpr Phases phases{{multiply}};

@@ -41,13 +41,26 @@ struct SlimWindow {
   Size first_column = 0;  ///< A position among the stored columns.
   Size first_band = 0;
   Size first_group = 0;
-  Size first_place = 0;
+  Size first_listed_row = 0;
   Size base_column = 0;  ///< Columns are stored as offsets from it.
 
-  /// A window that is just one group needs no places.
+  /// A window that is just one group needs no list of its rows.
   bool keeps_row_order() const {
-    return first_place == this[1].first_place && first_band == this[1].first_band;
+    return first_listed_row == this[1].first_listed_row && first_band == this[1].first_band;
   }
+};
+
+enum class SlimArray {
+  windows,
+  bands,
+  groups,
+  row_order,
+  columns,
+  values,
+  table,
+  column_order,
+  segment_offsets,
+  segments
 };
 
 /// A call's arrays.
@@ -55,7 +68,7 @@ struct SlimView {
   const SlimWindow* windows;
   const SlimBand* bands;
   const SlimGroup* groups;
-  const U16* places;  ///< For each row of a group, its position in the window.
+  const U16* row_order;  ///< For each row of a group, its position in the window.
   const void* columns;
   const void* values;
   const void* table;
@@ -66,17 +79,17 @@ struct SlimView {
   const U32* segments;
 
   explicit SlimView(const Arguments& arguments)
-      : windows(arguments.array<SlimWindow>(0)),
-        bands(arguments.array<SlimBand>(1)),
-        groups(arguments.array<SlimGroup>(2)),
-        places(arguments.array<U16>(3)),
-        columns(arguments.array<void>(4)),
-        values(arguments.array<void>(5)),
-        table(arguments.array<void>(6)),
-        column_order(arguments.array<U32>(7)),
-        reordered_columns(arguments.arrays[7].count),
-        segment_offsets(arguments.array<U32>(8)),
-        segments(arguments.array<U32>(9)) {}
+      : windows(arguments.array<SlimWindow>(SlimArray::windows)),
+        bands(arguments.array<SlimBand>(SlimArray::bands)),
+        groups(arguments.array<SlimGroup>(SlimArray::groups)),
+        row_order(arguments.array<U16>(SlimArray::row_order)),
+        columns(arguments.array<void>(SlimArray::columns)),
+        values(arguments.array<void>(SlimArray::values)),
+        table(arguments.array<void>(SlimArray::table)),
+        column_order(arguments.array<U32>(SlimArray::column_order)),
+        reordered_columns(arguments.arrays[static_cast<int>(SlimArray::column_order)].count),
+        segment_offsets(arguments.array<U32>(SlimArray::segment_offsets)),
+        segments(arguments.array<U32>(SlimArray::segments)) {}
 };
 
 }  // namespace spbench::kernel

@@ -99,7 +99,7 @@ Index Plan::survey_windows(const Team& team) {
       windows[i].first_column = rows.stored_column_count();
       windows[i].first_band = rows.bands().size();
       windows[i].first_group = rows.groups().size();
-      windows[i].first_place = rows.places().size();
+      windows[i].first_listed_row = rows.row_order().size();
       // No base can narrow an index that is one byte already.
       if (bytes_to_hold(stored->columns.count) == 1) continue;
       const Range span = column_span(*stored, entries_of(i), columns);
@@ -109,7 +109,7 @@ Index Plan::survey_windows(const Team& team) {
   });
   // So far these are counts.
   for (const auto first : {&SlimWindow::first_column, &SlimWindow::first_band,
-                           &SlimWindow::first_group, &SlimWindow::first_place}) {
+                           &SlimWindow::first_group, &SlimWindow::first_listed_row}) {
     Index total = 0;
     for (SlimWindow& window : windows) total += std::exchange(window.*first, total);
   }

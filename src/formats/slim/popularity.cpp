@@ -36,7 +36,8 @@ Buffer<std::uint32_t> columns_by_popularity(const Matrix& matrix) {
   }
 
   Index in_top_eighth = 0;
-  for (Index rank = 0; rank < order.size() / 8; ++rank) in_top_eighth += counts[order[rank]];
+  for (Index position = 0; position < order.size() / 8; ++position)
+    in_top_eighth += counts[order[position]];
   const bool is_skewed =
       2 * in_top_eighth > std::accumulate(counts.begin(), counts.end(), Index{0});
   return is_skewed ? order : Buffer<std::uint32_t>();

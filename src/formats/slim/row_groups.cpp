@@ -11,7 +11,7 @@ void RowGroups::assign(Range rows) {
   matrix_.row_offsets.read({rows.begin, rows.end + 1}, offsets_);
   bands_.clear();
   groups_.clear();
-  places_.clear();
+  row_order_.clear();
   Index changes = 0;
   for (Index row = 1; row < rows.size(); ++row) changes += length(row) != length(row - 1) ? 1 : 0;
   // A band needs runs of equal rows, and saves nothing on rows of one entry.
@@ -24,7 +24,7 @@ void RowGroups::assign(Range rows) {
     return;
   }
   sort_by_length(rows.size());
-  for (const kernel::U16 place : places_) {
+  for (const kernel::U16 place : row_order_) {
     if (groups_.empty() || groups_.back().length != length(place)) {
       groups_.push_back({length(place), 0});
     }
@@ -67,11 +67,11 @@ void RowGroups::sort_by_length(Index rows) {
   std::exclusive_scan(next.begin(), next.end(), next.begin(), Index{0});
   const auto short_rows = static_cast<std::ptrdiff_t>(next[long_row]);
 
-  places_.resize(next.back());
+  row_order_.resize(next.back());
   for_each_row([&](Index row) {
-    places_[next[std::min(length(row), long_row)]++] = static_cast<kernel::U16>(row);
+    row_order_[next[std::min(length(row), long_row)]++] = static_cast<kernel::U16>(row);
   });
-  std::sort(places_.begin() + short_rows, places_.end(),
+  std::sort(row_order_.begin() + short_rows, row_order_.end(),
             [&](Index a, Index b) { return std::pair(length(a), a) < std::pair(length(b), b); });
 }
 
@@ -90,7 +90,7 @@ Index RowGroups::stored_column_count() const {
 bool RowGroups::keeps_entry_order() const {
   // So a huge row, which is alone in its window, needs no list of targets.
   if (offsets_.size() == 2) return true;
-  return bands_.empty() && places_.empty() && (slice_rows_ == 1 || groups_.front().length <= 1);
+  return bands_.empty() && row_order_.empty() && (slice_rows_ == 1 || groups_.front().length <= 1);
 }
 
 void RowGroups::place_entries(Buffer<Index>& targets) const {
@@ -111,7 +111,7 @@ void RowGroups::place_entries(Buffer<Index>& targets) const {
   }
   Index done = 0;
   const auto placed_row = [&](Index lane) -> Index {
-    return places_.empty() ? done + lane : places_[done + lane];
+    return row_order_.empty() ? done + lane : row_order_[done + lane];
   };
   for (const kernel::SlimGroup& group : groups_) {
     const Index end = done + group.rows;
@@ -127,7 +127,7 @@ void RowGroups::lay_out_columns(std::span<const Index> targets, Buffer<Index>& s
   for (const kernel::SlimBand& band : bands_)
     next = std::copy_n(&columns_[start(band.first_row)], band.length, next);
   const Index first_target = offsets_.front() + band_entries();
-  for (const Index row : places_) {
+  for (const Index row : row_order_) {
     for (Index entry = start(row); entry < start(row + 1); ++entry)
       next[targets[entry] - first_target] = columns_[entry];
   }

@@ -20,7 +20,7 @@ class RowGroups {
   std::span<const kernel::SlimGroup> groups() const { return groups_; }
   /// The positions in the window of the groups' rows, shortest first. Empty if the window is one
   /// group of whole, aligned slices.
-  std::span<const kernel::U16> places() const { return places_; }
+  std::span<const kernel::U16> row_order() const { return row_order_; }
 
   /// One for each entry outside the bands, and for each of a band's first row.
   Index stored_column_count() const;
@@ -49,7 +49,7 @@ class RowGroups {
   Buffer<Index> columns_;  ///< Read only in a search for bands.
   std::vector<kernel::SlimBand> bands_;
   std::vector<kernel::SlimGroup> groups_;
-  std::vector<kernel::U16> places_;
+  std::vector<kernel::U16> row_order_;
 };
 
 }  // namespace spbench::slim

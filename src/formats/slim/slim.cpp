@@ -8,23 +8,29 @@
 namespace spbench {
 namespace {
 
+using kernel::SlimArray;
+
 class PackedSlim : public PackedMatrix {
  public:
   PackedSlim(const Matrix& matrix, const Problem& problem, const Team& team)
       : PackedMatrix(matrix, problem),
         plan_(matrix, problem, team),
-        windows_(declare(plan_.windows.size(), sizeof(kernel::SlimWindow))),
-        bands_(declare(plan_.windows.back().first_band, sizeof(kernel::SlimBand))),
-        groups_(declare(plan_.windows.back().first_group, sizeof(kernel::SlimGroup))),
-        places_(declare(plan_.windows.back().first_place, sizeof(kernel::U16))),
-        columns_(declare(plan_.windows.back().first_column + kernel::slim_lookahead,
+        windows_(declare(SlimArray::windows, plan_.windows.size(), sizeof(kernel::SlimWindow))),
+        bands_(declare(SlimArray::bands, totals().first_band, sizeof(kernel::SlimBand))),
+        groups_(declare(SlimArray::groups, totals().first_group, sizeof(kernel::SlimGroup))),
+        row_order_(declare(SlimArray::row_order, totals().first_listed_row, sizeof(kernel::U16))),
+        columns_(declare(SlimArray::columns, totals().first_column + kernel::slim_lookahead,
                          plan_.column_bytes)),
-        values_(declare(matrix.nnz() + kernel::slim_lookahead, plan_.coding.bytes_an_entry())),
-        table_(declare(plan_.coding.table().size(), problem.element_bytes())),
-        column_order_(declare(plan_.column_order.size(), sizeof(kernel::U32))),
-        segment_offsets_(
-            declare(plan_.panels ? plan_.panels->offsets.size() : 0, sizeof(kernel::U32))),
-        segments_(declare(plan_.panels ? plan_.panels->ids.size() : 0, sizeof(kernel::U32))) {}
+        values_(declare(SlimArray::values, matrix.nnz() + kernel::slim_lookahead,
+                        plan_.coding.bytes_an_entry())),
+        table_(declare(SlimArray::table, plan_.coding.table().size(), problem.element_bytes())),
+        column_order_(
+            declare(SlimArray::column_order, plan_.column_order.size(), sizeof(kernel::U32))),
+        segment_offsets_(declare(SlimArray::segment_offsets,
+                                 plan_.panels ? plan_.panels->offsets.size() : 0,
+                                 sizeof(kernel::U32))),
+        segments_(declare(SlimArray::segments, plan_.panels ? plan_.panels->ids.size() : 0,
+                          sizeof(kernel::U32))) {}
 
   Workspace workspace() const override {
     Workspace needs = PackedMatrix::workspace();
@@ -48,13 +54,19 @@ class PackedSlim : public PackedMatrix {
 
   KernelCode code() const override {
     const bool is_spmv = problem().k == 1;
-    const std::string type = fmt::format(
-        "{}<{}, U{}, {}, {}, {}, {}{}>", is_spmv ? "SlimSpmv" : "SlimSpmm",
-        plan_.panels ? "Product<Case::T, Case::k>" : "Case", index_bits(),
-        plan_.coding.kernel_type(), plan_.streaming, plan_.prefetching, shares_windows(),
-        is_spmv ? fmt::format(", {}, {}", !plan_.column_order.empty(), plan_.has_bands()) : "");
+    const std::string type =
+        fmt::format("{}<{}, U{}, {}, Settings>", is_spmv ? "SlimSpmv" : "SlimSpmm",
+                    plan_.panels ? "Product<Case::T, Case::k>" : "Case", index_bits(),
+                    plan_.coding.kernel_type());
     KernelCode code{{is_spmv ? "formats/slim/spmv.kernel.hpp" : "formats/slim/spmm.kernel.hpp"},
-                    type};
+                    type,
+                    {{"streams", plan_.streaming},
+                     {"prefetches", plan_.prefetching},
+                     {"steals_windows", steals_windows()}}};
+    if (is_spmv) {
+      code.settings.emplace_back("reorders_columns", !plan_.column_order.empty());
+      code.settings.emplace_back("has_bands", plan_.has_bands());
+    }
     if (plan_.panels) {
       code.headers.emplace_back("formats/slim/panels.kernel.hpp");
       code.type = fmt::format("SlimPanels<Case, {}>", type);
@@ -81,28 +93,31 @@ class PackedSlim : public PackedMatrix {
     Buffer<std::byte> codes{};
   };
 
-  /// Sharing costs a barrier, which only a call of many microseconds can spare.
-  bool shares_windows() const {
+  /// The window after the last, whose positions are the sizes of the arrays.
+  const kernel::SlimWindow& totals() const { return plan_.windows.back(); }
+
+  /// Work stealing costs a barrier, which only a call of many microseconds can spare.
+  bool steals_windows() const {
     return problem().threads > 1 &&
            matrix().nnz() * problem().k >= problem().cache(1) * problem().parts();
   }
 
   void fill(const Team& team) override {
-    Buffer<std::uint32_t> ranks(plan_.column_order.size());
-    for (std::uint32_t rank = 0; rank < ranks.size(); ++rank) {
-      ranks[plan_.column_order[rank]] = rank;
+    Buffer<std::uint32_t> new_columns(plan_.column_order.size());
+    for (std::uint32_t position = 0; position < new_columns.size(); ++position) {
+      new_columns[plan_.column_order[position]] = position;
     }
     run_cuts(team, plan_.cuts(problem().parts()), [&](Range /*rows*/, Range windows) {
       Batch batch{{*plan_.stored, plan_.slice_rows}};
       for (Index i = windows.begin; i < windows.end; ++i) {
         pack_rows(i, batch);
         pack_values(i, batch);
-        pack_columns(i, ranks, batch);
+        pack_columns(i, new_columns, batch);
         if (!plan_.panels)
           report_packed({plan_.entries_of(windows.begin).begin, plan_.entries_of(i).end});
       }
     });
-    columns_.zero({plan_.windows.back().first_column, columns_.count()});
+    columns_.zero({totals().first_column, columns_.count()});
     windows_.copy(plan_.windows.data(), plan_.windows.size(), 0);
     column_order_.copy(plan_.column_order.data(), plan_.column_order.size(), 0);
     store_elements(problem().dtype, plan_.coding.table(), table_.at(0));
@@ -118,7 +133,7 @@ class PackedSlim : public PackedMatrix {
     rows.assign(plan_.rows_of(index));
     bands_.copy(rows.bands().data(), rows.bands().size(), window.first_band);
     groups_.copy(rows.groups().data(), rows.groups().size(), window.first_group);
-    places_.copy(rows.places().data(), rows.places().size(), window.first_place);
+    row_order_.copy(rows.row_order().data(), rows.row_order().size(), window.first_listed_row);
     batch.targets.clear();
     if (!rows.keeps_entry_order()) rows.place_entries(batch.targets);
   }
@@ -136,13 +151,13 @@ class PackedSlim : public PackedMatrix {
     });
   }
 
-  void pack_columns(Index index, const Buffer<std::uint32_t>& ranks, Batch& batch) {
+  void pack_columns(Index index, const Buffer<std::uint32_t>& new_columns, Batch& batch) {
     const kernel::SlimWindow window = plan_.windows[index];
     const auto renumber = [&] {
-      if (ranks.empty()) {
+      if (new_columns.empty()) {
         for (Index& column : batch.columns) column -= window.base_column;
       } else {
-        for (Index& column : batch.columns) column = ranks[column];
+        for (Index& column : batch.columns) column = new_columns[column];
       }
     };
     if (!batch.rows.bands().empty()) {
@@ -167,7 +182,7 @@ class PackedSlim : public PackedMatrix {
   FormatArray& windows_;
   FormatArray& bands_;
   FormatArray& groups_;
-  FormatArray& places_;
+  FormatArray& row_order_;
   FormatArray& columns_;
   FormatArray& values_;
   FormatArray& table_;

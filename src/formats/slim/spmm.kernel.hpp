@@ -9,7 +9,7 @@
 
 namespace spbench::kernel {
 
-template <class P, class Column, class Values, bool Streaming, bool Prefetching, bool Sharing>
+template <class P, class Column, class Values, class Settings>
 class SlimSpmm {
   static constexpr Size operand_lookahead = 48;
 
@@ -17,21 +17,22 @@ class SlimSpmm {
   static void multiply_window(const SlimView& view, const SlimWindow* window,
                               typename P::Operand operand, typename P::Result result) {
     constexpr bool streams =
-        Streaming && (InOrder || P::k * sizeof(typename P::T) % slice_bytes == 0);
+        Settings::streams && (InOrder || P::k * sizeof(typename P::T) % slice_bytes == 0);
     const auto* columns = static_cast<const Column*>(view.columns);
-    const Values values(view);
-    const U16* places = view.places + window->first_place;
+    const Values values(view.values, view.table);
+    const U16* row_order = view.row_order + window->first_listed_row;
     Size first = window->first_entry;
     Size row = 0;
     const auto multiply_rows = [&](Size count, Size length) __attribute__((always_inline)) {
       for (const Size end = row + count; row < end; ++row, first += length) {
-        multiply_row<P, streams>(operand, result.at(InOrder ? row : places[row]), [&](auto visit) {
-          for (Size entry = first; entry < first + length; ++entry) {
-            if constexpr (Prefetching)
-              prefetch_row<P::k>(operand.at(columns[entry + operand_lookahead]).first);
-            visit(values.template read<1>(entry), columns[entry]);
-          }
-        });
+        multiply_row<P, streams>(
+            operand, result.at(InOrder ? row : row_order[row]), [&](auto visit) {
+              for (Size entry = first; entry < first + length; ++entry) {
+                if constexpr (Settings::prefetches)
+                  prefetch_row<P::k>(operand.at(columns[entry + operand_lookahead]).first);
+                visit(values.template read<1>(entry), columns[entry]);
+              }
+            });
       }
     };
     for (Size index = window->first_group; index < window[1].first_group; ++index) {
@@ -48,19 +49,21 @@ class SlimSpmm {
  public:
   static void multiply(const Arguments& arguments, int part, int parts) {
     const SlimView view(arguments);
-    for_each_window<Sharing>(arguments, part, parts, [&](const SlimWindow* window) {
-      const auto operand = P::operand(arguments).at(window->base_column);
-      const auto result = P::result(arguments).at(window->first_row);
-      if (window->keeps_row_order()) {
-        multiply_window<true>(view, window, operand, result);
-      } else {
-        multiply_window<false>(view, window, operand, result);
-      }
-    });
-    if constexpr (Streaming) finish_streaming();
+    for_each_window<Settings::steals_windows>(
+        arguments, part, parts, [&](const SlimWindow* window) {
+          const auto operand = P::operand(arguments).at(window->base_column);
+          const auto result = P::result(arguments).at(window->first_row);
+          if (window->keeps_row_order()) {
+            multiply_window<true>(view, window, operand, result);
+          } else {
+            multiply_window<false>(view, window, operand, result);
+          }
+        });
+    if constexpr (Settings::streams) finish_streaming();
   }
 
-  static constexpr Phases phases = Sharing ? Phases{{reset_cursor, multiply}} : Phases{{multiply}};
+  static constexpr Phases phases =
+      Settings::steals_windows ? Phases{{reset_cursor, multiply}} : Phases{{multiply}};
 };
 
 }  // namespace spbench::kernel

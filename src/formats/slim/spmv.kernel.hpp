@@ -10,8 +10,7 @@
 
 namespace spbench::kernel {
 
-template <class P, class Column, class Values, bool Streaming, bool Prefetching, bool Sharing,
-          bool Reordered, bool Banded>
+template <class P, class Column, class Values, class Settings>
 class SlimSpmv {
   using T = typename P::T;
   static constexpr int width = lanes<T>;
@@ -28,7 +27,7 @@ class SlimSpmv {
 
     template <int Width>
     [[gnu::always_inline]] Vector<T, Width> next_products() {
-      if constexpr (Prefetching) {
+      if constexpr (Settings::prefetches) {
         for (Size lane = 0; lane < Width; ++lane)
           prefetch_far(operand + columns[operand_lookahead + lane]);
       }
@@ -95,19 +94,19 @@ class SlimSpmv {
   [[gnu::always_inline]] static void multiply_in_order(Cursor cursor, SlimGroup group, T* result) {
     for (Size row = 0; row < group.rows; row += slice_rows) {
       cursor.sum_slice(group.length, [&](Size i, const Vector<T>& sums) {
-        store<Streaming>(result + row + i, sums);
+        store<Settings::streams>(result + row + i, sums);
       });
     }
   }
 
   static void multiply_grouped(Cursor cursor, const SlimView& view, const SlimWindow* window,
                                T* result) {
-    if constexpr (Banded) {
+    if constexpr (Settings::has_bands) {
       for (Size index = window->first_band; index < window[1].first_band; ++index) {
         cursor.sum_band(view.bands[index], result + view.bands[index].first_row);
       }
     }
-    const U16* place = view.places + window->first_place;
+    const U16* place = view.row_order + window->first_listed_row;
     for (Size index = window->first_group; index < window[1].first_group; ++index) {
       const SlimGroup group = view.groups[index];
       for (Size slices = group.rows / slice_rows; slices > 0; --slices, place += slice_rows) {
@@ -125,7 +124,8 @@ class SlimSpmv {
   static void multiply_window(const SlimView& view, const SlimWindow* window, const T* operand,
                               T* result) {
     const Cursor cursor{static_cast<const Column*>(view.columns) + window->first_column,
-                        Values(view), operand + window->base_column, window->first_entry};
+                        Values(view.values, view.table), operand + window->base_column,
+                        window->first_entry};
     if (window->keeps_row_order()) {
       const SlimGroup group = view.groups[window->first_group];
       // A constant length removes the inner loop from the commonest shape of flattened tensor.
@@ -137,7 +137,7 @@ class SlimSpmv {
     const Size rows = window[1].first_row - window->first_row;
     Size row = 0;
     for (; window->first_row % slice_rows == 0 && row + width <= rows; row += width) {
-      store<Streaming>(result + row, load<Vector<T>>(collected + row));
+      store<Settings::streams>(result + row, load<Vector<T>>(collected + row));
     }
     for (; row < rows; ++row) result[row] = collected[row];
   }
@@ -156,17 +156,19 @@ class SlimSpmv {
  public:
   static void multiply(const Arguments& arguments, int part, int parts) {
     const SlimView view(arguments);
-    const T* operand =
-        Reordered ? scratch_after_cursors<T>(arguments, parts) : P::operand(arguments).first;
-    for_each_window<Sharing>(arguments, part, parts, [&](const SlimWindow* window) {
-      multiply_window(view, window, operand, static_cast<T*>(arguments.result) + window->first_row);
-    });
-    if constexpr (Streaming) finish_streaming();
+    const T* operand = Settings::reorders_columns ? scratch_after_cursors<T>(arguments, parts)
+                                                  : P::operand(arguments).first;
+    for_each_window<Settings::steals_windows>(
+        arguments, part, parts, [&](const SlimWindow* window) {
+          multiply_window(view, window, operand,
+                          static_cast<T*>(arguments.result) + window->first_row);
+        });
+    if constexpr (Settings::streams) finish_streaming();
   }
 
-  static constexpr Phases phases = Reordered ? Phases{{reorder_operand, multiply}}
-                                   : Sharing ? Phases{{reset_cursor, multiply}}
-                                             : Phases{{multiply}};
+  static constexpr Phases phases = Settings::reorders_columns ? Phases{{reorder_operand, multiply}}
+                                   : Settings::steals_windows ? Phases{{reset_cursor, multiply}}
+                                                              : Phases{{multiply}};
 };
 
 }  // namespace spbench::kernel

@@ -1,7 +1,6 @@
 // The encodings of slim's values. Each gives back exactly the T that was packed.
 #pragma once
 
-#include "formats/slim/layout.kernel.hpp"
 #include "kernel/vector.hpp"
 
 namespace spbench::kernel {
@@ -31,7 +30,8 @@ template <class T>
 struct ConstantValues {
   T value;
 
-  explicit ConstantValues(const SlimView& view) : value(*static_cast<const T*>(view.table)) {}
+  ConstantValues(const void* /*stored*/, const void* table)
+      : value(*static_cast<const T*>(table)) {}
 
   void prefetch(Size /*entry*/) const {}
 
@@ -46,7 +46,8 @@ template <class T, class Stored>
 struct PlainValues {
   const Stored* values;
 
-  explicit PlainValues(const SlimView& view) : values(static_cast<const Stored*>(view.values)) {}
+  PlainValues(const void* stored, const void* /*table*/)
+      : values(static_cast<const Stored*>(stored)) {}
 
   [[gnu::always_inline]] void prefetch(Size entry) const { __builtin_prefetch(values + entry); }
 
@@ -62,8 +63,8 @@ struct TabledValues {
   const Code* codes;
   const T* table;
 
-  explicit TabledValues(const SlimView& view)
-      : codes(static_cast<const Code*>(view.values)), table(static_cast<const T*>(view.table)) {}
+  TabledValues(const void* stored, const void* distinct)
+      : codes(static_cast<const Code*>(stored)), table(static_cast<const T*>(distinct)) {}
 
   [[gnu::always_inline]] void prefetch(Size entry) const { __builtin_prefetch(codes + entry); }
 

@@ -16,24 +16,24 @@ inline Size* next_window_of(const Arguments& arguments, int part) {
   return scratch_after_cursors<Size>(arguments, part);
 }
 
-/// The phase before one that shares windows.
+/// The phase before one that steals windows.
 inline void reset_cursor(const Arguments& arguments, int part, int /*parts*/) {
   *next_window_of(arguments, part) = arguments.cuts[part].position;
 }
 
-template <bool Sharing, class Body>
+template <bool Stealing, class Body>
 [[gnu::always_inline]] inline void for_each_window(const Arguments& arguments, int part, int parts,
                                                    Body body) {
   // Few enough that the atomic step costs nothing, and enough to end together.
   constexpr Size claims_a_share = 64;
   const SlimWindow* windows = SlimView(arguments).windows;
-  for (int turn = 0; turn < (Sharing ? parts : 1); ++turn) {
+  for (int turn = 0; turn < (Stealing ? parts : 1); ++turn) {
     const int owner = (part + turn) % parts;
     Size first = arguments.cuts[owner].position;
     const Size end = arguments.cuts[owner + 1].position;
-    const Size claim = Sharing ? (end - first) / claims_a_share + 1 : end - first;
+    const Size claim = Stealing ? (end - first) / claims_a_share + 1 : end - first;
     do {
-      first = Sharing
+      first = Stealing
                   ? __atomic_fetch_add(next_window_of(arguments, owner), claim, __ATOMIC_RELAXED)
                   : first;
       for (Size i = first; i < smaller(first + claim, end); ++i) body(windows + i);

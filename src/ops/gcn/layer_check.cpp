@@ -30,7 +30,7 @@ void add_product(View<T> matrix, const Sums& vector, Sums& sums) {
 
 /// For results that took `roundings` in T, against sums of `terms` in double.
 template <class T>
-double worst_share(std::span<const double> found, const Sums& expected, Index roundings,
+double worst_error(std::span<const double> found, const Sums& expected, Index roundings,
                    Index terms) {
   using Limits = std::numeric_limits<T>;
   const double relative = static_cast<double>(roundings) * Limits::epsilon() +
@@ -40,9 +40,9 @@ double worst_share(std::span<const double> found, const Sums& expected, Index ro
   for (Index i = 0; i < found.size(); ++i) {
     if (!(expected.magnitudes[i] < Limits::max()))
       throw Unsupported("the layer's sums could overflow; --values ones runs the pattern alone");
-    const double share = std::abs(found[i] - expected.values[i]) /
-                         (2 * relative * expected.magnitudes[i] + underflow);
-    worst = share < unbounded ? std::max(worst, share) : unbounded;
+    const double fraction = std::abs(found[i] - expected.values[i]) /
+                            (2 * relative * expected.magnitudes[i] + underflow);
+    worst = fraction < unbounded ? std::max(worst, fraction) : unbounded;
   }
   return worst;
 }
@@ -73,7 +73,7 @@ double product_error(View<T> found, std::initializer_list<Factors<T>> products, 
   }
   Sums sums(found.rows);
   add_product(found, probe, sums);
-  return worst_share<T>(sums.values, expected, roundings, terms);
+  return worst_error<T>(sums.values, expected, roundings, terms);
 }
 
 /// For the steps that cannot round differently.
@@ -182,7 +182,7 @@ double LayerCheck<T>::reduce() {
     add_product(layer_.gradient[half].view().transposed(), ones, expected);
     const T* first = &layer_.bias_gradient.view().at(half, 0);
     const std::vector<double> found(first, first + layer_.k);
-    worst = std::max(worst, worst_share<T>(found, expected, 1, layer_.size));
+    worst = std::max(worst, worst_error<T>(found, expected, 1, layer_.size));
   }
   return worst;
 }

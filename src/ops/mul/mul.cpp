@@ -67,15 +67,19 @@ class PackedForMul : public PackedTriplet {
   const void* facts() const override { return &facts_; }
 
   KernelCode code() const override {
-    if (is_reference_) return built_in_code<MulReference>(problem().dtype, index_bits());
+    if (is_reference_) return linked_code<MulReference>(problem().dtype, index_bits());
     const Broadcast broadcast = problem().broadcast;
     const char* shape = broadcast == Broadcast::none  ? "full"
                         : broadcast == Broadcast::row ? "row"
                                                       : "column";
     return {{"ops/mul/mul.kernel.hpp"},
-            fmt::format("Mul<Case, U{}, {}, MulOperand::{}, {}, {}, {}, {}>", index_bits(),
-                        has_offsets_, shape, facts_.operand_is_conjugated, streams_, prefetches(),
-                        reach())};
+            fmt::format("Mul<Case, U{}, Settings>", index_bits()),
+            {{"has_offsets", has_offsets_},
+             {"operand", fmt::format("MulOperand::{}", shape)},
+             {"conjugates", facts_.operand_is_conjugated},
+             {"streams", streams_},
+             {"prefetches", prefetches()},
+             {"reach", fmt::format("Size{{{}}}", reach())}}};
   }
 
  private:

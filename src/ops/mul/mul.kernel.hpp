@@ -16,10 +16,9 @@ struct MulSteps {
   Size column;
 };
 
-/// With `HasOffsets` the matrix is CSR, and otherwise COO. `Reach`, a power of two, is the
-/// most entries of a row that are spread at once.
-template <class P, class Index, bool HasOffsets, MulOperand Shape, bool Conjugated, bool Streaming,
-          bool Prefetching, Size Reach>
+/// With `Settings::has_offsets` the matrix is CSR, and otherwise COO. `Settings::reach`, a power of
+/// two, is the most entries of a row that are spread at once.
+template <class P, class Index, class Settings>
 class Mul {
   using T = typename P::T;
   static constexpr int width = lanes<T>;
@@ -53,25 +52,25 @@ class Mul {
     const auto step = [&](auto count) __attribute__((always_inline)) {
       constexpr int n = decltype(count)::value;
       const Vector<T, n> found = factors(entry, count);
-      store<Streaming && n == width>(
-          result_ + entry,
-          times(load<Vector<T, n>>(matrix_.values + entry), Conjugated ? conjugate(found) : found));
+      store<Settings::streams && n == width>(
+          result_ + entry, times(load<Vector<T, n>>(matrix_.values + entry),
+                                 Settings::conjugates ? conjugate(found) : found));
     };
     for (; entry < end && entry % width != 0; ++entry) step(Count<1>{});
     for (; entry + width <= end; entry += width) step(Count<width>{});
     for (; entry < end; ++entry) step(Count<1>{});
   }
 
-  /// The factor of entry `first + i` is the operand's element `places[i]`, and `places` is known up
-  /// to the entry `known`.
-  template <class Place>
-  [[gnu::always_inline]] void scale_gathered(Size first, Size end, const Place* places,
+  /// The factor of entry `first + i` is the operand's element `positions[i]`, and `positions` is
+  /// known up to the entry `known`.
+  template <class Position>
+  [[gnu::always_inline]] void scale_gathered(Size first, Size end, const Position* positions,
                                              Size known) const {
     scale(
         first, end, [&](Size entry, auto count) __attribute__((always_inline)) {
           constexpr int n = decltype(count)::value;
-          const Place* own = places + (entry - first);
-          if (Prefetching && entry + lookahead + n <= known) {
+          const Position* own = positions + (entry - first);
+          if (Settings::prefetches && entry + lookahead + n <= known) {
             for (Size lane = 0; lane < n; ++lane) prefetch_far(operand_ + own[lookahead + lane]);
           }
           return gather<T, n>(operand_, own);
@@ -82,7 +81,7 @@ class Mul {
   template <class Item, class OfRow>
   [[gnu::always_inline]] void spread(Size first, Size end, Item* target, OfRow of_row) {
     // Wider stores than a row needs would straddle cache lines for nothing.
-    constexpr Size stride = smaller(lanes<Item>, Reach);
+    constexpr Size stride = smaller(lanes<Item>, Settings::reach);
     const Index* offsets = matrix_.rows;
     Size row = row_;
     for (Size next = 0;; ++row) {
@@ -92,7 +91,7 @@ class Mul {
       do {
         store<false>(target + next, same);
         next += stride;
-        if constexpr (stride < Reach) {
+        if constexpr (stride < Settings::reach) {
           store<false>(target + next, same);
           next += stride;
         }
@@ -111,43 +110,43 @@ class Mul {
     });
   }
 
-  void locate(Size first, Size end, Size* places) {
+  void locate(Size first, Size end, Size* positions) {
     Index spread_rows[block + 2 * lanes<Index>];
-    if constexpr (HasOffsets)
+    if constexpr (Settings::has_offsets)
       spread(first, end, spread_rows, [](Size row) { return static_cast<Index>(row); });
-    const Index* rows = HasOffsets ? spread_rows : matrix_.rows + first;
+    const Index* rows = Settings::has_offsets ? spread_rows : matrix_.rows + first;
     const Index* columns = matrix_.columns + first;
     const MulSteps steps = steps_;
     for (Size i = 0; i < end - first; ++i)
-      places[i] = rows[i] * steps.row + columns[i] * steps.column;
+      positions[i] = rows[i] * steps.row + columns[i] * steps.column;
   }
 
   Size block_end(Size first) const { return smaller(end_, (first / block + 1) * block); }
 
   /// The next block is located before this one is scaled, so that prefetching never pauses.
   void scale_by_full(Size first) {
-    Size places[2 * block];
-    if (first < end_) locate(first, block_end(first), places);
+    Size positions[2 * block];
+    if (first < end_) locate(first, block_end(first), positions);
     for (Size end = block_end(first); first < end_; first = end, end = block_end(end)) {
       const Size next = end;
       const Size next_end = block_end(next);
-      Size* later = places + (next - first);
+      Size* later = positions + (next - first);
       if (next < next_end) locate(next, next_end, later);
-      scale_gathered(first, end, places, next_end);
-      __builtin_memmove(places, later, (next_end - next) * sizeof(Size));
+      scale_gathered(first, end, positions, next_end);
+      __builtin_memmove(positions, later, (next_end - next) * sizeof(Size));
     }
   }
 
   void run(Size first) {
-    if constexpr (Shape == MulOperand::full) {
+    if constexpr (Settings::operand == MulOperand::full) {
       scale_by_full(first);
-    } else if constexpr (Shape == MulOperand::column && HasOffsets) {
+    } else if constexpr (Settings::operand == MulOperand::column && Settings::has_offsets) {
       for (; first < end_; first = block_end(first)) scale_by_column(first, block_end(first));
     } else {
-      const Index* indices = Shape == MulOperand::row ? matrix_.columns : matrix_.rows;
+      const Index* indices = Settings::operand == MulOperand::row ? matrix_.columns : matrix_.rows;
       scale_gathered(first, end_, indices + first, end_);
     }
-    if constexpr (Streaming) finish_streaming();
+    if constexpr (Settings::streams) finish_streaming();
   }
 
  public:
