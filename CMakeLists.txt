@@ -5,7 +5,7 @@ project(spbench VERSION 0.1.0 LANGUAGES CXX
 option(SPBENCH_TESTS "Build the tests" ON)
 option(SPBENCH_CUDA "Build --device cuda if the CUDA toolkit is found" ON)
 option(SPBENCH_MPI "Build --mpi if an MPI library is found" ON)
-option(SPBENCH_UNITY "Compile each folder as one unit" ON)
+option(SPBENCH_UNITY "Compile the sources in a few large units" ON)
 option(SPBENCH_WERROR "Treat warnings as errors" OFF)
 option(SPBENCH_SANITIZE "Build with ASan and UBSan, the tests' run-time kernels too" OFF)
 option(SPBENCH_FUZZ "Build the readers' libFuzzer target; needs Clang and SPBENCH_SANITIZE" OFF)
@@ -33,7 +33,7 @@ if(SPBENCH_MPI)
 endif()
 if(SPBENCH_CUDA)
   find_package(CUDAToolkit 12.4 QUIET)  # The first with cusparseSpMV_preprocess.
-  if(TARGET CUDA::nvrtc AND TARGET CUDA::cusparse)
+  if(CUDAToolkit_FOUND AND TARGET CUDA::nvrtc AND TARGET CUDA::cusparse)
     set(spbench_has_cuda ON)
   endif()
 endif()
@@ -41,9 +41,11 @@ endif()
 # Fusing a multiply into an add would spoil the check's compensated sums.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wconversion
                     $<$<BOOL:${SPBENCH_WERROR}>:-Werror>)
+set(cold_flags $<$<NOT:$<CONFIG:Debug>>:-Og>)
 if(SPBENCH_SANITIZE)
   set(sanitizer_flags -fsanitize=address,undefined -fno-sanitize-recover=all)
-  add_compile_options(${sanitizer_flags} -D_GLIBCXX_ASSERTIONS
+  # Line numbers are all that a sanitizer's report needs.
+  add_compile_options(${sanitizer_flags} -g1 -D_GLIBCXX_ASSERTIONS
                       $<$<BOOL:${SPBENCH_FUZZ}>:-fsanitize=fuzzer-no-link>)
   add_link_options(${sanitizer_flags})
 endif()

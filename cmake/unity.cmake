@@ -1,6 +1,9 @@
-# Compiles each folder's sources as one unit. Parsing the libraries' headers once a folder, not once
-# a file, cuts the time of the build and of clang-tidy to less than half.
-function(compile_by_folder target)
+# Compiles the sources of a target in a few large units. Parsing the libraries' headers once a unit,
+# not once a file, cuts the time of the build and of clang-tidy to a fraction.
+#
+# A unit is a top-level folder with all below it. Each further argument, such as "plan+run", joins
+# several folders into one unit.
+function(compile_in_units target)
   if(NOT SPBENCH_UNITY)
     return()
   endif()
@@ -8,9 +11,17 @@ function(compile_by_folder target)
                         UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)
-    get_filename_component(folder "${source}" DIRECTORY)
-    get_filename_component(folder "${folder}" NAME)
+    if(source MATCHES "^([a-z_]+)/")
+      set(unit "${CMAKE_MATCH_1}")
+    else()
+      set(unit "top")
+    endif()
+    foreach(joined IN LISTS ARGN)
+      if("+${joined}+" MATCHES "\\+${unit}\\+")
+        string(REPLACE "+" "_" unit "${joined}")
+      endif()
+    endforeach()
     # Clang's analyser follows included sources only in a file with this word in its name.
-    set_property(SOURCE "${source}" PROPERTY UNITY_GROUP "UnifiedSource_${folder}")
+    set_property(SOURCE "${source}" PROPERTY UNITY_GROUP "UnifiedSource_${unit}")
   endforeach()
 endfunction()

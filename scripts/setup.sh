@@ -8,8 +8,8 @@ say() { echo "setup: $*" >&2; }
 root=$(cd "$(dirname "$0")/.." && pwd)
 packages=(g++ cmake ninja-build pkg-config catch2 libarchive-dev libcli11-dev libfast-float-dev
   libfmt-dev libhwloc-dev libisal-dev libxxhash-dev libzstd-dev nlohmann-json3-dev
-  libtomlplusplus-dev libsuitesparse-dev libopenblas0-pthread python3
-  libeigen3-dev libgraphblas-dev librsb-dev "$@")
+  libtomlplusplus-dev libsuitesparse-dev python3 "$@")
+optional=(libopenblas0-pthread libeigen3-dev libgraphblas-dev librsb-dev)
 # Debian has three builds of libcurl that exclude each other, and any will do.
 pkg-config --exists libcurl 2>/dev/null || packages+=(libcurl4-openssl-dev)
 
@@ -31,7 +31,7 @@ if ! command -v apt-get >/dev/null; then
 fi
 
 missing=()
-for package in "${packages[@]}"; do
+for package in "${packages[@]}" "${optional[@]}"; do
   # shellcheck disable=SC2016 # The field is dpkg's to expand.
   status=$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null || true)
   [[ $status == installed* ]] || missing+=("$package")
@@ -53,4 +53,12 @@ fi
 say "installing them with apt-get"
 apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq)
 "${apt[@]}" update </dev/null >&2 || say "some package lists are out of date"
-"${apt[@]}" install -y --no-install-recommends "${missing[@]}" </dev/null >&2
+wanted=()
+for package in "${missing[@]}"; do
+  if [[ " ${optional[*]} " == *" $package "* ]] && ! apt-cache show "$package" &>/dev/null; then
+    say "going on without $package, which is optional and which this system does not offer"
+  else
+    wanted+=("$package")
+  fi
+done
+"${apt[@]}" install -y --no-install-recommends "${wanted[@]}" </dev/null >&2

@@ -1,12 +1,22 @@
-# Found by name, so that a new format is one folder and one line in formats/registry.cpp.
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
-file(GLOB cli_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" cli/*.cpp)
-list(FILTER library_sources EXCLUDE REGEX "^(cli|plugins|mpi/module)/")
-if(spbench_has_cuda)
-  list(FILTER library_sources EXCLUDE REGEX "^backends/cuda/no_toolkit/")
-else()
-  list(FILTER library_sources EXCLUDE REGEX "^backends/cuda/toolkit/")
-endif()
+# Found by name, so that a new format or operation is one folder and one line in its registry.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
+list(FILTER sources EXCLUDE REGEX "^(plugins|mpi/module)/")
+
+# Moves the sources under some folders, given as a regular expression, to the list `taken`.
+function(take_sources taken folders)
+  set(own ${sources})
+  list(FILTER own INCLUDE REGEX "^(${folders})/")
+  list(FILTER sources EXCLUDE REGEX "^(${folders})/")
+  set(${taken} ${own} PARENT_SCOPE)
+  set(sources ${sources} PARENT_SCOPE)
+endfunction()
+take_sources(cli_sources cli)
+take_sources(toolkit_sources backends/cuda/toolkit)
+take_sources(no_toolkit_sources backends/cuda/no_toolkit)
+# These folders never loop over a tensor's entries. Optimising them fully would double their share
+# of the build, and gain nothing that a user could notice.
+take_sources(cold_sources "collection|input|jit|judge|measure|plan|report|results|run")
+
 file(GLOB_RECURSE embedded_paths CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
      kernel/*.hpp *.kernel.hpp report/*.css report/*.js
      "${PROJECT_SOURCE_DIR}/data/*.json" "${PROJECT_SOURCE_DIR}/data/*.toml")
@@ -23,7 +33,27 @@ add_custom_command(
   COMMENT "Embedding what is compiled or read at run time"
   VERBATIM)
 
-add_library(spbench_library STATIC ${library_sources} "${embedded}")
+set(module_folder lib/spbench)
+find_package(Eigen3 QUIET NO_MODULE)
+if(Eigen3_FOUND)
+  get_target_property(eigen_folder Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
+  set(eigen_version "${Eigen3_VERSION}")
+endif()
+if(spbench_has_cuda)
+  set(cuda_folder "${CUDAToolkit_LIBRARY_DIR}")
+endif()
+configure_file("${PROJECT_SOURCE_DIR}/cmake/build_facts.cpp.in" build_facts.cpp @ONLY)
+
+# The library is made of parts that differ in their flags.
+function(add_library_part name)
+  add_library(${name} OBJECT ${ARGN})
+  target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}/include" .)
+  target_link_libraries(${name} PRIVATE fmt::fmt OpenMP::OpenMP_CXX nlohmann_json::nlohmann_json
+                        FastFloat::fast_float ${spbench_pkg_config_targets} spbench::suitesparse)
+  target_sources(spbench_library PRIVATE $<TARGET_OBJECTS:${name}>)
+endfunction()
+
+add_library(spbench_library STATIC "${embedded}" "${CMAKE_CURRENT_BINARY_DIR}/build_facts.cpp")
 set_target_properties(spbench_library PROPERTIES OUTPUT_NAME spbench EXPORT_NAME spbench)
 target_compile_features(spbench_library PUBLIC cxx_std_20)
 target_include_directories(spbench_library PUBLIC
@@ -31,34 +61,35 @@ target_include_directories(spbench_library PUBLIC
   "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 target_link_libraries(spbench_library
   PUBLIC fmt::fmt OpenMP::OpenMP_CXX "$<BUILD_INTERFACE:nlohmann_json::nlohmann_json>"
-  PRIVATE ${spbench_pkg_config_targets} spbench::suitesparse ${CMAKE_DL_LIBS}
-          "$<BUILD_INTERFACE:FastFloat::fast_float>")
-set_property(SOURCE plan/environment.cpp PROPERTY COMPILE_DEFINITIONS
-  SPBENCH_VERSION="${PROJECT_VERSION}" SPBENCH_ISAL_VERSION="${libisal_VERSION}"
-  SPBENCH_FAST_FLOAT_VERSION="${FastFloat_VERSION}")
+  PRIVATE ${spbench_pkg_config_targets} spbench::suitesparse ${CMAKE_DL_LIBS})
+
+# Of the copies of an inline function or a template, the linker keeps the first that it meets. A copy
+# from a lightly optimised unit would slow the packing several times over. So the hot part comes
+# first in the archive, and the whole archive comes before any program's own objects.
+target_link_options(spbench_library INTERFACE LINKER:--whole-archive
+  "$<BUILD_INTERFACE:$<TARGET_FILE:spbench_library>>"
+  "$<INSTALL_INTERFACE:$<TARGET_FILE:spbench::spbench>>" LINKER:--no-whole-archive)
+add_library_part(spbench_hot ${sources})
+compile_in_units(spbench_hot base+system check+dense+timing generate+mpi+order+tools)
+
+add_library_part(spbench_cold ${cold_sources})
+target_compile_options(spbench_cold PRIVATE ${cold_flags})
+compile_in_units(spbench_cold collection+input+jit+measure+plan+run judge+report+results)
 
 # Only the toolkit's headers are used. Its libraries are loaded when a case needs them.
 if(spbench_has_cuda)
-  target_include_directories(spbench_library SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
-  set_property(SOURCE backends/cuda/toolkit/library.cpp PROPERTY COMPILE_DEFINITIONS
-    SPBENCH_CUDA_FOLDER="${CUDAToolkit_LIBRARY_DIR}")
+  add_library_part(spbench_cuda ${toolkit_sources})
+  target_include_directories(spbench_cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+else()
+  add_library_part(spbench_cuda ${no_toolkit_sources})
 endif()
-
-set(module_folder lib/spbench)
-find_package(Eigen3 QUIET NO_MODULE)
-if(TARGET Eigen3::Eigen)
-  get_target_property(eigen_folder Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
-endif()
-set_property(SOURCE system/modules.cpp PROPERTY COMPILE_DEFINITIONS
-  SPBENCH_MODULE_FOLDER="${module_folder}" SPBENCH_INSTALL_PREFIX="${CMAKE_INSTALL_PREFIX}")
-set_property(SOURCE backends/plugin/libraries.cpp PROPERTY COMPILE_DEFINITIONS
-  SPBENCH_EIGEN_FOLDER="${eigen_folder}" SPBENCH_EIGEN_VERSION="${Eigen3_VERSION}")
+target_compile_options(spbench_cuda PRIVATE ${cold_flags})
+compile_in_units(spbench_cuda)
 
 add_executable(spbench ${cli_sources})
 target_link_libraries(spbench PRIVATE spbench_library CLI11::CLI11 tomlplusplus::tomlplusplus)
-
-compile_by_folder(spbench_library)
-compile_by_folder(spbench)
+target_compile_options(spbench PRIVATE -O0)
+compile_in_units(spbench)
 
 add_subdirectory(plugins)
 add_subdirectory(mpi/module)

@@ -1,9 +1,9 @@
 find_package(Catch2 REQUIRED)
 
-file(GLOB test_sources CONFIGURE_DEPENDS *.cpp support/*.cpp)
+file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp support/*.cpp)
 add_executable(spbench_tests ${test_sources})
 add_dependencies(spbench_tests spbench)
-compile_by_folder(spbench_tests)
+compile_in_units(spbench_tests)
 # It must be the first to include Catch2's header.
 set_property(SOURCE support/main.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(spbench_tests PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")

@@ -64,8 +64,8 @@ Bytes bytes_of(const std::vector<T>& values) {
 template <class T>
 CheckResult typed_verdict(const std::string& tensor, Dtype dtype, const std::vector<T>& operand,
                           const std::vector<T>& result, const RowMap& row_map = {}) {
-  return check_result(matrix_of(tensor), dtype, bytes_of(operand),
-                      {bytes_of(result), {result.size(), 1, false, row_map}}, Strictness::rounding);
+  return check_result(spmv_reference(matrix_of(tensor), {.dtype = dtype}, bytes_of(operand)),
+                      {bytes_of(result), {result.size(), 1, false, row_map}});
 }
 
 CheckResult verdict_on(const std::string& tensor, const std::vector<double>& operand,

@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
+#include <cmath>
 #include <regex>
+#include <sstream>
 
 #include "results/json_value.hpp"
 #include "support/catch.hpp"

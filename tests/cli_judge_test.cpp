@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "results/emitter.hpp"
 #include "results/json_value.hpp"
 #include "results/saved_results.hpp"

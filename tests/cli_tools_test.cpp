@@ -31,9 +31,9 @@ TEST_CASE("--version, --help and list") {
 
 TEST_CASE("source prints a whole translation unit for one case") {
   const Sandbox box;
-  CHECK(
-      has(box.shell("spbench source --variant merge --k 5 --dtype f32").out,
-          "Product<float, 5>;\n\nextern \"C\" const Phases spbench_phases = CsrMerge<Case, U32>"));
+  CHECK(has(box.shell("spbench source --variant merge --k 5 --dtype f32").out,
+            "Product<float, 5, CaseLayout>;\n\nextern \"C\" const Phases spbench_phases = "
+            "CsrMerge<Case, U32>"));
   CHECK(box.shell(fmt::format("spbench source t.tns --format slim --values ones > k.cpp && '{}' "
                               "-std=c++17 -fsyntax-only k.cpp",
                               test_compiler().path))

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "backends/cuda/executor.hpp"
+#include "backends/cuda/gpu_run.hpp"
 #include "backends/cuda/variants.hpp"
 #include "formats/kernel_source.hpp"
 #include "results/json_value.hpp"
@@ -97,16 +97,16 @@ TEST_CASE("NVRTC compiles every kernel") {
                              random_matrix(
                                  40, 40, [](Random&, Index) { return 30; },
                                  [](Random& r) { return small_count(r) + ".1"; })};
-  const std::vector<Problem> problems{
-      {.op = Op::spmv},
-      {.op = Op::spmv, .dtype = Dtype::f32, .index_width = IndexWidth::bits64},
-      {.op = Op::spmm, .k = 16},
-      {.op = Op::spmm, .dtype = Dtype::f32, .k = 70, .layout = Layout::column}};
+  const std::vector<Problem> problems{{},
+                                      {.dtype = Dtype::f32, .index_width = IndexWidth::bits64},
+                                      {.k = 16},
+                                      {.dtype = Dtype::f32, .k = 70, .layout = Layout::column}};
   std::set<std::string> sources{paste_headers({"backends/cuda/stream.kernel.hpp"})};
   for (const Kernel& kernel : cuda::all_kernels()) {
     for (const Matrix& matrix : matrices) {
       for (const Problem& problem : problems)
-        sources.insert(cuda::plan(*kernel.variant, matrix, problem, team)->source());
+        sources.insert(backend_for(Device::cuda)
+                           .source(*kernel.variant, *kernel.variant->plan(matrix, problem, team)));
     }
   }
   for (const std::string& source : sources)

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <tuple>
+
 #include "dense/dense_operand.hpp"
 #include "support/cases.hpp"
 #include "support/catch.hpp"
@@ -56,14 +58,11 @@ TEST_CASE("the operand is stored as the layout and --transpose-b say") {
   const Matrix matrix = matrix_of("1 1 1\n1 2 1\n1 3 1\n");
   const Team team(1, Binding::none);
   const auto stored_as = [&](Layout layout, bool transposes) {
-    const Problem problem{.op = Op::spmm,
-                          .dtype = Dtype::c128,
-                          .k = 2,
-                          .layout = layout,
-                          .transposes_operand = transposes};
-    CaseOperand operand(matrix, problem,
-                        *find_variant("rows").variant->plan(matrix, problem, team));
-    operand.write(*make_probe_operand(), team);
+    const Problem problem{
+        .dtype = Dtype::c128, .k = 2, .layout = layout, .transposes_operand = transposes};
+    DenseOperand operand(find_operation(Op::spmm).operand_slots(matrix, problem).front(), 0,
+                         problem.dtype);
+    operand.write(probe_operands(), team);
     const auto* first = operand.stored().as<std::complex<double>>();
     return Elements(first, first + 6);
   };

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <cstdlib>
 
 #include "ops/gcn/layer_check.hpp"
 #include "ops/gcn/transposer.hpp"
@@ -34,7 +35,7 @@ void multiply_plainly(const Matrix& matrix, gcn::Dense<double>& x, gcn::Dense<do
 /// A layer whose steps the test calls itself.
 struct OpenLayer {
   OpenLayer(Index size, Layout layout)
-      : problem{.op = Op::gcn, .dtype = Dtype::f64, .k = 3, .threads = 2, .layout = layout},
+      : problem{.dtype = Dtype::f64, .k = 3, .threads = 2, .layout = layout},
         team(problem.threads, Binding::none),
         matrix(directed_graph(size)),
         graph(matrix, std::nullopt, 1),
@@ -77,6 +78,14 @@ struct OpenLayer {
   gcn::Layer<double> layer;
 };
 
+bool has_openblas() {
+  const char* expected = std::getenv("SPBENCH_TEST_LIBRARIES");
+  const auto absence = gcn::Blas::absence();
+  if (absence && expected != nullptr && has(expected, "openblas")) FAIL(*absence);
+  if (absence) WARN("left out: " << *absence);
+  return !absence;
+}
+
 Json gcn_results(const Sandbox& box, const std::string& arguments) {
   box.write("g.tns", spell(directed_graph(30)));
   return Json::parse(
@@ -86,6 +95,7 @@ Json gcn_results(const Sandbox& box, const std::string& arguments) {
 }  // namespace
 
 TEST_CASE("the gradients agree with finite differences") {
+  if (!has_openblas()) return;
   for (const Layout layout : {Layout::row, Layout::column}) {
     OpenLayer open(11, layout);
     gcn::Layer<double>& layer = open.layer;
@@ -118,7 +128,7 @@ TEST_CASE("rows are scaled by their degree, and the transpose needs no symmetry"
   CHECK(spell(graph.adjacency) == "1 2 1\n1 3 2\n2 1 3\n3 3 5\n");
   for (const int threads : {1, 2, 5}) {
     const Team team(threads, Binding::none);
-    gcn::Transposer transposer(graph.adjacency, {.op = Op::gcn, .threads = threads}, team);
+    gcn::Transposer transposer(graph.adjacency, {.threads = threads}, team);
     transposer.run();
     CHECK(spell(transposer.result()) == "1 2 3\n2 1 1\n3 1 2\n3 3 5\n");
     CHECK(transposer.is_right());
@@ -128,6 +138,7 @@ TEST_CASE("rows are scaled by their degree, and the transpose needs no symmetry"
 }
 
 TEST_CASE("each step's check notices one wrong element") {
+  if (!has_openblas()) return;
   using Check = gcn::LayerCheck<double>;
   OpenLayer open(600, Layout::row);
   gcn::Layer<double>& layer = open.layer;
@@ -160,12 +171,13 @@ TEST_CASE("each step's check notices one wrong element") {
 }
 
 TEST_CASE("every kernel gives the layer the same output, in both types and layouts") {
+  if (!has_openblas()) return;
   const Matrix matrix = directed_graph(50);
   std::optional<double> first;
   for (const Kernel& kernel : own_kernels()) {
     for (const Dtype dtype : {Dtype::f64, Dtype::f32}) {
       Case which = case_of(kernel, dtype, 3, 2);
-      which.problem.op = Op::gcn;
+      which.op = &find_operation(Op::gcn);
       which.problem.layout = dtype == Dtype::f32 ? Layout::column : Layout::row;
       which.problem.padding_limit = HUGE_VAL;
       if (kernel.format->name == "levels") which.problem.parameters = {{"levels", "ss"}};
@@ -177,6 +189,7 @@ TEST_CASE("every kernel gives the layer the same output, in both types and layou
 }
 
 TEST_CASE("a layer gives a record for the whole and one a step, which add up") {
+  if (!has_openblas()) return;
   const Sandbox box;
   const Json records = gcn_results(box, "--variant reference");
   std::string ops;
@@ -201,6 +214,7 @@ TEST_CASE("a layer gives a record for the whole and one a step, which add up") {
 }
 
 TEST_CASE("the vertex sample depends on the seed alone") {
+  if (!has_openblas()) return;
   const Sandbox box;
   const auto checksum = [&](const std::string& more) {
     const Json whole = gcn_results(box, "--variant reference --vertices 12 " + more)[0];
@@ -212,6 +226,7 @@ TEST_CASE("the vertex sample depends on the seed alone") {
 }
 
 TEST_CASE("a wrong sparse kernel makes the whole layer wrong") {
+  if (!has_openblas()) return;
   const Sandbox box;
   box.write("mine.cpp", replace_all(box.shell("spbench source --starter").out, "] +=", "] -="));
   for (const Json& record : gcn_results(box, "--variant mine --plugin mine.cpp --threads 1")) {

@@ -9,7 +9,7 @@ namespace spbench::test {
 namespace {
 
 std::vector<Kernel> installed_libraries() {
-  std::vector<Kernel> kernels = all_kernels();
+  std::vector<Kernel> kernels = cpu_kernels();
   std::erase_if(kernels, [](const Kernel& kernel) {
     return !is_library(*kernel.variant) || kernel.variant->plugin->absence();
   });
@@ -28,7 +28,7 @@ std::string answer_to(const Kernel& library, const spbench_problem& problem) {
 
 TEST_CASE("the libraries that are expected are there") {
   const char* expected = std::getenv("SPBENCH_TEST_LIBRARIES");
-  for (const Kernel& kernel : all_kernels()) {
+  for (const Kernel& kernel : cpu_kernels()) {
     if (!is_library(*kernel.variant)) continue;
     const std::string absence = kernel.variant->plugin->absence().value_or("");
     INFO(kernel.variant->name << ": " << absence);

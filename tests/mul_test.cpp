@@ -23,8 +23,8 @@ Matrix ragged_matrix(Dtype dtype) {
 
 void run_mul_kernels(const Matrix& matrix, const Problem& problem, const Compiler& compiler) {
   for (const Kernel& kernel : own_kernels()) {
-    if (!kernel.variant->can_do(Op::mul)) continue;
-    Case which{kernel, problem};
+    if (!find_operation(Op::mul).entry_for(*kernel.variant)) continue;
+    Case which{&find_operation(Op::mul), kernel, problem};
     if (kernel.variant->serial) which.problem.threads = 1;
     run_on(matrix, which, compiler);
   }
@@ -50,8 +50,8 @@ TEST_CASE("mul is right in every type, index width and broadcast") {
     for (const auto& [name, broadcast] : choices(Broadcast{})) {
       for (const bool is_wide : {false, true}) {
         INFO("broadcast " << name << ", wide " << is_wide);
-        Problem problem{.op = Op::mul, .dtype = dtype, .threads = is_wide ? 3 : 2};
-        problem.broadcast = broadcast;
+        Problem problem{.dtype = dtype, .threads = is_wide ? 3 : 2};
+        problem.parameters["broadcast"] = name;
         problem.index_width = is_wide ? IndexWidth::bits64 : IndexWidth::bits32;
         problem.transposes_operand = is_wide;
         problem.cache_bytes = is_wide ? vast_caches() : tiny_caches();
@@ -68,8 +68,8 @@ TEST_CASE("mul is right in every vector width, by columns, and with more threads
   for (const int bytes : {16, 32, 64}) {
     const Compiler compiler(test_compiler(fmt::format("-DSPBENCH_VECTOR_BYTES={}", bytes)));
     for (const auto& [name, broadcast] : choices(Broadcast{})) {
-      Problem problem{.op = Op::mul, .dtype = Dtype::f32, .threads = 7};
-      problem.broadcast = broadcast;
+      Problem problem{.dtype = Dtype::f32, .threads = 7};
+      problem.parameters["broadcast"] = name;
       problem.layout = Layout::column;
       problem.cache_bytes = {1, 1, 1};
       for (const Matrix& matrix : matrices) run_mul_kernels(matrix, problem, compiler);
@@ -84,8 +84,8 @@ TEST_CASE("a column scales the few long rows among many short ones") {
       const Matrix matrix = random_matrix(
           2000, 700, [=](Random& r, Index row) { return row == 90 ? 600 : r.below(lengths); },
           is_complex(dtype) ? random_complex : small_count);
-      Problem problem{.op = Op::mul, .dtype = dtype, .threads = 3};
-      problem.broadcast = Broadcast::column;
+      Problem problem{.dtype = dtype, .threads = 3};
+      problem.parameters["broadcast"] = "col";
       run_mul_kernels(matrix, problem, compiler);
     }
   }

@@ -1,77 +1,16 @@
 #include <fmt/format.h>
 
 #include <csignal>
+#include <tuple>
 
 #include "results/json_value.hpp"
 #include "support/build_facts.hpp"
+#include "support/c_plugin.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
 #include "support/sandbox.hpp"
 
 namespace spbench::test {
-namespace {
-
-/// A whole plugin in C, for SpMV. Its macros let a test put in a fault.
-constexpr const char* c_plugin = R"(#include <spbench/plugin.h>
-#include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#ifndef PREPARE
-#define PREPARE strcpy(plan->detail, "mood=good"); plan->format_bytes = 77
-#endif
-#ifndef COMPUTE
-#define COMPUTE
-#endif
-#ifndef RELEASE
-#define RELEASE
-#endif
-#ifndef VERSION
-#define VERSION SPBENCH_PLUGIN_VERSION
-#endif
-int answer(void);
-static int prepare(const struct spbench_problem* p, struct spbench_plan* plan) {
-  (void)p, (void)plan;
-  PREPARE;
-  return SPBENCH_OK;
-}
-static int compute(const struct spbench_problem* p, struct spbench_plan* plan, const void* x, void* y) {
-  const SPBENCH_INDEX *offsets = (const SPBENCH_INDEX*)p->row_offsets, *columns = (const SPBENCH_INDEX*)p->column_indices;
-  (void)plan;
-  COMPUTE;
-  for (int64_t row = 0; row < p->rows; ++row) {
-    double sum = 0;
-    for (int64_t e = offsets[row]; e < offsets[row + 1]; ++e) sum += ((const double*)p->values)[e] * ((const double*)x)[columns[e]];
-    ((double*)y)[row] = sum;
-  }
-  return SPBENCH_OK;
-}
-static void release(struct spbench_plan* plan) { (void)plan; RELEASE; }
-const struct spbench_plugin* spbench_get_plugin(void) {
-  static const struct spbench_plugin plugin = {sizeof plugin, VERSION, SPBENCH_SPMV, 0, prepare, compute, release};
-  return &plugin;
-}
-)";
-
-Outcome run_c_plugin(const Sandbox& box, const std::string& macro,
-                     const std::string& arguments = "--emit json") {
-  box.write("mine.c", fmt::format("#define {}\n{}", macro, c_plugin));
-  return box.run("t.tns --format csr --threads 2 --plugin mine.c " + arguments);
-}
-
-/// "rows ok, mine failed: why"
-std::string outcomes_in(const std::string& json) {
-  std::string text;
-  const Json document = Json::parse(json);
-  for (const Json& record : document["results"]) {
-    text += fmt::format("{}{} {}", text.empty() ? "" : ", ", record["variant"].get<std::string>(),
-                        record["status"].get<std::string>());
-    if (record["reason"].is_string()) text += ": " + record["reason"].get<std::string>();
-  }
-  return text;
-}
-
-}  // namespace
 
 TEST_CASE("the starter runs as it is, last, and is ranked with its workload") {
   const Sandbox box;
@@ -146,31 +85,33 @@ TEST_CASE("what a plugin reports, declines or gets wrong is in its record") {
         "rows ok, mine skipped: it does not do spmm");
 }
 
-TEST_CASE("a crash leaves a whole document, with the finished records and a failed one") {
+TEST_CASE("without a worker, a crash leaves a whole document that ends with a failed record") {
   const Sandbox box;
   const std::string segfault =
       fmt::format("mine failed: it crashed: Segmentation fault (signal {})", SIGSEGV);
   const std::string on_every_thread = "COMPUTE _Pragma(\"omp parallel\") raise(SIGSEGV)";
-  const Outcome piped = run_c_plugin(box, on_every_thread);
+  const Outcome piped = run_c_plugin(box, on_every_thread, "--in-process --emit json");
   CHECK(piped.code == 3);
   CHECK(outcomes_in(piped.out) == "rows ok, " + segfault);
   CHECK(has(piped.err, "t/spmv/csr/mine/t2: failed: it crashed"));
 
-  CHECK(run_c_plugin(box, on_every_thread, "--rounds 3 -o r.json").code == 3);
+  CHECK(run_c_plugin(box, on_every_thread, "--in-process --rounds 3 --seed 3 -o r.json").code == 3);
   CHECK(outcomes_in(box.read("r.json")) == "rows ok, " + segfault);
-  CHECK(run_c_plugin(box, "PREPARE exit(0)", "-o r.json").code == 3);
+  CHECK(run_c_plugin(box, "PREPARE exit(0)", "--in-process -o r.json").code == 3);
   CHECK(outcomes_in(box.read("r.json")) == "rows ok, mine failed: it called exit()");
-  CHECK(run_c_plugin(box, "RELEASE abort()", "--variant mine -o r.csv").code == 3);
+  CHECK(run_c_plugin(box, "RELEASE abort()", "--in-process --variant mine -o r.csv").code == 3);
   CHECK(box.read("r.csv").starts_with("name,"));
   CHECK(has(box.read("r.csv"), "failed,it crashed: Aborted"));
-  CHECK(has(run_c_plugin(box, "RELEASE abort()", "--emit table").out, "Fastest: csr/rows"));
+  CHECK(has(run_c_plugin(box, "RELEASE abort()", "--in-process --emit table").out,
+            "Fastest: csr/rows"));
 }
 
-TEST_CASE("resuming gets past the tensors on which a plugin crashes") {
+TEST_CASE("without a worker, resuming gets past the tensors on which a plugin crashes") {
   const Sandbox box;
   box.shell("cp t.tns u.tns; cp t.tns v.tns");
   for (int run = 0; run < 3; ++run)
-    CHECK(run_c_plugin(box, "COMPUTE abort()", "u.tns v.tns --resume -o r.csv").code == 3);
+    CHECK(run_c_plugin(box, "COMPUTE abort()", "u.tns v.tns --in-process --resume -o r.csv").code ==
+          3);
   CHECK(box.shell("grep -c ,failed, r.csv").out == "3\n");
 }
 

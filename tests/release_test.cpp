@@ -47,16 +47,17 @@ TEST_CASE("a kept reference still finds a wrong element when the entries are gon
   Matrix matrix = matrix_of("1 1 2\n1 2 3\n2 2 0.5\n");
   Bytes operand(2 * sizeof(double));
   std::fill_n(operand.as<double>(), 2, 4);
-  Reference reference(matrix, Dtype::f64, 1, operand, Strictness::rounding);
+  const Problem problem;
+  Reference reference = spmv_reference(matrix, problem, operand);
   reference.keep();
   operand = {};
   matrix.release_entries();
   Bytes result(2 * sizeof(double));
   result.as<double>()[0] = 20;
   result.as<double>()[1] = 2;
-  CHECK_FALSE(reference.check({result, {2}}).fault);
+  CHECK_FALSE(check_result(reference, {result, {2}}).fault);
   result.as<double>()[1] = 2.001;
-  CHECK(reference.check({result, {2}}).fault == "stored row 2 is 2.001, but should be 2");
+  CHECK(check_result(reference, {result, {2}}).fault == "stored row 2 is 2.001, but should be 2");
 }
 
 TEST_CASE("the last format runs on every thread count where it and the source do not both fit") {

@@ -126,7 +126,7 @@ TEST_CASE("a user's text stays text in the report") {
 TEST_CASE("an axis covers its values with round ticks") {
   const report::Axis ratios = report::ratio_axis("", 0.3, 3);
   CHECK((ratios.ticks.front().second == "1/4" && ratios.ticks.back().second == "4"));
-  CHECK(ratios.share(1) == 0.5);
+  CHECK(ratios.fraction(1) == 0.5);
   CHECK(report::linear_axis("", 138, "%").ticks.back().second == "150%");
 }
 

@@ -1,3 +1,4 @@
+#include "backends/kernels.hpp"
 #include "jit/cache.hpp"
 #include "plan/case_name.hpp"
 #include "results/json_value.hpp"
@@ -49,7 +50,7 @@ Names case_names(const RunOptions& options, bool has_compiler = true) {
   Observer silent;
   Names names;
   for (const Case& which : expand_sweep(options, select_kernels(options, has_compiler, silent))) {
-    names.push_back(identify("t", which, options, modes_text(options.flatten.column_modes)).name);
+    names.push_back(identify("t", which, options).name);
   }
   return names;
 }
@@ -128,7 +129,7 @@ TEST_CASE("a result file is whole after each record, and the old one stays until
 
 TEST_CASE("rounds are shuffled, and pooled into one record") {
   RunOptions options;
-  const std::vector<Case> cases(8, {find_variant("rows"), {}});
+  const std::vector<Case> cases(8, {nullptr, find_variant("rows"), {}});
   CHECK(std::ranges::is_sorted(round_order(cases, 0, options)));
   options.rounds = 2;
   CHECK(round_order(cases, 0, options) != round_order(cases, 1, options));
@@ -153,7 +154,8 @@ TEST_CASE("the sweep and its names") {
   RunOptions options;
   options.threads = {2, 2};
   Names usual{"t/spmv/csr/rows/t2"};
-  for (const Variant& variant : find_format("csr").variants) {
+  for (const Kernel& kernel : cpu_kernels()) {
+    const Variant& variant = *kernel.variant;
     if (is_library(variant) && !variant.plugin->absence())
       usual.push_back("t/spmv/csr/" + std::string(variant.name) + "/t2");
   }

@@ -94,6 +94,10 @@ struct RunOptions {
   std::uint64_t seed = 1;
   std::string operand_file;  ///< Takes the place of `fill`.
   SamplingOptions sampling;
+  /// A case that takes longer fails. `run` stops a compiler then, and a kernel after its current
+  /// call. Only the spbench program, which has a worker process, can stop a call that never
+  /// returns.
+  std::optional<double> timeout_seconds{};
   CompilerOptions compiler;
   std::optional<std::uint64_t> memory_limit;  ///< In bytes.
   std::string result_file;                    ///< Receives the first right result as .tns.

@@ -40,9 +40,6 @@ inline Choices<Compaction> choices(Compaction /*tag*/) {
 inline Choices<Values> choices(Values /*tag*/) {
   return {{"file", Values::file}, {"ones", Values::ones}, {"random", Values::random}};
 }
-inline Choices<Op> choices(Op /*tag*/) {
-  return {{"spmv", Op::spmv}, {"spmm", Op::spmm}, {"mul", Op::mul}, {"gcn", Op::gcn}};
-}
 inline Choices<Broadcast> choices(Broadcast /*tag*/) {
   return {{"none", Broadcast::none}, {"row", Broadcast::row}, {"col", Broadcast::column}};
 }

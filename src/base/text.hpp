@@ -14,6 +14,9 @@ std::string with_commas(std::uint64_t count);
 /// "1 entry", "2,000 entries"
 std::string counted(std::uint64_t count, std::string_view one, std::string_view many);
 
+/// "spmv, spmm and mul"
+std::string in_words(std::span<const std::string_view> items);
+
 /// "1.5 GiB". A double, since a refused size can pass 2^64.
 std::string human_bytes(double bytes);
 

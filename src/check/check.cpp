@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "check/expected.hpp"
-#include "system/parallel.hpp"
+#include <array>
+#include <numeric>
+
+#include "base/modern_cpu.hpp"
 
 namespace spbench {
 namespace {
@@ -17,57 +19,95 @@ std::string spell_element(T element) {
   }
 }
 
-/// Adds one element to the verdict. `place()` names it.
-template <class T, class Place>
-void judge(const Expected<T>& expected, T got, CheckResult& verdict, Place place) {
-  verdict.checksum += static_cast<double>(std::real(got)) + std::imag(got);
-  const double error = expected.error(got);
-  if (error <= verdict.error) return;
-  verdict.error = error;
-  if (error <= 1) return;
-  verdict.fault = fmt::format("{} is {}, but should be {}", place(), spell_element(got),
-                              spell_element(expected.value()));
+/// What the comparison of one block has found.
+struct Findings {
+  double error = 0;
+  Index worst = 0;  ///< The position of the number that has that error.
+  double checksum = 0;
+};
+
+/// As a fraction of the bound.
+double error_of(double got, double sum, double bound) {
+  if (got == sum || (std::isnan(got) && std::isnan(sum))) return 0;
+  if (bound < 0 && (!std::isfinite(got) || !std::isfinite(sum))) return 0;
+  const double fraction = bound == 0 ? unbounded : std::abs((got - sum) / bound);
+  return fraction < unbounded ? fraction : unbounded;
+}
+
+// Few numbers are worse than all before them. So a loop without branches, which the compiler
+// vectorises, first asks whether a stretch has any, and only then is each one's error worked out.
+template <std::floating_point Real>
+Findings compare(const ExpectedElements& expected, const Real* got) {
+  constexpr Index lanes = 8;
+  constexpr Index stretch = 8 * lanes;
+  const double* sums = expected.sums.data();
+  const double* bounds = expected.bounds.data();
+  const Index count = expected.sums.size();
+  Findings findings;
+  const auto look_closely = [&](Range range) {
+    for (Index i = range.begin; i < range.end; ++i) {
+      const double error = error_of(got[i], sums[i], bounds[i]);
+      if (error > findings.error) findings = {error, i};
+    }
+  };
+  std::array<double, lanes> totals{};
+  Index first = 0;
+  for (; first + stretch <= count; first += stretch) {
+    Index no_worse = 0;
+    for (Index i = first; i < first + stretch; ++i)
+      no_worse += std::abs(got[i] - sums[i]) <= findings.error * bounds[i] ? 1U : 0U;
+    if (no_worse != stretch) look_closely({first, first + stretch});
+    for (Index i = first; i < first + stretch; i += lanes) {
+      for (Index lane = 0; lane < lanes; ++lane) totals[lane] += got[i + lane];
+    }
+  }
+  look_closely({first, count});
+  findings.checksum =
+      std::accumulate(got + first, got + count, std::accumulate(totals.begin(), totals.end(), 0.0));
+  return findings;
+}
+
+template <ComplexElement T>
+Findings compare(const ExpectedElements& expected, const T* got) {
+  // The standard lays out a complex number as an array of its two parts.
+  Findings findings = compare(expected, reinterpret_cast<const typename T::value_type*>(got));
+  findings.worst /= 2;
+  return findings;
+}
+
+template <std::integral T>
+Findings compare(const ExpectedElements& expected, const T* got) {
+  Findings findings;
+  for (Index i = expected.integers.size(); i-- > 0;) {
+    findings.checksum += static_cast<double>(got[i]);
+    if (got[i] != static_cast<T>(expected.integers[i]))
+      findings = {unbounded, i, findings.checksum};
+  }
+  return findings;
 }
 
 template <class T>
-CheckResult check_entries(const Matrix& matrix, const Problem& problem, Range entries,
-                          const T* operand, const T* result, Strictness strictness) {
-  const Index operand_columns = problem.broadcast == Broadcast::column ? 1 : matrix.columns.count;
-  CheckResult verdict;
-  ExpectedRow<T> product(1);
-  Buffer<Index> rows;
-  Buffer<Index> columns;
-  Buffer<T> values(batch_size);
-  for_each_batch(entries, [&](Range batch) {
-    matrix.read_row_ids(batch, rows);
-    matrix.column_ids.read(batch, columns);
-    matrix.read_elements(batch, problem.dtype, values.data());
-    for (Index i = 0; i < batch.size(); ++i) {
-      const Index row = problem.broadcast == Broadcast::row ? 0 : rows[i];
-      const Index column = problem.broadcast == Broadcast::column ? 0 : columns[i];
-      product.clear();
-      product.add(values[i], operand + row * operand_columns + column);
-      judge(product.at(0, strictness), result[batch.begin + i], verdict,
-            [&] { return fmt::format("stored row {}, column {}", rows[i] + 1, columns[i] + 1); });
-    }
-  });
-  return verdict;
+std::string spell_expected(const ExpectedElements& expected, Index i) {
+  if constexpr (ComplexElement<T>) {
+    return spell_element(std::complex(expected.sums[2 * i], expected.sums[2 * i + 1]));
+  } else if constexpr (std::integral<T>) {
+    return spell_element(static_cast<T>(expected.integers[i]));
+  } else {
+    return spell_element(expected.sums[i]);
+  }
 }
 
-/// The blocks do not depend on the thread count, so neither does the checksum's rounding.
-Index block_size_for(Index count) { return std::clamp<Index>(count / 256, 1, 4 * batch_size); }
-
-CheckResult check_in_blocks(Index count, const std::function<CheckResult(Range)>& check) {
-  const Index block_size = block_size_for(count);
-  std::vector<CheckResult> blocks(divide_up(count, block_size));
-  parallel_ranges(count, block_size,
-                  [&](Range range) { blocks[range.begin / block_size] = check(range); });
-  CheckResult whole;
-  for (const CheckResult& block : blocks) {
-    whole.checksum += block.checksum;
-    if (block.error > whole.error) whole = {block.error, whole.checksum, block.fault};
-  }
-  return whole;
+template <class T>
+CheckResult check_block(Range rows, const ExpectedElements& expected, const ResultView& result,
+                        const NameElement& name) {
+  const Index width = result.form.k;
+  Buffer<T> gathered;
+  const T* got = result.rows_in_order(rows, gathered);
+  const auto [error, worst, checksum] = at_full_speed([&] { return compare(expected, got); });
+  if (error <= 1) return {error, checksum, std::nullopt};
+  return {error, checksum,
+          fmt::format("{} is {}, but should be {}", name(rows.begin + worst / width, worst % width),
+                      spell_element(got[worst]), spell_expected<T>(expected, worst))};
 }
 
 /// A result may have rows that stand for none of the matrix's, and they must be 0.
@@ -75,14 +115,14 @@ template <class T>
 std::optional<std::string> find_stray_element(Index stored_rows, const ResultView& result) {
   const DenseForm& form = result.form;
   if (form.row_map.empty() && form.rows == stored_rows) return std::nullopt;
-  Buffer<Index> is_placed(divide_up(form.rows, 64), 0);
+  Buffer<Index> is_mapped(divide_up(form.rows, 64), 0);
   for (Index row = 0; row < stored_rows; ++row) {
-    const Index place = form.row_map.empty() ? row : form.row_map[row];
-    if (place != nowhere) is_placed[place / 64] |= Index{1} << place % 64;
+    const Index mapped = form.row_map.empty() ? row : form.row_map[row];
+    if (mapped != nowhere) is_mapped[mapped / 64] |= Index{1} << mapped % 64;
   }
   const ResultView every_row{result.data, {form.rows, form.k, form.by_columns}};
   for (Index row = 0; row < form.rows; ++row) {
-    if ((is_placed[row / 64] >> row % 64 & 1) != 0) continue;
+    if ((is_mapped[row / 64] >> row % 64 & 1) != 0) continue;
     for (Index c = 0; c < form.k; ++c) {
       if (const T got = every_row.at<T>(row, c); got != T{}) {
         return fmt::format("the result's empty row {} is {}, but should be 0", row + 1,
@@ -95,80 +135,29 @@ std::optional<std::string> find_stray_element(Index stored_rows, const ResultVie
 
 }  // namespace
 
-template <class T, class Visit>
-void Reference::for_each_element(Range rows, Visit visit) const {
-  if (operand_ == nullptr) {
-    for (Index row = rows.begin; row < rows.end; ++row) {
-      for (Index c = 0; c < k_; ++c) visit(row, c, kept_.as<Expected<T>>()[row * k_ + c]);
-    }
-    return;
-  }
-  Buffer<Index> offsets;
-  matrix_.row_offsets.read({rows.begin, rows.end + 1}, offsets);
-  Range decoded{offsets.front(), offsets.front()};
-  Buffer<Index> columns;
-  Buffer<T> values;
-  ExpectedRow<T> sums(k_);
-  for (Index row = rows.begin, entry = decoded.begin; row < rows.end; ++row) {
-    sums.clear();
-    for (; entry < offsets[row - rows.begin + 1]; ++entry) {
-      if (entry == decoded.end) {
-        decoded = {entry, std::min(entry + batch_size, offsets.back())};
-        matrix_.column_ids.read(decoded, columns);
-        values.resize(decoded.size());
-        matrix_.read_elements(decoded, dtype_, values.data());
-      }
-      const Index i = entry - decoded.begin;
-      sums.add(values[i], operand_->as<T>() + columns[i] * k_);
-    }
-    for (Index c = 0; c < k_; ++c) visit(row, c, sums.at(c, strictness_));
-  }
-}
-
-double Reference::bytes_to_keep(const Matrix& matrix, Dtype dtype, Index k) {
-  const Index each = with_element(dtype, []<class T>(T) -> Index { return sizeof(Expected<T>); });
-  return static_cast<double>(matrix.rows.count) * static_cast<double>(k * each);
-}
-
-void Reference::keep() {
-  kept_ = Bytes(static_cast<Index>(bytes_to_keep(matrix_, dtype_, k_)));
-  parallel_ranges(matrix_.rows.count, block_size_for(matrix_.rows.count), [&](Range rows) {
-    with_element(dtype_, [&]<class T>(T) {
-      for_each_element<T>(rows, [&](Index row, Index c, const Expected<T>& expected) {
-        kept_.as<Expected<T>>()[row * k_ + c] = expected;
-      });
-    });
-  });
-  operand_ = nullptr;
-}
-
-CheckResult Reference::check(const ResultView& result) const {
-  const auto place = [&](Index row, Index c) {
-    return fmt::format("stored row {}{}", row + 1, k_ > 1 ? fmt::format(", column {}", c + 1) : "");
+CheckResult check_result(const Reference& reference, const ResultView& result,
+                         const NameElement& name) {
+  const NameElement by_row_and_column = [&](Index row, Index column) {
+    return fmt::format("stored row {}{}", row + 1,
+                       reference.width() > 1 ? fmt::format(", column {}", column + 1) : "");
   };
-  CheckResult whole = check_in_blocks(matrix_.rows.count, [&](Range rows) {
-    CheckResult verdict;
-    with_element(dtype_, [&]<class T>(T) {
-      for_each_element<T>(rows, [&](Index row, Index c, const Expected<T>& expected) {
-        judge(expected, result.at<T>(row, c), verdict, [&] { return place(row, c); });
-      });
+  std::vector<CheckResult> blocks(reference.block_count());
+  reference.for_each_block([&](Index block, Range rows, const ExpectedElements& expected) {
+    blocks[block] = with_element(reference.dtype(), [&]<class T>(T) {
+      return check_block<T>(rows, expected, result, name ? name : by_row_and_column);
     });
-    return verdict;
   });
+  CheckResult whole;
+  for (const CheckResult& block : blocks) {
+    whole.checksum += block.checksum;
+    if (block.error > whole.error) whole = {block.error, whole.checksum, block.fault};
+  }
   if (whole.fault) return whole;
-  whole.fault = with_element(
-      dtype_, [&]<class T>(T) { return find_stray_element<T>(matrix_.rows.count, result); });
+  whole.fault = with_element(reference.dtype(), [&]<class T>(T) {
+    return find_stray_element<T>(reference.rows(), result);
+  });
   if (whole.fault) whole.error = unbounded;
   return whole;
-}
-
-CheckResult check_elementwise(const Matrix& matrix, const Problem& problem, const Bytes& operand,
-                              const Bytes& result, Strictness strictness) {
-  return check_in_blocks(matrix.nnz(), [&](Range entries) {
-    return with_element(problem.dtype, [&]<class T>(T) {
-      return check_entries(matrix, problem, entries, operand.as<T>(), result.as<T>(), strictness);
-    });
-  });
 }
 
 }  // namespace spbench

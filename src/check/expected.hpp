@@ -1,148 +1,170 @@
-// One row of the right answer, for each kind of element. They share no code with any kernel.
+// The right answer, and the sums from which an operation's reference builds it. No kernel shares
+// any of this code.
 #pragma once
 
 #include <cmath>
+#include <complex>
+#include <cstring>
 #include <limits>
 
-#include "check/check.hpp"
+#include "tensor/dtype.hpp"
 
 namespace spbench {
 
-/// One element of the right answer, in few bytes, since all of them may have to be kept.
-template <class T>
-struct Expected {
-  double sum;
-  /// On the error of any order of summing in T. It is 0 where the element must be exact, and
-  /// negated where T may overflow on the way.
-  double bound;
+enum class Strictness {
+  rounding,        ///< Each element must lie within its rounding bound.
+  exact_integers,  ///< The operands are whole: where no step can round, the element must be exact.
+};
 
-  double value() const { return sum; }
+/// Some consecutive elements of the right answer. A complex element counts as two real ones.
+struct ExpectedElements {
+  Buffer<double> sums;
+  /// On the error of any order of summing in the case's type. A bound is 0 where the element must
+  /// be exact, and negated where that type may overflow on the way.
+  Buffer<double> bounds;
+  Buffer<Index> integers;  ///< In place of both for an integer type, modulo 2^64.
 
-  /// As a share of the bound.
-  double error(double got) const {
-    if (got == sum || (std::isnan(got) && std::isnan(sum))) return 0;
-    if (bound < 0 && (!std::isfinite(got) || !std::isfinite(sum))) return 0;
-    const double share = bound == 0 ? unbounded : std::abs((got - sum) / bound);
-    return share < unbounded ? share : unbounded;
+  void resize(Dtype dtype, Index count) {
+    if (is_integer(dtype)) return integers.resize(count);
+    sums.resize(is_complex(dtype) ? 2 * count : count);
+    bounds.resize(sums.size());
+  }
+  static double bytes_each(Dtype dtype) {
+    return is_integer(dtype) ? sizeof(Index) : (is_complex(dtype) ? 4 : 2) * sizeof(double);
   }
 };
 
-template <std::integral T>
-struct Expected<T> {
-  T sum;
-
-  T value() const { return sum; }
-  double error(T got) const { return got == sum ? 0 : unbounded; }
-};
-
-/// Each part has a bound of its own.
-template <ComplexElement T>
-struct Expected<T> {
-  Expected<typename T::value_type> real;
-  Expected<typename T::value_type> imaginary;
-
-  std::complex<double> value() const { return {real.sum, imaginary.sum}; }
-  double error(T got) const {
-    return std::max(real.error(got.real()), imaginary.error(got.imag()));
-  }
-};
-
-/// Each of the k sums is two doubles: the sum, and all that its additions rounded away.
-template <class T>
-class ExpectedRow {
+/// What a sum's bound depends on, beside the sizes of its terms.
+class Terms {
  public:
-  explicit ExpectedRow(Index k) : sums_(k), lost_(k), magnitudes_(k) {}
+  explicit Terms(Strictness strictness) : all_whole_(strictness == Strictness::exact_integers) {}
 
-  void clear() {
-    for (Index c = 0; c < sums_.size(); ++c) sums_[c] = lost_[c] = magnitudes_[c] = 0;
-    terms_ = 0;
-    all_whole_ = true;
-    all_finite_ = true;
-  }
-
-  void add(double value, const T* operand_row) {
-    ++terms_;
-    all_whole_ = all_whole_ && std::abs(value) < 0x1p62 &&
-                 static_cast<double>(static_cast<std::int64_t>(value)) == value;
-    all_finite_ = all_finite_ && std::isfinite(value);
-    for (Index c = 0; c < sums_.size(); ++c) {
-      const double term = value * operand_row[c];
-      const double sum = sums_[c] + term;
-      const double absorbed = sum - sums_[c];
-      lost_[c] += (sums_[c] - (sum - absorbed)) + (term - absorbed);
-      sums_[c] = sum;
-      magnitudes_[c] += std::abs(term);
+  /// Counts a term that has this value of the matrix as a factor.
+  template <class T>
+  void add(T value) {
+    if constexpr (ComplexElement<T>) {
+      add(value.real());
+      add(value.imag());
+    } else if constexpr (std::floating_point<T>) {
+      ++count_;
+      all_whole_ = all_whole_ && std::abs(value) < 0x1p62 &&
+                   static_cast<T>(static_cast<std::int64_t>(value)) == value;
+      all_finite_ = all_finite_ && std::isfinite(value);
     }
   }
 
-  Expected<T> at(Index c, Strictness strictness) const {
-    using Limits = std::numeric_limits<T>;
-    const double sum = std::isfinite(sums_[c]) ? sums_[c] + lost_[c] : sums_[c];
-    const double magnitude = magnitudes_[c];
-    const bool cannot_round = all_whole_ && magnitude < 2 / Limits::epsilon();
-    if (!all_finite_ || (strictness == Strictness::exact_integers && cannot_round)) return {sum, 0};
-    const double bound =
-        static_cast<double>(terms_) * (2 * Limits::epsilon() * magnitude + Limits::denorm_min());
-    return {sum, magnitude + bound > Limits::max() ? -bound : bound};
-  }
+  double count() const { return static_cast<double>(count_); }
+  bool all_whole() const { return all_whole_; }
+  bool all_finite() const { return all_finite_; }
 
  private:
-  Buffer<double> sums_;
-  Buffer<double> lost_;
-  Buffer<double> magnitudes_;
-  Index terms_ = 0;
-  bool all_whole_ = true;
+  std::int64_t count_ = 0;
+  bool all_whole_;
   bool all_finite_ = true;
 };
 
-/// Sums modulo 2^64 have the right low bits for every width.
-template <std::integral T>
-class ExpectedRow<T> {
- public:
-  explicit ExpectedRow(Index k) : sums_(k) {}
+/// How many neighbouring sums of T an ExactSum can take at once.
+template <class T>
+inline constexpr Index widest_exact_sum = std::floating_point<T> ? 4 : 1;
 
-  void clear() { std::ranges::fill(sums_, 0); }
-
-  void add(T value, const T* operand_row) {
-    for (Index c = 0; c < sums_.size(); ++c) {
-      sums_[c] += static_cast<Index>(value) * static_cast<Index>(operand_row[c]);
-    }
-  }
-
-  Expected<T> at(Index c, Strictness /*strictness*/) const { return {static_cast<T>(sums_[c])}; }
-
- private:
-  Buffer<Index> sums_;
+template <class T, Index Lanes>
+struct LanesOf {
+  using Type [[gnu::vector_size(sizeof(T) * Lanes)]] = T;
+};
+template <class T>
+struct LanesOf<T, 1> {
+  using Type = T;
 };
 
-/// Each part is a real sum with two terms for each entry.
-template <ComplexElement T>
-class ExpectedRow<T> {
-  using Real = typename T::value_type;
+/// `Lanes` sums of products of T. Each is two doubles: the sum, and all that its additions have
+/// rounded away.
+template <class T, Index Lanes = 1>
+class alignas(sizeof(double) * Lanes) ExactSum {
+  using Doubles = typename LanesOf<double, Lanes>::Type;
 
  public:
-  explicit ExpectedRow(Index k) : parts_(2 * k), times_i_(2 * k) {}
-
-  void clear() { parts_.clear(); }
-
-  void add(T value, const T* operand_row) {
-    // The standard lays out a complex number as an array of its two parts.
-    const auto* operand = reinterpret_cast<const Real*>(operand_row);
-    for (Index i = 0; i < times_i_.size(); i += 2) {
-      times_i_[i] = -operand[i + 1];
-      times_i_[i + 1] = operand[i];
+  /// Sum i gains `value * factors[i]`.
+  template <class Factor>
+  void add(double value, const Factor* factors) {
+    Doubles term;
+    Doubles size;
+    if constexpr (Lanes == 1) {
+      term = value * *factors;
+      size = std::abs(term);
+    } else {
+      typename LanesOf<Factor, Lanes>::Type loaded;
+      std::memcpy(&loaded, factors, sizeof loaded);
+      term = value * __builtin_convertvector(loaded, Doubles);
+      size = term > -term ? term : -term;
     }
-    parts_.add(value.real(), operand);
-    parts_.add(value.imag(), times_i_.data());
+    const Doubles sum = sum_ + term;
+    const Doubles absorbed = sum - sum_;
+    lost_ += (sum_ - (sum - absorbed)) + (term - absorbed);
+    sum_ = sum;
+    magnitude_ += size;
   }
 
-  Expected<T> at(Index c, Strictness strictness) const {
-    return {parts_.at(2 * c, strictness), parts_.at(2 * c + 1, strictness)};
+  /// Sets the elements from `position` on.
+  void write(const Terms& terms, ExpectedElements& target, Index position) const {
+    using Limits = std::numeric_limits<T>;
+    constexpr double epsilon = Limits::epsilon();
+    constexpr double tiniest = Limits::denorm_min();
+    constexpr double largest = Limits::max();
+    const auto is_finite = sum_ * 0 == 0;
+    const Doubles sum = is_finite ? sum_ + lost_ : sum_;
+    Doubles bound = terms.count() * (2 * epsilon * magnitude_ + tiniest);
+    bound = magnitude_ + bound > largest ? -bound : bound;
+    if (terms.all_whole()) bound = magnitude_ < 2 / epsilon ? Doubles{} : bound;
+    if (!terms.all_finite()) bound = Doubles{};
+    std::memcpy(&target.sums[position], &sum, sizeof sum);
+    std::memcpy(&target.bounds[position], &bound, sizeof bound);
   }
 
  private:
-  ExpectedRow<Real> parts_;
-  Buffer<Real> times_i_;
+  Doubles sum_{};
+  Doubles lost_{};
+  Doubles magnitude_{};
+};
+
+/// A sum modulo 2^64 has the right low bits for every width.
+template <std::integral T>
+class ExactSum<T, 1> {
+ public:
+  template <class Factor>
+  void add(T value, const Factor* factor) {
+    sum_ += static_cast<Index>(value) * static_cast<Index>(*factor);
+  }
+
+  void write(const Terms& /*terms*/, ExpectedElements& target, Index position) const {
+    target.integers[position] = sum_;
+  }
+
+ private:
+  Index sum_ = 0;
+};
+
+/// Each part is a real sum with two terms for each product, and has a bound of its own.
+template <ComplexElement T>
+class ExactSum<T, 1> {
+ public:
+  template <class Factor>
+  void add(T value, const Factor* factor) {
+    const double real = factor->real();
+    const double imaginary = factor->imag();
+    real_.add(value.real(), &real);
+    real_.add(-value.imag(), &imaginary);
+    imaginary_.add(value.real(), &imaginary);
+    imaginary_.add(value.imag(), &real);
+  }
+
+  void write(const Terms& terms, ExpectedElements& target, Index position) const {
+    real_.write(terms, target, 2 * position);
+    imaginary_.write(terms, target, 2 * position + 1);
+  }
+
+ private:
+  ExactSum<typename T::value_type> real_;
+  ExactSum<typename T::value_type> imaginary_;
 };
 
 }  // namespace spbench

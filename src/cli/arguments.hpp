@@ -1,18 +1,15 @@
-// Option values, read strictly and refused with a message that says what would do.
+// The kinds of option that the commands declare.
 #pragma once
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
-#include <charconv>
 #include <functional>
 #include <string>
 #include <vector>
 
-#include "base/choices.hpp"
-#include "base/text.hpp"
-#include "spbench/error.hpp"
+#include "base/parse.hpp"
 
 namespace spbench::cli {
 
@@ -36,36 +33,6 @@ std::vector<std::string> suggestions_for(const CLI::Option& option);
 
 /// `--emit table|json`, for the commands that print one document.
 void add_emit_json(CLI::App& command, bool& as_json);
-
-template <class Number>
-Number parse_number(const std::string& text) {
-  Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error == std::errc::result_out_of_range) throw InputError(excerpt(text) + " is too large");
-  if (error != std::errc() || end != text.data() + text.size()) {
-    throw InputError(fmt::format("{} is not a {}number", excerpt(text),
-                                 std::is_floating_point_v<Number> ? ""
-                                 : std::is_signed_v<Number>       ? "whole "
-                                                                  : "whole, non-negative "));
-  }
-  return number;
-}
-
-/// "512M", "1.5G", "8GiB" or plain bytes. The units are powers of 1024.
-std::uint64_t parse_size(const std::string& text);
-
-template <class Enum>
-std::string choice_names(std::string_view separator) {
-  std::vector<std::string_view> names;
-  for (const auto& choice : choices(Enum{})) names.push_back(choice.name);
-  return fmt::format("{}", fmt::join(names, separator));
-}
-
-template <class Enum>
-Enum parse_choice(const std::string& text) {
-  if (const auto value = find_choice<Enum>(text)) return *value;
-  throw InputError(fmt::format("{} is not one of {}", excerpt(text), choice_names<Enum>(", ")));
-}
 
 template <class Enum>
 CLI::Option* add_choice(CLI::App& command, const std::string& name, const std::string& help,

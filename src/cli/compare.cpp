@@ -1,5 +1,7 @@
 #include "judge/compare.hpp"
 
+#include <memory>
+
 #include "cli/arguments.hpp"
 #include "cli/judge_command.hpp"
 #include "results/saved_results.hpp"

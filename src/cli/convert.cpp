@@ -1,5 +1,7 @@
 #include "tools/convert.hpp"
 
+#include <memory>
+
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
 #include "cli/shared_options.hpp"
@@ -30,7 +32,7 @@ Action define_convert(CLI::App& command) {
   add_choice(command, "--header", "Declare a .tns file's shape; auto if its entries do not show it",
              options.header);
   add_quiet(command, state->quiet);
-  add_input_options(command, options.input);
+  add_options(command, OptionGroup::input, options.input);
   command.footer(R"(Examples:
   spbench convert nips.tns.gz nips.bin
   spbench convert nips.tns nips2D.tns.zst --modes 1,2 --duplicates first

@@ -3,13 +3,15 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
+#include <cmath>
 #include <cstdlib>
-#include <cstring>
 
 #include "base/text.hpp"
 #include "cli/exit_code.hpp"
+#include "run/worker_process.hpp"
 
 namespace spbench::cli {
 namespace {
@@ -19,29 +21,38 @@ std::atomic<CrashGuard*> active_guard{nullptr};
 /// 0 stands for exit().
 constexpr std::array fatal_signals{0, SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
 
-std::string describe_ending(int signal) {
+std::string describe_ending(int signal, std::optional<double> timeout_seconds) {
   if (signal == 0) return "it called exit()";
   if (signal == SIGTERM) return "it crashed on another rank, or the job was cancelled";
-  return fmt::format("it crashed: {} (signal {})", strsignal(signal), signal);
+  if (signal == SIGALRM) return timeout_reason(timeout_seconds.value_or(0));
+  return describe_signal(signal);
 }
 
 }  // namespace
 
-CrashGuard::CrashGuard(ResultOutput& output, std::vector<Record> unsaved, const Record& at_risk)
-    : file_(&output.file_for_ending()) {
-  Record& failed = unsaved.emplace_back(at_risk);
-  failed.status = Status::failed;
+CrashGuard::CrashGuard(ResultOutput& output, const std::vector<Record>& unsaved,
+                       const std::vector<Record>& at_risk, std::optional<double> timeout_seconds)
+    : file_(&output.file_for_ending()), has_alarm_(timeout_seconds.has_value()) {
   std::vector<int> signals(fatal_signals.begin(), fatal_signals.end());
-  if (at_risk.ranks > 1) signals.push_back(SIGTERM);
+  if (at_risk.front().ranks > 1) signals.push_back(SIGTERM);
+  if (has_alarm_) signals.push_back(SIGALRM);
   for (const int signal : signals) {
-    failed.reason = describe_ending(signal);
+    const std::string reason = describe_ending(signal, timeout_seconds);
+    std::vector<Record> records = unsaved;
+    for (const Record& record : at_risk) {
+      records.emplace_back(record).status = Status::failed;
+      records.back().reason = reason;
+    }
     endings_.push_back({signal,
-                        output.ending_with(unsaved),
+                        output.ending_with(records),
                         fmt::format("error: {}: failed: {}; no later case ran\n",
-                                    printable(failed.name), *failed.reason),
+                                    printable(at_risk.front().name), reason),
                         {}});
   }
   arm();
+  if (timeout_seconds)
+    alarm(
+        static_cast<unsigned>(std::min(std::ceil(*timeout_seconds + timeout_grace_seconds), 1e9)));
 }
 
 CrashGuard::CrashGuard() {
@@ -61,6 +72,7 @@ void CrashGuard::arm() {
 }
 
 CrashGuard::~CrashGuard() {
+  if (has_alarm_) alarm(0);
   for (const Ending& ending : endings_) {
     if (ending.signal != 0) sigaction(ending.signal, &ending.previous, nullptr);
   }

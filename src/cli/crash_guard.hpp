@@ -1,6 +1,7 @@
 #pragma once
 
 #include <csignal>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,13 +9,14 @@
 
 namespace spbench::cli {
 
-/// While it lives, a crash or a call of exit() completes the output with a `failed` record, and
-/// ends the process with exit code 3. A signal handler can format nothing, so all the text is made
-/// beforehand. Only one may exist at a time.
+/// For a run without a worker process. While it lives, a crash, a call of exit() or a timeout
+/// completes the output with a `failed` record, and ends the process with exit code 3. A signal
+/// handler can format nothing, so all the text is made beforehand. Only one may exist at a time.
 class CrashGuard {
  public:
-  /// `unsaved` go into the output before `at_risk`.
-  CrashGuard(ResultOutput& output, std::vector<Record> unsaved, const Record& at_risk);
+  /// `unsaved` go into the output before `at_risk`, which are a case's record and its steps'.
+  CrashGuard(ResultOutput& output, const std::vector<Record>& unsaved,
+             const std::vector<Record>& at_risk, std::optional<double> timeout_seconds);
   /// For a rank that prints nothing. Its exit makes the launcher end the first rank, which does.
   CrashGuard();
   ~CrashGuard();
@@ -34,6 +36,7 @@ class CrashGuard {
 
   OutputFile* file_ = nullptr;
   std::vector<Ending> endings_;
+  bool has_alarm_ = false;
 };
 
 }  // namespace spbench::cli

@@ -1,4 +1,5 @@
 // The man page and the bash completion, from the commands' own definitions.
+#include <memory>
 #include <sstream>
 
 #include "cli/arguments.hpp"

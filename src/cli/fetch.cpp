@@ -1,5 +1,7 @@
 #include "collection/fetch.hpp"
 
+#include <memory>
+
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
 #include "cli/shared_options.hpp"

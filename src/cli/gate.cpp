@@ -1,5 +1,6 @@
 #include "judge/gate.hpp"
 
+#include <memory>
 #include <random>
 
 #include "cli/arguments.hpp"

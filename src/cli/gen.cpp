@@ -54,7 +54,8 @@ ExitCode execute(const GenCommand& gen) {
 Action define_gen(CLI::App& command) {
   const auto gen = std::make_shared<GenCommand>();
   using Text = const std::string&;
-  CLI::Option* dims = add_dims(command, "The sizes of the modes", gen->sizes);
+  CLI::Option* dims = add_list(command, "--dims", "The sizes of the modes",
+                               [gen](const std::string& item) { add_sizes(item, gen->sizes); });
   CLI::Option* fill = add_choice(command, "--fill", "The pattern; see below", gen->fill);
   CLI::Option* like =
       add_text(command, "--like", "NAME", "Model a FROSTT tensor instead", gen->like)
@@ -65,7 +66,8 @@ Action define_gen(CLI::App& command) {
             [gen](Text factor) { gen->scale = parse_number<double>(factor); })
       ->needs(like)
       ->excludes(count);
-  add_seed(command, gen->seed);
+  add_value(command, "--seed", "N", fmt::format("Seeds all that is random [{}]", gen->seed),
+            [gen](const std::string& seed) { gen->seed = parse_number<Index>(seed); });
   add_text(command, "-o,--output", "FILE", "In the form that its extensions name [.tns on stdout]",
            gen->output);
   add_quiet(command, gen->quiet);

@@ -52,8 +52,8 @@ Action define_info(CLI::App& command) {
             fmt::format("The type for which bytes are counted {}", usual_dtype_help),
             [info](const std::string& name) { info->dtype = parse_choice<Dtype>(name); });
   add_quiet(command, info->quiet);
-  add_tensor_files(command, info->options);
-  add_input_options(command, info->options);
+  add_options(command, OptionGroup::files, info->options);
+  add_options(command, OptionGroup::input, info->options);
   command.footer(R"(Examples:
   spbench info nips.tns
   spbench info --tns uber.tns.gz --col-modes each --emit json)");

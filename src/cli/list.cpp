@@ -1,5 +1,6 @@
-#include "backends/cuda/executor.hpp"
+#include "backends/cuda/gpu_run.hpp"
 #include "backends/cuda/variants.hpp"
+#include "backends/kernels.hpp"
 #include "backends/plugin/plugin.hpp"
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
@@ -7,8 +8,7 @@
 #include "cli/shared_options.hpp"
 #include "collection/fetch.hpp"
 #include "jit/compiler.hpp"
-#include "ops/gcn/blas.hpp"
-#include "plan/selection.hpp"
+#include "ops/registry.hpp"
 #include "results/grid.hpp"
 #include "results/json_value.hpp"
 
@@ -16,7 +16,7 @@ namespace spbench::cli {
 namespace {
 
 struct ListCommand {
-  CompilerOptions compiler{.path = {}, .flags = {}, .use_cache = false};
+  RunOptions options;
   bool as_json = false;
 };
 
@@ -56,12 +56,14 @@ Grid catalogue_grid() {
 
 std::string as_json(const Compiler& compiler) {
   Json kernels = Json::array();
-  for (const auto& op : choices(Op{})) {
+  for (const Operation* op : all_operations()) {
     for (const Kernel& kernel : registered_kernels()) {
-      if (!kernel.variant->can_do(op.value)) continue;
+      if (!op->entry_for(*kernel.variant)) continue;
       auto reason = obstacle_to(kernel, compiler);
-      if (!reason && op.value == Op::gcn) reason = gcn::Blas::absence();
-      kernels.push_back({{"op", op.name},
+      for (const NeededLibrary& library : op->libraries()) {
+        if (!reason) reason = library.absence;
+      }
+      kernels.push_back({{"op", op->name},
                          {"format", kernel.format->name},
                          {"variant", kernel.variant->name},
                          {"device", name_of(kernel.device)},
@@ -77,14 +79,16 @@ std::string as_json(const Compiler& compiler) {
 
 Grid library_grid() {
   Grid grid{{{"library", Grid::Align::left}, {"version", Grid::Align::left}}, {}};
-  for (const Kernel& kernel : all_kernels()) {
+  for (const Kernel& kernel : cpu_kernels()) {
     const Variant* variant = kernel.variant;
     if (!is_library(*variant)) continue;
     grid.rows.push_back({{std::string(variant->name),
                           variant->plugin->absence().value_or(variant->plugin->version())}});
   }
-  const auto absence = gcn::Blas::absence();
-  grid.rows.push_back({{"openblas", absence ? *absence : gcn::Blas::instance().version()}});
+  for (const Operation* op : all_operations()) {
+    for (const NeededLibrary& library : op->libraries())
+      grid.rows.push_back({{library.name, library.absence.value_or(library.version)}});
+  }
   return grid;
 }
 
@@ -94,6 +98,14 @@ std::string describe_gpu() {
   cuda::describe(environment);
   return fmt::format("{}; driver {}", environment.gpu.value_or(""),
                      environment.gpu_driver.value_or(""));
+}
+
+std::string operations_of(const Variant& variant) {
+  std::vector<std::string_view> names;
+  for (const Operation* op : all_operations()) {
+    if (op->entry_for(variant)) names.push_back(op->name);
+  }
+  return names.size() == all_operations().size() ? "all" : fmt::format("{}", fmt::join(names, ","));
 }
 
 std::string as_table(const Compiler& compiler) {
@@ -106,26 +118,30 @@ std::string as_table(const Compiler& compiler) {
     formats.rows.push_back({{std::string(format.name), std::string(format.summary),
                              fmt::format("{}", fmt::join(flags, ", "))}});
   }
-  Grid variants{
-      {{"variant", left}, {"format", left}, {"device", left}, {"method", left}, {"", left}}, {}};
+  Grid variants{{{"variant", left},
+                 {"format", left},
+                 {"device", left},
+                 {"operations", left},
+                 {"method", left},
+                 {"", left}},
+                {}};
   for (const Kernel& kernel : registered_kernels()) {
     const Variant& variant = *kernel.variant;
     std::vector<std::string_view> traits;
     if (is_usual(kernel)) traits.emplace_back("usual");
     if (variant.serial) traits.emplace_back("1 thread");
-    if (!variant.can_do(Op::spmv)) traits.emplace_back("no spmv");
-    if (variant.can_do(Op::mul)) traits.emplace_back("mul");
     if (kernel.device == Device::cpu && !variant.is_prebuilt && compiler.fault())
       traits.emplace_back("needs a compiler");
     if (is_library(variant) || cuda::is_cusparse(variant)) traits.emplace_back("library");
-    variants.rows.push_back({{std::string(variant.name), std::string(kernel.format->name),
-                              std::string(name_of(kernel.device)), std::string(variant.summary),
-                              fmt::format("{}", fmt::join(traits, ", "))}});
+    variants.rows.push_back(
+        {{std::string(variant.name), std::string(kernel.format->name),
+          std::string(name_of(kernel.device)), operations_of(variant), std::string(variant.summary),
+          fmt::format("{}", fmt::join(traits, ", "))}});
   }
   return fmt::format(
       "Operations: {}\nTypes:      {}\nCompiler:   {}\nGPU:        {}\nSuites:     "
       "{}\n\n{}\n{}\n{}\n{}",
-      choice_names<Op>(", "), choice_names<Dtype>(", "),
+      fmt::join(find_run_option("op")->suggestions, ", "), choice_names<Dtype>(", "),
       printable(compiler.fault().value_or(compiler.description())), printable(describe_gpu()),
       fmt::join(suite_names(), ", "), formats.as_text(false), variants.as_text(false),
       library_grid().as_text(false), catalogue_grid().as_text(false));
@@ -136,9 +152,10 @@ std::string as_table(const Compiler& compiler) {
 Action define_list(CLI::App& command) {
   const auto list = std::make_shared<ListCommand>();
   add_emit_json(command, list->as_json);
-  add_compiler_options(command, list->compiler);
+  add_options(command, OptionGroup::compiler, list->options);
+  list->options.compiler.use_cache = false;
   return [list](const std::string& /*command_line*/) {
-    const Compiler compiler(list->compiler);
+    const Compiler compiler(list->options.compiler);
     print(list->as_json ? as_json(compiler) : as_table(compiler));
     return ExitCode::done;
   };

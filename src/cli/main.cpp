@@ -9,10 +9,13 @@
 #include <span>
 #include <sstream>
 
+#include "base/parse.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "cli/run_options.hpp"
+#include "cli/run_command.hpp"
+#include "run/worker.hpp"
+#include "run/worker_process.hpp"
 #include "spbench/run.hpp"
 #include "system/ranks.hpp"
 
@@ -79,6 +82,14 @@ ExitCode dispatch(std::span<char*> arguments) {
   return ExitCode::bad_input;
 }
 
+/// A file or the worker's channel would otherwise take a closed stream's number, and get its text.
+/// The stand-in is open the wrong way round, so using it still fails.
+void occupy_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
 /// Starts MPI if the command asks for it, and returns false on the ranks that are not to print.
 bool takes_the_floor(std::span<char*> arguments) {
   const bool asks = arguments.size() > 2 && std::string_view(arguments[1]) == "run" &&
@@ -97,9 +108,16 @@ int main(int argc, char** argv) {
   using namespace spbench::cli;
   // So that passing `ulimit -f` is an error to report, like a full disk.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  // If this were inherited as ignored, the way in which a child has ended would be lost.
+  static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
+  occupy_closed_streams();
   const std::span arguments(argv, static_cast<std::size_t>(argc));
   bool prints = true;
   try {
+    if (argc == 3 && std::string_view(argv[1]) == spbench::worker_command) {
+      spbench::serve_supervisor(spbench::parse_number<int>(argv[2]));
+      return 0;
+    }
     prints = takes_the_floor(arguments);
     return static_cast<int>(dispatch(arguments));
   } catch (const std::bad_alloc& error) {

@@ -141,8 +141,8 @@ Action define_order(CLI::App& command) {
             });
   add_emit_json(command, state->as_json);
   add_quiet(command, state->quiet);
-  add_tensor_files(command, state->input);
-  add_input_options(command, state->input);
+  add_options(command, OptionGroup::files, state->input);
+  add_options(command, OptionGroup::input, state->input);
   command.footer(R"(Examples:
   spbench order --tns mesh.mtx --method amd,rcm,degree
   spbench order --tns stack.tns --batch --triangle lower --emit json)");

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <iterator>
 
 #include "backends/plugin/user_plugin.hpp"
 #include "cli/arguments.hpp"
@@ -11,7 +12,10 @@
 #include "cli/run_config.hpp"
 #include "cli/run_reporter.hpp"
 #include "io/file_names.hpp"
+#include "plan/sweep.hpp"
 #include "plan/validate.hpp"
+#include "run/in_process.hpp"
+#include "run/supervisor.hpp"
 #include "system/ranks.hpp"
 
 namespace spbench::cli {
@@ -26,6 +30,16 @@ const EmitForm& choose_form(const RunCommand& run) {
   if (run.form != nullptr) return *run.form;
   if (const EmitForm* form = emit_form_for_file(run.output)) return *form;
   return *find_emit_form(prints_to_terminal(run) ? "table" : "csv");
+}
+
+void fit_to_form(RunOptions& sweep, const EmitForm& form) {
+  for (const Operation* op : operations(sweep)) {
+    if (!form.operations.empty() && std::ranges::count(form.operations, op->name) == 0) {
+      throw InputError(
+          fmt::format("--emit {} has columns for {} only", form.name, in_words(form.operations)));
+    }
+  }
+  if (form.set_defaults != nullptr) form.set_defaults(sweep);
 }
 
 void check_outputs(const RunCommand& run, const Batch& batch) {
@@ -95,10 +109,10 @@ void spare_first_result(Batch& batch, Observer& observer) {
 ExitCode execute(RunCommand run, std::vector<RunOptions> sweeps) {
   Batch batch{std::move(sweeps), run.shard.value_or(Shard{})};
   const EmitForm& form = choose_form(run);
-  if (form.set_defaults != nullptr) std::ranges::for_each(batch.sweeps, form.set_defaults);
+  for (RunOptions& sweep : batch.sweeps) fit_to_form(sweep, form);
   if (!ranks_of(run.options).is_first()) {
     SilentReporter silent;
-    if (!run.is_dry) run_batch(batch, silent);
+    if (!run.is_dry) run_in_process(batch, silent, &silent);
     return ExitCode::done;
   }
   check_outputs(run, batch);
@@ -107,13 +121,19 @@ ExitCode execute(RunCommand run, std::vector<RunOptions> sweeps) {
   const bool is_torn = run.resumes && take_up(read_to_resume(run.output, form), batch);
   if (run.is_dry) return list_only(run, batch);
 
+  if (!run.options.baseline.empty()) run.emit.baseline = run.options.baseline;
   run.emit.colour = prints_to_terminal(run) && takes_colour(STDOUT_FILENO);
   ResultOutput output(run.output, form.make(run.emit));
   RunReporter reporter(run.quiet, output, make_preview(run), !form.has_reasons);
-  reporter.remember_crashes(batch.earlier);
   spare_first_result(batch, reporter);
   try {
-    run_batch(batch, reporter);
+    // A new worker could not rejoin the other ranks.
+    if (run.options.mpi || run.is_in_process) {
+      reporter.expect_kernels_in_process(batch.earlier);
+      run_in_process(batch, reporter, &reporter);
+    } else {
+      run_supervised(batch, reporter);
+    }
   } catch (...) {
     output.finish();
     throw;

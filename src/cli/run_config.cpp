@@ -2,12 +2,14 @@
 
 #include <toml++/toml.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 
 #include "base/embedded.hpp"
 #include "cli/arguments.hpp"
 #include "collection/named_input.hpp"
+#include "plan/run_options.hpp"
 #include "system/descriptor.hpp"
 
 namespace spbench::cli {
@@ -144,7 +146,8 @@ class ConfigFile {
 
   /// An input's path starts from the file's folder, so that the two can move together.
   std::string beside_file(const std::string& name, const std::string& value) const {
-    const bool is_input = name == "tns" || name == "x" || name == "plugin";
+    const Option* option = find_run_option(name);
+    const bool is_input = option != nullptr && option->names_input_file;
     if (!is_input || value == "-" || is_named_input(value)) return value;
     const std::size_t start = name == "plugin" ? value.find('=') + 1 : 0;
     return value.substr(0, start) + (fs::path(name_).parent_path() / value.substr(start)).string();

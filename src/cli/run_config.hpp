@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/run_options.hpp"
+#include "cli/run_command.hpp"
 
 namespace spbench::cli {
 

@@ -2,14 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <cstdio>
 
 #include "base/choices.hpp"
 #include "base/text.hpp"
 #include "results/statistics.hpp"
+#include "run/worker.hpp"
 
 namespace spbench::cli {
 namespace {
@@ -27,22 +25,22 @@ RunReporter::RunReporter(bool quiet, ResultOutput& output, std::unique_ptr<Emitt
 
 void RunReporter::on_start(const Environment& environment) {
   output_.start(environment);
-  // The outputs hold descriptors of their own by now. What a plugin prints must not mix with them.
-  dup2(STDERR_FILENO, STDOUT_FILENO);
-  static_cast<void>(std::setvbuf(stdout, nullptr, _IONBF, 0));
+  // The outputs hold descriptors of their own by now.
+  if (has_kernels_in_process_) divert_standard_output();
 }
 
-void RunReporter::on_foreign_code_start(const std::vector<Record>& unreported,
-                                        const Record& at_risk) {
+void RunReporter::arm(const std::vector<Record>& unreported, const std::vector<Record>& at_risk,
+                      std::optional<double> timeout_seconds) {
   std::map<std::string, Record> crashes = earlier_crashes_;
-  crashes.erase(at_risk.name);
-  std::vector<Record> unsaved = unreported;
+  for (const Record& record : at_risk) crashes.erase(record.name);
   for (const Record& record : unreported) crashes.erase(record.name);
+  std::vector<Record> unsaved = unreported;
   for (const auto& [name, record] : crashes) unsaved.push_back(record);
-  crash_guard_.emplace(output_, std::move(unsaved), at_risk);
+  crash_guard_.emplace(output_, unsaved, at_risk, timeout_seconds);
 }
 
-void RunReporter::remember_crashes(const std::vector<Record>& earlier) {
+void RunReporter::expect_kernels_in_process(const std::vector<Record>& earlier) {
+  has_kernels_in_process_ = true;
   for (const Record& record : earlier) {
     if (record.status == Status::failed) earlier_crashes_.emplace(record.name, record);
   }

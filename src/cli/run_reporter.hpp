@@ -9,26 +9,30 @@
 #include "cli/crash_guard.hpp"
 #include "cli/exit_code.hpp"
 #include "results/result_output.hpp"
+#include "run/ledger.hpp"
 
 namespace spbench::cli {
 
 /// Saves a run's records, tells the user what needs attention, and works out the exit code.
-class RunReporter : public Console {
+class RunReporter : public Console, public CaseGuard {
  public:
   /// `preview`, if not null, makes text for standard error from the same records.
   RunReporter(bool quiet, ResultOutput& output, std::unique_ptr<Emitter> preview,
               bool warns_of_skips);
 
-  /// If this run crashes before it has tried them again, their records stay.
-  void remember_crashes(const std::vector<Record>& earlier);
+  /// For a run without a worker process. If it crashes before it has tried the `earlier` failures
+  /// again, their records stay.
+  void expect_kernels_in_process(const std::vector<Record>& earlier);
 
   void on_start(const Environment& environment) override;
   void on_input_error(const Error& error) override;
-  void on_foreign_code_start(const std::vector<Record>& unreported, const Record& at_risk) override;
-  void on_foreign_code_end() override { crash_guard_.reset(); }
   void on_kept(const Record& record) override;
   void on_record(const Record& record) override;
   void on_matrix_done() override;
+
+  void arm(const std::vector<Record>& unreported, const std::vector<Record>& at_risk,
+           std::optional<double> timeout_seconds) override;
+  void disarm() override { crash_guard_.reset(); }
 
   bool has_new_records() const { return has_new_records_; }
 
@@ -40,6 +44,7 @@ class RunReporter : public Console {
   std::unique_ptr<Emitter> preview_;
   bool warns_of_skips_;
   bool has_new_records_ = false;
+  bool has_kernels_in_process_ = false;
   std::optional<CrashGuard> crash_guard_;
   std::map<std::string, Record> earlier_crashes_;
   std::set<std::string> long_reasons_;  ///< Those shown already.
@@ -50,13 +55,13 @@ class RunReporter : public Console {
 };
 
 /// For the ranks after the first.
-class SilentReporter : public Observer {
+class SilentReporter : public Observer, public CaseGuard {
  public:
-  void on_foreign_code_start(const std::vector<Record>& /*unreported*/,
-                             const Record& /*at_risk*/) override {
+  void arm(const std::vector<Record>& /*unreported*/, const std::vector<Record>& /*at_risk*/,
+           std::optional<double> /*timeout_seconds*/) override {
     crash_guard_.emplace();
   }
-  void on_foreign_code_end() override { crash_guard_.reset(); }
+  void disarm() override { crash_guard_.reset(); }
 
  private:
   std::optional<CrashGuard> crash_guard_;

@@ -1,10 +1,9 @@
-#include "backends/cuda/variants.hpp"
 #include "base/embedded.hpp"
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
 #include "cli/shared_options.hpp"
-#include "formats/kernel_source.hpp"
 #include "input/load.hpp"
+#include "ops/registry.hpp"
 #include "plan/sweep.hpp"
 #include "plan/validate.hpp"
 #include "tensor/flatten.hpp"
@@ -45,25 +44,28 @@ Kernel choose_kernel(RunOptions options, Console& console) {
 /// Returns the case's detail.
 std::string print_source(const Matrix& matrix, const Kernel& kernel, RunOptions options) {
   if (options.threads.empty()) options.threads = {1};
-  if (options.ops.empty() && !kernel.variant->can_do(Op::spmv)) options.ops = {Op::spmm};
+  // If nothing implies an operation, it is the first that the kernel does.
+  if (options.ops.empty() && operations(options) == operations({})) {
+    options.ops = {(*std::ranges::find_if(all_operations(), [&](const Operation* op) {
+                     return op->entry_for(*kernel.variant).has_value();
+                   }))->id};
+  }
   const auto cases = expand_sweep(options, {kernel}, {matrix.order(), matrix.is_complex});
   if (cases.size() > 1) throw InputError(one_case_only);
-  const Problem& problem = cases.front().problem;
-  if (problem.op == Op::gcn || cases.front().reorder != Reorder::none)
-    throw InputError("gcn and --reorder compile the usual kernels, so leave them out of source");
+  const auto& [op, same_kernel, problem, reorder] = cases.front();
+  if (op->as_single_kernel() == nullptr || reorder != Reorder::none) {
+    throw InputError(fmt::format(
+        "{} and --reorder compile the usual kernels, so leave them out of source",
+        list_operations([](const Operation& any) { return any.as_single_kernel() == nullptr; })));
+  }
   try {
-    if (!kernel.variant->can_do(problem.op))
-      throw Unsupported(fmt::format("it does not do {}", name_of(problem.op)));
+    const std::optional<Variant> entry = op->entry_for(*kernel.variant);
+    if (!entry) throw Unsupported(fmt::format("it does not do {}", op->name));
     require_values_to_fit(problem.dtype, matrix);
     const Team team(problem.threads, Binding::none);
-    if (kernel.device == Device::cuda) {
-      const auto planned = cuda::plan(*kernel.variant, matrix, problem, team);
-      print(planned->source());
-      return planned->detail();
-    }
-    const auto packed = kernel.variant->planner_for(problem.op)(matrix, problem, team);
+    const auto packed = entry->plan(matrix, problem, team);
     packed->pack(team);
-    print(kernel_source(packed->code(), *kernel.variant, problem));
+    print(backend_for(kernel.device).source(*entry, *packed));
     return packed->detail();
   } catch (const Unsupported& reason) {
     throw ResourceError(fmt::format("the case would be skipped: {}", reason.what()));
@@ -137,9 +139,10 @@ Action define_source(CLI::App& command) {
                 "Print spbench/plugin.h, to build a plugin yourself")
       ->excludes(starter);
   add_quiet(command, source->quiet);
-  add_case_options(command, source->options);
-  add_tensor_files(command, source->options);
-  add_input_options(command, source->options);
+  add_options(command, OptionGroup::cases, source->options);
+  add_options(command, OptionGroup::formats, source->options);
+  add_options(command, OptionGroup::files, source->options);
+  add_options(command, OptionGroup::input, source->options);
   command.footer(R"(Examples:
   spbench source --variant merge --k 8
   spbench source --tns nips.tns --format slim > slim.cpp

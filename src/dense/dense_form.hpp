@@ -21,6 +21,7 @@ struct DenseForm {
 
 /// Of an assembled format.
 inline DenseForm result_form(const PackedMatrix& packed) {
+  if (packed.workspace().result_has_entries) return {packed.matrix().nnz()};
   const Problem& problem = packed.problem();
   return {static_cast<Index>(packed.workspace().result_rows), problem.k,
           problem.result_by_columns(), packed.result_row_map()};
@@ -35,6 +36,17 @@ struct ResultView {
   T at(Index stored_row, Index dense_column) const {
     const Index position = form.position(stored_row, dense_column);
     return position == nowhere ? T{} : data.as<T>()[position];
+  }
+
+  /// The elements of some stored rows, row after row. They are copied to `spare` if need be.
+  template <class T>
+  const T* rows_in_order(Range rows, Buffer<T>& spare) const {
+    if (form.row_map.empty() && !form.by_columns) return data.as<T>() + rows.begin * form.k;
+    spare.resize(rows.size() * form.k);
+    for (Index c = 0; c < form.k; ++c) {
+      for (Index i = 0; i < rows.size(); ++i) spare[i * form.k + c] = at<T>(rows.begin + i, c);
+    }
+    return spare.data();
   }
 
   /// The elements in `range`, counted along the rows.

@@ -1,48 +1,55 @@
 #include "dense/dense_operand.hpp"
 
+#include <utility>
+
 namespace spbench {
 namespace {
 
-bool is_stored_otherwise(const OperandShape& shape, const PackedMatrix& packed) {
-  return packed.problem().operand_by_columns() || packed.problem().operand_is_conjugated() ||
-         packed.workspace().operand_rows != static_cast<double>(shape.rows().count);
+double stored_rows(const OperandSlot& slot, const PackedMatrix* format) {
+  return format != nullptr ? format->workspace().operand_rows
+                           : static_cast<double>(slot.rows().count);
+}
+
+bool is_stored_otherwise(const OperandSlot& slot, const PackedMatrix* format) {
+  return slot.by_columns || slot.is_conjugated ||
+         stored_rows(slot, format) != static_cast<double>(slot.rows().count);
 }
 
 }  // namespace
 
-CaseOperand::CaseOperand(const Matrix& matrix, const Problem& problem, const PackedMatrix& packed)
-    : shape_(matrix, problem),
-      problem_(problem),
-      form_{static_cast<Index>(packed.workspace().operand_rows), shape_.columns().count,
-            problem.operand_by_columns(), packed.operand_row_map()},
-      differs_(is_stored_otherwise(shape_, packed)),
-      plain_(shape_.rows().count * form_.k * problem.element_bytes()),
-      stored_(differs_ ? form_.rows * form_.k * problem.element_bytes() : 0) {}
+DenseOperand::DenseOperand(OperandSlot slot, Index number, Dtype dtype, const PackedMatrix* format)
+    : slot_(std::move(slot)),
+      number_(number),
+      dtype_(dtype),
+      form_{static_cast<Index>(stored_rows(slot_, format)), slot_.columns().count, slot_.by_columns,
+            format != nullptr ? format->operand_row_map() : RowMap()},
+      differs_(is_stored_otherwise(slot_, format)),
+      plain_(slot_.rows().count * form_.k * element_bytes(dtype)),
+      stored_(differs_ ? form_.rows * form_.k * element_bytes(dtype) : 0) {}
 
-double CaseOperand::bytes_needed(const Matrix& matrix, const Problem& problem,
-                                 const PackedMatrix& packed) {
-  const OperandShape shape(matrix, problem);
-  auto rows = static_cast<double>(shape.rows().count);
-  if (is_stored_otherwise(shape, packed)) rows += packed.workspace().operand_rows;
-  return rows * static_cast<double>(shape.columns().count * problem.element_bytes());
+double DenseOperand::bytes_needed(const OperandSlot& slot, Dtype dtype,
+                                  const PackedMatrix* format) {
+  auto rows = static_cast<double>(slot.rows().count);
+  if (is_stored_otherwise(slot, format)) rows += stored_rows(slot, format);
+  return rows * static_cast<double>(slot.columns().count * element_bytes(dtype));
 }
 
-void CaseOperand::write(const Operand& source, const Team& team) {
-  source.write(shape_, problem_, team, plain_);
-  if (differs_ && form_.rows != shape_.rows().count) fill_bytes(team, stored_, 0);
+void DenseOperand::write(const OperandSource& source, const Team& team) {
+  source.write(slot_, number_, dtype_, team, plain_);
+  if (differs_ && form_.rows != slot_.rows().count) fill_bytes(team, stored_, 0);
   store(team);
 }
 
-void CaseOperand::clear(const Team& team) {
+void DenseOperand::clear(const Team& team) {
   fill_bytes(team, plain_, 0);
   fill_bytes(team, stored_, 0);
 }
 
-void CaseOperand::store(const Team& team) {
+void DenseOperand::store(const Team& team) {
   if (!differs_) return;
-  const bool conjugates = problem_.operand_is_conjugated();
-  team.run_shares(shape_.rows().count, [&](Range rows) {
-    with_element(problem_.dtype, [&]<class T>(T) {
+  const bool conjugates = slot_.is_conjugated;
+  team.run_shares(slot_.rows().count, [&](Range rows) {
+    with_element(dtype_, [&]<class T>(T) {
       for (Index row = rows.begin; row < rows.end; ++row) {
         for (Index c = 0; c < form_.k; ++c) {
           T element = plain_.as<T>()[row * form_.k + c];

@@ -5,29 +5,33 @@
 
 namespace spbench {
 
-/// One case's operand: as it is multiplied, for the check, and as the kernel is given it.
-class CaseOperand {
+/// One operand of a case in memory: as it is multiplied, for the check, and as the kernel gets it.
+class DenseOperand {
  public:
-  CaseOperand(const Matrix& matrix, const Problem& problem, const PackedMatrix& packed);
+  /// `number` counts the operation's operands from 0. With `format`, the operand is stored with the
+  /// rows that the format asks for.
+  DenseOperand(OperandSlot slot, Index number, Dtype dtype, const PackedMatrix* format = nullptr);
 
   /// What the constructor will allocate.
-  static double bytes_needed(const Matrix& matrix, const Problem& problem,
-                             const PackedMatrix& packed);
+  static double bytes_needed(const OperandSlot& slot, Dtype dtype, const PackedMatrix* format);
 
-  void write(const Operand& source, const Team& team);
+  const OperandSlot& slot() const { return slot_; }
+  Index number() const { return number_; }
+
+  void write(const OperandSource& source, const Team& team);
 
   /// For a plain operand that comes from elsewhere: `clear` once, and `store` after each change.
   void clear(const Team& team);
   void store(const Team& team);
 
   /// Row-major.
-  const Bytes& plain() const { return plain_; }
   Bytes& plain() { return plain_; }
   Bytes& stored() { return differs_ ? stored_ : plain_; }
 
  private:
-  OperandShape shape_;
-  const Problem& problem_;
+  OperandSlot slot_;
+  Index number_;
+  Dtype dtype_;
   DenseForm form_;
   bool differs_;
   Bytes plain_;

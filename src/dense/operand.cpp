@@ -4,45 +4,50 @@
 
 #include "base/hash.hpp"
 #include "generate/fills.hpp"
+#include "tensor/dtype.hpp"
 
 namespace spbench {
 namespace {
 
-/// `rule(zero, j, c)` is entry (j, c), with the type of `zero`.
+/// `rule(zero, stream, j, c)` is entry (j, c), with the type of `zero`. Each operand has its own
+/// stream of random bits.
 template <class Rule>
-class RuledOperand : public Operand {
+class RuledOperands : public OperandSource {
  public:
-  explicit RuledOperand(Rule rule) : rule_(rule) {}
+  RuledOperands(std::uint64_t seed, Rule rule) : seed_(seed), rule_(rule) {}
 
-  void write(const OperandShape& shape, const Problem& problem, const Team& team,
+  void write(const OperandSlot& slot, Index number, Dtype dtype, const Team& team,
              Bytes& target) const override {
     Buffer<Index> columns;
-    shape.columns().read_logical({0, shape.columns().count}, columns);
-    team.run_shares(shape.rows().count, [&](Range range) {
-      with_element(problem.dtype,
-                   [&]<class T>(T) { write_rows(shape.rows(), range, columns, target.as<T>()); });
+    slot.columns().read_logical({0, slot.columns().count}, columns);
+    team.run_shares(slot.rows().count, [&](Range range) {
+      with_element(dtype, [&]<class T>(T) {
+        write_rows(slot.rows(), range, columns, scramble(seed_ + number), target.as<T>());
+      });
     });
   }
 
  private:
   template <class T>
-  void write_rows(const Axis& rows, Range range, std::span<const Index> columns, T* operand) const {
+  void write_rows(const Axis& rows, Range range, std::span<const Index> columns, Index stream,
+                  T* operand) const {
     T* next = operand + range.begin * columns.size();
     Buffer<Index> logical;
     for_each_batch(range, [&](Range batch) {
       rows.read_logical(batch, logical);
       for (const Index j : logical) {
-        for (const Index c : columns) *next++ = rule_(T{}, j, c);
+        for (const Index c : columns) *next++ = rule_(T{}, stream, j, c);
       }
     });
   }
 
+  std::uint64_t seed_;
   Rule rule_;
 };
 
 template <class Rule>
-std::unique_ptr<Operand> ruled(Rule rule) {
-  return std::make_unique<RuledOperand<Rule>>(rule);
+std::unique_ptr<OperandSource> ruled(std::uint64_t seed, Rule rule) {
+  return std::make_unique<RuledOperands<Rule>>(seed, rule);
 }
 
 Index random_bits(Index stream, Index j, Index c) { return scramble(scramble(stream ^ j) + c); }
@@ -84,30 +89,25 @@ T ramp_element(Index j, Index c) {
 
 }  // namespace
 
-OperandShape::OperandShape(const Matrix& matrix, const Problem& problem)
-    : own_(has_width(problem.op) ? Axis::plain(0, problem.k) : Axis::unit()),
-      rows_(problem.op == Op::gcn ? &matrix.rows : &matrix.columns) {
-  if (problem.op != Op::mul) return;
-  rows_ = problem.broadcast == Broadcast::row ? nullptr : &matrix.rows;
-  columns_ = problem.broadcast == Broadcast::column ? nullptr : &matrix.columns;
-}
-
-std::unique_ptr<Operand> make_filled_operand(Fill fill, std::uint64_t seed) {
-  if (fill == Fill::ones) return ruled([]<class T>(T, Index, Index) { return T{1}; });
+std::unique_ptr<OperandSource> make_filled_operands(Fill fill, std::uint64_t seed) {
+  if (fill == Fill::ones) return ruled(seed, []<class T>(T, Index, Index, Index) { return T{1}; });
   if (fill == Fill::ramp) {
-    return ruled([]<class T>(T, Index j, Index c) { return ramp_element<T>(j, c); });
+    return ruled(seed, []<class T>(T, Index, Index j, Index c) { return ramp_element<T>(j, c); });
   }
   const Index permille = fill == Fill::sparse        ? sparse_permille
                          : fill == Fill::hypersparse ? hypersparse_permille
                                                      : 1000;
-  return ruled([stream = scramble(seed), permille]<class T>(T zero, Index j, Index c) {
+  return ruled(seed, [permille]<class T>(T zero, Index stream, Index j, Index c) {
     const Index bits = random_bits(stream, j, c);
     return permille == 1000 || scramble(~bits) % 1000 < permille ? random_element<T>(bits) : zero;
   });
 }
 
-std::unique_ptr<Operand> make_probe_operand() {
-  return ruled([]<class T>(T, Index j, Index c) { return small_integer<T>(random_bits(0, j, c)); });
+const OperandSource& probe_operands() {
+  static const auto source = ruled(0, []<class T>(T, Index stream, Index j, Index c) {
+    return small_integer<T>(random_bits(stream, j, c));
+  });
+  return *source;
 }
 
 }  // namespace spbench

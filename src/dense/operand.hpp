@@ -1,45 +1,63 @@
 #pragma once
 
-#include "formats/format.hpp"
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
 #include "spbench/options.hpp"
+#include "system/team.hpp"
+#include "tensor/matrix.hpp"
 
 namespace spbench {
 
-/// The two sides of a case's dense operand.
-class OperandShape {
+/// One dense operand, as an operation declares it. The axes must outlive the object.
+class OperandSlot {
  public:
-  /// The matrix must outlive the object.
-  OperandShape(const Matrix& matrix, const Problem& problem);
-  OperandShape(const Axis& rows, Index k) : own_(Axis::plain(0, k)), rows_(&rows) {}
+  /// A side that is null has a single index.
+  OperandSlot(const Axis* rows, const Axis* columns) : rows_(rows), columns_(columns) {}
+  /// A row for each index of an axis, with `width` columns. Without a width it is a vector.
+  OperandSlot(const Axis& rows, std::optional<Index> width)
+      : own_(width ? Axis::plain(0, *width) : Axis::unit()), rows_(&rows), width_(width) {}
 
   const Axis& rows() const { return rows_ != nullptr ? *rows_ : own_; }
   const Axis& columns() const { return columns_ != nullptr ? *columns_ : own_; }
+  std::optional<Index> width() const { return width_; }
+
+  // How the kernel finds it stored.
+  bool by_columns = false;
+  bool is_conjugated = false;
+
+  std::string shape_advice;  ///< For a user whose file has another shape.
 
  private:
-  Axis own_;  ///< For a side that is not one of the matrix's.
+  Axis own_ = Axis::unit();  ///< For a side that is not one of the matrix's.
   const Axis* rows_;
   const Axis* columns_ = nullptr;
+  std::optional<Index> width_;
 };
 
-/// A source of the dense operand. It is defined on logical coordinates, so that neither compaction
-/// nor the format can change an answer.
-class Operand {
+/// Where the values of the dense operands come from. They are defined on logical coordinates, so
+/// that neither compaction nor the format can change an answer.
+class OperandSource {
  public:
-  virtual ~Operand() = default;
+  virtual ~OperandSource() = default;
 
   virtual bool is_complex() const { return false; }
 
-  /// Throws InputError if the operand does not have this shape.
-  virtual void check_shape(const OperandShape& /*shape*/, const Problem& /*problem*/) const {}
+  /// Throws InputError if it cannot fill these slots.
+  virtual void check_shapes(std::span<const OperandSlot> /*slots*/) const {}
 
-  /// Fills `target`, which has that shape and is row-major. Throws Unsupported.
-  virtual void write(const OperandShape& shape, const Problem& problem, const Team& team,
+  /// Fills `target` with the operation's operand `number`, from 0, in row order. Throws
+  /// Unsupported.
+  virtual void write(const OperandSlot& slot, Index number, Dtype dtype, const Team& team,
                      Bytes& target) const = 0;
 };
 
-std::unique_ptr<Operand> make_filled_operand(Fill fill, std::uint64_t seed);
+/// Operand m is filled with the seed plus m.
+std::unique_ptr<OperandSource> make_filled_operands(Fill fill, std::uint64_t seed);
 
 /// Small integers, none of them 0, with which integer values give an exact result.
-std::unique_ptr<Operand> make_probe_operand();
+const OperandSource& probe_operands();
 
 }  // namespace spbench

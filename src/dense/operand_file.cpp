@@ -6,8 +6,10 @@
 
 #include "base/choices.hpp"
 #include "base/text.hpp"
+#include "base/unsupported.hpp"
 #include "input/load.hpp"
 #include "io/file_names.hpp"
+#include "tensor/dtype.hpp"
 #include "tensor/renumber.hpp"
 
 namespace spbench {
@@ -46,7 +48,7 @@ class SideFinder {
   Buffer<Index> by_logical_;
 };
 
-class FileOperand : public Operand {
+class FileOperand : public OperandSource {
  public:
   FileOperand(std::string name, Matrix entries, bool shape_is_declared)
       : name_(std::move(name)),
@@ -55,33 +57,37 @@ class FileOperand : public Operand {
 
   bool is_complex() const override { return entries_.is_complex; }
 
-  void check_shape(const OperandShape& shape, const Problem& problem) const override {
-    static_cast<void>(match_shape(shape, problem));
+  void check_shapes(std::span<const OperandSlot> slots) const override {
+    if (slots.size() > 1) {
+      throw InputError(fmt::format(
+          "{}: --x gives one operand, and this operation has {}; use --fill", name_, slots.size()));
+    }
+    static_cast<void>(match_shape(slots.front()));
   }
 
-  void write(const OperandShape& shape, const Problem& problem, const Team& team,
+  void write(const OperandSlot& slot, Index /*number*/, Dtype dtype, const Team& team,
              Bytes& target) const override {
-    const auto [row_sizes, column_sizes] = match_shape(shape, problem);
-    const SideFinder rows(shape.rows(), row_sizes, 0);
-    const SideFinder columns(shape.columns(), column_sizes, row_sizes.size());
-    if (const auto value = find_misfit(problem.dtype, entries_)) {
+    const auto [row_sizes, column_sizes] = match_shape(slot);
+    const SideFinder rows(slot.rows(), row_sizes, 0);
+    const SideFinder columns(slot.columns(), column_sizes, row_sizes.size());
+    if (const auto value = find_misfit(dtype, entries_)) {
       throw Unsupported(
-          fmt::format("{} cannot hold the value {} in {}", name_of(problem.dtype), *value, name_));
+          fmt::format("{} cannot hold the value {} in {}", name_of(dtype), *value, name_));
     }
     fill_bytes(team, target, 0);
-    const Index width = problem.element_bytes();
+    const Index width = element_bytes(dtype);
     team.run_shares(entries_.nnz(), [&](Range own) {
       Entries batch;
       Buffer<std::byte> elements(batch_size * width);
       for_each_batch(own, [&](Range range) {
         entries_.read_entries(range, batch);
-        store_elements(problem.dtype, batch, elements.data());
+        store_elements(dtype, batch, elements.data());
         for (Index i = 0; i < batch.size(); ++i) {
           const Index row = rows.find(batch, i);
           const Index column = columns.find(batch, i);
           if (row == nowhere || column == nowhere) continue;
           std::copy_n(&elements[i * width], width,
-                      target.as<std::byte>() + (row * shape.columns().count + column) * width);
+                      target.as<std::byte>() + (row * slot.columns().count + column) * width);
         }
       });
     });
@@ -105,25 +111,23 @@ class FileOperand : public Operand {
   }
 
   /// The sizes of the file's modes that select a row of the operand, and of those for a column.
-  std::pair<Sizes, Sizes> match_shape(const OperandShape& shape, const Problem& problem) const {
+  std::pair<Sizes, Sizes> match_shape(const OperandSlot& slot) const {
     const auto joined = [](Sizes first, const Sizes& second) {
       first.insert(first.end(), second.begin(), second.end());
       return first;
     };
-    for (const Sizes& rows : spellings_of(shape.rows())) {
-      for (const Sizes& columns : spellings_of(shape.columns())) {
+    for (const Sizes& rows : spellings_of(slot.rows())) {
+      for (const Sizes& columns : spellings_of(slot.columns())) {
         // Too few dense columns are far likelier a forgotten --k than a column of zeros.
         if (has_shape(joined(rows, columns)) &&
-            (problem.k == 1 || entries_.sizes.back() == problem.k))
+            (slot.width().value_or(1) == 1 || entries_.sizes.back() == slot.width()))
           return {rows, columns};
       }
     }
-    const bool is_full = problem.op == Op::mul && problem.broadcast == Broadcast::none;
-    throw InputError(
-        fmt::format("{}: the operand is {}, but must be {}{}{}", name_, shape_text(entries_.sizes),
-                    shape_text(joined(shape.rows().sizes, shape.columns().sizes)),
-                    has_width(problem.op) ? fmt::format(", for --k {}", problem.k) : "",
-                    is_full ? "; a vector needs --broadcast row or col" : ""));
+    throw InputError(fmt::format(
+        "{}: the operand is {}, but must be {}{}{}", name_, shape_text(entries_.sizes),
+        shape_text(joined(slot.rows().sizes, slot.columns().sizes)),
+        slot.width() ? fmt::format(", for --k {}", *slot.width()) : "", slot.shape_advice));
   }
 
   std::string name_;
@@ -133,7 +137,7 @@ class FileOperand : public Operand {
 
 }  // namespace
 
-std::unique_ptr<Operand> read_operand(const std::string& path, Observer& observer) {
+std::unique_ptr<OperandSource> read_operand(const std::string& path, Observer& observer) {
   ReadSettings settings;
   settings.is_operand = true;
   LoadedTensor loaded = load_tensor(path, settings, observer);

@@ -22,11 +22,18 @@ std::unique_ptr<PackedMatrix> plan_as(const Matrix& matrix, const Problem& probl
   return std::make_unique<Packed>(matrix, problem, team);
 }
 
+/// An operation as the plugin interface knows it.
+struct PluginOperation {
+  std::string_view name;
+  int code = 0;
+};
+
+/// A kernel. As a format registers it, it multiplies by a dense matrix. An operation makes its own
+/// entry from that.
 struct Variant {
   std::string_view name;  ///< Unique on its device.
   std::string_view summary;
   Planner plan;
-  Planner plan_mul{};  ///< If it does the element-wise product.
   bool serial = false;
   bool is_prebuilt = false;  ///< Runs without a compiler.
   /// Its threads share out the dense columns, so it is for SpMM alone.
@@ -35,16 +42,11 @@ struct Variant {
   bool reads_any_operand = false;
   /// If set, the kernel comes from there, and the packed matrix has no code.
   std::shared_ptr<Plugin> plugin{};
+  PluginOperation plugin_operation{};  ///< What the plugin is asked to do.
   Device device = Device::cpu;
 
-  bool can_do(Op op) const {
-    if (device == Device::cuda) return is_matrix_product(op);
-    return op == Op::mul ? plan_mul != nullptr : op != Op::spmv || !splits_dense_columns;
-  }
-  const Planner& planner_for(Op op) const { return op == Op::mul ? plan_mul : plan; }
   bool copies_operand(const Problem& problem) const {
-    return !reads_any_operand && problem.op != Op::mul &&
-           (problem.operand_by_columns() || problem.operand_is_conjugated());
+    return !reads_any_operand && (problem.operand_by_columns() || problem.operand_is_conjugated());
   }
 };
 

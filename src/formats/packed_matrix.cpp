@@ -12,6 +12,13 @@ Workspace PackedMatrix::workspace() const {
   return {static_cast<double>(matrix_.columns.count), static_cast<double>(matrix_.rows.count)};
 }
 
+double PackedMatrix::result_bytes() const {
+  const Workspace needs = workspace();
+  if (needs.result_has_entries)
+    return static_cast<double>(matrix_.nnz() * problem_.element_bytes());
+  return needs.result_rows * static_cast<double>(problem_.row_bytes());
+}
+
 void PackedMatrix::pack(const Team& team, std::function<void(Range)> on_packed) {
   on_packed_ = std::move(on_packed);
   memory::require(bytes(), "the format");

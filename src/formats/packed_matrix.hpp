@@ -42,6 +42,8 @@ struct Workspace {
   double result_rows = 0;
   double scratch_bytes = 0;
   double structure_bytes = 0;  ///< Of a sparse result.
+  /// The result is one element for each entry, in the matrix's order, and not k for each row.
+  bool result_has_entries = false;
 };
 
 /// For each stored row or column of the Matrix, its row in a dense matrix. Empty if they are equal.
@@ -66,6 +68,7 @@ class PackedMatrix {
   const std::deque<FormatArray>& arrays() const { return arrays_; }
   double bytes() const;
   virtual Workspace workspace() const;
+  double result_bytes() const;
   virtual Index index_bits() const = 0;
 
   /// Allocates and fills the arrays. A format that can replace the matrix tells `on_packed`, from

@@ -5,7 +5,6 @@
 #include <string_view>
 #include <vector>
 
-#include "base/ops.hpp"
 #include "base/unsupported.hpp"
 #include "system/topology.hpp"
 #include "tensor/dtype.hpp"
@@ -15,15 +14,14 @@ namespace spbench {
 
 /// All that packing knows of a case. The operand's values are no part of it.
 struct Problem {
-  Op op = Op::spmv;
   Dtype dtype = Dtype::f64;
-  Index k = 1;  ///< 1 for SpMV and `mul`.
+  Index k = 1;  ///< 1 for an operation without a width.
   IndexWidth index_width = IndexWidth::automatic;
   int threads = 1;
   Layout layout = Layout::row;
   bool transposes_operand = false;
-  Broadcast broadcast = Broadcast::none;
-  /// The format's own, by name, without those that are at their default.
+  /// The format's and the operation's own options, by name, without those that are at their
+  /// default.
   std::map<std::string, std::string, std::less<>> parameters{};
   double padding_limit = RunOptions().padding_limit;
   /// The data caches to tune for, from L1 up.
@@ -39,8 +37,7 @@ struct Problem {
 
   bool result_by_columns() const { return k > 1 && layout == Layout::column; }
   bool operand_by_columns() const {
-    const bool is_matrix = op == Op::mul ? broadcast == Broadcast::none : k > 1;
-    return is_matrix && (layout == Layout::column) != transposes_operand;
+    return k > 1 && (layout == Layout::column) != transposes_operand;
   }
   bool operand_is_conjugated() const { return transposes_operand && is_complex(dtype); }
 

@@ -24,25 +24,9 @@ const std::vector<Format>& all_formats() {
   return formats;
 }
 
-std::vector<Kernel> all_kernels() {
-  std::vector<Kernel> kernels;
-  for (const Format& format : all_formats()) {
-    for (const Variant& variant : format.variants) kernels.push_back({&format, &variant});
-  }
-  return kernels;
-}
-
 std::vector<std::string_view> format_names() {
   std::vector<std::string_view> names;
   for (const Format& format : all_formats()) names.push_back(format.name);
-  return names;
-}
-
-std::vector<std::string_view> variant_names(const std::vector<Kernel>& kernels) {
-  std::vector<std::string_view> names;
-  for (const Kernel& kernel : kernels) {
-    if (std::ranges::count(names, kernel.variant->name) == 0) names.push_back(kernel.variant->name);
-  }
   return names;
 }
 
@@ -59,14 +43,6 @@ const Format& find_format_with_parameter(std::string_view name) {
     if (std::ranges::count(format.parameters, name, &Parameter::name) > 0) return format;
   }
   throw InputError(fmt::format("no format has the parameter {}", excerpt(name)));
-}
-
-Kernel find_variant(std::string_view name, const std::vector<Kernel>& kernels) {
-  for (const Kernel& kernel : kernels) {
-    if (kernel.variant->name == name) return kernel;
-  }
-  throw InputError(fmt::format("there is no variant {}; the variants are {}", excerpt(name),
-                               fmt::join(variant_names(kernels), ", ")));
 }
 
 }  // namespace spbench

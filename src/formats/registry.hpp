@@ -17,15 +17,10 @@ struct Kernel {
   bool operator==(const Kernel&) const = default;
 };
 
-/// Every format's variants for the CPU.
-std::vector<Kernel> all_kernels();
-
 std::vector<std::string_view> format_names();
-std::vector<std::string_view> variant_names(const std::vector<Kernel>& kernels = all_kernels());
 
 /// These throw InputError.
 const Format& find_format(std::string_view name);
 const Format& find_format_with_parameter(std::string_view name);
-Kernel find_variant(std::string_view name, const std::vector<Kernel>& kernels = all_kernels());
 
 }  // namespace spbench

@@ -1,6 +1,7 @@
 #include "generate/pattern.hpp"
 
 #include <array>
+#include <cmath>
 
 #include "base/hash.hpp"
 #include "base/text.hpp"

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <new>
 
 #include "base/text.hpp"
 #include "io/bad_input.hpp"

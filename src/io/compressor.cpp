@@ -5,6 +5,7 @@
 #include <zstd.h>
 
 #include <exception>
+#include <new>
 #include <vector>
 
 #include "spbench/error.hpp"

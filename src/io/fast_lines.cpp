@@ -3,6 +3,7 @@
 #include <fast_float/fast_float.h>
 
 #include <bit>
+#include <charconv>
 #include <cmath>
 #include <cstring>
 

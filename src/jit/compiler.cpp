@@ -12,7 +12,7 @@
 #include "base/text.hpp"
 #include "jit/cache.hpp"
 #include "spbench/error.hpp"
-#include "system/process.hpp"
+#include "system/float_mode.hpp"
 #include "system/topology.hpp"
 
 namespace spbench {
@@ -80,14 +80,17 @@ std::vector<std::string> link_arguments(const ScratchFolder& folder, const fs::p
   return words;
 }
 
+void* open_library(const fs::path& library) {
+  const FloatModeGuard guard;
+  return dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
+}
+
 std::string first_line(const std::string& text) { return text.substr(0, text.find('\n')); }
 
 }  // namespace
 
 Module::Module(const fs::path& library, bool cached)
-    : library_(library),
-      handle_(dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL), dlclose),
-      cached_(cached) {
+    : library_(library), handle_(open_library(library), dlclose), cached_(cached) {
   if (!handle_) throw KernelError(fmt::format("the kernel did not load: {}", dlerror()));
 }
 
@@ -104,12 +107,18 @@ bool Module::brings_its_own(const char* name) const {
 // The handle is never closed.
 void Module::keep_loaded() const { dlopen(library_.c_str(), RTLD_NOW | RTLD_NOLOAD); }
 
-Compiler::Compiler(const CompilerOptions& options)
-    : program_(find_program(options)), flags_(make_flags(split_words(options.flags))) {
+Compiler::Compiler(const CompilerOptions& options, const Deadline& deadline)
+    : deadline_(deadline),
+      program_(find_program(options)),
+      flags_(make_flags(split_words(options.flags))) {
   try {
     probe();
+    deadline_ = {};
+  } catch (const Timeout& error) {
+    fault_ = fmt::format("`{}` gave no answer: {}", fmt::join(program_, " "), error.what());
+    return;
   } catch (const ResourceError& error) {
-    if (!options.flags.empty() && !Compiler({options.path, {}, false}).fault()) {
+    if (!options.flags.empty() && !Compiler({options.path, {}, false}, deadline).fault()) {
       throw InputError(fmt::format("--cxxflags: {}", error.what()));
     }
     fault_ = error.what();
@@ -122,15 +131,25 @@ Compiler::Compiler(const CompilerOptions& options)
   }
 }
 
+Compiler Compiler::until(const Deadline& deadline) const {
+  Compiler limited = *this;
+  limited.deadline_ = deadline;
+  return limited;
+}
+
+ProcessResult Compiler::run(const std::vector<std::string>& words) const {
+  return run_process(words, ErrorStream::with_output, deadline_);
+}
+
 // The predefined macros tell both the compiler's version and what "native" means on this machine.
 void Compiler::probe() {
-  const ProcessResult macros = run_process(command({"-x", "c++", "-dM", "-E", "/dev/null"}));
+  const ProcessResult macros = run(command({"-x", "c++", "-dM", "-E", "/dev/null"}));
   if (!macros.succeeded() || macros.output.find("__cplusplus") == std::string::npos) {
     throw ResourceError(fmt::format("`{}` does not work as a C++ compiler{}{}",
                                     fmt::join(command({}), " "), macros.output.empty() ? "" : ": ",
                                     first_line(macros.output)));
   }
-  description_ = first_line(run_process(command({"--version"})).output);
+  description_ = first_line(run(command({"--version"})).output);
   identity_ = fmt::format("{}\n{}\n{}\n{}", fmt::join(command({}), "\n"), description_,
                           Topology::current().cpu_model, macros.output);
 }
@@ -163,7 +182,7 @@ Module Compiler::compile_plugin_file(const fs::path& file,
                                                           is_c ? "c" : "c++", plugin_flags(flags)));
   if (is_c)
     std::erase_if(words, [](const std::string& word) { return word.starts_with("-std=c++"); });
-  const ProcessResult result = run_process(words);
+  const ProcessResult result = run(words);
   if (!result.succeeded()) throw KernelError("the plugin did not compile:\n" + result.output);
   return {folder.path() / library_name, false};
 }
@@ -190,7 +209,7 @@ Module Compiler::build(const std::string& source, const std::vector<std::string>
   const fs::path input = folder.path() / "kernel.cpp";
   const fs::path output = folder.path() / library_name;
   write_source(input, source);
-  const ProcessResult result = run_process(command(link_arguments(folder, input, "c++", flags)));
+  const ProcessResult result = run(command(link_arguments(folder, input, "c++", flags)));
   if (!result.succeeded()) {
     // Without a diagnostic on a line of the source, it lacked memory or disk space, or crashed.
     const auto says = [&](const char* words) {

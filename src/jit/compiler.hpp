@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "base/deadline.hpp"
 #include "spbench/options.hpp"
+#include "system/process.hpp"
 
 namespace spbench {
 
@@ -34,8 +36,11 @@ class Module {
 class Compiler {
  public:
   /// Tries the compiler, and notes a fault. Throws InputError if only the user's flags are at
-  /// fault.
-  explicit Compiler(const CompilerOptions& options);
+  /// fault. A compiler that gives no answer by the deadline has a fault.
+  explicit Compiler(const CompilerOptions& options, const Deadline& deadline = {});
+
+  /// The same compiler, which is stopped at the deadline. Compiling then throws Timeout.
+  Compiler until(const Deadline& deadline) const;
 
   /// Why nothing can be compiled, if so.
   const std::optional<std::string>& fault() const { return fault_; }
@@ -57,11 +62,13 @@ class Compiler {
 
  private:
   void probe();
+  ProcessResult run(const std::vector<std::string>& words) const;
   std::vector<std::string> command(const std::vector<std::string>& arguments) const;
   Module compile_cached(const std::string& source, const std::vector<std::string>& flags) const;
   Module build(const std::string& source, const std::vector<std::string>& flags,
                const std::filesystem::path& cached_as) const;
 
+  Deadline deadline_;
   std::vector<std::string> program_;
   std::vector<std::string> flags_;
   std::string description_;

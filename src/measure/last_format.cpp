@@ -1,13 +1,17 @@
 #include "measure/last_format.hpp"
 
-#include "backends/cpu/cpu_executor.hpp"
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <tuple>
+
 #include "base/stopwatch.hpp"
-#include "dense/dense_operand.hpp"
+#include "ops/kernel_operation.hpp"
 
 namespace spbench {
 namespace {
 
-/// A matrix below this share of the budget is not worth releasing.
+/// A matrix below this fraction of the budget is not worth releasing.
 constexpr double fraction_that_matters = 1.0 / 64;
 
 double budget() { return static_cast<double>(memory::in_use() + memory::available()); }
@@ -15,20 +19,29 @@ double budget() { return static_cast<double>(memory::in_use() + memory::availabl
 bool differ_only_in_threads(const Case& a, const Case& b) {
   const auto work = [](const Case& which) {
     const Problem& problem = which.problem;
-    return std::tie(which.kernel, which.reorder, problem.op, problem.dtype, problem.k,
+    return std::tie(which.kernel, which.reorder, which.op, problem.dtype, problem.k,
                     problem.parameters);
   };
   return work(a) == work(b);
 }
 
-/// One for the probe, and one for the timed operand.
-double reference_bytes(const Matrix& matrix, const Problem& problem) {
-  return 2 * Reference::bytes_to_keep(matrix, problem.dtype, problem.k);
+/// One for the probe, and one for the timed operands.
+double reference_bytes(const Matrix& matrix, const Case& which) {
+  const ReferenceInput input{matrix, which.problem, {}, Strictness::rounding};
+  return 2 * which.op->as_single_kernel()->reference(input).bytes_to_keep();
 }
 
 double dense_bytes(const Case& which, const PackedMatrix& packed) {
-  return CpuExecutor::bytes_needed(which, packed) +
-         CaseOperand::bytes_needed(packed.matrix(), which.problem, packed);
+  const Variant entry = which.op->entry_for(*which.kernel.variant).value();
+  return backend_for(Device::cpu).host_bytes(entry, packed) +
+         which.op->as_single_kernel()->operand_bytes(packed);
+}
+
+/// A result that has a value for each entry needs the entries to be checked and written.
+bool can_do_without_entries(const Case& which) {
+  const KernelOperation* op = which.op->as_single_kernel();
+  return op != nullptr && op->result_shape() == ResultShape::row_vectors &&
+         op->entry_for(*which.kernel.variant);
 }
 
 }  // namespace
@@ -38,14 +51,14 @@ std::optional<LastFormat> LastFormat::consider(Matrix& matrix, std::span<const C
   const Kernel& kernel = packing.kernel;
   const Problem& problem = packing.problem;
   if (!kernel.format->can_replace_matrix || kernel.device != Device::cpu ||
-      packing.reorder != Reorder::none || !is_matrix_product(problem.op))
+      packing.reorder != Reorder::none || !can_do_without_entries(packing))
     return std::nullopt;
   for (const Case& other : cases) {
     if (!differ_only_in_threads(other, packing)) return std::nullopt;
     packing.problem.threads =
         kernel.variant->serial ? 1 : std::max(problem.threads, other.problem.threads);
   }
-  const double gain = static_cast<double>(matrix.entry_bytes()) - reference_bytes(matrix, problem);
+  const double gain = static_cast<double>(matrix.entry_bytes()) - reference_bytes(matrix, packing);
   if (gain < fraction_that_matters * budget()) return std::nullopt;
   return LastFormat(matrix, std::move(packing));
 }
@@ -61,12 +74,13 @@ void LastFormat::bring_together(const std::vector<Case>& cases, std::vector<std:
                         [&](std::size_t i) { return !differ_only_in_threads(cases[i], last); });
 }
 
-std::shared_ptr<PackedMatrix> LastFormat::packed_for(const Case& which, const Operand& operand,
-                                                     Binding binding) {
+std::shared_ptr<PackedMatrix> LastFormat::packed_for(const Case& which,
+                                                     const OperandSource& operands, Binding binding,
+                                                     KeptReferences& references) {
   // Some entries may be gone by the time that packing fails, so it is tried only once.
   if (failure_) std::rethrow_exception(failure_);
   try {
-    if (!packed_) pack(operand, binding);
+    if (!packed_) pack(operands, binding, references);
   } catch (...) {
     failure_ = std::current_exception();
     throw;
@@ -76,7 +90,8 @@ std::shared_ptr<PackedMatrix> LastFormat::packed_for(const Case& which, const Op
   return packed_;
 }
 
-void LastFormat::pack(const Operand& operand, Binding binding) {
+void LastFormat::pack(const OperandSource& operands, Binding binding, KeptReferences& references) {
+  references.make_room(HUGE_VAL);
   const Problem& problem = packing_.problem;
   require_values_to_fit(problem.dtype, matrix_);
   const auto timed = [&](const std::function<void(const Team&)>& step) {
@@ -86,14 +101,15 @@ void LastFormat::pack(const Operand& operand, Binding binding) {
     pack_ms_ += time.elapsed_ms();
   };
   std::shared_ptr<PackedMatrix> plan;
-  timed([&](const Team& team) { plan = packing_.kernel.variant->plan(matrix_, problem, team); });
+  const Variant entry = packing_.op->entry_for(*packing_.kernel.variant).value();
+  timed([&](const Team& team) { plan = entry.plan(matrix_, problem, team); });
   const Index released = matrix_.entry_bytes();
   const double growth = std::max(plan->bytes() - static_cast<double>(released), 0.0);
-  memory::require(reference_bytes(matrix_, problem) + growth + dense_bytes(packing_, *plan),
+  memory::require(reference_bytes(matrix_, packing_) + growth + dense_bytes(packing_, *plan),
                   "the case");
 
-  keep_reference(*make_probe_operand(), Strictness::exact_integers, binding);
-  keep_reference(operand, Strictness::rounding, binding);
+  keep_reference(probe_operands(), Strictness::exact_integers, binding, references);
+  keep_reference(operands, Strictness::rounding, binding, references);
   const memory::Loan loan(released);
   timed([&](const Team& team) {
     plan->pack(team, [&matrix = matrix_](Range entries) { matrix.release_entries(entries); });
@@ -102,13 +118,19 @@ void LastFormat::pack(const Operand& operand, Binding binding) {
   packed_ = std::move(plan);
 }
 
-void LastFormat::keep_reference(const Operand& operand, Strictness strictness, Binding binding) {
+void LastFormat::keep_reference(const OperandSource& source, Strictness strictness, Binding binding,
+                                KeptReferences& references) const {
   const Problem& problem = packing_.problem;
-  Bytes plain(matrix_.columns.count * problem.row_bytes());
-  operand.write({matrix_, problem}, problem, Team(problem.threads, binding), plain);
-  Reference reference(matrix_, problem.dtype, problem.k, plain, strictness);
-  reference.keep();
-  references_.emplace(strictness, std::move(reference));
+  ReferenceInput input{matrix_, problem, {}, strictness};
+  std::deque<Bytes> operands;
+  for (const OperandSlot& slot : packing_.op->operand_slots(matrix_, problem)) {
+    Bytes& plain =
+        operands.emplace_back(slot.rows().count * slot.columns().count * problem.element_bytes());
+    source.write(slot, input.operands.size(), problem.dtype, Team(problem.threads, binding), plain);
+    input.operands.push_back(&plain);
+  }
+  references.keep_for_good(reference_key(work_of(packing_), strictness),
+                           packing_.op->as_single_kernel()->reference(input));
 }
 
 }  // namespace spbench

@@ -11,6 +11,8 @@ struct Partition {
   /// `matrix` is from `flatten_own_rows`.
   Partition(const Matrix& matrix, Compaction compaction, const Ranks& ranks);
 
+  Index own_entries = 0;
+
   // As one process would count them.
   Index total_entries = 0;
   Index total_rows = 0;

@@ -11,7 +11,7 @@
 #include "base/text.hpp"
 #include "collection/named_input.hpp"
 #include "io/file_names.hpp"
-#include "ops/gcn/step.hpp"
+#include "plan/run_options.hpp"
 #include "system/ranks.hpp"
 
 namespace spbench {
@@ -34,44 +34,31 @@ std::vector<std::string> label_choices(const std::string& path) {
   return labels;
 }
 
-std::string option_tail(const Case& which, const RunOptions& options,
-                        const std::string& column_modes) {
-  const RunOptions usual;
+/// The options of a sweep that has only this case. An axis at its usual value is left empty.
+RunOptions narrowed_to(const Case& which, RunOptions options) {
+  const auto only = [](auto value, auto usual) {
+    return value == usual ? std::vector<decltype(value)>() : std::vector{value};
+  };
   const Problem& problem = which.problem;
-  auto tail = problem.parameters;
-  const auto note = [&](const char* key, const std::string& value) {
-    if (!value.empty()) tail[key] = value;
-  };
-  const auto note_choice = [&](const char* key, auto value, auto usual_value) {
-    if (value != usual_value) tail[key] = name_of(value);
-  };
-  note_choice("bind", options.binding, usual.binding);
-  note_choice("compact", options.flatten.compaction, usual.flatten.compaction);
-  note_choice("device", which.kernel.device, Device::cpu);
-  note_choice("dialect", options.read.dialect, usual.read.dialect);
+  options.ks = only(which.op->has_width ? problem.k : default_k, default_k);
   // The default depends on the file, which a name must not.
-  if (!options.dtypes.empty()) note_choice("dtype", problem.dtype, Dtype::f64);
-  note_choice("duplicates", options.flatten.duplicates, usual.flatten.duplicates);
-  note_choice("fill", options.fill, usual.fill);
-  note_choice("index", options.index_width, usual.index_width);
-  note_choice("values", options.flatten.values, usual.flatten.values);
-  note_choice("broadcast", problem.broadcast, usual.broadcast);
-  note_choice("reorder", which.reorder, Reorder::none);
-  if (has_width(problem.op) || (problem.op == Op::mul && problem.broadcast == Broadcast::none))
-    note_choice("layout", options.layout, usual.layout);
-  if (problem.op == Op::gcn && options.vertices)
-    note("vertices", std::to_string(*options.vertices));
-  if (options.mpi) note("ranks", std::to_string(Ranks::world().size()));
-  if (options.sampling.cold) note("cold", "1");
-  if (options.flatten.transpose) note("transpose-a", "1");
-  if (problem.transposes_operand) note("transpose-b", "1");
-  note("col-modes", column_modes);
-  note("dims", shape_text(options.read.dims));
-  note("modes", modes_text(options.flatten.modes));
-  if (options.read.base) note("base", std::to_string(*options.read.base));
-  if (has_width(problem.op) && problem.k != default_k) note("k", std::to_string(problem.k));
-  if (options.seed != usual.seed) note("seed", std::to_string(options.seed));
-  if (!options.operand_file.empty()) note("x", tensor_name(options.operand_file));
+  if (!options.dtypes.empty()) options.dtypes = only(problem.dtype, Dtype::f64);
+  options.reorderings = only(which.reorder, Reorder::none);
+  options.devices = only(which.kernel.device, Device::cpu);
+  options.layout = problem.layout;
+  options.transpose_operand = problem.transposes_operand;
+  return options;
+}
+
+std::string option_tail(const Case& which, const RunOptions& options) {
+  const RunOptions own = narrowed_to(which, options);
+  auto tail = which.problem.parameters;
+  for (const Option& option : all_run_options()) {
+    if (!option.in_case_name || !option.is_given(own)) continue;
+    if (std::string text = option.in_case_name(own); !text.empty())
+      tail[option.name] = std::move(text);
+  }
+  if (options.mpi) tail["ranks"] = std::to_string(Ranks::world().size());
 
   std::string text;
   for (const auto& [key, value] : tail) {
@@ -106,12 +93,11 @@ std::vector<std::string> label_inputs(const std::vector<std::string>& paths) {
   return labels;
 }
 
-Record identify(const std::string& tensor, const Case& which, const RunOptions& options,
-                const std::string& column_modes) {
+Record identify(const std::string& tensor, const Case& which, const RunOptions& options) {
   Record record;
   record.tensor = tensor;
-  record.op = name_of(which.problem.op);
-  if (has_width(which.problem.op)) record.k = which.problem.k;
+  record.op = which.op->name;
+  if (which.op->has_width) record.k = which.problem.k;
   record.dtype = name_of(which.problem.dtype);
   record.format = which.kernel.format->name;
   record.variant = which.kernel.variant->name;
@@ -120,28 +106,11 @@ Record identify(const std::string& tensor, const Case& which, const RunOptions& 
   if (options.mpi) record.ranks = Ranks::world().size();
   record.name = fmt::format("{}/{}/{}/{}/t{}", tensor, record.op, record.format, record.variant,
                             record.threads);
-  if (const std::string tail = option_tail(which, options, column_modes); !tail.empty()) {
+  if (const std::string tail = option_tail(which, options); !tail.empty()) {
     record.options = tail;
     record.name += '/' + tail;
   }
   return record;
-}
-
-std::vector<Record> with_steps(const Record& whole, Op op) {
-  std::vector<Record> records{whole};
-  if (op != Op::gcn) return records;
-  for (const auto& step : choices(gcn::Step{})) {
-    Record& record = records.emplace_back(whole);
-    const std::string suffix = fmt::format("/{}", step.name);
-    record.name.insert(std::min(whole.tensor.size() + 1 + whole.op.size(), whole.name.size()),
-                       suffix);
-    record.op += suffix;
-  }
-  return records;
-}
-
-std::string modes_text(const std::vector<int>& modes) {
-  return fmt::format("{}", fmt::join(std::set(modes.begin(), modes.end()), ","));
 }
 
 }  // namespace spbench

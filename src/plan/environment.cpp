@@ -9,12 +9,13 @@
 
 #include <ctime>
 
+#include "base/build_facts.hpp"
 #include "spbench/run.hpp"
 #include "system/topology.hpp"
 
 namespace spbench {
 
-std::string_view version() { return SPBENCH_VERSION; }
+std::string_view version() { return build_facts.version; }
 
 Environment describe_environment(const Compiler& compiler) {
   utsname system{};
@@ -30,8 +31,8 @@ Environment describe_environment(const Compiler& compiler) {
                         {"hwloc", HWLOC_VERSION},
                         {"amd", fmt::format("{}.{}.{}", AMD_MAIN_VERSION, AMD_SUB_VERSION,
                                             AMD_SUBSUB_VERSION)},
-                        {"isa-l", SPBENCH_ISAL_VERSION},
-                        {"fast_float", SPBENCH_FAST_FLOAT_VERSION},
+                        {"isa-l", std::string(build_facts.isal_version)},
+                        {"fast_float", std::string(build_facts.fast_float_version)},
                         {"libarchive", ARCHIVE_VERSION_ONLY_STRING}},
           .version = std::string(version()),
           .time = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))};

@@ -2,11 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "backends/cpu/load_routine.hpp"
-#include "backends/cuda/executor.hpp"
+#include <iterator>
+
 #include "backends/cuda/variants.hpp"
 #include "backends/plugin/plugin.hpp"
-#include "base/choices.hpp"
 #include "base/lists.hpp"
 
 namespace spbench {
@@ -89,26 +88,6 @@ void refuse_unused_parameters(const RunOptions& options, const std::vector<Kerne
 }
 
 }  // namespace
-
-std::vector<Kernel> registered_kernels() {
-  std::vector<Kernel> kernels = all_kernels();
-  std::ranges::copy(cuda::all_kernels(), std::back_inserter(kernels));
-  return kernels;
-}
-
-bool is_usual(const Kernel& kernel) {
-  const std::vector<Kernel> kernels = registered_kernels();
-  return kernel == *std::ranges::find_if(kernels, [&](const Kernel& other) {
-           return other.format == kernel.format && other.device == kernel.device;
-         });
-}
-
-std::optional<std::string> obstacle_to(const Kernel& kernel, const Compiler& compiler) {
-  const Variant& variant = *kernel.variant;
-  if (kernel.device != variant.device)
-    return fmt::format("it runs with --device {} only", name_of(variant.device));
-  return kernel.device == Device::cuda ? cuda::absence(variant) : obstacle_to(variant, compiler);
-}
 
 std::vector<Kernel> select_kernels(const RunOptions& options, bool has_compiler, Observer& observer,
                                    std::span<const Variant> plugins) {

@@ -14,14 +14,14 @@ std::vector<std::optional<Shard>> deal_whole(const std::vector<double>& weights,
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return weights[i]; });
   std::vector<double> loads(shard.count);
-  std::vector<std::optional<Shard>> slices(weights.size());
+  std::vector<std::optional<Shard>> parts(weights.size());
   for (const std::size_t input : order) {
     const auto lightest = std::ranges::min_element(loads);
     *lightest += weights[input];
     if (static_cast<std::size_t>(lightest - loads.begin()) + 1 == shard.index)
-      slices[input] = Shard{};
+      parts[input] = Shard{};
   }
-  return slices;
+  return parts;
 }
 
 /// Each spare shard goes to the input whose shards have the most.
@@ -32,12 +32,12 @@ std::vector<std::optional<Shard>> deal_split(const std::vector<double>& weights,
     const auto input = static_cast<std::size_t>(std::ranges::max_element(loads) - loads.begin());
     loads[input] = weights[input] / static_cast<double>(++counts[input]);
   }
-  std::vector<std::optional<Shard>> slices(weights.size());
+  std::vector<std::optional<Shard>> parts(weights.size());
   std::size_t input = 0;
   std::size_t index = shard.index;
   while (index > counts[input]) index -= counts[input++];
-  slices[input] = Shard{index, counts[input]};
-  return slices;
+  parts[input] = Shard{index, counts[input]};
+  return parts;
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ namespace spbench {
 /// part, since every shard must work out the same split whatever has been fetched or mended since.
 double presumed_entries(const std::string& label);
 
-/// For each input, the share of its cases that falls to `shard`, if any. An input is split only if
+/// For each input, the part of its cases that falls to `shard`, if any. An input is split only if
 /// the shards outnumber the inputs, and then no shard loads two.
 std::vector<std::optional<Shard>> deal_inputs(const std::vector<double>& weights, Shard shard);
 

@@ -4,21 +4,23 @@
 #include <utility>
 
 #include "base/lists.hpp"
+#include "ops/registry.hpp"
+#include "plan/run_options.hpp"
 
 namespace spbench {
 namespace {
 
-struct Workload {
-  Op op;
+struct Work {
+  const Operation* op;
   Index k;
   Dtype dtype;
   Reorder reorder;
 };
 
-std::vector<Workload> workloads(const RunOptions& options, InputTraits input) {
-  std::vector<Workload> result;
-  for (const Op op : operations(options)) {
-    for (const Index k : has_width(op) ? axis(options.ks, {default_k}) : std::vector<Index>{1}) {
+std::vector<Work> list_work(const RunOptions& options, InputTraits input) {
+  std::vector<Work> result;
+  for (const Operation* op : operations(options)) {
+    for (const Index k : op->has_width ? axis(options.ks, {default_k}) : std::vector<Index>{1}) {
       for (const Dtype dtype : axis(options.dtypes, {usual_dtype(input.is_complex)})) {
         for (const Reorder reorder : axis(options.reorderings, {Reorder::none}))
           result.push_back({op, k, dtype, reorder});
@@ -28,15 +30,17 @@ std::vector<Workload> workloads(const RunOptions& options, InputTraits input) {
   return result;
 }
 
-Case with_workload(Case which, const Workload& workload, const RunOptions& options) {
+Case with_work(Case which, const Work& work, const RunOptions& options) {
   Problem& problem = which.problem;
-  problem.op = workload.op;
-  problem.k = workload.k;
-  problem.dtype = workload.dtype;
-  which.reorder = workload.reorder;
-  if (problem.op == Op::mul) problem.broadcast = options.broadcast;
-  // A layer makes its sparse products' operands itself.
-  if (problem.op == Op::gcn) problem.transposes_operand = false;
+  which.op = work.op;
+  problem.k = work.k;
+  problem.dtype = work.dtype;
+  which.reorder = work.reorder;
+  for (const Option& option : which.op->options) {
+    if (option.is_given(options))
+      problem.parameters[option.name] = fmt::format("{}", fmt::join(option.spell(options), ","));
+  }
+  which.op->normalize(problem);
   return which;
 }
 
@@ -61,7 +65,8 @@ std::vector<Case> parameterized(const RunOptions& options, const std::vector<Ker
                                 InputTraits input) {
   std::vector<Case> all;
   for (const Kernel& kernel : kernels) {
-    std::vector<Case> cases{{.kernel = kernel,
+    std::vector<Case> cases{{.op = nullptr,
+                             .kernel = kernel,
                              .problem = {.index_width = options.index_width,
                                          .layout = options.layout,
                                          .transposes_operand = options.transpose_operand,
@@ -81,10 +86,15 @@ std::vector<Case> parameterized(const RunOptions& options, const std::vector<Ker
 
 }  // namespace
 
-std::vector<Op> operations(const RunOptions& options) {
-  if (options.broadcast != Broadcast::none) return axis(options.ops, {Op::mul});
-  if (options.vertices) return axis(options.ops, {Op::gcn});
-  return axis(options.ops, {options.ks.empty() ? Op::spmv : Op::spmm});
+std::vector<const Operation*> operations(const RunOptions& options) {
+  std::vector<const Operation*> named;
+  for (const Op id : axis(options.ops)) named.push_back(&find_operation(id));
+  if (!named.empty()) return named;
+  for (const Operation* op : all_operations()) {
+    if (std::ranges::any_of(op->options, [&](const Option& own) { return own.is_given(options); }))
+      return {op};
+  }
+  return {*std::ranges::find(all_operations(), !options.ks.empty(), &Operation::has_width)};
 }
 
 std::vector<Case> expand_sweep(const RunOptions& options, const std::vector<Kernel>& kernels,
@@ -93,10 +103,10 @@ std::vector<Case> expand_sweep(const RunOptions& options, const std::vector<Kern
   std::vector<int> thread_counts = asked;
   if (!contains(asked, 1)) thread_counts.insert(thread_counts.begin(), 1);
   const bool names_kernels = !options.formats.empty() || !options.variants.empty();
-  const auto has_case = [&](const Kernel& kernel, Op op, int threads) {
+  const auto has_case = [&](const Kernel& kernel, const Operation& op, int threads) {
     if (kernel.device == Device::cuda) return threads == 1;
     const Variant& variant = *kernel.variant;
-    if (!variant.can_do(op) && !names_kernels && !is_users(variant) &&
+    if (!op.entry_for(variant) && !names_kernels && !is_users(variant) &&
         variant.name != options.baseline)
       return false;
     return variant.serial ? threads == 1 || !options.threads.empty() : contains(asked, threads);
@@ -104,12 +114,12 @@ std::vector<Case> expand_sweep(const RunOptions& options, const std::vector<Kern
 
   const std::vector<Case> contenders = parameterized(options, kernels, input);
   std::vector<Case> cases;
-  for (const Workload& workload : workloads(options, input)) {
+  for (const Work& work : list_work(options, input)) {
     for (const int threads : thread_counts) {
       for (Case which : contenders) {
         which.problem.threads = threads;
-        if (has_case(which.kernel, workload.op, threads))
-          cases.push_back(with_workload(which, workload, options));
+        if (has_case(which.kernel, *work.op, threads))
+          cases.push_back(with_work(which, work, options));
       }
     }
   }

@@ -6,21 +6,14 @@
 #include <vector>
 
 #include "backends/plugin/plugin.hpp"
+#include "measure/case.hpp"
 #include "plan/selection.hpp"
 #include "spbench/options.hpp"
 
 namespace spbench {
 
-inline constexpr Index default_k = 16;
-
-struct Case {
-  Kernel kernel;
-  Problem problem;
-  Reorder reorder = Reorder::none;
-};
-
 /// Those that the options name, or else the one that their other options imply.
-std::vector<Op> operations(const RunOptions& options);
+std::vector<const Operation*> operations(const RunOptions& options);
 
 /// What the sweep depends on of a loaded tensor.
 struct InputTraits {

@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "base/index.hpp"
 #include "collection/named_input.hpp"
+#include "ops/registry.hpp"
+#include "plan/run_options.hpp"
 #include "plan/sweep.hpp"
 #include "spbench/error.hpp"
 #include "system/output_file.hpp"
@@ -14,7 +15,6 @@
 namespace spbench {
 namespace {
 
-constexpr int most_threads = 4096;
 constexpr std::size_t most_shards = 1000000;
 
 void require(bool condition, const std::string& message) {
@@ -31,19 +31,17 @@ void require_one_read_of_stdin(const std::vector<RunOptions>& sweeps) {
 }  // namespace
 
 void validate_cases(const RunOptions& options) {
-  require(std::ranges::all_of(options.threads, [](int n) { return n >= 1 && n <= most_threads; }),
-          fmt::format("--threads takes counts from 1 to {}", most_threads));
-  require(std::ranges::all_of(options.ks, [](Index k) { return k >= 1 && k <= INT32_MAX; }),
-          fmt::format("--k takes widths from 1 to {}", INT32_MAX));
-  const std::vector<Op> ops = operations(options);
-  require(options.ks.empty() || std::ranges::any_of(ops, has_width),
-          "--k sets the width for spmm and gcn, which --op leaves out");
-  require(options.broadcast == Broadcast::none || std::ranges::count(ops, Op::mul) > 0,
-          "--broadcast is for mul, which --op leaves out");
-  require(!options.vertices || std::ranges::count(ops, Op::gcn) > 0,
-          "--vertices is for gcn, which --op leaves out");
-  require(options.vertices.value_or(1) >= 1, "--vertices must be at least 1");
-  require(options.padding_limit >= 1, "--padding-limit must be 1 or more");
+  for (const Option& option : all_run_options()) option.validate(options);
+  const std::vector<const Operation*> ops = operations(options);
+  require(options.ks.empty() || std::ranges::any_of(ops, &Operation::has_width),
+          fmt::format("--k sets the width for {}, which --op leaves out",
+                      list_operations(&Operation::has_width)));
+  for (const Operation* op : all_operations()) {
+    for (const Option& own : op->options) {
+      require(!own.is_given(options) || std::ranges::count(ops, op) > 0,
+              fmt::format("--{} is for {}, which --op leaves out", own.name, op->name));
+    }
+  }
 }
 
 void validate(const RunOptions& options) {
@@ -52,14 +50,6 @@ void validate(const RunOptions& options) {
   validate_cases(options);
   require(!options.mpi || options.operand_file != "-",
           "with --mpi, --x takes a file that every rank can read");
-  require(options.rounds >= 1, "--rounds must be at least 1");
-  require(options.plugin_flags.empty() || !options.plugins.empty(),
-          "--plugin-flags needs a --plugin");
-  const SamplingOptions& sampling = options.sampling;
-  require(sampling.samples.value_or(1) >= 1, "--samples must be at least 1");
-  require(sampling.warmup_calls >= 0, "--warmup cannot be negative");
-  require(std::isfinite(sampling.min_seconds) && sampling.min_seconds >= 0,
-          "--min-time must be a number of seconds, 0 or more");
   refuse_overwriting_inputs(options.result_file, options);
 }
 

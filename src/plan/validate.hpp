@@ -10,7 +10,7 @@ namespace spbench {
 void validate(const RunOptions& options);
 void validate(const Batch& batch);
 
-/// The part of that which concerns the axes of the sweep.
+/// The part of that which needs no input.
 void validate_cases(const RunOptions& options);
 
 /// Throws InputError if `output` is one of the run's input files, under whatever name.

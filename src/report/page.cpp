@@ -4,6 +4,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <functional>
+#include <tuple>
 
 #include "base/choices.hpp"
 #include "base/embedded.hpp"

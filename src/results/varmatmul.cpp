@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <sstream>
 
-#include "base/ops.hpp"
 #include "results/csv.hpp"
 #include "results/ranking.hpp"
 
@@ -88,9 +87,6 @@ std::unique_ptr<Emitter> make_varmatmul_emitter(const EmitSettings& /*settings*/
 }
 
 void set_varmatmul_defaults(RunOptions& options) {
-  if (!std::ranges::all_of(options.ops, is_matrix_product) ||
-      options.broadcast != Broadcast::none || options.vertices)
-    throw InputError("--emit varmatmul has columns for spmv and spmm only");
   const bool names_other_format =
       options.format_parameters.size() > options.format_parameters.count("levels");
   if (options.formats.empty() && options.variants.empty() && !names_other_format)

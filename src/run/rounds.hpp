@@ -1,22 +1,23 @@
 #pragma once
 
-#include <map>
+#include <vector>
 
-#include "measure/run_case.hpp"
+#include "measure/bench.hpp"
+#include "run/event.hpp"
 
 namespace spbench {
 
-/// The fingerprints of the cases that need not run again, by their names.
-using DoneCases = std::map<std::string, std::optional<std::string>>;
+struct OwedCase {
+  Case which;
+  Record record;   ///< As it starts.
+  int rounds_run;  ///< By an earlier worker process.
+};
 
-/// Runs the cases on one matrix in as many rounds as the options say, and hands each record to the
-/// observer once it is final. `blanks` are the records as they start, one for each case. Of a
-/// case with steps, some records may be `done` already, and those are left out.
-void run_rounds(const Bench& bench, const std::vector<Case>& cases,
-                const std::vector<Record>& blanks, const DoneCases& done);
+/// Runs the cases on one matrix in as many rounds as the options say.
+void run_rounds(Bench& bench, std::vector<OwedCase> cases, const EventObserver& events);
 
-/// The order of the cases in a round. With several rounds it is shuffled. A user's plugins come
-/// last, since one may crash.
+/// The order of the cases in a round. With several rounds it is shuffled. With one, a user's
+/// plugins come last, so that a crash costs no second load.
 std::vector<std::size_t> round_order(const std::vector<Case>& cases, int round,
                                      const RunOptions& options);
 

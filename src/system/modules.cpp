@@ -1,5 +1,7 @@
 #include "system/modules.hpp"
 
+#include "base/build_facts.hpp"
+
 namespace spbench {
 
 namespace fs = std::filesystem;
@@ -8,8 +10,8 @@ std::optional<fs::path> find_module(const std::string& name) {
   std::error_code ignored;
   const fs::path program_folder = fs::read_symlink("/proc/self/exe", ignored).parent_path();
   for (const fs::path& prefix :
-       {program_folder, program_folder.parent_path(), fs::path(SPBENCH_INSTALL_PREFIX)}) {
-    const fs::path module = prefix / SPBENCH_MODULE_FOLDER / (name + ".so");
+       {program_folder, program_folder.parent_path(), fs::path(build_facts.install_prefix)}) {
+    const fs::path module = prefix / build_facts.module_folder / (name + ".so");
     if (module.is_absolute() && fs::exists(module, ignored)) return module;
   }
   return std::nullopt;

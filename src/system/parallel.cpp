@@ -6,6 +6,7 @@
 #include <exception>
 #include <mutex>
 
+#include "system/float_mode.hpp"
 #include "system/system_memory.hpp"
 
 namespace spbench {
@@ -22,9 +23,12 @@ void parallel_for(Index count, const std::function<void(Index)>& body, int threa
   std::atomic<Index> stop{count};
   std::exception_ptr failure;
   std::mutex failure_mutex;
+  // A plugin may have left OpenMP's threads in another mode.
+  const FloatMode float_mode;
 #pragma omp parallel num_threads(threads) if (count > 1)
   for (Index i = next++; i < stop; i = next++) {
     try {
+      float_mode.apply();
       body(i);
     } catch (...) {
       const std::scoped_lock lock(failure_mutex);

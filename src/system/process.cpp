@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <poll.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -13,6 +14,7 @@
 #include "base/text.hpp"
 #include "spbench/error.hpp"
 #include "system/descriptor.hpp"
+#include "system/process_tree.hpp"
 
 namespace spbench {
 namespace {
@@ -34,9 +36,26 @@ int spawn(std::vector<std::string>& command, int output, int errors, pid_t& chil
   return error;
 }
 
+/// Returns false if the deadline passes before the end.
+bool read_in_time(const Descriptor& pipe, const Deadline& deadline, std::string& text) {
+  std::array<char, 1 << 16> piece{};
+  while (!deadline.has_passed()) {
+    pollfd wanted{pipe.get(), POLLIN, 0};
+    if (poll(&wanted, 1, deadline.wait_ms(INT32_MAX)) <= 0) continue;
+    const ssize_t count = read(pipe.get(), piece.data(), piece.size());
+    if (count > 0) {
+      text.append(piece.data(), static_cast<std::size_t>(count));
+    } else if (count == 0 || errno != EINTR) {
+      return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
-ProcessResult run_process(std::vector<std::string> command, ErrorStream error_stream) {
+ProcessResult run_process(std::vector<std::string> command, ErrorStream error_stream,
+                          const Deadline& deadline) {
   const auto refusal = [&] {
     const std::string cause = system_error_text();
     return ResourceError(fmt::format("cannot run {}: {}", command.front(), cause));
@@ -49,15 +68,18 @@ ProcessResult run_process(std::vector<std::string> command, ErrorStream error_st
   const int error =
       spawn(command, ends[1], error_stream == ErrorStream::apart ? errors.get() : ends[1], child);
   close(ends[1]);
-  ProcessResult result;
-  result.output = Descriptor(ends[0]).read_to_end();
+  const Descriptor output(ends[0]);
   if (error != 0) {
     errno = error;
     throw refusal();
   }
+  ProcessResult result;
+  const bool is_in_time = read_in_time(output, deadline, result.output);
+  if (!is_in_time) kill_process_tree(child);
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }
+  if (!is_in_time) deadline.enforce();
   if (WIFEXITED(status)) result.exit_code = WEXITSTATUS(status);
   if (WIFSIGNALED(status)) result.signal = WTERMSIG(status);
   lseek(errors.get(), 0, SEEK_SET);

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "base/deadline.hpp"
+
 namespace spbench {
 
 enum class ErrorStream { with_output, apart };
@@ -18,8 +20,10 @@ struct ProcessResult {
 };
 
 /// Runs a program from PATH, without a shell and with no input, and waits for it.
-/// Throws ResourceError if it cannot be started.
+/// Throws ResourceError if it cannot be started, and Timeout once it has been killed at the
+/// deadline.
 ProcessResult run_process(std::vector<std::string> command,
-                          ErrorStream error_stream = ErrorStream::with_output);
+                          ErrorStream error_stream = ErrorStream::with_output,
+                          const Deadline& deadline = {});
 
 }  // namespace spbench

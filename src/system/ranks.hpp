@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <numeric>
+#include <type_traits>
 
 #include "base/index.hpp"
 #include "spbench/options.hpp"

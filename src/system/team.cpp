@@ -67,6 +67,7 @@ Team::Team(int threads, Binding binding)
 #pragma omp parallel num_threads(threads) reduction(+ : granted)
   {
     ++granted;
+    float_mode_.apply();
     static thread_local const SignalStack signal_stack;
   }
   if (granted != threads) {
@@ -82,9 +83,11 @@ Team::Team(int threads, Binding binding)
 
 Team::~Team() {
   omp_set_num_threads(original_default_size_);
-  if (pins_.empty()) return;
 #pragma omp parallel num_threads(size_)
-  set_thread_affinity(original_affinity_);
+  {
+    float_mode_.apply();
+    if (!pins_.empty()) set_thread_affinity(original_affinity_);
+  }
 }
 
 void Team::run(const std::function<void(int)>& body) const {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/index.hpp"
+#include "system/float_mode.hpp"
 #include "system/memory.hpp"
 #include "system/topology.hpp"
 
@@ -12,7 +13,7 @@ namespace spbench {
 
 /// The OpenMP threads of one case, pinned for as long as the object lives. OpenMP keeps its threads
 /// only between regions of one size, so start no region of another size meanwhile. A region that
-/// names no size gets this one.
+/// names no size gets this one. The threads start and end in the creator's floating-point mode.
 class Team {
  public:
   /// Throws ResourceError if OpenMP grants fewer threads.
@@ -38,6 +39,7 @@ class Team {
  private:
   int size_;
   int original_default_size_;
+  FloatMode float_mode_;
   CpuList pins_;  ///< Empty if this object pinned nothing.
   CpuList original_affinity_;
 };

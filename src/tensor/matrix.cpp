@@ -1,5 +1,6 @@
 #include "tensor/matrix.hpp"
 
+#include <functional>
 #include <numeric>
 
 #include "tensor/dtype.hpp"

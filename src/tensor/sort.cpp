@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <bit>
+#include <exception>
 #include <numeric>
 #include <utility>
 

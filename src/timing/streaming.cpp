@@ -19,6 +19,14 @@ using Words = kernel::Vector<Index, 4>;
 constexpr Index long_step_bytes = 4096;
 constexpr Index short_step_bytes = 512;
 
+constexpr double longest_cached_pass_ms = 10;
+
+/// One way to make a pass. Which is fastest depends on the CPU and on the sizes.
+struct PassStyle {
+  bool streams;  ///< Its stores go past the caches.
+  Index bytes_a_step;
+};
+
 /// Goes through some whole cache lines, a few at each step.
 struct LineCursor {
   std::byte* next;
@@ -125,25 +133,35 @@ SamplingOptions limit_sampling(SamplingOptions sampling) {
 
 double measure_streaming_limit(const Traffic& traffic, int threads, SamplingOptions sampling,
                                const Evict& evict) {
-  const auto median_with = [&](bool streams, Index bytes_a_step) {
-    const auto parts = static_cast<Index>(threads);
+  const auto parts = static_cast<Index>(threads);
+  const auto sample = [&](PassStyle style, const SamplingOptions& options) {
     std::vector<StreamingShare> shares;
     for (Index part = 0; part < parts; ++part)
-      shares.emplace_back(traffic, part, parts, bytes_a_step);
+      shares.emplace_back(traffic, part, parts, style.bytes_a_step);
     const auto time_calls = [&](Index calls) {
       const Stopwatch time;
       for (Index i = 0; i < calls; ++i) {
-        on_threads(threads, [&](int part) { shares[static_cast<Index>(part)].run(streams); });
+        on_threads(threads, [&](int part) { shares[static_cast<Index>(part)].run(style.streams); });
       }
       return time.elapsed_ms();
     };
-    return summarize(take_samples(time_calls, limit_sampling(sampling), evict).ms).median;
+    return take_samples(time_calls, options, evict).ms;
   };
-  const auto best_with = [&](Index bytes_a_step) {
-    return std::min(median_with(true, bytes_a_step), median_with(false, bytes_a_step));
-  };
-  const bool writes_much = 4 * Traffic{{}, traffic.written}.bytes() > traffic.bytes();
-  return std::min(best_with(long_step_bytes), writes_much ? best_with(short_step_bytes) : HUGE_VAL);
+  std::vector<PassStyle> styles{{false, long_step_bytes}, {true, long_step_bytes}};
+  if (4 * Traffic{{}, traffic.written}.bytes() > traffic.bytes())
+    styles.insert(styles.end(), {{false, short_step_bytes}, {true, short_step_bytes}});
+
+  // A short trial finds the fastest style, and only that one is sampled in full. A pass that is
+  // as long as this has far outgrown the caches, so one of each style is enough.
+  SamplingOptions full = limit_sampling(sampling);
+  const SamplingOptions once{.samples = 1, .warmup_calls = 0};
+  const bool is_long = sample(styles.front(), once).front() > longest_cached_pass_ms;
+  const SamplingOptions trial = is_long ? once : SamplingOptions{.samples = 5};
+  std::vector<double> trial_ms;
+  for (const PassStyle style : styles) trial_ms.push_back(summarize(sample(style, trial)).median);
+  const auto fastest = static_cast<Index>(std::ranges::min_element(trial_ms) - trial_ms.begin());
+  if (is_long) full.warmup_calls = 0;
+  return summarize(sample(styles[fastest], full)).median;
 }
 
 CacheEvictor::CacheEvictor(const Problem& problem) : threads_(problem.threads) {

@@ -77,8 +77,8 @@ cusparseStatus_t cusparseCreate(cusparseHandle_t* handle) {
   return CUSPARSE_STATUS_SUCCESS;
 }
 
-cusparseStatus_t cusparseGetVersion(cusparseHandle_t /*handle*/, int* version) {
-  *version = 100;
+cusparseStatus_t cusparseGetProperty(libraryPropertyType type, int* value) {
+  *value = type == MINOR_VERSION ? 1 : 0;
   return CUSPARSE_STATUS_SUCCESS;
 }
 

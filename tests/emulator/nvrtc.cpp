@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <iterator>
 #include <string>
 
 struct _nvrtcProgram {  // NOLINT(bugprone-reserved-identifier)

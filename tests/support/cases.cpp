@@ -53,11 +53,10 @@ std::string random_complex(Random& random) {
 }
 
 Case case_of(const Kernel& kernel, Dtype dtype, Index k, int threads) {
-  return {kernel,
-          {.op = k == 1 && kernel.variant->can_do(Op::spmv) ? Op::spmv : Op::spmm,
-           .dtype = dtype,
-           .k = k,
-           .threads = kernel.variant->serial ? 1 : threads}};
+  const bool is_spmv = k == 1 && find_operation(Op::spmv).entry_for(*kernel.variant);
+  return {&find_operation(is_spmv ? Op::spmv : Op::spmm),
+          kernel,
+          {.dtype = dtype, .k = k, .threads = kernel.variant->serial ? 1 : threads}};
 }
 
 CaseOutcome try_case(const Matrix& matrix, const Case& which, const Compiler& compiler, Fill fill) {
@@ -73,8 +72,10 @@ CaseOutcome try_case(const Matrix& matrix, const Case& which, const Compiler& co
       outcome.result.emplace_back(numbers.values[i], numbers.imaginary(i));
     }
   };
-  run_case({matrix, *make_filled_operand(fill, 1), compiler, options, collector, keep}, which, {},
-           false, [&](const std::vector<Record>& records) { outcome.record = records.front(); });
+  const auto operands = make_filled_operands(fill, 1);
+  Bench bench{matrix, *operands, compiler, options, collector, keep};
+  run_case(bench, which, {}, Probing::needed,
+           [&](const std::vector<Record>& records) { outcome.record = records.front(); });
   return outcome;
 }
 
@@ -95,9 +96,14 @@ const Compiler& shared_compiler() {
 }
 
 std::vector<Kernel> own_kernels() {
-  std::vector<Kernel> kernels = all_kernels();
+  std::vector<Kernel> kernels = cpu_kernels();
   std::erase_if(kernels, [](const Kernel& kernel) { return is_library(*kernel.variant); });
   return kernels;
+}
+
+Reference spmv_reference(const Matrix& matrix, const Problem& problem, const Bytes& operand) {
+  return find_operation(Op::spmv).as_single_kernel()->reference(
+      {matrix, problem, {&operand}, Strictness::rounding});
 }
 
 }  // namespace spbench::test

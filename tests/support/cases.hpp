@@ -3,7 +3,11 @@
 
 #include <complex>
 
+#include "backends/kernels.hpp"
+#include "backends/plugin/plugin.hpp"
 #include "measure/run_case.hpp"
+#include "ops/kernel_operation.hpp"
+#include "ops/registry.hpp"
 #include "support/helpers.hpp"
 
 namespace spbench::test {
@@ -38,6 +42,9 @@ CaseOutcome run_on(const Matrix& matrix, const Case& which, const Compiler& comp
                    Fill fill = Fill::random);
 
 std::vector<Kernel> own_kernels();
+
+/// The right answer for the matrix times a vector, which must outlive it.
+Reference spmv_reference(const Matrix& matrix, const Problem& problem, const Bytes& operand);
 
 /// One for all tests, since making one runs the compiler.
 const Compiler& shared_compiler();

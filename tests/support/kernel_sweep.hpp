@@ -18,7 +18,7 @@ struct SweepSetting {
   bool fits_cache;
 };
 
-/// Takes every registered kernel through each setting, on awkward matrices .
+/// Takes every registered kernel through each setting, on awkward matrices.
 void sweep_kernels(const std::vector<SweepSetting>& settings);
 
 }  // namespace spbench::test

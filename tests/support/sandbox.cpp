@@ -23,11 +23,10 @@ Outcome Sandbox::shell(const std::string& line) const {
           read_file(streams.path() / "err")};
 }
 
-Outcome Sandbox::run(const std::string& arguments) const {
+std::string Sandbox::run_command(const std::string& arguments) {
   const CompilerOptions compiler = test_compiler();
-  return shell(fmt::format("spbench run --samples 1 {} {}",
-                           join_words({"--cxx", compiler.path, "--cxxflags", compiler.flags}),
-                           arguments));
+  return fmt::format("spbench run --samples 1 {} {}",
+                     join_words({"--cxx", compiler.path, "--cxxflags", compiler.flags}), arguments);
 }
 
 void Sandbox::write(const std::string& name, const std::string& bytes) const {

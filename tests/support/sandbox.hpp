@@ -19,7 +19,8 @@ class Sandbox {
 
   Outcome shell(const std::string& line) const;
   /// `spbench run` with this build's compiler and a single sample.
-  Outcome run(const std::string& arguments) const;
+  static std::string run_command(const std::string& arguments);
+  Outcome run(const std::string& arguments) const { return shell(run_command(arguments)); }
 
   std::string path(const std::string& name) const { return folder_.path() / name; }
   void write(const std::string& name, const std::string& bytes) const;

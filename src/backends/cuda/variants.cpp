@@ -4,13 +4,24 @@
 #include "backends/cuda/slim.hpp"
 
 namespace spbench::cuda {
+namespace {
+
+Planner for_real_types(Planner plan) {
+  return [plan = std::move(plan)](const Matrix& matrix, const Problem& problem, const Team& team) {
+    if (is_integer(problem.dtype) || is_complex(problem.dtype))
+      throw Unsupported("cuda runs in f64 and f32 only");
+    return plan(matrix, problem, team);
+  };
+}
+
+}  // namespace
 
 std::vector<Kernel> all_kernels() {
   const auto on_gpu = [](const char* name, const char* summary, Planner planner,
                          bool is_prebuilt = false) {
     return Variant{.name = name,
                    .summary = summary,
-                   .plan = std::move(planner),
+                   .plan = for_real_types(std::move(planner)),
                    .is_prebuilt = is_prebuilt,
                    .reads_any_operand = true,
                    .device = Device::cuda};
@@ -28,14 +39,6 @@ std::vector<Kernel> all_kernels() {
   for (const auto& [format, variant] : variants)
     kernels.push_back({&find_format(format), &variant, Device::cuda});
   return kernels;
-}
-
-std::unique_ptr<GpuMatrix> plan(const Variant& variant, const Matrix& matrix,
-                                const Problem& problem, const Team& team) {
-  if (is_integer(problem.dtype) || is_complex(problem.dtype))
-    throw Unsupported("cuda runs in f64 and f32 only");
-  return std::unique_ptr<GpuMatrix>(
-      static_cast<GpuMatrix*>(variant.plan(matrix, problem, team).release()));
 }
 
 }  // namespace spbench::cuda

@@ -14,8 +14,4 @@ inline bool is_cusparse(const Variant& variant) {
   return variant.device == Device::cuda && variant.is_prebuilt;
 }
 
-/// Throws Unsupported.
-std::unique_ptr<GpuMatrix> plan(const Variant& variant, const Matrix& matrix,
-                                const Problem& problem, const Team& team);
-
 }  // namespace spbench::cuda

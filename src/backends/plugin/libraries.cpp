@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "backends/plugin/plugin.hpp"
+#include "base/build_facts.hpp"
 #include "base/embedded.hpp"
 #include "system/modules.hpp"
 
@@ -59,11 +60,12 @@ class EigenLibrary : public Plugin {
     return "not installed: " + how_to_install("libeigen3-dev", "eigen");
   }
 
-  std::string version() override { return SPBENCH_EIGEN_VERSION; }
+  std::string version() override { return std::string(build_facts.eigen_version); }
 
   LoadedPlugin load(const std::vector<std::string>& constants, const Compiler& compiler) override {
     std::vector<std::string> flags = constants;
-    flags.insert(flags.end(), {"-DNDEBUG", "-w", "-isystem", SPBENCH_EIGEN_FOLDER});
+    flags.insert(flags.end(),
+                 {"-DNDEBUG", "-w", "-isystem", std::string(build_facts.eigen_folder)});
     // The date makes an upgrade of the headers miss the cache.
     const std::string source =
         fmt::format("{}// {}\n", embedded_file("src/plugins/eigen.cpp"),
@@ -75,7 +77,7 @@ class EigenLibrary : public Plugin {
   }
 
  private:
-  static fs::path main_header() { return fs::path(SPBENCH_EIGEN_FOLDER) / "Eigen/Core"; }
+  static fs::path main_header() { return fs::path(build_facts.eigen_folder) / "Eigen/Core"; }
 };
 
 Variant module_variant(const char* name, const char* summary, const std::string& advice) {

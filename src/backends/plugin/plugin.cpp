@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "formats/triplet.hpp"
+#include "system/float_mode.hpp"
 
 namespace spbench {
 
@@ -10,6 +11,7 @@ LoadedPlugin open_plugin(const Module& module) {
   module.keep_loaded();
   const auto get =
       reinterpret_cast<decltype(&spbench_get_plugin)>(module.symbol("spbench_get_plugin"));
+  const FloatModeGuard guard;
   const spbench_plugin* functions = get();
   constexpr std::size_t size_in_version_1 = offsetof(spbench_plugin, release) + sizeof(void*);
   if (functions == nullptr || functions->size < size_in_version_1 ||

@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "base/choices.hpp"
+#include "system/float_mode.hpp"
 
 namespace spbench {
 namespace {
@@ -21,14 +21,14 @@ int dtype_code(Dtype dtype) {
   }
 }
 
-spbench_problem describe(const PackedMatrix& csr) {
+spbench_problem describe(const PackedMatrix& csr, int operation) {
   const Matrix& matrix = csr.matrix();
   const Problem& problem = csr.problem();
   const auto rows = static_cast<std::int64_t>(matrix.rows.count);
   const auto columns = static_cast<std::int64_t>(matrix.columns.count);
   const auto k = static_cast<std::int64_t>(problem.k);
   return {.size = sizeof(spbench_problem),
-          .operation = problem.op == Op::spmv ? SPBENCH_SPMV : SPBENCH_SPMM,
+          .operation = operation,
           .dtype = dtype_code(problem.dtype),
           .index_bits = static_cast<int>(csr.index_bits()),
           .threads = problem.threads,
@@ -75,6 +75,7 @@ class PluginRoutine : public Routine {
   }
 
   ~PluginRoutine() override {
+    const FloatModeGuard guard;
     if (is_prepared_ && functions_.release != nullptr) functions_.release(&plan_);
   }
   PluginRoutine(const PluginRoutine&) = delete;
@@ -123,12 +124,13 @@ class PluginRoutine : public Routine {
 
 }  // namespace
 
-std::unique_ptr<Routine> plugin_routine(Plugin& plugin, const PackedMatrix& csr,
+std::unique_ptr<Routine> plugin_routine(const Variant& variant, const PackedMatrix& csr,
                                         const Compiler& compiler) {
-  const spbench_problem problem = describe(csr);
-  const LoadedPlugin loaded = plugin.load(constants_of(problem, csr.problem().dtype), compiler);
+  const spbench_problem problem = describe(csr, variant.plugin_operation.code);
+  const LoadedPlugin loaded =
+      variant.plugin->load(constants_of(problem, csr.problem().dtype), compiler);
   if ((loaded.functions->operations & problem.operation) == 0) {
-    throw Unsupported(fmt::format("it does not do {}", name_of(csr.problem().op)));
+    throw Unsupported(fmt::format("it does not do {}", variant.plugin_operation.name));
   }
   return std::make_unique<PluginRoutine>(loaded, problem);
 }

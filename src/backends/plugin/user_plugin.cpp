@@ -2,12 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <exception>
 #include <fstream>
 #include <set>
 
+#include "backends/kernels.hpp"
 #include "backends/plugin/plugin.hpp"
 #include "base/text.hpp"
-#include "formats/registry.hpp"
 
 namespace spbench {
 namespace {
@@ -59,6 +60,10 @@ class UserPlugin : public Plugin {
       flags.insert(flags.end(), flags_.begin(), flags_.end());
       try {
         outcome.plugin = open_plugin(compiler.compile_plugin_file(path_, flags));
+      } catch (const Timeout&) {
+        // A later case may have more time left.
+        outcomes_.erase(known);
+        throw;
       } catch (...) {
         outcome.failure = std::current_exception();
       }
@@ -89,7 +94,7 @@ std::string plugin_name(const PluginOptions& plugin) {
 }
 
 std::vector<Variant> user_variants(const RunOptions& options) {
-  const std::vector<std::string_view> registered = variant_names();
+  const std::vector<std::string_view> registered = variant_names(cpu_kernels());
   std::set<std::string_view> taken(registered.begin(), registered.end());
   taken.insert("all");
   std::vector<Variant> variants;

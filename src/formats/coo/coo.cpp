@@ -1,7 +1,6 @@
 #include "formats/coo/coo.hpp"
 
 #include "formats/triplet.hpp"
-#include "ops/mul/mul.hpp"
 
 namespace spbench {
 
@@ -17,8 +16,7 @@ Format coo_format() {
           .variants = {
               {.name = "segmented",
                .summary = "equal entries a thread, summed by runs of equal rows",
-               .plan = planner("formats/coo/segmented.kernel.hpp", "CooSegmented"),
-               .plan_mul = mul_planner(RowStorage::id_an_entry, cut_entries_evenly)},
+               .plan = planner("formats/coo/segmented.kernel.hpp", "CooSegmented")},
               {.name = "serial",
                .summary = "entry by entry, as TensorFlow's CPU kernel",
                .plan = planner("formats/coo/serial.kernel.hpp", "CooSerial"),

@@ -2,10 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "backends/plugin/libraries.hpp"
 #include "formats/csr/reference.hpp"
 #include "formats/triplet.hpp"
-#include "ops/mul/mul.hpp"
 
 namespace spbench {
 namespace {
@@ -21,38 +19,32 @@ Format csr_format() {
   constexpr RowStorage offsets = RowStorage::offset_a_row;
   const auto whole_rows = triplet_kernel("formats/csr/rows.kernel.hpp", "CsrRows");
   const auto merge_path = triplet_kernel("formats/csr/merge.kernel.hpp", "CsrMerge");
-  Format format{.name = "csr",
-                .summary = "compressed sparse rows",
-                .in_default_sweep = true,
-                .can_replace_matrix = true,
-                .variants = {
-                    {.name = "rows",
-                     .summary = "the textbook loop, rows split evenly",
-                     .plan = triplet_planner(offsets, cut_rows_evenly, whole_rows),
-                     .plan_mul = mul_planner(offsets, cut_rows_evenly)},
-                    {.name = "balanced",
-                     .summary = "whole rows, equal entries a thread",
-                     .plan = triplet_planner(offsets, cut_between_rows, whole_rows),
-                     .plan_mul = mul_planner(offsets, cut_between_rows)},
-                    {.name = "merge",
-                     .summary = "merge path: equal rows plus entries a thread",
-                     .plan = triplet_planner(offsets, cut_merge_path, merge_path),
-                     .plan_mul = mul_planner(offsets, cut_merge_path)},
-                    {.name = "features",
-                     .summary = "threads split the dense columns, as in GraphSAINT",
-                     .plan = triplet_planner(offsets, cut_rows_evenly, features_code),
-                     .splits_dense_columns = true,
-                     .reads_any_operand = true},
-                    {.name = "reference",
-                     .summary = "a plain loop that needs no compiler",
-                     .plan = plan_reference,
-                     .plan_mul = mul_reference_planner(),
-                     .serial = true,
-                     .is_prebuilt = true,
-                     .reads_any_operand = true},
-                }};
-  std::ranges::move(library_variants(), std::back_inserter(format.variants));
-  return format;
+  return {.name = "csr",
+          .summary = "compressed sparse rows",
+          .in_default_sweep = true,
+          .can_replace_matrix = true,
+          .variants = {
+              {.name = "rows",
+               .summary = "the textbook loop, rows split evenly",
+               .plan = triplet_planner(offsets, cut_rows_evenly, whole_rows)},
+              {.name = "balanced",
+               .summary = "whole rows, equal entries a thread",
+               .plan = triplet_planner(offsets, cut_between_rows, whole_rows)},
+              {.name = "merge",
+               .summary = "merge path: equal rows plus entries a thread",
+               .plan = triplet_planner(offsets, cut_merge_path, merge_path)},
+              {.name = "features",
+               .summary = "threads split the dense columns, as in GraphSAINT",
+               .plan = triplet_planner(offsets, cut_rows_evenly, features_code),
+               .splits_dense_columns = true,
+               .reads_any_operand = true},
+              {.name = "reference",
+               .summary = "a plain loop that needs no compiler",
+               .plan = plan_reference,
+               .serial = true,
+               .is_prebuilt = true,
+               .reads_any_operand = true},
+          }};
 }
 
 }  // namespace spbench

@@ -23,7 +23,7 @@ class SlimPanels {
     const auto result = P::result(arguments);
     const Size end = arguments.cuts[part + 1].row;
     for (Size row = arguments.cuts[part].row; row < end; ++row) {
-      for_each_panel<T, P::k>([&](auto sums, Size first) __attribute__((always_inline)) {
+      for_each_strip<T, P::k>([&](auto sums, Size first) __attribute__((always_inline)) {
         for (Size i = view.segment_offsets[row]; i < view.segment_offsets[row + 1]; ++i) {
           sums.add_row(partial_sums.at(view.segments[i], first));
         }

@@ -1,123 +1,122 @@
 #include "ops/mul/mul.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <bit>
+#include <map>
 
-#include "formats/linked_kernel.hpp"
-#include "ops/mul/mul.kernel.hpp"
+#include "ops/kernel_operation.hpp"
+#include "ops/mul/broadcast.hpp"
+#include "ops/mul/packing.hpp"
 
 namespace spbench {
 namespace {
 
-struct MulFacts {
-  kernel::MulSteps steps;  ///< First, where the compiled kernels look.
-  bool operand_is_conjugated;
-};
-
-MulFacts facts_for(const Matrix& matrix, const Problem& problem) {
-  kernel::MulSteps steps{matrix.columns.count, 1};
-  if (problem.operand_by_columns()) steps = {1, matrix.rows.count};
-  if (problem.broadcast == Broadcast::row) steps = {0, 1};
-  if (problem.broadcast == Broadcast::column) steps = {1, 0};
-  return {steps, problem.operand_is_conjugated()};
+Option broadcast() {
+  return choice_option(
+      broadcast_option, SPBENCH_OPTION_FIELD(broadcast),
+      "For mul: a full operand, one row for all rows, or one column for all columns");
 }
 
-template <class T, class Stored>
-struct MulReference {
-  static void multiply(const kernel::Arguments& arguments, int /*part*/, int /*parts*/) {
-    const kernel::Triplet<T, Stored> csr(arguments);
-    const auto [steps, conjugates] = *static_cast<const MulFacts*>(arguments.facts);
-    const auto* operand = static_cast<const T*>(arguments.operand);
-    for (Index row = 0; row < arguments.cuts[1].row; ++row) {
-      for (Index entry = csr.rows[row]; entry < csr.rows[row + 1]; ++entry) {
-        const T factor = operand[row * steps.row + csr.columns[entry] * steps.column];
-        static_cast<T*>(arguments.result)[entry] =
-            multiply_add(csr.values[entry], factor, conjugates, T{});
-      }
-    }
+template <class T>
+void expect_scaled_entries(const ReferenceInput& input, Range entries, ExpectedElements& target) {
+  const Matrix& matrix = input.matrix;
+  const Broadcast shape = broadcast_of(input.problem);
+  const Index column_step = shape == Broadcast::column ? 0 : 1;
+  const Index row_step = shape == Broadcast::none ? matrix.columns.count : 1 - column_step;
+  Buffer<Index> rows;
+  Buffer<Index> columns;
+  Buffer<T> values(entries.size());
+  matrix.read_row_ids(entries, rows);
+  matrix.column_ids.read(entries, columns);
+  matrix.read_elements(entries, input.problem.dtype, values.data());
+  const T* operand = input.operands.front()->as<T>();
+  for (Index i = 0; i < entries.size(); ++i) {
+    Terms terms(input.strictness);
+    terms.add(values[i]);
+    ExactSum<T> product;
+    product.add(values[i], operand + rows[i] * row_step + columns[i] * column_step);
+    product.write(terms, target, i);
   }
+}
 
-  static constexpr kernel::Phases phases{{multiply}};
-};
-
-class PackedForMul : public PackedTriplet {
+class ElementwiseProduct : public KernelOperation {
  public:
-  PackedForMul(const Matrix& matrix, const Problem& problem, RowStorage row_storage, CutRule cut,
-               bool is_reference)
-      : PackedTriplet(matrix, problem, row_storage, cut, {}),
-        has_offsets_(row_storage == RowStorage::offset_a_row),
-        is_reference_(is_reference),
-        // As many bytes again are read, and compete for the cache.
-        streams_(!is_reference && problem.result_outgrows_caches(2 * matrix.nnz())),
-        facts_(facts_for(matrix, problem)) {
-    if (!is_reference)
-      mark_read(problem.broadcast != Broadcast::row, problem.broadcast != Broadcast::column);
+  ElementwiseProduct()
+      : KernelOperation({.id = Op::mul, .name = "mul", .options = {broadcast()}}) {}
+
+  std::optional<Variant> entry_for(const Variant& variant) const override {
+    constexpr RowStorage offsets = RowStorage::offset_a_row;
+    static const std::map<std::string_view, Planner> planners{
+        {"rows", mul_planner(offsets, cut_rows_evenly)},
+        {"balanced", mul_planner(offsets, cut_between_rows)},
+        {"merge", mul_planner(offsets, cut_merge_path)},
+        {"reference", mul_reference_planner()},
+        {"segmented", mul_planner(RowStorage::id_an_entry, cut_entries_evenly)}};
+    if (variant.device != Device::cpu || !planners.contains(variant.name)) return std::nullopt;
+    Variant entry = with_planner(variant, planners.at(variant.name));
+    entry.reads_any_operand = true;
+    return entry;
   }
 
-  Workspace workspace() const override {
-    const Index rows = problem().broadcast == Broadcast::row ? 1 : matrix().rows.count;
-    return {static_cast<double>(rows), static_cast<double>(matrix().nnz())};
+  void normalize(Problem& problem) const override {
+    if (broadcast_of(problem) != Broadcast::none) problem.layout = Layout::row;
   }
 
-  std::string detail() const override {
-    return fmt::format("{} {}", streams_ ? "stream=on" : "", prefetches() ? "prefetch=on" : "");
-  }
-  const void* facts() const override { return &facts_; }
-
-  KernelCode code() const override {
-    if (is_reference_) return linked_code<MulReference>(problem().dtype, index_bits());
-    const Broadcast broadcast = problem().broadcast;
-    const char* shape = broadcast == Broadcast::none  ? "full"
-                        : broadcast == Broadcast::row ? "row"
-                                                      : "column";
-    return {{"ops/mul/mul.kernel.hpp"},
-            fmt::format("Mul<Case, U{}, Settings>", index_bits()),
-            {{"has_offsets", has_offsets_},
-             {"operand", fmt::format("MulOperand::{}", shape)},
-             {"conjugates", facts_.operand_is_conjugated},
-             {"streams", streams_},
-             {"prefetches", prefetches()},
-             {"reach", fmt::format("Size{{{}}}", reach())}}};
+  std::vector<OperandSlot> operand_slots(const Matrix& matrix,
+                                         const Problem& problem) const override {
+    const Broadcast shape = broadcast_of(problem);
+    OperandSlot slot(shape == Broadcast::row ? nullptr : &matrix.rows,
+                     shape == Broadcast::column ? nullptr : &matrix.columns);
+    slot.by_columns = full_operand_is_by_columns(problem);
+    slot.is_conjugated = problem.operand_is_conjugated();
+    if (shape == Broadcast::none) slot.shape_advice = "; a vector needs --broadcast row or col";
+    return {slot};
   }
 
- private:
-  /// A column is read in order, which the hardware foresees.
-  bool prefetches() const {
-    const double elements = workspace().operand_rows * static_cast<double>(matrix().columns.count);
-    return !is_reference_ && problem().broadcast != Broadcast::column &&
-           elements * static_cast<double>(problem().element_bytes()) >
-               static_cast<double>(2 * problem().cache(2));
+  ResultShape result_shape() const override { return ResultShape::entries; }
+
+  void expect(const ReferenceInput& input, Range entries, ExpectedElements& target) const override {
+    with_element(input.problem.dtype,
+                 [&]<class T>(T) { expect_scaled_entries<T>(input, entries, target); });
   }
 
-  /// About twice the mean row length. A full operand waits for memory, and gains nothing from it.
-  Index reach() const {
-    constexpr Index longest = 64;
-    if (!has_offsets_ || problem().broadcast != Broadcast::column) return longest;
-    const Index mean = divide_up(matrix().nnz(), std::max<Index>(matrix().rows.count, 1));
-    return std::min(std::bit_ceil(2 * mean), longest);
+  double flops(const Matrix& matrix, const Problem& problem) const override {
+    return (is_complex(problem.dtype) ? 6 : 1) * static_cast<double>(matrix.nnz());
   }
 
-  bool has_offsets_;
-  bool is_reference_;
-  bool streams_;
-  MulFacts facts_;
+  /// No element of a full operand is read twice, so each cache line that has one must be moved.
+  Index operand_bytes_read(const Matrix& matrix, const Problem& problem) const override {
+    const Index width = problem.element_bytes();
+    if (broadcast_of(problem) != Broadcast::none) return matrix.nnz() * width;
+    const DenseForm form{matrix.rows.count, matrix.columns.count,
+                         full_operand_is_by_columns(problem)};
+    Buffer<Index> lines(divide_up(form.rows * form.k * width, 64 * cache_line_bytes), 0);
+    Buffer<Index> rows;
+    Buffer<Index> columns;
+    for_each_batch({0, matrix.nnz()}, [&](Range batch) {
+      matrix.read_row_ids(batch, rows);
+      matrix.column_ids.read(batch, columns);
+      for (Index i = 0; i < batch.size(); ++i)
+        mark_bit(lines.data(), form.position(rows[i], columns[i]) * width / cache_line_bytes);
+    });
+    Index count = 0;
+    for (const Index word : lines) count += static_cast<Index>(std::popcount(word));
+    return count * cache_line_bytes;
+  }
+
+  void explain_shortage(const Matrix& matrix, const Problem& problem,
+                        const OutOfMemory& error) const override {
+    if (broadcast_of(problem) != Broadcast::none) return;
+    throw Unsupported(fmt::format(
+        "with a full operand of {} x {}, {}; --broadcast row or col needs only a vector",
+        with_commas(matrix.rows.count), with_commas(matrix.columns.count), error.what()));
+  }
 };
 
 }  // namespace
 
-Planner mul_planner(RowStorage row_storage, CutRule cut) {
-  return [=](const Matrix& matrix, const Problem& problem, const Team&) {
-    return std::make_unique<PackedForMul>(matrix, problem, row_storage, cut, false);
-  };
-}
-
-Planner mul_reference_planner() {
-  return [](const Matrix& matrix, const Problem& problem, const Team&) {
-    return std::make_unique<PackedForMul>(matrix, problem, RowStorage::offset_a_row,
-                                          cut_rows_evenly, true);
-  };
+const Operation& mul_operation() {
+  static const ElementwiseProduct operation;
+  return operation;
 }
 
 }  // namespace spbench

@@ -1,13 +1,10 @@
-// `--op mul` on the plain arrays of CSR and COO.
+// `--op mul`: each entry times the dense operand's element at the same position.
 #pragma once
 
-#include "formats/triplet.hpp"
+#include "ops/operation.hpp"
 
 namespace spbench {
 
-Planner mul_planner(RowStorage row_storage, CutRule cut);
-
-/// The one that needs no compiler.
-Planner mul_reference_planner();
+const Operation& mul_operation();
 
 }  // namespace spbench

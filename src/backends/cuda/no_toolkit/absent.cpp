@@ -1,4 +1,4 @@
-#include "backends/cuda/executor.hpp"
+#include "backends/cuda/gpu_run.hpp"
 
 namespace spbench::cuda {
 namespace {
@@ -16,8 +16,8 @@ Binary compile(const std::string& /*source*/, int /*architecture*/, bool /*uses_
   throw Unsupported(no_toolkit);
 }
 
-std::unique_ptr<Executor> make_executor(const Variant& /*variant*/, const GpuMatrix& /*matrix*/,
-                                        const RunOptions& /*options*/) {
+std::unique_ptr<GpuRun> make_gpu_run(const Variant& /*variant*/, const GpuMatrix& /*matrix*/,
+                                     const RunOptions& /*options*/) {
   throw Unsupported(no_toolkit);
 }
 

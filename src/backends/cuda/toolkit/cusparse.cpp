@@ -108,9 +108,13 @@ auto describe_dense(Index rows, Index columns, const void* values, const Problem
 }  // namespace
 
 std::string cusparse_version() {
-  int version = 0;
-  SPBENCH_CUSPARSE(cusparseGetVersion, handle(), &version);
-  return fmt::format("{}.{}.{}", version / 1000, version % 1000 / 100, version % 100);
+  // Not cusparseGetVersion, whose handle would take a context on the GPU.
+  const auto part = [](libraryPropertyType which) {
+    int number = 0;
+    SPBENCH_CUSPARSE(cusparseGetProperty, which, &number);
+    return number;
+  };
+  return fmt::format("{}.{}.{}", part(MAJOR_VERSION), part(MINOR_VERSION), part(PATCH_LEVEL));
 }
 
 std::vector<std::string> cusparse_algorithms(const Problem& problem) {

@@ -74,21 +74,18 @@ class Event {
 Gpu::Gpu() try {
   SPBENCH_DRIVER(cuInit, 0);
   driver = describe_driver();
-  CUdevice device = 0;
-  SPBENCH_DRIVER(cuDeviceGet, &device, 0);
+  SPBENCH_DRIVER(cuDeviceGet, &device_, 0);
   std::array<char, 256> text{};
-  SPBENCH_DRIVER(cuDeviceGetName, text.data(), static_cast<int>(text.size()), device);
+  SPBENCH_DRIVER(cuDeviceGetName, text.data(), static_cast<int>(text.size()), device_);
   name = text.data();
   const auto attribute = [&](CUdevice_attribute which) {
     int value = 0;
-    SPBENCH_DRIVER(cuDeviceGetAttribute, &value, which, device);
+    SPBENCH_DRIVER(cuDeviceGetAttribute, &value, which, device_);
     return value;
   };
   architecture = 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
                  attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
   l2_bytes = static_cast<Index>(attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE));
-  // The primary context is the one that cuSPARSE works in.
-  SPBENCH_DRIVER(cuDevicePrimaryCtxRetain, &context_, device);
 } catch (const Error& error) {
   throw Unsupported(fmt::format("no usable GPU: {}", error.what()));
 }
@@ -99,6 +96,13 @@ const Gpu& Gpu::instance() {
 }
 
 void Gpu::activate() const {
+  // Only a process that runs cases takes a context, since a GPU in exclusive mode has just one. The
+  // primary context is the one that cuSPARSE works in.
+  try {
+    if (context_ == nullptr) SPBENCH_DRIVER(cuDevicePrimaryCtxRetain, &context_, device_);
+  } catch (const Error& error) {
+    throw Unsupported(fmt::format("no usable GPU: {}", error.what()));
+  }
   try {
     SPBENCH_DRIVER(cuCtxSetCurrent, context_);
     wait_for_gpu();

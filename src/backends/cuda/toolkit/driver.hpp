@@ -27,7 +27,8 @@ struct Gpu {
  private:
   Gpu();
 
-  CUcontext context_ = nullptr;
+  CUdevice device_ = 0;
+  mutable CUcontext context_ = nullptr;
 };
 
 /// Throws ResourceError, naming `subject`, unless the GPU has that much free.

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
+#include "base/build_facts.hpp"
 #include "formats/problem.hpp"
 
 namespace spbench::cuda {
@@ -11,7 +12,7 @@ Library::Library(std::string soname, const char* advice)
     : soname_(std::move(soname)), handle_(dlopen(soname_.c_str(), RTLD_NOW)) {
   if (handle_ != nullptr) return;
   const std::string cause = dlerror();
-  handle_ = dlopen((SPBENCH_CUDA_FOLDER "/" + soname_).c_str(), RTLD_NOW);
+  handle_ = dlopen(fmt::format("{}/{}", build_facts.cuda_folder, soname_).c_str(), RTLD_NOW);
   if (handle_ == nullptr) throw Unsupported(fmt::format("{} ({})", advice, cause));
 }
 

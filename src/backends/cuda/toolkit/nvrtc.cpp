@@ -6,8 +6,9 @@
 #include <nvrtc.h>
 
 #include <fstream>
+#include <iterator>
 
-#include "backends/cuda/executor.hpp"
+#include "backends/cuda/gpu_run.hpp"
 #include "backends/cuda/toolkit/library.hpp"
 #include "jit/cache.hpp"
 #include "system/output_file.hpp"

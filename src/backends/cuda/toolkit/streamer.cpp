@@ -1,6 +1,6 @@
 #include "backends/cuda/toolkit/streamer.hpp"
 
-#include "backends/cuda/executor.hpp"
+#include "backends/cuda/gpu_run.hpp"
 #include "formats/kernel_source.hpp"
 
 namespace spbench::cuda {

@@ -1,0 +1,154 @@
+#include "backends/cpu/cpu_backend.hpp"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "backends/cpu/phased_routine.hpp"
+#include "backends/plugin/plugin_routine.hpp"
+#include "base/stopwatch.hpp"
+#include "formats/kernel_source.hpp"
+
+namespace spbench {
+namespace {
+
+class CpuExecutor : public Executor {
+ public:
+  CpuExecutor(const Variant& variant, PackedMatrix& packed, const SamplingOptions& sampling)
+      : variant_(variant), packed_(packed), problem_(packed.problem()), sampling_(sampling) {}
+
+  Compilation compile(const Compiler& compiler) override {
+    routine_ = load_routine(compiler);
+    return {routine_->compile_cached, routine_->has_own_threads};
+  }
+
+  void assemble(const Team& team, std::span<Bytes* const> operands, Bytes& result) override {
+    cuts_ = packed_.assemble(team);
+    const Workspace needs = packed_.workspace();
+    const bool copies = variant_.copies_operand(problem_);
+    for (const FormatArray& array : packed_.arrays()) arrays_.push_back(array.view());
+    for (const Bytes* operand : operands) operands_.push_back(operand->as());
+    Bytes& last = *operands.back();
+    result = Bytes(static_cast<Index>(packed_.result_bytes()));
+    result_ = &result;
+    scratch_ = Bytes(static_cast<Index>(needs.scratch_bytes));
+    operand_copy_ = Bytes(copies ? last.size() : 0);
+    arguments_ = {.arrays = arrays_.data(),
+                  .facts = packed_.facts(),
+                  .stored_operands = operands_.data(),
+                  .stored_operand = last.as(),
+                  .operand = copies ? operand_copy_.as() : last.as(),
+                  .result = result.as(),
+                  .operand_rows = static_cast<Index>(needs.operand_rows),
+                  .result_rows = static_cast<Index>(needs.result_rows),
+                  .scratch = scratch_.as(),
+                  .cuts = cuts_.data()};
+    poison(team);
+  }
+
+  Analysis analyse() override {
+    const Stopwatch time;
+    routine_->prepare();
+    return {time.elapsed_ms(), routine_->detail, routine_->format_bytes};
+  }
+
+  // Each thread takes the part that it will write, which places its pages on a NUMA machine.
+  void poison(const Team& team) override {
+    const unsigned char poison_byte = is_integer(problem_.dtype) ? 0xa5 : 0xff;
+    fill_bytes(team, scratch_, poison_byte);
+    fill_bytes(team, operand_copy_, poison_byte);
+    if (variant_.splits_dense_columns) return fill_bytes(team, *result_, poison_byte);
+
+    const bool by_entries = packed_.workspace().result_has_entries;
+    const Index stretches = !by_entries && problem_.result_by_columns() ? problem_.k : 1;
+    const Index bytes_each =
+        by_entries ? problem_.element_bytes() : problem_.row_bytes() / stretches;
+    run_cuts(team, cuts_, [&](Range rows, Range entries) {
+      const Range own = by_entries ? entries : rows;
+      for (Index i = 0; i < stretches; ++i) {
+        const Index first = i * arguments_.result_rows + own.begin;
+        std::fill_n(result_->as<unsigned char>() + first * bytes_each, own.size() * bytes_each,
+                    poison_byte);
+      }
+    });
+  }
+
+  double time_calls(Index calls) override {
+    const Stopwatch time;
+    for (Index i = 0; i < calls; ++i) routine_->call(arguments_);
+    return time.elapsed_ms();
+  }
+
+  Evict make_evictor() override {
+    return [evictor = CacheEvictor(problem_)] { return evictor.evict(); };
+  }
+
+  double time_limit(const Traffic& traffic, const Evict& evict) override {
+    return measure_streaming_limit(traffic, problem_.threads, sampling_, evict);
+  }
+
+ private:
+  std::unique_ptr<Routine> load_routine(const Compiler& compiler) const {
+    if (variant_.plugin) return plugin_routine(variant_, packed_, compiler);
+    const KernelCode code = packed_.code();
+    if (code.linked_phases != nullptr) return phased_routine(*code.linked_phases, problem_.threads);
+    Module module = compiler.compile(kernel_source(code, variant_, problem_));
+    const auto* phases = static_cast<const kernel::Phases*>(module.symbol(phases_symbol));
+    return phased_routine(*phases, problem_.threads, std::move(module));
+  }
+
+  const Variant& variant_;
+  PackedMatrix& packed_;
+  const Problem& problem_;
+  const SamplingOptions& sampling_;
+  Cuts cuts_;
+  std::vector<kernel::ArrayView> arrays_;
+  std::vector<const void*> operands_;
+  Bytes* result_ = nullptr;
+  Bytes scratch_;
+  Bytes operand_copy_;
+  kernel::Arguments arguments_{};
+  std::unique_ptr<Routine> routine_;
+};
+
+class CpuBackend : public Backend {
+ public:
+  std::optional<std::string> obstacle_to(const Variant& variant,
+                                         const Compiler& compiler) const override {
+    if (variant.plugin) {
+      if (auto absence = variant.plugin->absence()) return absence;
+    }
+    if (variant.is_prebuilt || !compiler.fault()) return std::nullopt;
+    return "no compiler: " + *compiler.fault();
+  }
+
+  CaseThreads host_threads(const Problem& problem, Binding binding) const override {
+    return {problem.threads, binding};
+  }
+
+  double host_bytes(const Variant& variant, const PackedMatrix& planned) const override {
+    const Workspace needs = planned.workspace();
+    const double copied_rows = variant.copies_operand(planned.problem()) ? needs.operand_rows : 0;
+    return planned.result_bytes() +
+           copied_rows * static_cast<double>(planned.problem().row_bytes()) + needs.scratch_bytes +
+           needs.structure_bytes;
+  }
+
+  std::unique_ptr<Executor> make_executor(const Variant& variant, PackedMatrix& planned,
+                                          const RunOptions& options) const override {
+    return std::make_unique<CpuExecutor>(variant, planned, options.sampling);
+  }
+
+  std::string source(const Variant& variant, const PackedMatrix& packed) const override {
+    return kernel_source(packed.code(), variant, packed.problem());
+  }
+};
+
+}  // namespace
+
+const Backend& cpu_backend() {
+  static const CpuBackend backend;
+  return backend;
+}
+
+}  // namespace spbench

@@ -1,0 +1,26 @@
+#include "measure/case.hpp"
+
+#include <algorithm>
+
+namespace spbench {
+
+std::string work_of(const Case& which) {
+  std::string work = fmt::format("{}/{}/{}/{}", which.op->name, name_of(which.problem.dtype),
+                                 which.problem.k, name_of(which.reorder));
+  for (const Option& option : which.op->options) work += '/' + which.problem.parameter(option.name);
+  return work;
+}
+
+std::vector<Record> with_steps(const Record& whole, const Operation& op) {
+  std::vector<Record> records{whole};
+  for (const std::string_view step : op.steps) {
+    Record& record = records.emplace_back(whole);
+    const std::string suffix = fmt::format("/{}", step);
+    record.name.insert(std::min(whole.tensor.size() + 1 + whole.op.size(), whole.name.size()),
+                       suffix);
+    record.op += suffix;
+  }
+  return records;
+}
+
+}  // namespace spbench

@@ -1,0 +1,236 @@
+#include "measure/protocol.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include "backends/plugin/plugin.hpp"
+#include "results/detail.hpp"
+#include "results/statistics.hpp"
+
+namespace spbench {
+namespace {
+
+/// Runs `body`, and adds its time to a phase that may have none yet.
+template <class Body>
+void time_into(std::optional<double>& phase, Body body) {
+  const Stopwatch time;
+  body();
+  phase = phase.value_or(0) + time.elapsed_ms();
+}
+
+void record_times(Samples samples, const Cost& cost, Record& record) {
+  record.calls_per_sample = samples.calls_per_sample;
+  record.samples_ms = std::move(samples.ms);
+  summarize_samples(record);
+  const double nanoseconds = record.compute_ms.value_or(0) * 1e6;
+  record.gflops = cost.flops / nanoseconds;
+  record.gbps = static_cast<double>(cost.bytes) / nanoseconds;
+  record.limit_ms = cost.limit_ms;
+}
+
+}  // namespace
+
+Protocol::Protocol(Bench& bench, const Matrix& matrix, Case which, Record& record)
+    : bench_(bench),
+      case_(std::move(which)),
+      record_(record),
+      deadline_(bench.options.timeout_seconds),
+      backend_(backend_for(case_.kernel.device)),
+      entry_(case_.op->entry_for(*case_.kernel.variant).value()),
+      threads_(backend_.host_threads(case_.problem, bench.options.binding)),
+      context_{matrix,   entry_,           case_.problem, bench.options,
+               threads_, bench.references, work_of(case_)},
+      distribution_(make_distribution(bench.partition, case_.problem, bench.ranks())),
+      workload_(case_.op->make_workload(context_)) {}
+
+void Protocol::run(Probing probing) {
+  build();
+  for (SparseKernel& kernel : workload_->kernels()) pack(kernel);
+  for (SparseKernel& kernel : workload_->kernels()) compile(kernel);
+  assemble();
+  for (SparseKernel& kernel : workload_->kernels()) analyse(kernel);
+  unpin_if_it_varies_the_team();
+  if (probing == Probing::passed_before || passes_probe()) measure();
+  distribution_->complete(record_);
+}
+
+void Protocol::release_kernels() {
+  for (SparseKernel& kernel : workload_->kernels()) kernel.executor.reset();
+}
+
+void Protocol::build() {
+  // The last format has looked already, and the values may be gone since.
+  if (!bench_.last_format) require_values_to_fit(case_.problem.dtype, context_.matrix);
+  const Stopwatch time;
+  const std::string detail = workload_->build();
+  if (detail.empty()) return;
+  record_.pack_ms = time.elapsed_ms();
+  add_detail(record_, detail);
+}
+
+void Protocol::pack(SparseKernel& kernel) {
+  if (bench_.last_format) return take_last_format(kernel);
+  const Team team = threads_.pin();
+  std::optional<double> ms = record_.pack_ms;
+  time_into(ms, [&] { kernel.packed = entry_.plan(*kernel.matrix, case_.problem, team); });
+  PackedMatrix& packed = *kernel.packed;
+  kernel.executor = backend_.make_executor(entry_, packed, bench_.options);
+  workload_->require_memory(packed, packed.bytes() + backend_.host_bytes(entry_, packed));
+  time_into(ms, [&] {
+    packed.pack(team);
+    kernel.executor->upload_matrix();
+  });
+  record_.pack_ms = ms;
+  describe(kernel);
+}
+
+void Protocol::take_last_format(SparseKernel& kernel) {
+  LastFormat& last = *bench_.last_format;
+  kernel.packed = last.packed_for(case_, bench_.operands, threads_.binding, bench_.references);
+  kernel.executor = backend_.make_executor(entry_, *kernel.packed, bench_.options);
+  record_.pack_ms = last.pack_ms();
+  describe(kernel);
+  if (last.packing_threads() != case_.problem.threads)
+    add_detail(record_, fmt::format("packed=t{}", last.packing_threads()));
+}
+
+void Protocol::describe(const SparseKernel& kernel) {
+  const PackedMatrix& packed = *kernel.packed;
+  record_.index_bits = static_cast<int>(packed.index_bits());
+  record_.format_bytes = record_.format_bytes.value_or(0) + static_cast<Index>(packed.bytes());
+  add_detail(record_, packed.detail(), kernel.detail_prefix);
+  if (entry_.copies_operand(case_.problem)) add_detail(record_, "operand=copied");
+}
+
+void Protocol::compile(SparseKernel& kernel) {
+  deadline_.enforce();
+  const Compiler compiler = bench_.compiler.until(deadline_);
+  const Stopwatch time;
+  const auto [was_cached, has_own_threads] = kernel.executor->compile(compiler);
+  record_.compile_ms = record_.compile_ms.value_or(0) + (was_cached ? time.elapsed_ms() : 0);
+  if (record_.compile_cached != false) record_.compile_cached = was_cached;
+  if (!has_own_threads) return;
+  unpin();
+  bench_.observer.on_warning(record_.name +
+                             ": it has another OpenMP runtime than spbench, so its threads are "
+                             "not pinned; the compiler that built spbench avoids that");
+}
+
+// It leaves the probe's operands in place, so that every later step has some to work on.
+void Protocol::assemble() {
+  workload_->allocate_operands();
+  const Team team = threads_.pin();
+  time_into(record_.assemble_ms, [&] { workload_->assemble(team); });
+  distribution_->write_operands(*workload_, probe_operands(), team);
+}
+
+// It comes after the dense matrices are made, so that a library knows how much memory is left.
+void Protocol::analyse(SparseKernel& kernel) {
+  const Team team = threads_.pin();
+  const Executor::Analysis analysis = kernel.executor->analyse();
+  record_.pack_ms = record_.pack_ms.value_or(0) + analysis.ms;
+  add_detail(record_, analysis.detail, kernel.detail_prefix);
+  if (analysis.format_bytes) {
+    record_.format_bytes = record_.format_bytes.value_or(0) -
+                           static_cast<Index>(kernel.packed->bytes()) + *analysis.format_bytes;
+  }
+}
+
+// After a region of fewer threads, OpenMP may start new ones, which inherit the first one's core.
+// No pins at all are fairer than that.
+void Protocol::unpin_if_it_varies_the_team() {
+  if (!entry_.plugin || threads_.count <= 2) return;
+  const Team team = threads_.pin();
+  workload_->time_calls(1);
+  workload_->poison(team);
+  if (!team.keeps_pins()) unpin();
+}
+
+void Protocol::unpin() {
+  threads_.binding = Binding::none;
+  add_detail(record_, "pinned=no");
+}
+
+// The rounding bound is blind on long f32 rows, where even 0 can pass. Integers are not.
+bool Protocol::passes_probe() {
+  deadline_.enforce();
+  distribution_->time_calls(*workload_, 1, threads_.pin());
+  return passes(probe_operands(), Strictness::exact_integers);
+}
+
+void Protocol::measure() {
+  const SamplingOptions& sampling = bench_.options.sampling;
+  const Ranks& ranks = bench_.ranks();
+  const Evict evict =
+      sampling.cold ? workload_->kernels().front().executor->make_evictor() : Evict();
+  // The ranks must see the same times, to take as many samples.
+  const Evict evict_all = [&] { return ranks.max(evict()); };
+  Cost cost;
+  Samples samples;
+  {
+    const Team team = threads_.pin();
+    time_into(record_.operand_ms,
+              [&] { distribution_->write_operands(*workload_, bench_.operands, team); });
+    // The limit's pass overwrites the result, so it comes before the calls that are checked.
+    cost = workload_->measure_cost([&](const Traffic& bytes) { return limit_of(bytes, evict); });
+    cost = {ranks.sum(cost.flops), ranks.sum(cost.bytes), ranks.max(cost.limit_ms)};
+    workload_->poison(team);
+    const auto time_calls = [&](Index calls) {
+      deadline_.enforce();
+      return distribution_->time_calls(*workload_, calls, team);
+    };
+    samples = take_samples(time_calls, sampling, evict ? evict_all : Evict());
+    if (const auto fault = team.placement_fault())
+      bench_.observer.on_warning(fmt::format("{}: {}", record_.name, *fault));
+  }
+  if (passes(bench_.operands, Strictness::rounding))
+    record_times(std::move(samples), cost, record_);
+}
+
+// Kernels that move the same bytes, as all the libraries do, are held against the same limit.
+double Protocol::limit_of(const Traffic& traffic, const Evict& evict) {
+  std::vector<Index> key{static_cast<Index>(entry_.device), static_cast<Index>(threads_.count),
+                         traffic.read.size()};
+  for (const auto* arrays : {&traffic.read, &traffic.written}) {
+    for (const auto array : *arrays) key.push_back(array.size());
+  }
+  if (!bench_.limits.contains(key))
+    bench_.limits.emplace(key, workload_->kernels().front().executor->time_limit(traffic, evict));
+  return bench_.limits.at(key);
+}
+
+bool Protocol::passes(const OperandSource& source, Strictness strictness) {
+  // A plugin could have made its result right by changing the operands, and the check must not
+  // depend on the exchange between ranks.
+  if (is_users(entry_) || bench_.partition != nullptr) {
+    const Team team = threads_.pin();
+    for (DenseOperand& operand : workload_->operands()) operand.write(source, team);
+  }
+  const CheckResult verdict = distribution_->combine(workload_->check(strictness));
+  const bool is_probe = strictness == Strictness::exact_integers;
+  record_.error = verdict.error;
+  if (!is_probe && std::isfinite(verdict.checksum)) record_.checksum = verdict.checksum;
+  if (!verdict.fault) {
+    deadline_.enforce();
+    return true;
+  }
+  record_.status = Status::wrong;
+  record_.reason = (is_probe ? "with an operand of small integers, " : "") + *verdict.fault;
+  return false;
+}
+
+void Protocol::record_steps(std::span<Record> steps) const {
+  const Index calls = record_.calls_per_sample.value_or(1);
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    const StepOutcome& outcome = workload_->steps()[i];
+    Samples samples{{}, calls};
+    for (const double ms : std::span(outcome.batches_ms).last(record_.samples_ms.size()))
+      samples.ms.push_back(ms / static_cast<double>(calls));
+    record_times(std::move(samples), outcome.cost, steps[i]);
+    if (outcome.cost.flops == 0) steps[i].gflops.reset();
+    steps[i].error = outcome.error;
+    steps[i].checksum.reset();
+  }
+}
+
+}  // namespace spbench

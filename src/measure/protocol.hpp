@@ -1,0 +1,60 @@
+// The one way in which a case is measured, whatever its operation, its device and its ranks.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "base/deadline.hpp"
+#include "measure/bench.hpp"
+#include "measure/distribution.hpp"
+
+namespace spbench {
+
+/// A case that has passed its probe in an earlier round need not take it again.
+enum class Probing { needed, passed_before };
+
+class Protocol {
+ public:
+  /// `matrix` is the bench's, or its reordered form. The phases add what they find to `record`. The
+  /// case's kernel must do its operation.
+  Protocol(Bench& bench, const Matrix& matrix, Case which, Record& record);
+  Protocol(const Protocol&) = delete;
+  Protocol& operator=(const Protocol&) = delete;
+
+  /// Packs, compiles, assembles, probes, measures the limit, samples and checks.
+  void run(Probing probing);
+  void release_kernels();
+
+  // For a case that is ok.
+  EntryView result() const { return workload_->result(bench_.matrix); }
+  /// Turns copies of the whole's record into those of the steps.
+  void record_steps(std::span<Record> steps) const;
+
+ private:
+  void build();
+  void pack(SparseKernel& kernel);
+  void take_last_format(SparseKernel& kernel);
+  void describe(const SparseKernel& kernel);
+  void compile(SparseKernel& kernel);
+  void assemble();
+  void analyse(SparseKernel& kernel);
+  void unpin_if_it_varies_the_team();
+  void unpin();
+  bool passes_probe();
+  void measure();
+  double limit_of(const Traffic& traffic, const Evict& evict);
+  bool passes(const OperandSource& source, Strictness strictness);
+
+  Bench& bench_;
+  const Case case_;
+  Record& record_;
+  const Deadline deadline_;
+  const Backend& backend_;
+  const Variant entry_;
+  CaseThreads threads_;
+  const CaseContext context_;
+  std::unique_ptr<Distribution> distribution_;
+  std::unique_ptr<Workload> workload_;
+};
+
+}  // namespace spbench

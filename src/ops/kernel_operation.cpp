@@ -1,0 +1,136 @@
+#include "ops/kernel_operation.hpp"
+
+#include <algorithm>
+
+#include "dense/result_entries.hpp"
+
+namespace spbench {
+namespace {
+
+class KernelWorkload : public Workload {
+ public:
+  KernelWorkload(const KernelOperation& operation, const CaseContext& context)
+      : operation_(operation),
+        context_(context),
+        matrix_(context.matrix),
+        problem_(context.problem),
+        kernel_{&matrix_} {}
+
+  std::span<SparseKernel> kernels() override { return {&kernel_, 1}; }
+
+  void require_memory(const PackedMatrix& planned, double kernel_bytes) const override {
+    const double bytes = kernel_bytes + operation_.operand_bytes(planned);
+    context_.references.make_room(bytes);
+    try {
+      memory::require(bytes, "the case");
+    } catch (const OutOfMemory& error) {
+      if (kernel_bytes <= static_cast<double>(memory::available()))
+        operation_.explain_shortage(matrix_, problem_, error);
+      throw;
+    }
+  }
+
+  void allocate_operands() override {
+    const std::vector<OperandSlot> slots = operation_.operand_slots(matrix_, problem_);
+    for (const OperandSlot& slot : slots) {
+      operands_.emplace_back(slot, operands_.size(), problem_.dtype,
+                             &slot == &slots.back() ? kernel_.packed.get() : nullptr);
+    }
+  }
+
+  std::span<DenseOperand> operands() override { return operands_; }
+
+  void assemble(const Team& team) override {
+    std::vector<Bytes*> stored;
+    for (DenseOperand& operand : operands_) stored.push_back(&operand.stored());
+    kernel_.executor->assemble(team, stored, result_);
+  }
+
+  void take_operands() override { kernel_.executor->upload_operands(); }
+  double time_calls(Index calls) override { return kernel_.executor->time_calls(calls); }
+  void poison(const Team& team) override { kernel_.executor->poison(team); }
+
+  CheckResult check(Strictness strictness) override {
+    kernel_.executor->download_result();
+    NameElement name;
+    if (has_entries()) {
+      name = [&](Index entry, Index /*column*/) {
+        return fmt::format("stored row {}, column {}", matrix_.row_of(entry) + 1,
+                           matrix_.column_ids[entry] + 1);
+      };
+    }
+    const std::string key = reference_key(context_.work, strictness);
+    if (const Reference* kept = context_.references.find(key))
+      return check_result(*kept, view(), name);
+    ReferenceInput input{matrix_, problem_, {}, strictness};
+    for (DenseOperand& operand : operands_) input.operands.push_back(&operand.plain());
+    const Reference fresh = operation_.reference(input);
+    // With one term for an element, working it out is faster than reading it back.
+    const bool pays_to_keep = matrix_.nnz() * problem_.k >= 2 * fresh.rows() * fresh.width();
+    return check_result(pays_to_keep ? context_.references.keep_if_small(key, fresh) : fresh,
+                        view(), name);
+  }
+
+  Cost measure_cost(const TimeLimit& time_limit) override {
+    Traffic traffic = matrix_traffic(*kernel_.packed);
+    const Index most_read = operation_.operand_bytes_read(matrix_, problem_);
+    for (DenseOperand& operand : operands_) {
+      const auto stored = operand.stored().span();
+      traffic.read.push_back(stored.first(std::min<Index>(stored.size(), most_read)));
+    }
+    traffic.written.push_back(result_.span());
+    return {operation_.flops(matrix_, problem_), traffic.bytes(), time_limit(traffic)};
+  }
+
+  EntryView result(const Matrix& source) const override {
+    const auto read = [result = view(), dtype = problem_.dtype](Range range, Numbers& numbers) {
+      result.read(dtype, range, numbers);
+    };
+    if (has_entries()) return sparse_entries(matrix_, read);
+    const EntryView all = dense_entries(
+        matrix_.rows, operation_.has_width ? std::optional(problem_.k) : std::nullopt, read);
+    // A symmetric ordering brings back rows that were compacted away.
+    return matrix_.rows.count > source.rows.count ? without_empty_rows(all, matrix_) : all;
+  }
+
+ private:
+  bool has_entries() const { return operation_.result_shape() == ResultShape::entries; }
+  ResultView view() const { return {result_, result_form(*kernel_.packed)}; }
+
+  const KernelOperation& operation_;
+  const CaseContext& context_;
+  const Matrix& matrix_;
+  const Problem& problem_;
+  std::vector<DenseOperand> operands_;
+  Bytes result_;
+  SparseKernel kernel_;
+};
+
+}  // namespace
+
+Reference KernelOperation::reference(const ReferenceInput& input) const {
+  const bool has_entries = result_shape() == ResultShape::entries;
+  return {input.problem.dtype, has_entries ? input.matrix.nnz() : input.matrix.rows.count,
+          has_entries ? 1 : input.problem.k,
+          [this, input](Range range, ExpectedElements& target) { expect(input, range, target); }};
+}
+
+double KernelOperation::operand_bytes(const PackedMatrix& planned) const {
+  const std::vector<OperandSlot> slots = operand_slots(planned.matrix(), planned.problem());
+  double bytes = 0;
+  for (const OperandSlot& slot : slots) {
+    bytes += DenseOperand::bytes_needed(slot, planned.problem().dtype,
+                                        &slot == &slots.back() ? &planned : nullptr);
+  }
+  return bytes;
+}
+
+std::unique_ptr<Workload> KernelOperation::make_workload(const CaseContext& context) const {
+  return std::make_unique<KernelWorkload>(*this, context);
+}
+
+std::string reference_key(const std::string& work, Strictness strictness) {
+  return work + (strictness == Strictness::exact_integers ? "/probe" : "/timed");
+}
+
+}  // namespace spbench

@@ -1,0 +1,148 @@
+#include "plan/batch_plan.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "collection/named_input.hpp"
+#include "plan/case_name.hpp"
+#include "plan/shards.hpp"
+
+namespace spbench {
+namespace {
+
+/// By the file that each stands for, since several sweeps may name the same one.
+std::map<std::string, std::string> label_files(const Batch& batch) {
+  std::vector<std::string> files;
+  for (const RunOptions& sweep : batch.sweeps) {
+    const std::set<std::string> of_earlier_sweeps(files.begin(), files.end());
+    for (const std::string& input : sweep.inputs) {
+      if (!of_earlier_sweeps.contains(locate_input(input))) files.push_back(locate_input(input));
+    }
+  }
+  const std::vector<std::string> labels = label_inputs(files);
+  std::map<std::string, std::string> by_file;
+  for (std::size_t i = 0; i < files.size(); ++i) by_file.emplace(files[i], labels[i]);
+  return by_file;
+}
+
+}  // namespace
+
+BatchPlan::BatchPlan(const Batch& batch, Observer& observer, const Ranks& ranks)
+    : batch_(batch), ranks_(ranks) {
+  for (const Record& record : batch.earlier) {
+    if (record.status == Status::ok) done_.emplace(record.name, record.fingerprint);
+  }
+  const auto labels = label_files(batch);
+  for (const RunOptions& sweep : batch.sweeps) {
+    for (const std::string& input : sweep.inputs)
+      tasks_.push_back({sweeps_.size(), {input, labels.at(locate_input(input))}});
+    sweeps_.emplace_back(sweep, observer);
+  }
+  is_lone_ = tasks_.size() == 1 && batch.earlier.empty();
+  keep_own_shard();
+  for (Task& task : tasks_) find_pending(task);
+  std::erase_if(tasks_,
+                [](const Task& task) { return task.pending.empty() && !task.is_unforeseen; });
+  // Without a worker process a crash ends the run, and must not keep other inputs from their turn.
+  std::stable_partition(tasks_.begin(), tasks_.end(),
+                        [&](const Task& task) { return !has_failed(task); });
+}
+
+std::vector<std::string> BatchPlan::pending_names() const {
+  std::vector<std::string> names;
+  for (const Task& task : tasks_)
+    names.insert(names.end(), task.pending.begin(), task.pending.end());
+  return names;
+}
+
+void BatchPlan::require_one_plan() const {
+  const std::string own = fmt::format("{}", fmt::join(pending_names(), "\n"));
+  std::string first = own;
+  ranks_.broadcast(first);
+  if (own == first) return;
+  throw InputError(
+      "it would run other cases than rank 0, since its options, cores or libraries differ; name "
+      "them with --variant and --threads");
+}
+
+void BatchPlan::announce(Observer& observer) const {
+  observer.on_start(environment());
+  for (const Record& record : batch_.earlier) {
+    if (!is_superseded(record)) observer.on_kept(record);
+  }
+  if (!batch_.earlier.empty() || tasks_.empty()) {
+    observer.on_note(fmt::format("{} done already, and {} to run",
+                                 counted(done_.size(), "case is", "cases are"),
+                                 counted(pending_names().size(), "is", "are")));
+  }
+  for (const SweepPlan& sweep : sweeps_) sweep.warn_about_machine(observer);
+}
+
+Environment BatchPlan::environment() const {
+  Environment whole = sweeps_.front().environment();
+  for (const SweepPlan& sweep : sweeps_) {
+    const Environment& own = sweep.environment();
+    whole.libraries.insert(own.libraries.begin(), own.libraries.end());
+    if (whole.gpu) continue;
+    whole.gpu = own.gpu;
+    whole.gpu_driver = own.gpu_driver;
+  }
+  return whole;
+}
+
+void BatchPlan::keep_own_shard() {
+  std::vector<double> weights;
+  std::set<std::string> seen;
+  for (const Task& task : tasks_) {
+    const std::vector<std::string> names = sweeps_[task.sweep].case_names(task.job, std::nullopt);
+    weights.push_back(presumed_entries(task.job.label) * static_cast<double>(names.size()));
+    for (const std::string& name : names) {
+      if (!seen.insert(name).second) throw InputError("the case " + name + " is asked for twice");
+    }
+  }
+  const auto shards = deal_inputs(weights, batch_.shard);
+  std::vector<Task> own;
+  for (std::size_t i = 0; i < tasks_.size(); ++i) {
+    if (const auto& shard = shards[i]) own.emplace_back(tasks_[i]).job.shard = *shard;
+  }
+  tasks_ = std::move(own);
+}
+
+void BatchPlan::find_pending(Task& task) {
+  const SweepPlan& sweep = sweeps_[task.sweep];
+  Job& job = task.job;
+  if (sweep.names_depend_on_order()) {
+    if (ranks_.is_first()) job.order = foresee_order(job.input, sweep.options().read);
+    job.order = ranks_.gather(job.order).front();
+    // A try that could not read the file recorded these.
+    for (const std::string& name : sweep.case_names(job, std::nullopt)) superseded_.insert(name);
+  }
+  std::vector<std::string> names;
+  try {
+    names = sweep.case_names(job, job.order);
+  } catch (const InputError&) {
+    // The options do not suit the tensor, which is for its load to report.
+    job.order.reset();
+    names = sweep.case_names(job, job.order);
+  }
+  task.is_unforeseen = sweep.names_depend_on_order() && !job.order;
+  superseded_.insert(names.begin(), names.end());
+  std::ranges::copy_if(names, std::back_inserter(task.pending),
+                       [&](const std::string& name) { return !done_.contains(name); });
+}
+
+bool BatchPlan::has_failed(const Task& task) const {
+  return std::ranges::any_of(batch_.earlier, [&](const Record& record) {
+    return record.status == Status::failed && record.tensor == task.job.label;
+  });
+}
+
+bool BatchPlan::is_superseded(const Record& record) const {
+  return record.status != Status::ok &&
+         (superseded_.contains(record.name) || std::ranges::any_of(tasks_, [&](const Task& task) {
+            return task.is_unforeseen && task.job.label == record.tensor;
+          }));
+}
+
+}  // namespace spbench
