@@ -75,6 +75,26 @@ CheckResult verdict_on(const std::string& tensor, const std::vector<double>& ope
 
 }  // namespace
 
+TEST_CASE("a block that has passed is not worked out again, and any other block is") {
+  int computed = 0;
+  const Reference sevens(Dtype::f64, 1, 2, [&](Range, ExpectedElements& target) {
+    ++computed;
+    target.sums = {7, 7};
+    target.bounds = {0.5, 0.5};
+  });
+  PassedBlocks passed(sevens.block_count());
+  const auto check = [&](double second) {
+    return check_result(sevens, {bytes_of<double>({7, second}), {1, 2}}, passed);
+  };
+  for (int turn = 0; turn < 2; ++turn) {
+    CHECK(check(7).error == 0);
+    CHECK(check(7.25).error == 0.5);
+    CHECK(check(7.25).checksum == 14.25);
+  }
+  CHECK(computed == 2);
+  for (int turn = 0; turn < 2; ++turn) CHECK(check(8).fault);
+}
+
 TEST_CASE("a wrong kernel is caught, and gets no time") {
   const Matrix matrix = matrix_of("2\n3 3\n2 1 0.1\n2 3 0.7\n3 2 0.3\n3 3 2\n");
   CHECK(judge<double, Flaw::none>(matrix).status == Status::ok);

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <numeric>
+#include <span>
 
 #include "base/modern_cpu.hpp"
 
@@ -98,13 +99,21 @@ std::string spell_expected(const ExpectedElements& expected, Index i) {
 }
 
 template <class T>
-CheckResult check_block(Range rows, const ExpectedElements& expected, const ResultView& result,
-                        const NameElement& name) {
+CheckResult check_block(const Reference& reference, Index block, const ResultView& result,
+                        const NameElement& name, PassedBlocks& passed, ExpectedElements& spare) {
+  const Range rows = reference.rows_of(block);
   const Index width = result.form.k;
   Buffer<T> gathered;
   const T* got = result.rows_in_order(rows, gathered);
+  const auto digest = PassedBlocks::digest_of(std::as_bytes(std::span(got, rows.size() * width)));
+  if (const auto known = passed.find(block, digest))
+    return {known->error, known->checksum, std::nullopt};
+  const ExpectedElements& expected = reference.elements_of(block, spare);
   const auto [error, worst, checksum] = at_full_speed([&] { return compare(expected, got); });
-  if (error <= 1) return {error, checksum, std::nullopt};
+  if (error <= 1) {
+    passed.add(block, digest, {error, checksum});
+    return {error, checksum, std::nullopt};
+  }
   return {error, checksum,
           fmt::format("{} is {}, but should be {}", name(rows.begin + worst / width, worst % width),
                       spell_element(got[worst]), spell_expected<T>(expected, worst))};
@@ -135,16 +144,17 @@ std::optional<std::string> find_stray_element(Index stored_rows, const ResultVie
 
 }  // namespace
 
-CheckResult check_result(const Reference& reference, const ResultView& result,
+CheckResult check_result(const Reference& reference, const ResultView& result, PassedBlocks& passed,
                          const NameElement& name) {
   const NameElement by_row_and_column = [&](Index row, Index column) {
     return fmt::format("stored row {}{}", row + 1,
                        reference.width() > 1 ? fmt::format(", column {}", column + 1) : "");
   };
   std::vector<CheckResult> blocks(reference.block_count());
-  reference.for_each_block([&](Index block, Range rows, const ExpectedElements& expected) {
+  reference.for_each_block([&](Index block, ExpectedElements& spare) {
     blocks[block] = with_element(reference.dtype(), [&]<class T>(T) {
-      return check_block<T>(rows, expected, result, name ? name : by_row_and_column);
+      return check_block<T>(reference, block, result, name ? name : by_row_and_column, passed,
+                            spare);
     });
   });
   CheckResult whole;
@@ -158,6 +168,12 @@ CheckResult check_result(const Reference& reference, const ResultView& result,
   });
   if (whole.fault) whole.error = unbounded;
   return whole;
+}
+
+CheckResult check_result(const Reference& reference, const ResultView& result,
+                         const NameElement& name) {
+  PassedBlocks none(reference.block_count());
+  return check_result(reference, result, none, name);
 }
 
 }  // namespace spbench

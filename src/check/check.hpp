@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "check/passed_blocks.hpp"
 #include "check/reference.hpp"
 #include "dense/dense_form.hpp"
 
@@ -21,6 +22,10 @@ using NameElement = std::function<std::string(Index row, Index column)>;
 
 /// Without `name`, an element is called "stored row 3, column 2".
 CheckResult check_result(const Reference& reference, const ResultView& result,
+                         const NameElement& name = {});
+
+/// A block that is in `passed` is not compared again, and one that passes is added to it.
+CheckResult check_result(const Reference& reference, const ResultView& result, PassedBlocks& passed,
                          const NameElement& name = {});
 
 }  // namespace spbench

@@ -28,8 +28,14 @@ void KeptReferences::keep_for_good(const std::string& key, Reference reference) 
   needed_.emplace(key, std::move(reference));
 }
 
+PassedBlocks& KeptReferences::passed_blocks(const std::string& key, const Reference& reference) {
+  return passed_.try_emplace(key, reference.block_count()).first->second;
+}
+
 void KeptReferences::make_room(double bytes) {
-  if (dispensable_.empty() || 2 * bytes < static_cast<double>(memory::available())) return;
+  if (2 * bytes < static_cast<double>(memory::available())) return;
+  passed_.clear();
+  if (dispensable_.empty()) return;
   dispensable_.clear();
   memory::trim();
 }

@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 
+#include "check/passed_blocks.hpp"
 #include "check/reference.hpp"
 
 namespace spbench {
@@ -19,12 +20,16 @@ class KeptReferences {
   /// Keeps it to the end, whatever its size.
   void keep_for_good(const std::string& key, Reference reference);
 
+  /// What has passed against the right answer with that key, whether or not it is kept.
+  PassedBlocks& passed_blocks(const std::string& key, const Reference& reference);
+
   /// Frees those that can be worked out again, unless `bytes` more fit easily beside them.
   void make_room(double bytes);
 
  private:
   std::map<std::string, Reference> dispensable_;
   std::map<std::string, Reference> needed_;
+  std::map<std::string, PassedBlocks> passed_;
 };
 
 }  // namespace spbench

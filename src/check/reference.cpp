@@ -30,23 +30,27 @@ double Reference::bytes_to_keep() const {
 
 void Reference::keep() {
   kept_.resize(block_count());
-  for_each_block([&](Index block, Range /*rows*/, const ExpectedElements& elements) {
-    kept_[block] = elements;
-  });
+  for_each_block(
+      [&](Index block, ExpectedElements& spare) { kept_[block] = elements_of(block, spare); });
   compute_ = nullptr;
+}
+
+Range Reference::rows_of(Index block) const {
+  return {block * block_rows_, std::min(rows_, (block + 1) * block_rows_)};
+}
+
+const ExpectedElements& Reference::elements_of(Index block, ExpectedElements& spare) const {
+  if (!compute_) return kept_[block];
+  const Range rows = rows_of(block);
+  spare.resize(dtype_, rows.size() * width_);
+  compute_(rows, spare);
+  return spare;
 }
 
 void Reference::for_each_block(const Visit& visit) const {
   parallel_ranges(block_count(), divide_up(block_count() + 1, fewest_blocks), [&](Range blocks) {
-    ExpectedElements fresh;
-    for (Index block = blocks.begin; block < blocks.end; ++block) {
-      const Range rows{block * block_rows_, std::min(rows_, (block + 1) * block_rows_)};
-      if (compute_) {
-        fresh.resize(dtype_, rows.size() * width_);
-        compute_(rows, fresh);
-      }
-      visit(block, rows, compute_ ? fresh : kept_[block]);
-    }
+    ExpectedElements spare;
+    for (Index block = blocks.begin; block < blocks.end; ++block) visit(block, spare);
   });
 }
 

@@ -25,7 +25,11 @@ class Reference {
   void keep();
 
   Index block_count() const { return divide_up(rows_, block_rows_); }
-  using Visit = std::function<void(Index block, Range rows, const ExpectedElements&)>;
+  Range rows_of(Index block) const;
+  /// It is worked out in `spare`, unless it has been kept.
+  const ExpectedElements& elements_of(Index block, ExpectedElements& spare) const;
+
+  using Visit = std::function<void(Index block, ExpectedElements& spare)>;
   /// On all threads, in any order.
   void for_each_block(const Visit& visit) const;
 

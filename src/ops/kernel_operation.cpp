@@ -60,15 +60,17 @@ class KernelWorkload : public Workload {
       };
     }
     const std::string key = reference_key(context_.work, strictness);
-    if (const Reference* kept = context_.references.find(key))
-      return check_result(*kept, view(), name);
+    KeptReferences& references = context_.references;
+    const auto check_against = [&](const Reference& reference) {
+      return check_result(reference, view(), references.passed_blocks(key, reference), name);
+    };
+    if (const Reference* kept = references.find(key)) return check_against(*kept);
     ReferenceInput input{matrix_, problem_, {}, strictness};
     for (DenseOperand& operand : operands_) input.operands.push_back(&operand.plain());
     const Reference fresh = operation_.reference(input);
     // With one term for an element, working it out is faster than reading it back.
     const bool pays_to_keep = matrix_.nnz() * problem_.k >= 2 * fresh.rows() * fresh.width();
-    return check_result(pays_to_keep ? context_.references.keep_if_small(key, fresh) : fresh,
-                        view(), name);
+    return check_against(pays_to_keep ? references.keep_if_small(key, fresh) : fresh);
   }
 
   Cost measure_cost(const TimeLimit& time_limit) override {

@@ -155,10 +155,12 @@ double measure_streaming_limit(const Traffic& traffic, int threads, SamplingOpti
   // as long as this has far outgrown the caches, so one of each style is enough.
   SamplingOptions full = limit_sampling(sampling);
   const SamplingOptions once{.samples = 1, .warmup_calls = 0};
-  const bool is_long = sample(styles.front(), once).front() > longest_cached_pass_ms;
-  const SamplingOptions trial = is_long ? once : SamplingOptions{.samples = 5};
-  std::vector<double> trial_ms;
-  for (const PassStyle style : styles) trial_ms.push_back(summarize(sample(style, trial)).median);
+  std::vector<double> trial_ms = sample(styles.front(), once);
+  const bool is_long = trial_ms.front() > longest_cached_pass_ms;
+  if (!is_long) trial_ms.clear();
+  const SamplingOptions trial = is_long ? once : SamplingOptions{.samples = 3};
+  while (trial_ms.size() < styles.size())
+    trial_ms.push_back(summarize(sample(styles[trial_ms.size()], trial)).median);
   const auto fastest = static_cast<Index>(std::ranges::min_element(trial_ms) - trial_ms.begin());
   if (is_long) full.warmup_calls = 0;
   return summarize(sample(styles[fastest], full)).median;
