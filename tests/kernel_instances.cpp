@@ -16,6 +16,8 @@
 #include "formats/slim/spmv.kernel.hpp"
 #include "kernel/operand_copy.hpp"
 #include "ops/mul/mul.kernel.hpp"
+#include "ops/sddmm/rows.kernel.hpp"
+#include "ops/sddmm/slim.kernel.hpp"
 
 namespace spbench::kernel {
 
@@ -62,6 +64,8 @@ using AdjointSpmm = Product<Complex<float>, 3, All<true>>;
     Mul<RealSpmv, U32, All<true>>::phases,
     Mul<RealSpmv, U64, All<false, MulOperand::row>>::phases,
     Mul<AdjointSpmm, U32, All<true, MulOperand::column>>::phases,
+    SddmmRows<RealSpmm, U32>::phases,
+    SddmmSlim<RealSpmm, U8, U16, PlainValues<float, U8>, All<true>>::phases,
 };
 
 template struct Levels<RealSpmv, U32, 1>;

@@ -14,7 +14,7 @@ enum class Dialect { automatic, frostt, parti, extended, sptensor, matrix_market
 enum class Duplicates { sum, first, last, error };
 enum class Compaction { automatic, always, never };
 enum class Values { file, ones, random };
-enum class Op { spmv, spmm, mul, gcn };
+enum class Op { spmv, spmm, mul, gcn, sddmm };
 enum class Broadcast { none, row, column };
 enum class Reorder { none, amd, rcm, degree };
 enum class Device { cpu, cuda };

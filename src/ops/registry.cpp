@@ -2,6 +2,7 @@
 
 #include "ops/gcn/gcn.hpp"
 #include "ops/mul/mul.hpp"
+#include "ops/sddmm/sddmm.hpp"
 #include "ops/spmm/spmm.hpp"
 #include "ops/spmv/spmv.hpp"
 
@@ -9,10 +10,7 @@ namespace spbench {
 
 const std::vector<const Operation*>& all_operations() {
   static const std::vector operations{
-      &spmv_operation(),
-      &spmm_operation(),
-      &mul_operation(),
-      &gcn_operation(),
+      &spmv_operation(), &spmm_operation(), &mul_operation(), &gcn_operation(), &sddmm_operation(),
   };
   return operations;
 }
