@@ -19,7 +19,7 @@ std::optional<PassedBlocks::Verdict> PassedBlocks::find(Index block, const Diges
 
 void PassedBlocks::add(Index block, const Digest& digest, Verdict verdict) {
   Recent& recent = blocks_[block];
-  std::ranges::rotate(recent, recent.end() - 1);
+  std::shift_right(recent.begin(), recent.end(), 1);
   recent.front() = {digest, verdict};
 }
 
