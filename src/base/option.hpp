@@ -17,10 +17,7 @@
 #include "spbench/options.hpp"
 
 /// Names a member of RunOptions, however deeply it is nested.
-#define SPBENCH_OPTION_FIELD(path) \
-  +[](RunOptions & run) -> auto& { \
-    return run.path;               \
-  }
+#define SPBENCH_OPTION_FIELD(path) (+[](RunOptions & run) -> auto& { return run.path; })
 
 namespace spbench {
 

@@ -30,7 +30,8 @@ struct ExpectedElements {
     bounds.resize(sums.size());
   }
   static double bytes_each(Dtype dtype) {
-    return is_integer(dtype) ? sizeof(Index) : (is_complex(dtype) ? 4 : 2) * sizeof(double);
+    const double parts = is_complex(dtype) ? 2 : 1;
+    return is_integer(dtype) ? sizeof(Index) : parts * 2 * sizeof(double);
   }
 };
 

@@ -123,13 +123,13 @@ void SweepPlan::warn_about_machine(Observer& observer) const {
   }
   if (compiler_.cache_fault())
     observer.on_warning("kernels are not cached: " + *compiler_.cache_fault());
-  int most_threads = 0;
+  int widest_team = 0;
   for (const Case& which : expand_sweep(options_, kernels_))
-    most_threads = std::max(most_threads, which.problem.threads);
-  if (most_threads > environment_.cores) {
+    widest_team = std::max(widest_team, which.problem.threads);
+  if (widest_team > environment_.cores) {
     observer.on_warning(fmt::format(
         "{} threads outnumber the {} that this process may use; --threads max takes one a core",
-        most_threads,
+        widest_team,
         counted(static_cast<Index>(environment_.cores), "physical core", "physical cores")));
   }
   if (ranks_of(options_).outnumber_cores())

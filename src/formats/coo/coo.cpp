@@ -9,6 +9,8 @@ Format coo_format() {
     return triplet_planner(RowStorage::id_an_entry, cut_entries_evenly,
                            triplet_kernel(header, name));
   };
+  const Planner segmented = planner("formats/coo/segmented.kernel.hpp", "CooSegmented");
+  const Planner serial = planner("formats/coo/serial.kernel.hpp", "CooSerial");
   return {.name = "coo",
           .summary = "a row, a column and a value for each entry",
           .in_default_sweep = true,
@@ -16,10 +18,10 @@ Format coo_format() {
           .variants = {
               {.name = "segmented",
                .summary = "equal entries a thread, summed by runs of equal rows",
-               .plan = planner("formats/coo/segmented.kernel.hpp", "CooSegmented")},
+               .plan = segmented},
               {.name = "serial",
                .summary = "entry by entry, as TensorFlow's CPU kernel",
-               .plan = planner("formats/coo/serial.kernel.hpp", "CooSerial"),
+               .plan = serial,
                .serial = true},
           }};
 }

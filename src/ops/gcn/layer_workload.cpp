@@ -41,7 +41,7 @@ class LayerWorkload : public Pipeline {
     }
     transposed_ = transposer_->result();
     kernels_ = {SparseKernel{&adjacency}, SparseKernel{&transposed_, "backward:"}};
-    const std::string blas = "blas=" + Blas::instance().core();
+    std::string blas = "blas=" + Blas::instance().core();
     if (!options.vertices) return blas;
     return fmt::format("vertices={} edges={} {}", adjacency.rows.count, adjacency.nnz(), blas);
   }
