@@ -71,6 +71,11 @@ target_link_options(spbench_library INTERFACE LINKER:--whole-archive
   "$<INSTALL_INTERFACE:$<TARGET_FILE:spbench::spbench>>" LINKER:--no-whole-archive)
 add_library_part(spbench_hot ${sources})
 compile_in_units(spbench_hot base+system check+dense+timing generate+mpi+order+tools)
+if(SPBENCH_SANITIZE)
+  # The tests run four times as fast with this part optimised. Clang cannot vectorise a sanitized
+  # loop, and would warn at each `omp simd`.
+  target_compile_options(spbench_hot PRIVATE -O1 -Wno-pass-failed)
+endif()
 
 add_library_part(spbench_cold ${cold_sources})
 target_compile_options(spbench_cold PRIVATE ${cold_flags})
