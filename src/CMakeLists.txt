@@ -44,12 +44,24 @@ if(spbench_has_cuda)
 endif()
 configure_file("${PROJECT_SOURCE_DIR}/cmake/build_facts.cpp.in" build_facts.cpp @ONLY)
 
-# The library is made of parts that differ in their flags.
-function(add_library_part name)
+function(add_objects name)
   add_library(${name} OBJECT ${ARGN})
   target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}/include" .)
-  target_link_libraries(${name} PRIVATE fmt::fmt OpenMP::OpenMP_CXX nlohmann_json::nlohmann_json
-                        FastFloat::fast_float ${spbench_pkg_config_targets} spbench::suitesparse)
+  target_link_libraries(${name} PRIVATE fmt::fmt OpenMP::OpenMP_CXX nlohmann_json::nlohmann_json)
+endfunction()
+
+# Ninja starts in the order of definition. The command line is one large unit, so it comes first:
+# started last, it would leave the other cores idle.
+add_objects(spbench_cli ${cli_sources})
+target_link_libraries(spbench_cli PRIVATE CLI11::CLI11 tomlplusplus::tomlplusplus)
+target_compile_options(spbench_cli PRIVATE -O0)
+compile_in_units(spbench_cli)
+
+# The library is made of parts that differ in their flags.
+function(add_library_part name)
+  add_objects(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE FastFloat::fast_float ${spbench_pkg_config_targets}
+                        spbench::suitesparse)
   target_sources(spbench_library PRIVATE $<TARGET_OBJECTS:${name}>)
 endfunction()
 
@@ -91,10 +103,8 @@ endif()
 target_compile_options(spbench_cuda PRIVATE ${cold_flags})
 compile_in_units(spbench_cuda)
 
-add_executable(spbench ${cli_sources})
-target_link_libraries(spbench PRIVATE spbench_library CLI11::CLI11 tomlplusplus::tomlplusplus)
-target_compile_options(spbench PRIVATE -O0)
-compile_in_units(spbench)
+add_executable(spbench)
+target_link_libraries(spbench PRIVATE spbench_cli spbench_library)
 
 add_subdirectory(plugins)
 add_subdirectory(mpi/module)

@@ -14,7 +14,7 @@ target_compile_options(spbench_tests PRIVATE -O0)
 # Kernels are compiled by this build's compiler, since sanitizer runtimes do not mix.
 set(kernel_flags -Wall -Wextra -Werror -Wno-psabi)
 if(SPBENCH_SANITIZE)
-  list(APPEND kernel_flags -O1 ${sanitizer_flags})
+  list(APPEND kernel_flags -O0 ${sanitizer_flags})
 endif()
 list(JOIN kernel_flags " " kernel_flags)
 if(spbench_has_cuda)
