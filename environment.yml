@@ -5,6 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - cxx-compiler
+  - binutils  # The compiler's package has no command named ar.
   - cmake>=3.22
   - ninja
   - pkg-config
@@ -26,4 +27,5 @@ dependencies:
   - suitesparse
   - tomlplusplus
   - xxhash
+  - zlib  # libcurl's pkg-config file asks for it.
   - zstd
