@@ -113,7 +113,7 @@ TEST_CASE("a sweep of sddmm has its own kernels and counts 2k + 1 operations for
   CHECK(sweep["results"][0]["name"] == "t/sddmm/csr/rows/t1/k=4");
   for (const Json& record : sweep["results"]) {
     const double flops = record["gflops"].get<double>() * record["compute_ms"].get<double>() * 1e6;
-    CHECK(std::abs(flops / record["nnz"].get<double>() - 9) < 1e-2);
+    CHECK(std::abs(flops / record["nnz"].get<double>() / 9 - 1) < 1e-3);
   }
   CHECK(has(box.run("t.tns --op sddmm --format ell").out, "it does not do sddmm"));
   CHECK(has(box.run("t.tns --op sddmm --x t.tns").err, "--x gives one operand"));
