@@ -20,9 +20,9 @@ T multiply_add(T a, T x, bool conjugates_x, T sum) {
 
 /// `Kernel` is a template over the element and the index type.
 template <template <class, class> class Kernel>
-KernelCode linked_code(Dtype dtype, Index index_bits) {
+KernelCode linked_code(const Problem& problem, Index index_bits) {
   KernelCode code;
-  code.linked_phases = with_element(dtype, [&]<class T>(T) {
+  code.linked_phases = with_element(problem.dtype, [&]<class T>(T) {
     return index_bits == 32 ? &Kernel<T, std::uint32_t>::phases : &Kernel<T, std::uint64_t>::phases;
   });
   return code;

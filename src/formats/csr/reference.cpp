@@ -40,14 +40,11 @@ struct CsrReference {
   static constexpr kernel::Phases phases{{multiply}};
 };
 
-KernelCode reference_code(const Problem& problem, Index index_bits) {
-  return linked_code<CsrReference>(problem.dtype, index_bits);
-}
-
 class PackedReference : public PackedTriplet {
  public:
   PackedReference(const Matrix& matrix, const Problem& problem)
-      : PackedTriplet(matrix, problem, RowStorage::offset_a_row, cut_rows_evenly, reference_code),
+      : PackedTriplet(matrix, problem, RowStorage::offset_a_row, cut_rows_evenly,
+                      linked_code<CsrReference>),
         steps_{problem.k, problem.operand_by_columns(), problem.operand_is_conjugated(),
                problem.result_by_columns()} {}
 

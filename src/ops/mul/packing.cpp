@@ -69,7 +69,7 @@ class PackedForMul : public PackedTriplet {
   const void* facts() const override { return &facts_; }
 
   KernelCode code() const override {
-    if (is_reference_) return linked_code<MulReference>(problem().dtype, index_bits());
+    if (is_reference_) return linked_code<MulReference>(problem(), index_bits());
     const Broadcast broadcast = broadcast_of(problem());
     const char* shape = broadcast == Broadcast::none  ? "full"
                         : broadcast == Broadcast::row ? "row"

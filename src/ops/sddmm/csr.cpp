@@ -25,10 +25,6 @@ struct ReferenceKernel {
   static constexpr kernel::Phases phases{{multiply}};
 };
 
-KernelCode reference_code(const Problem& problem, Index index_bits) {
-  return linked_code<ReferenceKernel>(problem.dtype, index_bits);
-}
-
 class PackedCsr : public PackedTriplet {
  public:
   PackedCsr(const Matrix& matrix, const Problem& problem, CutRule cut, const Coder& coder)
@@ -54,6 +50,6 @@ Planner rows_planner(CutRule cut) {
   return csr_planner(cut, triplet_kernel("ops/sddmm/rows.kernel.hpp", "SddmmRows"));
 }
 
-Planner reference_planner() { return csr_planner(cut_rows_evenly, reference_code); }
+Planner reference_planner() { return csr_planner(cut_rows_evenly, linked_code<ReferenceKernel>); }
 
 }  // namespace spbench::sddmm
