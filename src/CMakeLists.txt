@@ -20,7 +20,8 @@ take_sources(cold_sources "collection|input|jit|judge|measure|plan|report|result
 file(GLOB_RECURSE embedded_paths CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
      kernel/*.hpp *.kernel.hpp report/*.css report/*.js
      "${PROJECT_SOURCE_DIR}/data/*.json" "${PROJECT_SOURCE_DIR}/data/*.toml")
-list(APPEND embedded_paths include/spbench/plugin.h src/plugins/eigen.cpp src/plugins/starter.cpp)
+list(APPEND embedded_paths include/spbench/plugin.h src/plugins/eigen.cpp src/plugins/starter.cpp
+     src/plugins/mttkrp_starter.cpp)
 list(TRANSFORM embedded_paths PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE embedded_files)
 
 set(embedded "${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp")

@@ -14,7 +14,7 @@ enum class Dialect { automatic, frostt, parti, extended, sptensor, matrix_market
 enum class Duplicates { sum, first, last, error };
 enum class Compaction { automatic, always, never };
 enum class Values { file, ones, random };
-enum class Op { spmv, spmm, mul, gcn, sddmm };
+enum class Op { spmv, spmm, mul, gcn, sddmm, mttkrp, cp };
 enum class Broadcast { none, row, column };
 enum class Reorder { none, amd, rcm, degree };
 enum class Device { cpu, cuda };
@@ -23,6 +23,10 @@ enum class Layout { row, column };
 enum class IndexWidth { automatic, bits32, bits64 };
 enum class Binding { close, spread, none };
 enum class Fill { random, ones, ramp, sparse, hypersparse };
+
+// What `RunOptions::output_modes` may hold beside a mode's number.
+inline constexpr int all_modes = 0;   ///< One case, whose call computes every mode in turn.
+inline constexpr int each_mode = -1;  ///< A case for each mode.
 
 /// Overrides of what a file says, or leaves to be inferred, about itself.
 struct ReadOptions {
@@ -103,6 +107,12 @@ struct RunOptions {
   std::string result_file;                    ///< Receives the first right result as .tns.
   /// Spread each tensor over MPI's ranks. All must make the same call, and all get the records.
   bool mpi = false;
+
+  // For the operations that keep a tensor's modes.
+  std::vector<std::uint64_t> ranks{};  ///< More values for `ks`. Without `ops` they imply mttkrp.
+  std::vector<int> output_modes{};     ///< For `mttkrp`, numbered as in the file.
+  int iterations = 10;                 ///< The most that `cp` runs.
+  double tolerance = 0;  ///< `cp` stops once an iteration changes the fit by less than this.
 };
 
 }  // namespace spbench

@@ -12,6 +12,7 @@
 /* Operations. Each is a bit. */
 #define SPBENCH_SPMV 1
 #define SPBENCH_SPMM 2
+#define SPBENCH_MTTKRP 4 /* It serves --op cp too. */
 
 /* Element types. Integers wrap. A complex number is its real part and then its imaginary part. */
 #define SPBENCH_F64 0
@@ -65,6 +66,24 @@ struct spbench_problem {
   int64_t result_column_step;
 
   uint64_t available_bytes; /* Decline rather than allocate more than this. */
+
+  /* For MTTKRP, which has a tensor in place of the matrix. Its `entries` are sorted by their
+   * indices, the first mode slowest, without duplicates, and `values` has theirs. `k` is the rank.
+   * The CSR's members are 0. */
+  int32_t order;
+  uint32_t output_modes; /* A bit for each mode, from 0, for which `compute` will be called. */
+  const int64_t* mode_sizes;
+  const void* const* indices; /* For each mode, the entries' indices from 0, aligned to 64 bytes. */
+};
+
+/* The `operand` of MTTKRP. The result is row-major, with a row for each index of the output mode.
+ * Its element (i, c) is the sum, over the entries that have index i in that mode, of the value
+ * times element c of the row that the entry selects in each other mode's factor. */
+struct spbench_factors {
+  uint64_t size;
+  int32_t output_mode; /* From 0. */
+  int32_t reserved;
+  const void* const* matrices; /* For each mode: row-major, with k columns. */
 };
 
 /* What a plugin keeps and reports for one problem. It arrives zeroed, but for `size`. */
@@ -102,9 +121,13 @@ __attribute__((visibility("default"))) const struct spbench_plugin* spbench_get_
 /* NOLINTEND(modernize-deprecated-headers, readability-identifier-naming) */
 
 /* When spbench compiles a plugin, it defines these for the case. A library that is built beforehand
- * may define them itself, and should then decline any other case. 0 for k stands for any. */
+ * may define them itself, and should then decline any other case. 0 for k or the order
+ * stands for any. */
 #ifndef SPBENCH_K
 #define SPBENCH_K 0
+#endif
+#ifndef SPBENCH_ORDER
+#define SPBENCH_ORDER 0
 #endif
 #ifndef SPBENCH_DTYPE
 #define SPBENCH_DTYPE SPBENCH_F64

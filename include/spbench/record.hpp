@@ -59,7 +59,8 @@ enum class Status { ok, skipped, wrong, failed };
   FIELD(std::optional<std::string>, gpu)                \
   FIELD(std::optional<int>, ranks)                      \
   FIELD(std::optional<double>, exchange_ms)             \
-  FIELD(std::optional<double>, imbalance)
+  FIELD(std::optional<double>, imbalance)               \
+  FIELD(std::optional<double>, fit)
 
 /// The outcome of one case. A field that does not apply is empty.
 struct Record {

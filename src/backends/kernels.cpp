@@ -20,10 +20,11 @@ const Backend& backend_for(Device device) {
   return device == Device::cuda ? cuda_backend() : cpu_backend();
 }
 
-std::vector<Kernel> cpu_kernels() {
+std::vector<Kernel> cpu_kernels(bool keeps_modes) {
   static const std::vector<Variant> libraries = library_variants();
   std::vector<Kernel> kernels;
   for (const Format& format : all_formats()) {
+    if (format.keeps_modes != keeps_modes) continue;
     for (const Variant& variant : format.variants) kernels.push_back({&format, &variant});
     if (format.name != "csr") continue;
     for (const Variant& library : libraries) kernels.push_back({&format, &library});
@@ -35,6 +36,7 @@ const std::vector<Kernel>& registered_kernels() {
   static const std::vector<Kernel> kernels = [] {
     std::vector<Kernel> all = cpu_kernels();
     std::ranges::copy(cuda::all_kernels(), std::back_inserter(all));
+    std::ranges::copy(cpu_kernels(true), std::back_inserter(all));
     return all;
   }();
   return kernels;

@@ -11,10 +11,10 @@
 
 namespace spbench {
 
-/// Those for the CPU, format by format.
-std::vector<Kernel> cpu_kernels();
+/// Those for the CPU, format by format: for matrices, or with `keeps_modes` for tensors.
+std::vector<Kernel> cpu_kernels(bool keeps_modes = false);
 
-/// Those of every device, the CPU's first.
+/// Those of every device, the CPU's first, and after them those for tensors.
 const std::vector<Kernel>& registered_kernels();
 
 /// True for the one that runs if only its format and device are named.

@@ -129,7 +129,8 @@ std::optional<std::string> find_stray_element(Index stored_rows, const ResultVie
     const Index mapped = form.row_map.empty() ? row : form.row_map[row];
     if (mapped != nowhere) is_mapped[mapped / 64] |= Index{1} << mapped % 64;
   }
-  const ResultView every_row{result.data, {form.rows, form.k, form.by_columns}};
+  const ResultView every_row{
+      result.data, {form.rows, form.k, form.by_columns}, result.first_element};
   for (Index row = 0; row < form.rows; ++row) {
     if ((is_mapped[row / 64] >> row % 64 & 1) != 0) continue;
     for (Index c = 0; c < form.k; ++c) {
@@ -158,10 +159,7 @@ CheckResult check_result(const Reference& reference, const ResultView& result, P
     });
   });
   CheckResult whole;
-  for (const CheckResult& block : blocks) {
-    whole.checksum += block.checksum;
-    if (block.error > whole.error) whole = {block.error, whole.checksum, block.fault};
-  }
+  for (const CheckResult& block : blocks) whole.include(block);
   if (whole.fault) return whole;
   whole.fault = with_element(reference.dtype(), [&]<class T>(T) {
     return find_stray_element<T>(reference.rows(), result);

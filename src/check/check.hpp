@@ -15,6 +15,14 @@ struct CheckResult {
   double error = 0;  ///< The worst element's error as a fraction of its bound.
   double checksum = 0;
   std::optional<std::string> fault;  ///< Describes that element, if it is past its bound.
+
+  /// Makes this the verdict on another part of the result too.
+  void include(const CheckResult& other) {
+    checksum += other.checksum;
+    if (other.error <= error) return;
+    error = other.error;
+    fault = other.fault;
+  }
 };
 
 /// Names an element of the result for a message.

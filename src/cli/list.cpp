@@ -1,3 +1,5 @@
+#include <map>
+
 #include "backends/cuda/gpu_run.hpp"
 #include "backends/cuda/variants.hpp"
 #include "backends/kernels.hpp"
@@ -85,10 +87,12 @@ Grid library_grid() {
     grid.rows.push_back({{std::string(variant->name),
                           variant->plugin->absence().value_or(variant->plugin->version())}});
   }
+  std::map<std::string, std::string> needed;
   for (const Operation* op : all_operations()) {
     for (const NeededLibrary& library : op->libraries())
-      grid.rows.push_back({{library.name, library.absence.value_or(library.version)}});
+      needed[library.name] = library.absence.value_or(library.version);
   }
+  for (const auto& [name, version] : needed) grid.rows.push_back({{name, version}});
   return grid;
 }
 
@@ -105,18 +109,19 @@ std::string operations_of(const Variant& variant) {
   for (const Operation* op : all_operations()) {
     if (op->entry_for(variant)) names.push_back(op->name);
   }
-  return names.size() == all_operations().size() ? "all" : fmt::format("{}", fmt::join(names, ","));
+  return fmt::format("{}", fmt::join(names, ","));
 }
 
 std::string as_table(const Compiler& compiler) {
   constexpr auto left = Grid::Align::left;
-  Grid formats{{{"format", left}, {"storage", left}, {"options", left}}, {}};
+  Grid formats{{{"format", left}, {"for", left}, {"storage", left}, {"options", left}}, {}};
   for (const Format& format : all_formats()) {
     std::vector<std::string> flags;
     for (const Parameter& parameter : format.parameters)
       flags.push_back(fmt::format("--{}", parameter.name));
-    formats.rows.push_back({{std::string(format.name), std::string(format.summary),
-                             fmt::format("{}", fmt::join(flags, ", "))}});
+    formats.rows.push_back(
+        {{std::string(format.name), format.keeps_modes ? "tensors" : "matrices",
+          std::string(format.summary), fmt::format("{}", fmt::join(flags, ", "))}});
   }
   Grid variants{{{"variant", left},
                  {"format", left},

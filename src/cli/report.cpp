@@ -3,6 +3,7 @@
 #include "cli/shared_options.hpp"
 #include "report/page.hpp"
 #include "results/emitter.hpp"
+#include "results/ranking.hpp"
 #include "system/output_file.hpp"
 
 namespace spbench::cli {
@@ -35,9 +36,7 @@ Action define_report(CLI::App& command) {
       ->type_name("FILE")
       ->required();
   add_text(command, "-o,--output", "FILE", "The page [standard output]", state->output);
-  add_text(command, "--baseline", "VARIANT",
-           fmt::format("What the speed-ups are over [{}]", state->options.baseline),
-           state->options.baseline);
+  add_text(command, "--baseline", "VARIANT", baseline_help(), state->options.baseline);
   command.add_flag("--merge-hosts", state->options.merges_hosts,
                    "Count hosts with the same CPU and compiler as one machine");
   command.footer(R"(Examples:

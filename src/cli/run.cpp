@@ -121,7 +121,7 @@ ExitCode execute(RunCommand run, std::vector<RunOptions> sweeps) {
   const bool is_torn = run.resumes && take_up(read_to_resume(run.output, form), batch);
   if (run.is_dry) return list_only(run, batch);
 
-  if (!run.options.baseline.empty()) run.emit.baseline = run.options.baseline;
+  run.emit.baseline = run.options.baseline;
   run.emit.colour = prints_to_terminal(run) && takes_colour(STDOUT_FILENO);
   ResultOutput output(run.output, form.make(run.emit));
   RunReporter reporter(run.quiet, output, make_preview(run), !form.has_reasons);

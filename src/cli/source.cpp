@@ -20,11 +20,14 @@ struct SourceCommand {
 
 constexpr const char* one_case_only = "source prints one case, so give each option one value";
 
+bool keeps_modes(const RunOptions& options) { return operations(options).front()->keeps_modes; }
+
 Kernel choose_kernel(RunOptions options, Console& console) {
   if (options.formats.empty() && options.variants.empty()) {
     const auto& parameters = options.format_parameters;
+    const char* plain = keeps_modes(options) ? "csf" : "csr";
     options.formats.emplace_back(
-        parameters.empty() ? "csr" : find_format_with_parameter(parameters.begin()->first).name);
+        parameters.empty() ? plain : find_format_with_parameter(parameters.begin()->first).name);
   }
   const std::vector<Kernel> kernels = select_kernels(options, true, console);
   if (kernels.size() > 1 || options.inputs.size() > 1 || options.each_column_mode) {
@@ -53,10 +56,10 @@ std::string print_source(const Matrix& matrix, const Kernel& kernel, RunOptions 
   const auto cases = expand_sweep(options, {kernel}, {matrix.order(), matrix.is_complex});
   if (cases.size() > 1) throw InputError(one_case_only);
   const auto& [op, same_kernel, problem, reorder] = cases.front();
-  if (op->as_single_kernel() == nullptr || reorder != Reorder::none) {
-    throw InputError(fmt::format(
-        "{} and --reorder compile the usual kernels, so leave them out of source",
-        list_operations([](const Operation& any) { return any.as_single_kernel() == nullptr; })));
+  if (!op->steps.empty() || reorder != Reorder::none) {
+    throw InputError(
+        fmt::format("{} and --reorder compile the usual kernels, so leave them out of source",
+                    list_operations([](const Operation& any) { return !any.steps.empty(); })));
   }
   try {
     const std::optional<Variant> entry = op->entry_for(*kernel.variant);
@@ -81,7 +84,7 @@ Matrix example_matrix(const Kernel& kernel, const RunOptions& options) {
       return false;
     }
   };
-  std::size_t order = 2;
+  std::size_t order = kernel.variant->keeps_modes ? 3 : 2;
   while (order < max_order && !suits(order)) ++order;
   if (!suits(order)) order = 1;
   const bool takes_fractions = std::ranges::none_of(options.dtypes, is_integer);
@@ -103,8 +106,9 @@ ExitCode execute(const SourceCommand& source) {
   const RunOptions& options = source.options;
   Console console(source.quiet);
   if (source.prints_starter || source.prints_header) {
-    print(embedded_file(source.prints_starter ? "src/plugins/starter.cpp"
-                                              : "include/spbench/plugin.h"));
+    const char* starter =
+        keeps_modes(options) ? "src/plugins/mttkrp_starter.cpp" : "src/plugins/starter.cpp";
+    print(embedded_file(source.prints_starter ? starter : "include/spbench/plugin.h"));
     return ExitCode::done;
   }
   validate_cases(options);
@@ -147,7 +151,8 @@ Action define_source(CLI::App& command) {
   spbench source --variant merge --k 8
   spbench source --tns nips.tns --format slim > slim.cpp
   spbench source --device cuda --variant merge > merge.cu
-  spbench source --starter > mine.cpp)");
+  spbench source --starter > mine.cpp
+  spbench source --starter --op mttkrp > mine.cpp)");
   return [source](const std::string& /*command_line*/) { return execute(*source); };
 }
 

@@ -31,17 +31,19 @@ inline DenseForm result_form(const PackedMatrix& packed) {
 struct ResultView {
   const Bytes& data;
   DenseForm form;
+  Index first_element = 0;  ///< Where it starts, if `data` holds several results.
 
   template <class T>
   T at(Index stored_row, Index dense_column) const {
     const Index position = form.position(stored_row, dense_column);
-    return position == nowhere ? T{} : data.as<T>()[position];
+    return position == nowhere ? T{} : data.as<T>()[first_element + position];
   }
 
   /// The elements of some stored rows, row after row. They are copied to `spare` if need be.
   template <class T>
   const T* rows_in_order(Range rows, Buffer<T>& spare) const {
-    if (form.row_map.empty() && !form.by_columns) return data.as<T>() + rows.begin * form.k;
+    if (form.row_map.empty() && !form.by_columns)
+      return data.as<T>() + first_element + rows.begin * form.k;
     spare.resize(rows.size() * form.k);
     for (Index c = 0; c < form.k; ++c) {
       for (Index i = 0; i < rows.size(); ++i) spare[i * form.k + c] = at<T>(rows.begin + i, c);

@@ -110,4 +110,11 @@ const OperandSource& probe_operands() {
   return *source;
 }
 
+const OperandSource& sign_operands() {
+  static const auto source = ruled(0, []<class T>(T, Index stream, Index j, Index c) {
+    return random_bits(stream, j, c) % 2 == 0 ? T{1} : T{-1};
+  });
+  return *source;
+}
+
 }  // namespace spbench

@@ -59,5 +59,7 @@ std::unique_ptr<OperandSource> make_filled_operands(Fill fill, std::uint64_t see
 
 /// Small integers, none of them 0, with which integer values give an exact result.
 const OperandSource& probe_operands();
+/// The same with only 1 and -1, so that a product of several stays small.
+const OperandSource& sign_operands();
 
 }  // namespace spbench

@@ -7,6 +7,7 @@
 #include "base/choices.hpp"
 #include "base/text.hpp"
 #include "base/unsupported.hpp"
+#include "dense/ktensor_operands.hpp"
 #include "input/load.hpp"
 #include "io/file_names.hpp"
 #include "tensor/dtype.hpp"
@@ -60,7 +61,8 @@ class FileOperand : public OperandSource {
   void check_shapes(std::span<const OperandSlot> slots) const override {
     if (slots.size() > 1) {
       throw InputError(fmt::format(
-          "{}: --x gives one operand, and this operation has {}; use --fill", name_, slots.size()));
+          "{}: --x gives one operand, and this operation has {}; use --fill, or a ktensor file",
+          name_, slots.size()));
     }
     static_cast<void>(match_shape(slots.front()));
   }
@@ -141,6 +143,11 @@ std::unique_ptr<OperandSource> read_operand(const std::string& path, Observer& o
   ReadSettings settings;
   settings.is_operand = true;
   LoadedTensor loaded = load_tensor(path, settings, observer);
+  if (loaded.ktensor) {
+    if (std::ranges::any_of(loaded.ktensor->weights, [](double weight) { return weight != 1; }))
+      observer.on_note(display_name(path) + ": only the factors are used, and not the weights");
+    return make_ktensor_operands(display_name(path), std::move(*loaded.ktensor));
+  }
   Matrix entries = flatten_input(path, std::move(loaded.tensor), {}, observer);
   for (const ValueArray* parts : {&entries.values, &entries.extras}) {
     if (const auto value = find_value(*parts, [](double v) { return !std::isfinite(v); })) {

@@ -3,11 +3,19 @@
 
 #include <functional>
 #include <optional>
+#include <vector>
 
 #include "io/write_tensor.hpp"
 #include "tensor/matrix.hpp"
 
 namespace spbench {
+
+/// What `--write-result` writes. Under --mpi it is this rank's share.
+struct CaseResult {
+  std::vector<EntryView> parts;   ///< They are written one after the other.
+  bool is_reordered = false;      ///< If so, the entries are not sorted.
+  std::vector<double> weights{};  ///< If there are any, the parts are the factors of a CP model.
+};
 
 /// Fills `numbers` with the result's elements in a range.
 using ReadNumbers = std::function<void(Range, Numbers& numbers)>;

@@ -31,7 +31,7 @@ struct PluginOperation {
 /// A kernel. As a format registers it, it multiplies by a dense matrix. An operation makes its own
 /// entry from that.
 struct Variant {
-  std::string_view name;  ///< Unique on its device.
+  std::string_view name;  ///< Unique among its device's kernels for matrices, or for tensors.
   std::string_view summary;
   Planner plan;
   bool serial = false;
@@ -44,6 +44,7 @@ struct Variant {
   std::shared_ptr<Plugin> plugin{};
   PluginOperation plugin_operation{};  ///< What the plugin is asked to do.
   Device device = Device::cpu;
+  bool keeps_modes = false;  ///< It computes MTTKRP, and does not multiply a matrix.
 
   bool copies_operand(const Problem& problem) const {
     return !reads_any_operand && (problem.operand_by_columns() || problem.operand_is_conjugated());
@@ -70,6 +71,8 @@ struct Format {
   bool can_replace_matrix = false;
   std::vector<Parameter> parameters{};
   std::vector<Variant> variants;  ///< The usual one first.
+  /// It stores a tensor, and not a matrix. One format of each kind may have the same name.
+  bool keeps_modes = false;
 };
 
 }  // namespace spbench

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,6 +27,15 @@ struct Problem {
   double padding_limit = RunOptions().padding_limit;
   /// The data caches to tune for, from L1 up.
   std::vector<Index> cache_bytes = Topology::current().cache_bytes;
+
+  // For an operation that keeps the tensor's modes.
+  std::optional<std::size_t> output_mode{};  ///< Among the kept modes. Empty for all in turn.
+  Compaction mode_compaction = Compaction::automatic;
+  std::vector<int> mode_numbers{};  ///< The kept modes as the file numbers them, unless all are.
+
+  int mode_number(std::size_t mode) const {
+    return mode_numbers.empty() ? static_cast<int>(mode) + 1 : mode_numbers[mode];
+  }
 
   /// Empty for the default.
   std::string parameter(std::string_view name) const;

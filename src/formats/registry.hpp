@@ -19,8 +19,9 @@ struct Kernel {
 
 std::vector<std::string_view> format_names();
 
-/// These throw InputError.
-const Format& find_format(std::string_view name);
+// These throw InputError.
+/// Where a format for matrices and one for tensors have the name, `keeps_modes` chooses.
+const Format& find_format(std::string_view name, bool keeps_modes = false);
 const Format& find_format_with_parameter(std::string_view name);
 
 }  // namespace spbench

@@ -14,7 +14,9 @@ namespace spbench {
 class ByteSink {
  public:
   explicit ByteSink(const std::string& path)
-      : file_(path), compressor_(make_compressor(compression_of(path), file_)) {}
+      : path_(path), file_(path), compressor_(make_compressor(compression_of(path), file_)) {}
+
+  const std::string& path() const { return path_; }
 
   void write(std::string_view bytes) {
     compressor_ ? compressor_->write(bytes) : file_.write(bytes);
@@ -27,6 +29,7 @@ class ByteSink {
   }
 
  private:
+  std::string path_;
   OutputFile file_;
   std::unique_ptr<Compressor> compressor_;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,7 +12,7 @@
 namespace spbench {
 
 struct ReadSettings : ReadOptions {
-  /// Also takes a bare column of numbers, as a vector.
+  /// Also takes a bare column of numbers, as a vector, and a ktensor.
   bool is_operand = false;
   /// If not, a text of any length is read in little memory, and gives only its shape and count.
   bool keeps_entries = true;
@@ -36,6 +37,13 @@ inline Remark not_finite_note(Index line) {
   return {Remark::Kind::note, "a value is nan or inf; it and any others are kept", line};
 }
 
+/// A CP model.
+struct Ktensor {
+  std::vector<Index> sizes;
+  std::vector<double> weights;
+  std::vector<Buffer<double>> factors;  ///< Row-major, with a column for each weight.
+};
+
 struct LoadedTensor {
   Tensor tensor;
   Dialect dialect = Dialect::frostt;
@@ -44,6 +52,7 @@ struct LoadedTensor {
   Index listed_entries = 0;  ///< Of a text, before symmetry and duplicates.
   /// For each block, a number that ascends through the file, whichever rank has the block.
   std::vector<Index> block_numbers{};
+  std::optional<Ktensor> ktensor{};  ///< An operand may be this, in place of `tensor`.
 };
 
 }  // namespace spbench

@@ -6,6 +6,7 @@
 #include "io/bad_input.hpp"
 #include "io/file_names.hpp"
 #include "io/gzip_source.hpp"
+#include "io/ktensor.hpp"
 #include "io/shared_source.hpp"
 #include "io/splatt_binary.hpp"
 #include "io/text_reader.hpp"
@@ -72,6 +73,8 @@ LoadedTensor read_content(ByteSource& bytes, const std::string& name, const Read
     return read_splatt_binary(source, settings);
   }
   refuse_other_than_text(head);
+  if (settings.is_operand && looks_like_ktensor(head))
+    return {.tensor = {}, .remarks = {}, .ktensor = read_ktensor(source)};
   return read_text(source, settings);
 }
 

@@ -74,6 +74,23 @@ template <auto K, class T>
   for (auto i = 0 * line; i < end; i += line) prefetch_far(row + i);
 }
 
+/// The bits of `word` that `Mask` has, moved together at the low end.
+template <unsigned long long Mask>
+[[gnu::always_inline]] inline unsigned long long extract_bits(unsigned long long word) {
+  if constexpr (Mask == 0) {
+    return 0;
+  } else {
+    // The first two generations of Zen take a step for each bit, and are quicker with shifts.
+#if defined(__BMI2__) && !defined(__znver1__) && !defined(__znver2__)
+    return __builtin_ia32_pext_di(word, Mask);
+#else
+    constexpr auto lowest_run = Mask & ~(Mask + (Mask & -Mask));
+    return (word & lowest_run) >> __builtin_ctzll(Mask) | extract_bits<Mask & ~lowest_run>(word)
+                                                              << __builtin_popcountll(lowest_run);
+#endif
+  }
+}
+
 /// Makes streamed stores visible, so that their cost stays inside the call.
 inline void finish_streaming() {
 #if defined(__SSE2__)

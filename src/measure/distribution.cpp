@@ -15,47 +15,17 @@
 namespace spbench {
 namespace {
 
-/// Each rank has some of the rows. The last operand, which has a row for each column, is dealt to
-/// the ranks too, and every call starts by fetching the rows of it that the rank needs.
+/// Each rank has some of the entries, and the workload exchanges what it needs by itself.
 class OverRanks : public Distribution {
  public:
-  OverRanks(const mpi::Partition& partition, const Problem& problem, const Ranks& ranks)
-      : partition_(partition),
-        problem_(problem),
-        ranks_(ranks),
-        exchange_(partition, problem.row_bytes(), ranks) {}
+  OverRanks(const mpi::Partition& partition, const Ranks& ranks)
+      : partition_(partition), ranks_(ranks) {}
 
-  void write_operands(Workload& workload, const OperandSource& source, const Team& team) override {
-    const std::span<DenseOperand> operands = workload.operands();
-    for (DenseOperand& local : operands.first(operands.size() - 1)) local.write(source, team);
-    source.write({partition_.owned_columns, problem_.k}, operands.back().number(), problem_.dtype,
-                 team, exchange_.owned());
-    operands.back().clear(team);
-  }
-
-  double time_calls(Workload& workload, Index calls, const Team& team) override {
-    DenseOperand& operand = workload.operands().back();
+  double time_calls(Workload& workload, Index calls, const Team& /*team*/) override {
     ranks_.wait_for_all();
-    Times own_times{};
-    std::exception_ptr failure;
-    const Stopwatch time;
-    for (Index call = 0; call < calls; ++call) {
-      exchange_.run(team, operand.plain());
-      // The other ranks count on this one for the rest of the batch.
-      try {
-        operand.store(team);
-        if (!failure) own_times.kernel_ms += workload.time_calls(1);
-      } catch (...) {
-        failure = std::current_exception();
-      }
-    }
-    own_times.whole_ms = time.elapsed_ms();
-    if (failure) std::rethrow_exception(failure);
-    const std::vector<Times> all = ranks_.gather(own_times);
-    // The exchange of any other rank includes waiting for this one.
-    const Times busiest = std::ranges::max(all, {}, &Times::kernel_ms);
-    exchange_ms_.push_back((busiest.whole_ms - busiest.kernel_ms) / static_cast<double>(calls));
-    return std::ranges::max(all, {}, &Times::whole_ms).whole_ms;
+    const double whole_ms = workload.time_calls(calls);
+    exchange_ms_.push_back(ranks_.max(workload.exchange_ms()) / static_cast<double>(calls));
+    return ranks_.max(whole_ms);
   }
 
   CheckResult combine(const CheckResult& own) const override {
@@ -83,12 +53,7 @@ class OverRanks : public Distribution {
     record.exchange_ms = summarize({sampled.begin(), sampled.end()}).median;
   }
 
- private:
-  struct Times {
-    double whole_ms;
-    double kernel_ms;
-  };
-
+ protected:
   void combine_details(Record& record) const {
     const std::vector<std::string> details = ranks_.gather_texts(record.detail.value_or(""));
     record.detail.reset();
@@ -101,24 +66,69 @@ class OverRanks : public Distribution {
   }
 
   const mpi::Partition& partition_;
-  const Problem& problem_;
   const Ranks& ranks_;
-  mpi::OperandExchange exchange_;
   std::vector<double> exchange_ms_;  ///< For each batch of calls, sampled or not.
+};
+
+/// Each rank has some of the rows. The last operand, which has a row for each column, is dealt to
+/// the ranks too, and every call starts by fetching the rows of it that the rank needs.
+class SharingTheOperand : public OverRanks {
+ public:
+  SharingTheOperand(const mpi::Partition& partition, const Problem& problem, const Ranks& ranks)
+      : OverRanks(partition, ranks),
+        problem_(problem),
+        exchange_(partition.columns, problem.row_bytes(), ranks) {}
+
+  void write_operands(Workload& workload, const OperandSource& source, const Team& team) override {
+    const std::span<DenseOperand> operands = workload.operands();
+    for (DenseOperand& local : operands.first(operands.size() - 1)) local.write(source, team);
+    source.write({partition_.columns.owned, problem_.k}, operands.back().number(), problem_.dtype,
+                 team, exchange_.owned());
+    operands.back().clear(team);
+  }
+
+  double time_calls(Workload& workload, Index calls, const Team& team) override {
+    DenseOperand& operand = workload.operands().back();
+    ranks_.wait_for_all();
+    Times own_times{};
+    std::exception_ptr failure;
+    const Stopwatch time;
+    for (Index call = 0; call < calls; ++call) {
+      exchange_.run(team.size(), operand.plain());
+      // The other ranks count on this one for the rest of the batch.
+      try {
+        operand.store(team);
+        if (!failure) own_times.kernel_ms += workload.time_calls(1);
+      } catch (...) {
+        failure = std::current_exception();
+      }
+    }
+    own_times.whole_ms = time.elapsed_ms();
+    if (failure) std::rethrow_exception(failure);
+    const std::vector<Times> all = ranks_.gather(own_times);
+    // The exchange of any other rank includes waiting for this one.
+    const Times busiest = std::ranges::max(all, {}, &Times::kernel_ms);
+    exchange_ms_.push_back((busiest.whole_ms - busiest.kernel_ms) / static_cast<double>(calls));
+    return std::ranges::max(all, {}, &Times::whole_ms).whole_ms;
+  }
+
+ private:
+  struct Times {
+    double whole_ms;
+    double kernel_ms;
+  };
+
+  const Problem& problem_;
+  mpi::OperandExchange exchange_;
 };
 
 }  // namespace
 
-void Distribution::write_operands(Workload& workload, const OperandSource& source,
-                                  const Team& team) {
-  for (DenseOperand& operand : workload.operands()) operand.write(source, team);
-  workload.take_operands();
-}
-
-std::unique_ptr<Distribution> make_distribution(const mpi::Partition* partition,
-                                                const Problem& problem, const Ranks& ranks) {
+std::unique_ptr<Distribution> make_distribution(const mpi::Partition* partition, const Case& which,
+                                                const Ranks& ranks) {
   if (partition == nullptr) return std::make_unique<Distribution>();
-  return std::make_unique<OverRanks>(*partition, problem, ranks);
+  if (which.op->keeps_modes) return std::make_unique<OverRanks>(*partition, ranks);
+  return std::make_unique<SharingTheOperand>(*partition, which.problem, ranks);
 }
 
 }  // namespace spbench

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "measure/case.hpp"
 #include "mpi/partition.hpp"
 #include "ops/workload.hpp"
 
@@ -14,7 +15,9 @@ class Distribution {
   virtual ~Distribution() = default;
 
   /// Puts the operands where a call takes them from.
-  virtual void write_operands(Workload& workload, const OperandSource& source, const Team& team);
+  virtual void write_operands(Workload& workload, const OperandSource& source, const Team& team) {
+    workload.write_operands(source, team);
+  }
   virtual double time_calls(Workload& workload, Index calls, const Team& /*team*/) {
     return workload.time_calls(calls);
   }
@@ -25,7 +28,7 @@ class Distribution {
 };
 
 /// With a partition, every rank must make the same calls of the result. Throws ResourceError.
-std::unique_ptr<Distribution> make_distribution(const mpi::Partition* partition,
-                                                const Problem& problem, const Ranks& ranks);
+std::unique_ptr<Distribution> make_distribution(const mpi::Partition* partition, const Case& which,
+                                                const Ranks& ranks);
 
 }  // namespace spbench

@@ -123,7 +123,7 @@ void LastFormat::keep_reference(const OperandSource& source, Strictness strictne
   const Problem& problem = packing_.problem;
   ReferenceInput input{matrix_, problem, {}, strictness};
   std::deque<Bytes> operands;
-  for (const OperandSlot& slot : packing_.op->operand_slots(matrix_, problem)) {
+  for (const OperandSlot& slot : packing_.op->as_single_kernel()->operand_slots(matrix_, problem)) {
     Bytes& plain =
         operands.emplace_back(slot.rows().count * slot.columns().count * problem.element_bytes());
     source.write(slot, input.operands.size(), problem.dtype, Team(problem.threads, binding), plain);

@@ -40,7 +40,7 @@ Protocol::Protocol(Bench& bench, const Matrix& matrix, Case which, Record& recor
       threads_(backend_.host_threads(case_.problem, bench.options.binding)),
       context_{matrix,   entry_,           case_.problem, bench.options,
                threads_, bench.references, work_of(case_)},
-      distribution_(make_distribution(bench.partition, case_.problem, bench.ranks())),
+      distribution_(make_distribution(bench.partition, case_, bench.ranks())),
       workload_(case_.op->make_workload(context_)) {}
 
 void Protocol::run(Probing probing) {
@@ -52,6 +52,7 @@ void Protocol::run(Probing probing) {
   unpin_if_it_varies_the_team();
   if (probing == Probing::passed_before || passes_probe()) measure();
   distribution_->complete(record_);
+  if (record_.status == Status::ok) workload_->complete(record_);
 }
 
 void Protocol::release_kernels() {
@@ -121,7 +122,7 @@ void Protocol::assemble() {
   workload_->allocate_operands();
   const Team team = threads_.pin();
   time_into(record_.assemble_ms, [&] { workload_->assemble(team); });
-  distribution_->write_operands(*workload_, probe_operands(), team);
+  distribution_->write_operands(*workload_, workload_->probe(), team);
 }
 
 // It comes after the dense matrices are made, so that a library knows how much memory is left.
@@ -155,7 +156,7 @@ void Protocol::unpin() {
 bool Protocol::passes_probe() {
   deadline_.enforce();
   distribution_->time_calls(*workload_, 1, threads_.pin());
-  return passes(probe_operands(), Strictness::exact_integers);
+  return passes(workload_->probe(), Strictness::exact_integers);
 }
 
 void Protocol::measure() {

@@ -26,7 +26,7 @@ class Protocol {
   void release_kernels();
 
   // For a case that is ok.
-  EntryView result() const { return workload_->result(bench_.matrix); }
+  CaseResult result() const { return workload_->result(bench_.matrix); }
   /// Turns copies of the whole's record into those of the steps.
   void record_steps(std::span<Record> steps) const;
 

@@ -22,6 +22,8 @@ void refuse_if_unfit(const Case& which, const Compiler& compiler) {
   const Variant& variant = *which.kernel.variant;
   if (variant.serial && which.problem.threads > 1) throw Unsupported("it runs on 1 thread only");
   if (!which.op->entry_for(variant)) throw Unsupported(why_it_has_no_entry(variant, *which.op));
+  if (which.op->keeps_modes && which.reorder != Reorder::none)
+    throw Unsupported(fmt::format("--reorder is for matrices, and not for {}", which.op->name));
   if (const auto obstacle = obstacle_to(which.kernel, compiler)) throw Unsupported(*obstacle);
 }
 
@@ -36,7 +38,7 @@ void refuse_if_it_cannot_spread(const Case& which) {
 
 /// A rank without a row still takes part in the exchange, but some libraries refuse its matrix.
 Case for_own_rank(Case which, const Matrix& matrix) {
-  if (matrix.rows.count > 0 || matrix.nnz() > 0) return which;
+  if (matrix.rows.count > 0 || matrix.nnz() > 0 || which.op->keeps_modes) return which;
   which.kernel = find_variant("reference");
   which.problem.threads = 1;
   return which;
@@ -86,8 +88,9 @@ void run_case(Bench& bench, const Case& which, Record record, Probing probing,
   if (is_ok) protocol->record_steps(std::span(records).subspan(1));
   on_done(std::move(records));
   if (!is_ok || !bench.on_result) return;
-  CaseResult result{protocol->result(), which.reorder != Reorder::none};
-  result.entries.is_complex = is_complex(which.problem.dtype);
+  CaseResult result = protocol->result();
+  result.is_reordered = which.reorder != Reorder::none;
+  for (EntryView& part : result.parts) part.is_complex = is_complex(which.problem.dtype);
   bench.on_result(result);
 }
 

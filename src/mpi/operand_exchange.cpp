@@ -1,28 +1,25 @@
 #include "mpi/operand_exchange.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "system/on_threads.hpp"
 
 namespace spbench::mpi {
 
-OperandExchange::OperandExchange(const Partition& partition, Index row_bytes, const Ranks& ranks)
-    : partition_(partition),
-      ranks_(ranks),
-      row_bytes_(row_bytes),
-      receives_(stretches_of(partition.borrowed)) {
+OperandExchange::OperandExchange(const SharedAxis& axis, Index row_bytes, const Ranks& ranks)
+    : axis_(axis), ranks_(ranks), row_bytes_(row_bytes), receives_(stretches_of(axis.borrowed)) {
   if (row_bytes > INT32_MAX) throw ResourceError("a row of the operand is too long for MPI");
   // A rank's own rows are copied straight to their place.
   std::vector<Index> lengths;
-  for (const Buffer<Index>& positions : partition.lent) lengths.push_back(positions.size());
+  for (const Buffer<Index>& positions : axis.lent) lengths.push_back(positions.size());
   lengths[ranks.part()] = 0;
   receives_.counts[ranks.part()] = 0;
   sends_ = stretches_of(lengths);
   const Index sent = std::accumulate(lengths.begin(), lengths.end(), Index{0});
-  memory::require(
-      static_cast<double>(partition.owned_columns.count + sent) * static_cast<double>(row_bytes),
-      "the case");
-  owned_ = Bytes(partition.owned_columns.count * row_bytes);
+  memory::require(static_cast<double>(axis.owned.count + sent) * static_cast<double>(row_bytes),
+                  "the case");
+  owned_ = Bytes(axis.owned.count * row_bytes);
   outgoing_ = Bytes(sent * row_bytes);
 }
 
@@ -37,12 +34,12 @@ void OperandExchange::copy_rows(std::span<const Index> positions, std::byte* tar
   copy(row_bytes_);
 }
 
-void OperandExchange::run(const Team& team, Bytes& operand) {
-  on_threads(team.size(), [&](int thread) {
+void OperandExchange::run(int threads, Bytes& operand) {
+  on_threads(threads, [&](int thread) {
     for (Index rank = 0; rank < ranks_.parts(); ++rank) {
-      const std::span<const Index> positions = partition_.lent[rank];
+      const std::span<const Index> positions = axis_.lent[rank];
       const Range own =
-          share(positions.size(), static_cast<Index>(thread), static_cast<Index>(team.size()));
+          share(positions.size(), static_cast<Index>(thread), static_cast<Index>(threads));
       const bool is_self = rank == ranks_.part();
       const Index first =
           static_cast<Index>((is_self ? receives_ : sends_).starts[rank]) + own.begin;
@@ -52,6 +49,36 @@ void OperandExchange::run(const Team& team, Bytes& operand) {
   });
   ranks_.exchange_unchecked(outgoing_.as(), sends_, operand.as(), receives_,
                             static_cast<int>(row_bytes_));
+}
+
+template <class T>
+void OperandExchange::add_up(Range rows, const T* own_terms, T* sums) const {
+  const Index k = row_bytes_ / sizeof(T);
+  std::fill_n(sums + rows.begin * k, rows.size() * k, T{});
+  for (Index rank = 0; rank < ranks_.parts(); ++rank) {
+    const Buffer<Index>& positions = axis_.lent[rank];
+    const T* terms = rank == ranks_.part()
+                         ? own_terms + static_cast<Index>(receives_.starts[rank]) * k
+                         : outgoing_.as<T>() + static_cast<Index>(sends_.starts[rank]) * k;
+    for (Index i = first_where({0, positions.size()},
+                               [&](Index j) { return positions[j] >= rows.begin; });
+         i < positions.size() && positions[i] < rows.end; ++i) {
+      T* sum = sums + positions[i] * k;
+#pragma omp simd
+      for (Index c = 0; c < k; ++c) sum[c] += terms[i * k + c];
+    }
+  }
+}
+
+void OperandExchange::collect_sums(int threads, Dtype dtype, const std::byte* terms, Bytes& sums) {
+  ranks_.exchange_unchecked(terms, receives_, outgoing_.as(), sends_, static_cast<int>(row_bytes_));
+  on_threads(threads, [&](int thread) {
+    const Range rows =
+        share(axis_.owned.count, static_cast<Index>(thread), static_cast<Index>(threads));
+    if (dtype == Dtype::f32)
+      return add_up(rows, reinterpret_cast<const float*>(terms), sums.as<float>());
+    add_up(rows, reinterpret_cast<const double*>(terms), sums.as<double>());
+  });
 }
 
 }  // namespace spbench::mpi

@@ -1,27 +1,31 @@
 #pragma once
 
 #include "mpi/partition.hpp"
-#include "system/team.hpp"
 
 namespace spbench::mpi {
 
 /// Brings each rank the rows of the operand that it needs, from the ranks that own them.
 class OperandExchange {
  public:
-  /// The partition must outlive the object. Throws ResourceError.
-  OperandExchange(const Partition& partition, Index row_bytes, const Ranks& ranks);
+  /// The axis must outlive the object. Throws ResourceError.
+  OperandExchange(const SharedAxis& axis, Index row_bytes, const Ranks& ranks);
 
-  /// A row for each of the partition's owned columns.
+  /// A row for each of the axis's owned indices.
   Bytes& owned() { return owned_; }
 
-  /// Fills `operand`, which has a row for each of the matrix's columns. It never throws, and does
-  /// not ask whether a rank has failed.
-  void run(const Team& team, Bytes& operand);
+  /// Fills `operand`, which has a row for each index that this rank uses. It never throws, and does
+  /// not ask whether a rank has failed. A Team of that many threads must be alive.
+  void run(int threads, Bytes& operand);
+
+  /// The reverse, in f64 or f32: each owned row of `sums` becomes the sum of the ranks' `terms`.
+  void collect_sums(int threads, Dtype dtype, const std::byte* terms, Bytes& sums);
 
  private:
   void copy_rows(std::span<const Index> positions, std::byte* target) const;
+  template <class T>
+  void add_up(Range rows, const T* own_terms, T* sums) const;
 
-  const Partition& partition_;
+  const SharedAxis& axis_;
   const Ranks& ranks_;
   Index row_bytes_;
   Stretches sends_;

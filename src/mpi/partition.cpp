@@ -70,18 +70,23 @@ Axis number_requested(Ranks::Messages& requests, const Axis& like) {
 
 }  // namespace
 
+SharedAxis::SharedAxis(const Axis& used, const Ranks& ranks) {
+  Ranks::Messages requests = sort_by_owner(used, ranks);
+  for (const Buffer<Index>& keys : requests) borrowed.push_back(keys.size() / key_width(used));
+  lent = ranks.exchange(std::move(requests));
+  owned = number_requested(lent, used);
+}
+
 Partition::Partition(const Matrix& matrix, Compaction compaction, const Ranks& ranks)
-    : total_entries(ranks.sum(matrix.nnz())), total_rows(ranks.sum(matrix.rows.count)) {
+    : own_entries(matrix.nnz()),
+      total_entries(ranks.sum(matrix.nnz())),
+      total_rows(ranks.sum(matrix.rows.count)),
+      columns(matrix.columns, ranks) {
   if (total_entries > 0) {
     imbalance = static_cast<double>(ranks.max(matrix.nnz())) * ranks.size() /
                 static_cast<double>(total_entries);
   }
-  Ranks::Messages requests = sort_by_owner(matrix.columns, ranks);
-  for (const Buffer<Index>& keys : requests)
-    borrowed.push_back(keys.size() / key_width(matrix.columns));
-  lent = ranks.exchange(std::move(requests));
-  owned_columns = number_requested(lent, matrix.columns);
-  total_columns = ranks.sum(owned_columns.count);
+  total_columns = ranks.sum(columns.owned.count);
   if (!is_compacted(matrix.columns, total_entries, compaction))
     total_columns = matrix.columns.logical_size().value_or(total_columns);
 }

@@ -5,8 +5,20 @@
 
 namespace spbench::mpi {
 
-/// How one rank's matrix lies in the whole. The operand's rows are dealt to the ranks too, in
-/// ranges, and each rank needs those for its own columns.
+/// The rows of a dense matrix that several ranks use. Each row that any rank uses has one owner,
+/// and the ranks own ascending ranges.
+struct SharedAxis {
+  /// `used` has the indices that this rank uses, ascending. Every rank must call it.
+  SharedAxis(const Axis& used, const Ranks& ranks);
+
+  Axis owned;
+  /// For each rank, the positions among those that it uses.
+  std::vector<Buffer<Index>> lent;
+  /// For each rank, how many of the used indices it owns. They come in that order.
+  std::vector<Index> borrowed;
+};
+
+/// How one rank's matrix lies in the whole.
 struct Partition {
   /// `matrix` is from `flatten_own_rows`.
   Partition(const Matrix& matrix, Compaction compaction, const Ranks& ranks);
@@ -19,11 +31,7 @@ struct Partition {
   Index total_columns = 0;
   double imbalance = 1;  ///< The most entries on a rank, over the mean.
 
-  Axis owned_columns;
-  /// For each rank, the positions among those that it needs.
-  std::vector<Buffer<Index>> lent;
-  /// For each rank, how many of the matrix's columns it owns. They come in that order.
-  std::vector<Index> borrowed;
+  SharedAxis columns;  ///< The rows of the operand.
 };
 
 }  // namespace spbench::mpi

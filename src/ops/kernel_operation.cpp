@@ -46,7 +46,11 @@ class KernelWorkload : public Workload {
     kernel_.executor->assemble(team, stored, result_);
   }
 
-  void take_operands() override { kernel_.executor->upload_operands(); }
+  void write_operands(const OperandSource& source, const Team& team) override {
+    for (DenseOperand& operand : operands_) operand.write(source, team);
+    kernel_.executor->upload_operands();
+  }
+
   double time_calls(Index calls) override { return kernel_.executor->time_calls(calls); }
   void poison(const Team& team) override { kernel_.executor->poison(team); }
 
@@ -84,15 +88,15 @@ class KernelWorkload : public Workload {
     return {operation_.flops(matrix_, problem_), traffic.bytes(), time_limit(traffic)};
   }
 
-  EntryView result(const Matrix& source) const override {
+  CaseResult result(const Matrix& source) const override {
     const auto read = [result = view(), dtype = problem_.dtype](Range range, Numbers& numbers) {
       result.read(dtype, range, numbers);
     };
-    if (has_entries()) return sparse_entries(matrix_, read);
+    if (has_entries()) return {{sparse_entries(matrix_, read)}};
     const EntryView all = dense_entries(
         matrix_.rows, operation_.has_width ? std::optional(problem_.k) : std::nullopt, read);
     // A symmetric ordering brings back rows that were compacted away.
-    return matrix_.rows.count > source.rows.count ? without_empty_rows(all, matrix_) : all;
+    return {{matrix_.rows.count > source.rows.count ? without_empty_rows(all, matrix_) : all}};
   }
 
  private:

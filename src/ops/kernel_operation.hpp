@@ -26,6 +26,9 @@ class KernelOperation : public Operation {
  public:
   using Operation::Operation;
 
+  /// The dense operands. A format may renumber or copy the last one, and only that.
+  virtual std::vector<OperandSlot> operand_slots(const Matrix& matrix,
+                                                 const Problem& problem) const = 0;
   virtual ResultShape result_shape() const = 0;
   /// Fills `target` with the right answer for some rows, or some entries, of the result.
   virtual void expect(const ReferenceInput& input, Range range, ExpectedElements& target) const = 0;
@@ -44,6 +47,10 @@ class KernelOperation : public Operation {
   /// What the operands take, with the last one as the format stores it.
   double operand_bytes(const PackedMatrix& planned) const;
 
+  void check_operands(const OperandSource& source, const Matrix& matrix,
+                      const Problem& problem) const final {
+    source.check_shapes(operand_slots(matrix, problem));
+  }
   std::unique_ptr<Workload> make_workload(const CaseContext& context) const final;
   const KernelOperation* as_single_kernel() const final { return this; }
 };

@@ -11,7 +11,8 @@
 #include "check/check.hpp"
 #include "check/kept_references.hpp"
 #include "dense/dense_operand.hpp"
-#include "io/write_tensor.hpp"
+#include "dense/result_entries.hpp"
+#include "spbench/record.hpp"
 
 namespace spbench {
 
@@ -75,11 +76,15 @@ class Workload {
   virtual std::span<DenseOperand> operands() = 0;
   /// Makes the output, and assembles each kernel.
   virtual void assemble(const Team& team) = 0;
-  /// Call it after writing the operands.
-  virtual void take_operands() = 0;
+  /// The operands with which a right kernel gives an exact result.
+  virtual const OperandSource& probe() const { return probe_operands(); }
+  /// Puts the operands where a call takes them from.
+  virtual void write_operands(const OperandSource& source, const Team& team) = 0;
 
   /// Returns the milliseconds for all of them.
   virtual double time_calls(Index calls) = 0;
+  /// The part of that in which it exchanged data with other ranks by itself.
+  virtual double exchange_ms() const { return 0; }
   virtual void poison(const Team& team) = 0;
   /// Of the last call's result. No Team may be alive.
   virtual CheckResult check(Strictness strictness) = 0;
@@ -88,7 +93,9 @@ class Workload {
 
   // For a case that is ok.
   /// `source` is the matrix before any reordering.
-  virtual EntryView result(const Matrix& source) const = 0;
+  virtual CaseResult result(const Matrix& source) const = 0;
+  /// Adds what only this operation measures. Every rank must call it.
+  virtual void complete(Record& /*record*/) const {}
   /// In the order of the operation's steps.
   virtual std::span<const StepOutcome> steps() const { return {}; }
 };

@@ -12,6 +12,7 @@
 #include "io/numbers.hpp"
 #include "ops/registry.hpp"
 #include "results/emitter.hpp"
+#include "results/ranking.hpp"
 
 namespace spbench {
 namespace {
@@ -99,6 +100,10 @@ Options input_options() {
 Option operations_option() {
   Option::Words names;
   for (const Operation* op : all_operations()) names.emplace_back(op->name);
+  std::string other_names;
+  for (const Operation* op : all_operations()) {
+    if (!op->other_name.empty()) other_names += fmt::format("; {} is {}", op->other_name, op->name);
+  }
   const auto spell = [](Run run) {
     Option::Words words;
     for (const Op id : run.ops) words.emplace_back(find_operation(id).name);
@@ -107,7 +112,8 @@ Option operations_option() {
   return Option{"op",
                 Option::Takes::list,
                 "LIST",
-                fmt::format("{} [spmv; spmm if --k is given]", fmt::join(names, ", ")),
+                fmt::format("{}{} [spmv; spmm if --k is given; mttkrp if --rank is]",
+                            fmt::join(names, ", "), other_names),
                 [](RunOptions& run, Text name) { run.ops.push_back(find_operation(name).id); },
                 spell}
       .suggesting(names);
@@ -115,12 +121,15 @@ Option operations_option() {
 
 Option formats_option() {
   std::vector<std::string_view> usual;
+  std::vector<std::string_view> usual_for_tensors;
   for (const Format& format : all_formats()) {
-    if (format.in_default_sweep) usual.push_back(format.name);
+    if (format.in_default_sweep)
+      (format.keeps_modes ? usual_for_tensors : usual).push_back(format.name);
   }
-  return option(
-             "format", SPBENCH_OPTION_FIELD(formats), "LIST",
-             fmt::format("{} or all [{}]", fmt::join(format_names(), ", "), fmt::join(usual, ",")))
+  return option("format", SPBENCH_OPTION_FIELD(formats), "LIST",
+                fmt::format("{} or all [{}; for {}, {}]", fmt::join(format_names(), ", "),
+                            fmt::join(usual, ","), list_operations(&Operation::keeps_modes),
+                            fmt::join(usual_for_tensors, ",")))
       .parsed_by([](RunOptions& run, Text name) {
         if (find_emit_form(name) != nullptr) {
           throw InputError(
@@ -132,7 +141,12 @@ Option formats_option() {
       .suggesting(as_words(format_names()));
 }
 
+bool are_widths(const std::vector<std::uint64_t>& ks) {
+  return std::ranges::all_of(ks, [](Index k) { return k >= 1 && k <= INT32_MAX; });
+}
+
 Options case_options() {
+  const std::string width_rule = fmt::format("takes widths from 1 to {}", INT32_MAX);
   const std::vector<std::string_view> variants = variant_names(registered_kernels());
   Options options{
       operations_option(),
@@ -155,13 +169,10 @@ Options case_options() {
       option("k", SPBENCH_OPTION_FIELD(ks), "LIST",
              fmt::format("Columns of the dense operand, for {} [{}]",
                          list_operations(&Operation::has_width), default_k))
-          .requiring(
-              [](Run run) {
-                return std::ranges::all_of(run.ks,
-                                           [](Index k) { return k >= 1 && k <= INT32_MAX; });
-              },
-              fmt::format("takes widths from 1 to {}", INT32_MAX))
+          .requiring([](Run run) { return are_widths(run.ks); }, width_rule)
           .naming_cases(),
+      option("rank", SPBENCH_OPTION_FIELD(ranks), "LIST", "Another name for --k")
+          .requiring([](Run run) { return are_widths(run.ranks); }, width_rule),
       choices_option("dtype", SPBENCH_OPTION_FIELD(dtypes), usual_dtype_help).naming_cases(),
       choices_option("reorder", SPBENCH_OPTION_FIELD(reorderings), "[none]").naming_cases(),
       choices_option("device", SPBENCH_OPTION_FIELD(devices), "[cpu]").naming_cases(),
@@ -212,7 +223,8 @@ Options measuring_options() {
                     "The dense operand: random, all ones, index plus column, or random at 7% or "
                     "0.5% of positions")
           .naming_cases(),
-      option("x", SPBENCH_OPTION_FIELD(operand_file), "FILE", "Read the dense operand from a file")
+      option("x", SPBENCH_OPTION_FIELD(operand_file), "FILE",
+             "Read the dense operand from a file, or the factors from a ktensor")
           .excluding("fill")
           .naming_input_file()
           .naming_cases([](Run run) { return tensor_name(run.operand_file); }),
@@ -288,10 +300,9 @@ Options batch_options() {
 }
 
 Options output_options() {
-  return {option("baseline", SPBENCH_OPTION_FIELD(baseline), "VARIANT",
-                 fmt::format("What the table's speed-ups are over [{}]", EmitSettings().baseline)),
+  return {option("baseline", SPBENCH_OPTION_FIELD(baseline), "VARIANT", baseline_help()),
           option("write-result", SPBENCH_OPTION_FIELD(result_file), "FILE",
-                 "Write the first case's result as .tns")};
+                 "Write the first case's result as .tns, or for cp as a ktensor")};
 }
 
 const std::map<OptionGroup, Options>& option_groups() {

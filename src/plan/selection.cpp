@@ -7,6 +7,7 @@
 #include "backends/cuda/variants.hpp"
 #include "backends/plugin/plugin.hpp"
 #include "base/lists.hpp"
+#include "plan/sweep.hpp"
 
 namespace spbench {
 namespace {
@@ -17,18 +18,34 @@ bool has_parameter_set(const Format& format, const RunOptions& options) {
   });
 }
 
+/// True if an operation of the sweep takes kernels of this kind: for tensors, or for matrices.
+bool is_kind_in_use(bool keeps_modes, const RunOptions& options) {
+  return std::ranges::count(operations(options), keeps_modes, &Operation::keeps_modes) > 0;
+}
+
+/// A named format that suits no operation stays, so that its cases are reported as skipped.
 std::vector<const Format*> select_formats(const RunOptions& options) {
   std::vector<const Format*> formats;
   for (const std::string& name : options.formats) {
-    if (name != "all") formats.push_back(&find_format(name));
+    for (const bool keeps_modes : {false, true}) {
+      if (name != "all" && is_kind_in_use(keeps_modes, options))
+        formats.push_back(&find_format(name, keeps_modes));
+    }
   }
   const bool takes_all =
       contains(options.formats, "all") || (options.formats.empty() && !options.variants.empty());
   for (const Format& format : all_formats()) {
+    if (!is_kind_in_use(format.keeps_modes, options)) continue;
     const bool is_implied = format.in_default_sweep || has_parameter_set(format, options);
     if (takes_all || (options.formats.empty() && is_implied)) formats.push_back(&format);
   }
   return axis(formats);
+}
+
+/// A plugin takes the place of a built-in variant that has its name.
+bool is_displaced(const Kernel& kernel, std::span<const Variant> plugins) {
+  return kernel.device == Device::cpu && !is_users(*kernel.variant) &&
+         std::ranges::count(plugins, kernel.variant->name, &Variant::name) > 0;
 }
 
 bool is_on_chosen_device(const Kernel& kernel, const RunOptions& options) {
@@ -40,12 +57,17 @@ bool is_on_chosen_device(const Kernel& kernel, const RunOptions& options) {
 std::vector<Kernel> kernels_named(std::string_view name, const RunOptions& options,
                                   std::span<const Variant> plugins) {
   std::vector<Kernel> known;
-  for (const Variant& plugin : plugins) known.push_back({&find_format("csr"), &plugin});
+  for (const Variant& plugin : plugins)
+    known.push_back(
+        {&find_format(plugin.keeps_modes ? "coo" : "csr", plugin.keeps_modes), &plugin});
   std::ranges::copy(registered_kernels(), std::back_inserter(known));
   Kernel first = find_variant(name, known);
   std::erase_if(known, [&](const Kernel& kernel) {
-    return kernel.variant->name != name || !is_on_chosen_device(kernel, options);
+    return kernel.variant->name != name || is_displaced(kernel, plugins) ||
+           !is_kind_in_use(kernel.variant->keeps_modes, options);
   });
+  if (!known.empty()) first = known.front();
+  std::erase_if(known, [&](const Kernel& kernel) { return !is_on_chosen_device(kernel, options); });
   if (!known.empty()) return known;
   if (!options.devices.empty()) first.device = options.devices.front();
   return {first};
@@ -66,12 +88,15 @@ void add_kernels_of(const Format& format, const RunOptions& options, bool has_co
         (options.variants.empty() && runs_by_default(kernel, options, has_compiler)))
       kernels.push_back(kernel);
   }
-  if (!contains(options.formats, format.name) ||
-      std::ranges::count(kernels, &format, &Kernel::format) > 0)
-    return;
+  // No format for tensors has a GPU kernel, and a sweep without any case would hide that.
+  const bool must_appear =
+      contains(options.formats, format.name) || (format.keeps_modes && options.variants.empty());
+  if (!must_appear || std::ranges::count(kernels, &format, &Kernel::format) > 0) return;
   const std::string_view usual = format.variants.front().name;
-  if (options.variants.empty() || contains(options.variants, "all"))
-    return kernels.push_back(kernels_named(usual, options, {}).front());
+  if (options.variants.empty() || contains(options.variants, "all")) {
+    const Device device = axis(options.devices, {Device::cpu}).front();
+    return kernels.push_back({&format, &format.variants.front(), device});
+  }
   observer.on_warning(fmt::format(
       "the format {} does not run, since --variant names none of its kernels, such as {}",
       format.name, usual));
@@ -98,15 +123,29 @@ std::vector<Kernel> select_kernels(const RunOptions& options, bool has_compiler,
   };
   for (const std::string& name : options.variants) {
     if (name == "all") continue;
-    add(name);
-    if (!contains(formats, kernels.back().format)) {
-      throw InputError(fmt::format("the variant {} belongs to {}, which --format leaves out", name,
-                                   kernels.back().format->name));
+    std::vector<Kernel> named = kernels_named(name, options, plugins);
+    const std::string_view home = named.back().format->name;
+    if (!options.formats.empty() && !contains(options.formats, "all"))
+      std::erase_if(named, [&](const Kernel& kernel) { return !contains(formats, kernel.format); });
+    if (named.empty()) {
+      throw InputError(
+          fmt::format("the variant {} belongs to {}, which --format leaves out", name, home));
     }
+    std::ranges::copy(named, std::back_inserter(kernels));
   }
   for (const Format* format : formats)
     add_kernels_of(*format, options, has_compiler, kernels, observer);
+  std::erase_if(kernels, [&](const Kernel& kernel) {
+    if (!is_displaced(kernel, plugins)) return false;
+    observer.on_warning(
+        fmt::format("the plugin {} runs in place of the built-in variant; --plugin NAME=FILE gives "
+                    "it another name",
+                    kernel.variant->name));
+    return true;
+  });
   for (const Variant& plugin : plugins) {
+    // Each plugin is listed once for each kind, and `add` takes both.
+    if (plugin.keeps_modes) continue;
     if (options.variants.empty() || contains(options.variants, "all")) {
       add(plugin.name);
     } else if (!contains(options.variants, plugin.name)) {

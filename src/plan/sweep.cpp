@@ -20,7 +20,8 @@ struct Work {
 std::vector<Work> list_work(const RunOptions& options, InputTraits input) {
   std::vector<Work> result;
   for (const Operation* op : operations(options)) {
-    for (const Index k : op->has_width ? axis(options.ks, {default_k}) : std::vector<Index>{1}) {
+    for (const Index k :
+         op->has_width ? axis(widths(options), {default_k}) : std::vector<Index>{1}) {
       for (const Dtype dtype : axis(options.dtypes, {usual_dtype(input.is_complex)})) {
         for (const Reorder reorder : axis(options.reorderings, {Reorder::none}))
           result.push_back({op, k, dtype, reorder});
@@ -94,7 +95,14 @@ std::vector<const Operation*> operations(const RunOptions& options) {
     if (std::ranges::any_of(op->options, [&](const Option& own) { return own.is_given(options); }))
       return {op};
   }
-  return {*std::ranges::find(all_operations(), !options.ks.empty(), &Operation::has_width)};
+  if (!options.ranks.empty()) return {&find_operation(Op::mttkrp)};
+  return {&find_operation(options.ks.empty() ? Op::spmv : Op::spmm)};
+}
+
+std::vector<Index> widths(const RunOptions& options) {
+  std::vector<Index> all = options.ks;
+  all.insert(all.end(), options.ranks.begin(), options.ranks.end());
+  return all;
 }
 
 std::vector<Case> expand_sweep(const RunOptions& options, const std::vector<Kernel>& kernels,
@@ -102,10 +110,15 @@ std::vector<Case> expand_sweep(const RunOptions& options, const std::vector<Kern
   const std::vector<int> asked = axis(options.threads, Topology::current().default_thread_counts());
   std::vector<int> thread_counts = asked;
   if (!contains(asked, 1)) thread_counts.insert(thread_counts.begin(), 1);
+  const std::vector<const Operation*> ops = operations(options);
   const bool names_kernels = !options.formats.empty() || !options.variants.empty();
   const auto has_case = [&](const Kernel& kernel, const Operation& op, int threads) {
-    if (kernel.device == Device::cuda) return threads == 1;
     const Variant& variant = *kernel.variant;
+    // A kernel of the other kind is reported as skipped only if no operation is of its kind.
+    if (variant.keeps_modes != op.keeps_modes &&
+        std::ranges::count(ops, variant.keeps_modes, &Operation::keeps_modes) > 0)
+      return false;
+    if (kernel.device == Device::cuda) return threads == 1;
     if (!op.entry_for(variant) && !names_kernels && !is_users(variant) &&
         variant.name != options.baseline)
       return false;
@@ -115,11 +128,17 @@ std::vector<Case> expand_sweep(const RunOptions& options, const std::vector<Kern
   const std::vector<Case> contenders = parameterized(options, kernels, input);
   std::vector<Case> cases;
   for (const Work& work : list_work(options, input)) {
-    for (const int threads : thread_counts) {
-      for (Case which : contenders) {
-        which.problem.threads = threads;
-        if (has_case(which.kernel, *work.op, threads))
-          cases.push_back(with_work(which, work, options));
+    // They do not depend on the kernel, and each is compared across the kernels.
+    const std::size_t variations = work.op->variations({}, options, input.order).size();
+    for (std::size_t variation = 0; variation < variations; ++variation) {
+      for (const int threads : thread_counts) {
+        for (Case which : contenders) {
+          if (!has_case(which.kernel, *work.op, threads)) continue;
+          which.problem.threads = threads;
+          which = with_work(which, work, options);
+          which.problem = work.op->variations(which.problem, options, input.order)[variation];
+          cases.push_back(which);
+        }
       }
     }
   }

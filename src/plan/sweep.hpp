@@ -15,6 +15,9 @@ namespace spbench {
 /// Those that the options name, or else the one that their other options imply.
 std::vector<const Operation*> operations(const RunOptions& options);
 
+/// What `--k` and `--rank` give.
+std::vector<Index> widths(const RunOptions& options);
+
 /// What the sweep depends on of a loaded tensor.
 struct InputTraits {
   std::size_t order = 0;  ///< 0 if it is not known.

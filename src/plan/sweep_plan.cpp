@@ -89,6 +89,9 @@ std::vector<std::string> SweepPlan::case_names(const Job& job,
 }
 
 bool SweepPlan::names_depend_on_order() const {
+  for (const Operation* op : operations(options_)) {
+    if (op->cases_depend_on_order(options_)) return true;
+  }
   return options_.each_column_mode || std::ranges::any_of(kernels_, [&](const Kernel& kernel) {
            return std::ranges::any_of(kernel.format->parameters, [&](const Parameter& parameter) {
              return parameter.resolve != nullptr &&

@@ -33,9 +33,9 @@ void require_one_read_of_stdin(const std::vector<RunOptions>& sweeps) {
 void validate_cases(const RunOptions& options) {
   for (const Option& option : all_run_options()) option.validate(options);
   const std::vector<const Operation*> ops = operations(options);
-  require(options.ks.empty() || std::ranges::any_of(ops, &Operation::has_width),
-          fmt::format("--k sets the width for {}, which --op leaves out",
-                      list_operations(&Operation::has_width)));
+  require(widths(options).empty() || std::ranges::any_of(ops, &Operation::has_width),
+          fmt::format("--{} sets the width for {}, which --op leaves out",
+                      options.ks.empty() ? "rank" : "k", list_operations(&Operation::has_width)));
   for (const Operation* op : all_operations()) {
     for (const Option& own : op->options) {
       require(!own.is_given(options) || std::ranges::count(ops, op) > 0,

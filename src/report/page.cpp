@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <set>
 #include <tuple>
 
 #include "base/choices.hpp"
@@ -17,14 +18,21 @@
 namespace spbench::report {
 namespace {
 
-std::optional<std::string> find_baseline(const std::vector<SavedResults>& files,
-                                         const std::string& variant) {
+/// The label of the workload's baseline. If no such case was timed, its variant joins `missing`.
+std::string find_baseline(const std::vector<SavedResults>& files, const Workload& workload,
+                          const std::string& asked, std::set<std::string>& missing) {
+  if (workload.subjects.empty()) return {};
+  const Record& timed = workload.subjects.front().cases.begin()->second.begin()->second;
+  const std::string variant = baseline_for(timed, asked);
   for (const SavedResults& file : files) {
     for (const Record& record : file.records) {
-      if (record.variant == variant && record.status == Status::ok) return kernel_label(record);
+      if (record.variant == variant && record.status == Status::ok &&
+          baseline_for(record, "") == baseline_for(timed, ""))
+        return kernel_label(record);
     }
   }
-  return std::nullopt;
+  missing.insert(variant);
+  return {};
 }
 
 std::string describe_totals(const std::vector<SavedResults>& files, std::size_t machines) {
@@ -110,10 +118,7 @@ std::string environment_section(const Machine& machine) {
 std::string draw_page(const std::vector<SavedResults>& files, const PageOptions& options,
                       Observer& observer) {
   constexpr std::size_t most_open = 2;
-  const std::optional<std::string> baseline = find_baseline(files, options.baseline);
-  if (!baseline)
-    observer.on_warning(fmt::format(
-        "no case of {} was timed, so there are no speed-ups; see --baseline", options.baseline));
+  std::set<std::string> missing_baselines;
   const std::vector<Machine> machines = survey(files, options.merges_hosts);
 
   std::string answers;
@@ -123,7 +128,8 @@ std::string draw_page(const std::vector<SavedResults>& files, const PageOptions&
     std::string cards;
     details += element("h2", escape(machine.title()));
     for (const Workload& workload : machine.workloads) {
-      const WorkloadSection section(workload, baseline.value_or(""));
+      const WorkloadSection section(
+          workload, find_baseline(files, workload, options.baseline, missing_baselines));
       ++number;
       cards += element("article",
                        fmt::format(R"(<a href="#w{}">{}</a>)", number, escape(workload.title)) +
@@ -139,6 +145,10 @@ std::string draw_page(const std::vector<SavedResults>& files, const PageOptions&
     if (machines.size() > 1) answers += element("p", escape(machine.title()), "strong");
     answers += element("div", cards, "answers");
     details += untimed_section(machine) + environment_section(machine);
+  }
+  for (const std::string& variant : missing_baselines) {
+    observer.on_warning(
+        fmt::format("no case of {} was timed, so there are no speed-ups; see --baseline", variant));
   }
   return fmt::format(R"(<!doctype html>
 <html lang="en">

@@ -8,7 +8,7 @@
 namespace spbench::report {
 
 struct PageOptions {
-  std::string baseline = "rows";  ///< A variant.
+  std::string baseline{};  ///< A variant. Empty takes each operation's usual one.
   bool merges_hosts = false;
 };
 

@@ -33,7 +33,7 @@ class CopyableEmitter : public Emitter {
 
 struct EmitSettings {
   std::string command_line;
-  std::string baseline = "rows";  ///< The variant that a table's speed-ups are over.
+  std::string baseline{};  ///< The variant that a table's speed-ups are over, if not the usual.
   bool colour = false;
 };
 

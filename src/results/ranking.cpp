@@ -11,6 +11,9 @@
 namespace spbench {
 namespace {
 
+constexpr const char* matrix_baseline = "rows";
+constexpr const char* tensor_baseline = "csf";
+
 bool is_timed(const Record& record) { return record.status == Status::ok && record.compute_ms > 0; }
 
 /// Empty if it has none.
@@ -38,7 +41,7 @@ std::string with_reordering(const std::string& label, const Record& record) {
 }
 
 std::string baseline_label(const Record& baseline) {
-  return with_reordering(baseline.variant == "rows" ? "plain CSR" : kernel_label(baseline),
+  return with_reordering(baseline.variant == matrix_baseline ? "plain CSR" : kernel_label(baseline),
                          baseline);
 }
 
@@ -91,6 +94,17 @@ const Record* find_winner(std::span<const Record> records) {
     }
   }
   return winner;
+}
+
+std::string baseline_for(const Record& record, const std::string& asked) {
+  if (!asked.empty()) return asked;
+  // An operation that keeps the tensor's modes has a rank, and no matrix.
+  return record.k && record.nnz && !record.rows ? tensor_baseline : matrix_baseline;
+}
+
+std::string baseline_help() {
+  return fmt::format("What the speed-ups are over [{}; {} for mttkrp and cp]", matrix_baseline,
+                     tensor_baseline);
 }
 
 std::optional<double> speed_up(const Record& record, std::span<const Record> records,

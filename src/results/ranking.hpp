@@ -26,6 +26,10 @@ std::string rounded(double number);
 /// The fastest of the right ones, or null.
 const Record* find_winner(std::span<const Record> records);
 
+/// The variant that was `asked` for, or else the usual baseline of this record's operation.
+std::string baseline_for(const Record& record, const std::string& asked);
+std::string baseline_help();
+
 /// The baseline's time over this record's, at equal threads.
 std::optional<double> speed_up(const Record& record, std::span<const Record> records,
                                const std::string& baseline);

@@ -19,18 +19,20 @@ namespace {
 std::string cell(const std::optional<double>& number) { return number ? rounded(*number) : ""; }
 
 std::vector<std::string> describe_matrix(const Record& record) {
-  if (!record.nnz || !record.rows || !record.cols) return {record.tensor + " was not loaded"};
+  if (!record.nnz) return {record.tensor + " was not loaded"};
   std::vector<std::string> lines{
       fmt::format("{}: {}, {}; loaded in {} ms", record.tensor, record.dims.value_or(""),
                   counted(*record.nnz, "entry", "entries"), cell(record.load_ms)),
-      fmt::format("Flattened to {} by {} in {} ms", counted(*record.rows, "row", "rows"),
-                  counted(*record.cols, "column", "columns"), cell(record.flatten_ms))};
+      record.rows && record.cols
+          ? fmt::format("Flattened to {} by {} in {} ms", counted(*record.rows, "row", "rows"),
+                        counted(*record.cols, "column", "columns"), cell(record.flatten_ms))
+          : fmt::format("Sorted in {} ms", cell(record.flatten_ms))};
   if (record.ranks && record.imbalance) {
     lines.push_back(fmt::format(
         "Dealt to {}; the fullest has {:.2f} times its share of the entries",
         counted(static_cast<std::uint64_t>(*record.ranks), "rank", "ranks"), *record.imbalance));
   }
-  if (record.order > 2U && *record.nnz > 0 && *record.nnz * 2 < *record.rows * 3) {
+  if (record.order > 2U && *record.nnz > 0 && *record.nnz * 2 < record.rows.value_or(0) * 3) {
     lines.emplace_back(
         "Rows hold about one entry, so there is little to sum; --col-modes picks other columns.");
   }
@@ -76,9 +78,17 @@ std::string describe_workload(const Record& record, const Options& shared) {
                      shared.empty() ? "" : fmt::format(" ({})", fmt::join(shared, "/")));
 }
 
+std::string output_mode_of(const Record& record) {
+  for (const std::string& option : options_of(record)) {
+    if (option.starts_with("out-mode=")) return option;
+  }
+  return {};
+}
+
 bool same_workload(const Record& a, const Record& b) {
   const auto whole = [](const std::string& op) { return op.substr(0, op.find('/')); };
-  return whole(a.op) == whole(b.op) && a.k == b.k && a.dtype == b.dtype && a.device == b.device;
+  return whole(a.op) == whole(b.op) && a.k == b.k && a.dtype == b.dtype && a.device == b.device &&
+         output_mode_of(a) == output_mode_of(b);
 }
 
 std::string remark_on(const Record& record) {
@@ -100,10 +110,17 @@ void add_reordering_columns(std::span<const Record> records, Grid& grid) {
   }
 }
 
-void add_exchange_column(std::span<const Record> records, Grid& grid) {
-  grid.columns.insert(grid.columns.end() - 1, {"exchange"});
+/// Before the detail.
+void add_column(std::string title, const std::function<std::string(const Record&)>& text,
+                std::span<const Record> records, Grid& grid) {
+  grid.columns.insert(grid.columns.end() - 1, {std::move(title)});
   for (std::size_t i = 0; i < records.size(); ++i)
-    grid.rows[i].cells.insert(grid.rows[i].cells.end() - 1, cell(records[i].exchange_ms));
+    grid.rows[i].cells.insert(grid.rows[i].cells.end() - 1, text(records[i]));
+}
+
+std::string exchange_cell(const Record& record) { return cell(record.exchange_ms); }
+std::string fit_cell(const Record& record) {
+  return record.fit ? fmt::format("{:.6f}", *record.fit) : "";
 }
 
 Grid tabulate(std::span<const Record> records, const Options& shared, const std::string& baseline) {
@@ -132,7 +149,9 @@ Grid tabulate(std::span<const Record> records, const Options& shared, const std:
   }
   if (std::ranges::any_of(records, [](const Record& r) { return r.reorder_ms.has_value(); }))
     add_reordering_columns(records, grid);
-  if (records.front().ranks) add_exchange_column(records, grid);
+  if (records.front().ranks) add_column("exchange", exchange_cell, records, grid);
+  if (std::ranges::any_of(records, [](const Record& r) { return r.fit.has_value(); }))
+    add_column("fit", fit_cell, records, grid);
   return grid;
 }
 
@@ -202,9 +221,10 @@ class TableEmitter : public CopyableEmitter<TableEmitter> {
     const std::string heading = describe_workload(all.front(), shared);
     std::string text = fmt::format(
         "\n{}\n", markdown_ ? "### " + escape_markdown(heading) + '\n' : printable(heading));
-    if (!records.empty()) text += render(tabulate(records, shared, settings_.baseline));
+    const std::string baseline = baseline_for(all.front(), settings_.baseline);
+    if (!records.empty()) text += render(tabulate(records, shared, baseline));
     if (!steps.rows.empty()) text += render(steps);
-    return records.empty() ? text : text + paragraph(describe_winner(records, settings_.baseline));
+    return records.empty() ? text : text + paragraph(describe_winner(records, baseline));
   }
 
   std::string render(const Grid& grid) const {

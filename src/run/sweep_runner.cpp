@@ -1,5 +1,6 @@
 #include "run/sweep_runner.hpp"
 
+#include <algorithm>
 #include <new>
 #include <set>
 #include <utility>
@@ -29,6 +30,13 @@ void describe_input(const LoadedMatrix& loaded, const std::string& hash, Record&
   record.rows = loaded.partition->total_rows;
   record.cols = loaded.partition->total_columns;
   record.imbalance = loaded.partition->imbalance;
+}
+
+/// For an operation that keeps the modes, `--compact` is about each mode, and not about the matrix.
+RunOptions loading_options(RunOptions options) {
+  if (std::ranges::all_of(operations(options), &Operation::keeps_modes))
+    options.flatten.compaction = Compaction::automatic;
+  return options;
 }
 
 void require_same_tensor(const Job& job, const std::string& case_name, const std::string& hash,
@@ -89,7 +97,7 @@ void SweepRunner::run(const Job& job, const Progress& progress) {
     if (operand_fault_) std::rethrow_exception(operand_fault_);
     ranks.together([&] {
       for_each_flattening(
-          job.input, options_, events_,
+          job.input, loading_options(options_), events_,
           [&](LoadedMatrix& loaded) { run_matrix(loaded, job, order.value_or(0), progress); },
           wants);
     });
@@ -115,8 +123,9 @@ void SweepRunner::run_matrix(LoadedMatrix& loaded, const Job& job, std::size_t o
     if (planned.column_modes != modes_text(loaded.flattening.column_modes)) continue;
     require_same_tensor(job, planned.record.name, hash, progress);
     if (!is_owed(planned, progress)) continue;
-    operands_->check_shapes(planned.which.op->operand_slots(matrix, planned.which.problem));
+    planned.which.op->check_operands(*operands_, matrix, planned.which.problem);
     describe_input(loaded, hash, planned.record);
+    if (planned.which.op->keeps_modes) planned.record.rows = planned.record.cols = std::nullopt;
     const std::vector<Record> records = planned.records();
     start.records.insert(start.records.end(), records.begin(), records.end());
     cases.push_back({planned.which, planned.record, progress.rounds_of(records)});

@@ -138,6 +138,19 @@ void Ranks::agree_on_failure() const {
   }
 }
 
+void Ranks::sum_each_unchecked(std::span<double> numbers) const {
+  if (size() == 1) return;
+  std::vector<double> all(std::min<Index>(numbers.size(), batch_size) * parts());
+  for_each_batch({0, numbers.size()}, [&](Range batch) {
+    messenger_->all_gather(&numbers[batch.begin], static_cast<int>(batch.size() * sizeof(double)),
+                           all.data());
+    for (Index i = 0; i < batch.size(); ++i) {
+      double& sum = numbers[batch.begin + i] = 0;
+      for (Index rank = 0; rank < parts(); ++rank) sum += all[rank * batch.size() + i];
+    }
+  });
+}
+
 std::vector<std::string> Ranks::gather_texts(const std::string& own) const {
   if (size() == 1) return {own};
   std::vector<std::string> texts;

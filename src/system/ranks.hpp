@@ -56,6 +56,10 @@ class Ranks {
     return std::ranges::max(gather(own));
   }
 
+  /// Replaces each number by its sum over the ranks, which all get the same bits. It is for a timed
+  /// loop, and does not ask whether a rank has failed.
+  void sum_each_unchecked(std::span<double> numbers) const;
+
   std::vector<std::string> gather_texts(const std::string& own) const;
   /// From the first rank.
   void broadcast(std::string& text) const;

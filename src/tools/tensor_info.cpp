@@ -26,6 +26,7 @@ std::vector<TensorInfo::FormatSize> size_formats(const Matrix& matrix, Dtype dty
   const Team team(problem.threads, Binding::none);
   std::vector<TensorInfo::FormatSize> sizes;
   for (const Format& format : all_formats()) {
+    if (format.keeps_modes) continue;
     try {
       const double bytes = format.variants.front().plan(matrix, problem, team)->bytes();
       sizes.push_back(

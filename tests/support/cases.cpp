@@ -67,7 +67,7 @@ CaseOutcome try_case(const Matrix& matrix, const Case& which, const Compiler& co
   CaseOutcome outcome;
   const auto keep = [&](const CaseResult& result) {
     Entries numbers;
-    result.entries.read({0, std::min(result.entries.count, batch_size)}, numbers);
+    result.parts[0].read({0, std::min(result.parts[0].count, batch_size)}, numbers);
     for (Index i = 0; i < numbers.size(); ++i) {
       outcome.result.emplace_back(numbers.values[i], numbers.imaginary(i));
     }

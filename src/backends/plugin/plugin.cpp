@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "formats/tensor_coo/coo.hpp"
 #include "formats/triplet.hpp"
 #include "system/float_mode.hpp"
 
@@ -35,6 +36,12 @@ Variant plugin_variant(std::string_view name, std::string_view summary,
           .is_prebuilt = is_prebuilt,
           .reads_any_operand = true,
           .plugin = std::move(plugin)};
+}
+
+Variant for_mttkrp(Variant plugin) {
+  plugin.plan = plain_coo_planner();
+  plugin.keeps_modes = true;
+  return plugin;
 }
 
 }  // namespace spbench

@@ -47,5 +47,7 @@ inline bool is_users(const Variant& variant) {
 /// A variant of csr, which hands the plain arrays to `plugin`.
 Variant plugin_variant(std::string_view name, std::string_view summary,
                        std::shared_ptr<Plugin> plugin, bool is_prebuilt);
+/// The same plugin as a variant of coo for tensors.
+Variant for_mttkrp(Variant plugin);
 
 }  // namespace spbench

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "formats/packed_tensor.hpp"
 #include "system/float_mode.hpp"
 
 namespace spbench {
@@ -21,33 +22,40 @@ int dtype_code(Dtype dtype) {
   }
 }
 
-spbench_problem describe(const PackedMatrix& csr, int operation) {
+/// All but the arrays and their sizes.
+spbench_problem describe_case(const PackedMatrix& packed, int operation) {
+  const Problem& problem = packed.problem();
+  spbench_problem common{};
+  common.size = sizeof common;
+  common.operation = operation;
+  common.dtype = dtype_code(problem.dtype);
+  common.index_bits = static_cast<int>(packed.index_bits());
+  common.threads = problem.threads;
+  common.layout = problem.result_by_columns() ? SPBENCH_COLUMN_MAJOR : SPBENCH_ROW_MAJOR;
+  common.transpose_b = problem.transposes_operand ? 1 : 0;
+  common.entries = static_cast<std::int64_t>(packed.matrix().nnz());
+  common.k = static_cast<std::int64_t>(problem.k);
+  common.values = packed.arrays().back().view().data;
+  common.operand_row_step = common.result_row_step = common.k;
+  common.operand_column_step = common.result_column_step = 1;
+  return common;
+}
+
+void add_matrix(const PackedMatrix& csr, spbench_problem& target) {
   const Matrix& matrix = csr.matrix();
-  const Problem& problem = csr.problem();
-  const auto rows = static_cast<std::int64_t>(matrix.rows.count);
-  const auto columns = static_cast<std::int64_t>(matrix.columns.count);
-  const auto k = static_cast<std::int64_t>(problem.k);
-  return {.size = sizeof(spbench_problem),
-          .operation = operation,
-          .dtype = dtype_code(problem.dtype),
-          .index_bits = static_cast<int>(csr.index_bits()),
-          .threads = problem.threads,
-          .layout = problem.result_by_columns() ? SPBENCH_COLUMN_MAJOR : SPBENCH_ROW_MAJOR,
-          .transpose_a = matrix.is_transposed ? 1 : 0,
-          .transpose_b = problem.transposes_operand ? 1 : 0,
-          .reserved = 0,
-          .rows = rows,
-          .columns = columns,
-          .entries = static_cast<std::int64_t>(matrix.nnz()),
-          .k = k,
-          .row_offsets = csr.arrays()[0].view().data,
-          .column_indices = csr.arrays()[1].view().data,
-          .values = csr.arrays()[2].view().data,
-          .operand_row_step = problem.operand_by_columns() ? 1 : k,
-          .operand_column_step = problem.operand_by_columns() ? columns : 1,
-          .result_row_step = problem.result_by_columns() ? 1 : k,
-          .result_column_step = problem.result_by_columns() ? rows : 1,
-          .available_bytes = 0};
+  target.transpose_a = matrix.is_transposed ? 1 : 0;
+  target.rows = static_cast<std::int64_t>(matrix.rows.count);
+  target.columns = static_cast<std::int64_t>(matrix.columns.count);
+  target.row_offsets = csr.arrays()[0].view().data;
+  target.column_indices = csr.arrays()[1].view().data;
+  if (csr.problem().operand_by_columns()) {
+    target.operand_row_step = 1;
+    target.operand_column_step = target.columns;
+  }
+  if (csr.problem().result_by_columns()) {
+    target.result_row_step = 1;
+    target.result_column_step = target.rows;
+  }
 }
 
 std::vector<std::string> constants_of(const spbench_problem& problem, Dtype dtype) {
@@ -56,6 +64,7 @@ std::vector<std::string> constants_of(const spbench_problem& problem, Dtype dtyp
                                  fmt::format("-DSPBENCH_INDEX_BITS={}", problem.index_bits),
                                  fmt::format("-DSPBENCH_LAYOUT={}", problem.layout),
                                  fmt::format("-DSPBENCH_TRANSPOSE_B={}", problem.transpose_b)};
+  if (problem.order > 0) flags.push_back(fmt::format("-DSPBENCH_ORDER={}", problem.order));
   if (is_integer(dtype)) flags.emplace_back("-fwrapv");
   return flags;
 }
@@ -67,8 +76,19 @@ std::string text_in(const char (&field)[Size]) {
 
 class PluginRoutine : public Routine {
  public:
-  PluginRoutine(const LoadedPlugin& loaded, const spbench_problem& problem)
-      : functions_(*loaded.functions), problem_(problem) {
+  PluginRoutine(const Variant& variant, const PackedMatrix& packed, const Compiler& compiler)
+      : problem_(describe_case(packed, variant.plugin_operation.code)),
+        row_bytes_(packed.problem().row_bytes()) {
+    if (variant.keeps_modes) {
+      add_tensor(static_cast<const PackedTensor&>(packed));
+    } else {
+      add_matrix(packed, problem_);
+    }
+    const LoadedPlugin loaded =
+        variant.plugin->load(constants_of(problem_, packed.problem().dtype), compiler);
+    if ((loaded.functions->operations & problem_.operation) == 0)
+      throw Unsupported(fmt::format("it does not do {}", variant.plugin_operation.name));
+    functions_ = loaded.functions;
     compile_cached = loaded.compile_cached;
     has_own_threads = loaded.has_own_threads;
     plan_.size = sizeof plan_;
@@ -76,15 +96,15 @@ class PluginRoutine : public Routine {
 
   ~PluginRoutine() override {
     const FloatModeGuard guard;
-    if (is_prepared_ && functions_.release != nullptr) functions_.release(&plan_);
+    if (is_prepared_ && functions_->release != nullptr) functions_->release(&plan_);
   }
   PluginRoutine(const PluginRoutine&) = delete;
   PluginRoutine& operator=(const PluginRoutine&) = delete;
 
   void prepare() override {
     problem_.available_bytes = memory::available();
-    if (functions_.prepare != nullptr) {
-      heed("prepare", [&] { return functions_.prepare(&problem_, &plan_); });
+    if (functions_->prepare != nullptr) {
+      heed("prepare", [&] { return functions_->prepare(&problem_, &plan_); });
     }
     is_prepared_ = true;
     detail = text_in(plan_.detail);
@@ -92,12 +112,29 @@ class PluginRoutine : public Routine {
   }
 
   void call(const kernel::Arguments& arguments) override {
-    heed("compute", [&] {
-      return functions_.compute(&problem_, &plan_, arguments.operand, arguments.result);
-    });
+    if (problem_.operation != SPBENCH_MTTKRP) return compute(arguments.operand, arguments.result);
+    const auto& pass = *static_cast<const kernel::MttkrpPass*>(arguments.facts);
+    const spbench_factors factors{sizeof factors, static_cast<std::int32_t>(pass.mode), 0,
+                                  arguments.stored_operands};
+    compute(&factors, static_cast<std::byte*>(arguments.result) + pass.first_row * row_bytes_);
   }
 
  private:
+  void add_tensor(const PackedTensor& coo) {
+    for (const std::size_t mode : coo.tensor().all_modes()) {
+      mode_sizes_.push_back(static_cast<std::int64_t>(coo.tensor().size(mode)));
+      indices_.push_back(coo.arrays()[mode].view().data);
+    }
+    problem_.order = static_cast<std::int32_t>(indices_.size());
+    problem_.output_modes = static_cast<std::uint32_t>(coo.output_set());
+    problem_.mode_sizes = mode_sizes_.data();
+    problem_.indices = indices_.data();
+  }
+
+  void compute(const void* operand, void* result) {
+    heed("compute", [&] { return functions_->compute(&problem_, &plan_, operand, result); });
+  }
+
   template <class Call>
   void heed(const char* function, Call call) {
     int status = SPBENCH_OK;
@@ -116,23 +153,20 @@ class PluginRoutine : public Routine {
     throw KernelError(reason);
   }
 
-  const spbench_plugin& functions_;
+  const spbench_plugin* functions_ = nullptr;
   spbench_problem problem_;
+  Index row_bytes_;
+  std::vector<std::int64_t> mode_sizes_;
+  std::vector<const void*> indices_;
   spbench_plan plan_{};
   bool is_prepared_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Routine> plugin_routine(const Variant& variant, const PackedMatrix& csr,
+std::unique_ptr<Routine> plugin_routine(const Variant& variant, const PackedMatrix& packed,
                                         const Compiler& compiler) {
-  const spbench_problem problem = describe(csr, variant.plugin_operation.code);
-  const LoadedPlugin loaded =
-      variant.plugin->load(constants_of(problem, csr.problem().dtype), compiler);
-  if ((loaded.functions->operations & problem.operation) == 0) {
-    throw Unsupported(fmt::format("it does not do {}", variant.plugin_operation.name));
-  }
-  return std::make_unique<PluginRoutine>(loaded, problem);
+  return std::make_unique<PluginRoutine>(variant, packed, compiler);
 }
 
 }  // namespace spbench

@@ -6,7 +6,6 @@
 #include <fstream>
 #include <set>
 
-#include "backends/kernels.hpp"
 #include "backends/plugin/plugin.hpp"
 #include "base/text.hpp"
 
@@ -94,9 +93,12 @@ std::string plugin_name(const PluginOptions& plugin) {
 }
 
 std::vector<Variant> user_variants(const RunOptions& options) {
-  const std::vector<std::string_view> registered = variant_names(cpu_kernels());
-  std::set<std::string_view> taken(registered.begin(), registered.end());
-  taken.insert("all");
+  // These names were refused when the plugin interface was released. The list must never grow: a
+  // plugin takes the place of any later variant that has its name.
+  std::set<std::string_view> taken{"all",    "rows",   "balanced",  "merge",   "reference",
+                                   "eigen",  "mkl",    "graphblas", "librsb",  "segmented",
+                                   "serial", "csc",    "ell",       "sell",    "bsr",
+                                   "dia",    "levels", "slim",      "features"};
   std::vector<Variant> variants;
   for (const PluginOptions& given : options.plugins) {
     const auto plugin = std::make_shared<UserPlugin>(given, options.plugin_flags);
@@ -107,6 +109,7 @@ std::vector<Variant> user_variants(const RunOptions& options) {
                                    has_separator ? "has a slash or a comma" : "is taken"));
     }
     variants.push_back(plugin_variant(plugin->name, "a plugin", plugin, plugin->is_prebuilt));
+    variants.push_back(for_mttkrp(variants.back()));
   }
   return variants;
 }

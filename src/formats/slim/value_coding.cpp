@@ -18,9 +18,10 @@ Dtype plain_type_for(const Matrix& matrix, Dtype dtype) {
 
 }  // namespace
 
-ValueCoding::ValueCoding(const Matrix& matrix, Dtype dtype, const Team& team)
+ValueCoding::ValueCoding(const Matrix& matrix, Dtype dtype, const Team& team, Reading reading)
     : dtype_(dtype), plain_type_(plain_type_for(matrix, dtype)) {
-  if (!choose_integers(matrix)) choose_by_scanning(matrix, team);
+  if (reading == Reading::one_at_a_time || !choose_integers(matrix))
+    choose_by_scanning(matrix, team);
 }
 
 // The source's pieces know their bounds, so counts need no pass over the entries. Two-byte integers

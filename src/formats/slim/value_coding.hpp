@@ -12,7 +12,11 @@ namespace spbench::slim {
 /// dtype.
 class ValueCoding {
  public:
-  ValueCoding(const Matrix& matrix, Dtype dtype, const Team& team);
+  /// A kernel converts whole vectors of integers quickly, but a single value is quicker looked up.
+  enum class Reading { in_vectors, one_at_a_time };
+
+  ValueCoding(const Matrix& matrix, Dtype dtype, const Team& team,
+              Reading reading = Reading::in_vectors);
 
   Index bytes_an_entry() const { return bytes_; }
   /// "constant", "u8", "table16", "f32" and so on.

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "ops/gcn/blas.hpp"
+#include "ops/blas.hpp"
 #include "ops/gcn/layer_workload.hpp"
 #include "ops/gcn/step.hpp"
 #include "ops/spmm/spmm.hpp"
@@ -41,32 +41,25 @@ class GraphLayer : public Operation {
  public:
   GraphLayer() : Operation(gcn_facts()) {}
 
-  std::optional<Variant> entry_for(const Variant& variant) const override {
+  std::optional<Variant> own_entry(const Variant& variant) const override {
     if (variant.device != Device::cpu) return std::nullopt;
     return spmm_operation().entry_for(variant);
   }
 
-  std::vector<NeededLibrary> libraries() const override {
-    const auto absence = gcn::Blas::absence();
-    return {{"openblas", absence ? "" : gcn::Blas::instance().version(), absence}};
-  }
+  std::vector<NeededLibrary> libraries() const override { return {Blas::as_needed()}; }
 
   /// A layer makes its sparse products' operands itself.
   void normalize(Problem& problem) const override { problem.transposes_operand = false; }
 
-  /// The features.
-  std::vector<OperandSlot> operand_slots(const Matrix& matrix,
-                                         const Problem& problem) const override {
-    return {OperandSlot(matrix.rows, problem.k)};
+  /// The one operand is the features.
+  void check_operands(const OperandSource& source, const Matrix& matrix,
+                      const Problem& problem) const override {
+    source.check_shapes(std::vector{OperandSlot(matrix.rows, problem.k)});
   }
 
   std::unique_ptr<Workload> make_workload(const CaseContext& context) const override {
     refuse_unfit_graph(context.matrix, context.problem);
-    if (!gcn::Blas::instance().is_thread_safe() && context.problem.threads > 1) {
-      throw Unsupported(
-          "this OpenBLAS is built without locks, so only one thread may call it; install "
-          "libopenblas0-pthread (Debian)");
-    }
+    Blas::instance().require_threads(context.problem.threads);
     return gcn::make_layer_workload(context);
   }
 };

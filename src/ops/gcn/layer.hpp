@@ -10,7 +10,8 @@
 #include <array>
 
 #include "formats/problem.hpp"
-#include "ops/gcn/blas.hpp"
+#include "ops/blas.hpp"
+#include "ops/gcn/dense.hpp"
 #include "ops/gcn/subgraph.hpp"
 #include "system/team.hpp"
 

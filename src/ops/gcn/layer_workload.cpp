@@ -65,7 +65,8 @@ class LayerWorkload : public Pipeline {
     list_stages();
   }
 
-  void take_operands() override {
+  void write_operands(const OperandSource& source, const Team& team) override {
+    features_->write(source, team);
     layer_->set_features(
         {features_->plain().as<T>(), graph_->all_vertices.count, problem_.k, false, problem_.k});
   }
@@ -80,13 +81,14 @@ class LayerWorkload : public Pipeline {
     return strictness == Strictness::exact_integers ? probe_sparse_steps() : check_one_more_call();
   }
 
-  EntryView result(const Matrix& /*source*/) const override {
+  CaseResult result(const Matrix& /*source*/) const override {
     const Index k = problem_.k;
-    return dense_entries(graph_->sampled_vertices, 2 * k, [this, k](Range range, Numbers& numbers) {
+    const auto read = [this, k](Range range, Numbers& numbers) {
       numbers.resize(range.size());
       for (Index i = range.begin; i < range.end; ++i)
         numbers.values[i - range.begin] = layer_->output[i / k % 2].view().at(i / k / 2, i % k);
-    });
+    };
+    return {{dense_entries(graph_->sampled_vertices, 2 * k, read)}};
   }
 
  private:

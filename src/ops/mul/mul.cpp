@@ -43,7 +43,7 @@ class ElementwiseProduct : public KernelOperation {
   ElementwiseProduct()
       : KernelOperation({.id = Op::mul, .name = "mul", .options = {broadcast()}}) {}
 
-  std::optional<Variant> entry_for(const Variant& variant) const override {
+  std::optional<Variant> own_entry(const Variant& variant) const override {
     constexpr RowStorage offsets = RowStorage::offset_a_row;
     static const std::map<std::string_view, Planner> planners{
         {"rows", mul_planner(offsets, cut_rows_evenly)},

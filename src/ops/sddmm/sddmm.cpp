@@ -15,7 +15,7 @@ class Sddmm : public KernelOperation {
       : KernelOperation(
             {.id = Op::sddmm, .name = "sddmm", .has_width = true, .spreads_over_ranks = true}) {}
 
-  std::optional<Variant> entry_for(const Variant& variant) const override {
+  std::optional<Variant> own_entry(const Variant& variant) const override {
     static const std::map<std::string_view, Planner> planners{
         {"rows", sddmm::rows_planner(cut_rows_evenly)},
         {"balanced", sddmm::rows_planner(cut_between_rows)},

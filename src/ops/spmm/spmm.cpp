@@ -5,7 +5,7 @@
 
 namespace spbench {
 
-std::optional<Variant> MatrixProduct::entry_for(const Variant& variant) const {
+std::optional<Variant> MatrixProduct::own_entry(const Variant& variant) const {
   Variant entry = variant;
   entry.plugin_operation = {name, plugin_code_};
   return entry;
@@ -30,9 +30,12 @@ double MatrixProduct::flops(const Matrix& matrix, const Problem& problem) const 
 }
 
 const Operation& spmm_operation() {
-  static const MatrixProduct operation(
-      {.id = Op::spmm, .name = "spmm", .has_width = true, .spreads_over_ranks = true},
-      SPBENCH_SPMM);
+  static const MatrixProduct operation({.id = Op::spmm,
+                                        .name = "spmm",
+                                        .other_name = "ttm",
+                                        .has_width = true,
+                                        .spreads_over_ranks = true},
+                                       SPBENCH_SPMM);
   return operation;
 }
 

@@ -12,7 +12,7 @@ class MatrixProduct : public KernelOperation {
   MatrixProduct(OperationFacts facts, int plugin_code)
       : KernelOperation(std::move(facts)), plugin_code_(plugin_code) {}
 
-  std::optional<Variant> entry_for(const Variant& variant) const override;
+  std::optional<Variant> own_entry(const Variant& variant) const override;
   std::vector<OperandSlot> operand_slots(const Matrix& matrix, const Problem& problem) const final;
   ResultShape result_shape() const final { return ResultShape::row_vectors; }
   void expect(const ReferenceInput& input, Range rows, ExpectedElements& target) const final;

@@ -9,14 +9,17 @@ namespace {
 class Spmv : public MatrixProduct {
  public:
   Spmv()
-      : MatrixProduct({.id = Op::spmv, .name = "spmv", .spreads_over_ranks = true}, SPBENCH_SPMV) {}
+      : MatrixProduct(
+            {.id = Op::spmv, .name = "spmv", .other_name = "ttv", .spreads_over_ranks = true},
+            SPBENCH_SPMV) {}
 
-  std::optional<Variant> entry_for(const Variant& variant) const override {
+  std::optional<Variant> own_entry(const Variant& variant) const override {
     if (variant.splits_dense_columns) return std::nullopt;
-    return MatrixProduct::entry_for(variant);
+    return MatrixProduct::own_entry(variant);
   }
 
-  std::string why_not(const Variant& /*variant*/) const override {
+  std::string why_not(const Variant& variant) const override {
+    if (!variant.splits_dense_columns) return MatrixProduct::why_not(variant);
     return "it splits the dense columns, so it needs --op spmm";
   }
 

@@ -1,0 +1,32 @@
+// Chooses the layout of slim's copy for each output mode, from the tensor's statistics and the
+// sizes of the caches.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "formats/packed_tensor.hpp"
+
+namespace spbench::tensor_slim {
+
+struct Layout {
+  std::size_t output = 0;
+  ModeSet fibre_modes = 0;  ///< Those in which a fibre's entries agree.
+  /// The entries are sorted by their tiles in these modes first, so that a tile of each factor
+  /// stays in the cache. A tile of the output mode is called a band.
+  ModeSet tiled_modes = 0;
+  ModeSet prefetched_modes = 0;
+  unsigned tile_bits = 0;
+
+  // The estimated cycles, by which the work is split.
+  double cost_an_entry = 1;
+  double cost_a_fibre = 1;
+};
+
+std::vector<Layout> choose_layouts(const CooTensor& tensor, std::span<const std::size_t> outputs,
+                                   const Problem& problem, const Team& team);
+
+/// The order of a copy's entries. A fibre is a run of entries with equal keys.
+EntryKey key_of(const Layout& layout, const CooTensor& tensor);
+
+}  // namespace spbench::tensor_slim

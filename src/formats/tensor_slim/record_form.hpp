@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstring>
+#include <span>
+#include <vector>
+
+#include "formats/tensor_slim/plan.hpp"
+
+namespace spbench::tensor_slim {
+
+/// The bytes of each mode's index in a copy. The output mode's is an offset within its band.
+inline std::vector<int> index_bytes(const Layout& layout, const CooTensor& tensor) {
+  std::vector<int> bytes;
+  for (const std::size_t mode : tensor.all_modes()) {
+    const unsigned bits =
+        mode == layout.output ? std::min(tensor.bits(mode), layout.tile_bits) : tensor.bits(mode);
+    bytes.push_back(bytes_to_hold((Index{1} << bits) - 1));
+  }
+  return bytes;
+}
+
+/// Writes the records that the kernel's IndexRecords reads: some modes' indices, side by side.
+class RecordForm {
+ public:
+  RecordForm(ModeSet modes, const Layout& layout, const CooTensor& tensor) {
+    const std::vector<int> widths = index_bytes(layout, tensor);
+    for (const std::size_t mode : tensor.all_modes()) {
+      if (!has_mode(modes, mode)) continue;
+      const Index mask = mode == layout.output ? (Index{1} << layout.tile_bits) - 1 : UINT32_MAX;
+      fields_.push_back({mode, mask, bytes_, widths[mode]});
+      bytes_ += static_cast<Index>(widths[mode]);
+    }
+  }
+
+  Index bytes() const { return bytes_; }
+
+  /// One record for each of the entries at those positions.
+  void write(const CooEntries& sorted, std::span<const Index> positions, std::byte* target) const {
+    for (const Field field : fields_) {
+      with_unsigned(field.width, [&]<class Stored>(Stored) {
+        std::byte* next = target + field.offset;
+        for (const Index position : positions) {
+          const auto index = static_cast<Stored>(sorted.id(position, field.mode) & field.mask);
+          std::memcpy(next, &index, sizeof index);
+          next += bytes_;
+        }
+      });
+    }
+  }
+
+ private:
+  struct Field {
+    std::size_t mode;
+    Index mask;
+    Index offset;
+    int width;
+  };
+
+  std::vector<Field> fields_;
+  Index bytes_ = 0;
+};
+
+}  // namespace spbench::tensor_slim

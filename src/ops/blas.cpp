@@ -1,0 +1,121 @@
+#include "ops/blas.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <sstream>
+
+#include "formats/problem.hpp"
+#include "jit/compiler.hpp"
+
+namespace spbench {
+namespace {
+
+Module load_openblas() {
+  // It reads this as it loads, and then starts no thread.
+  setenv("OPENBLAS_NUM_THREADS", "1", 1);
+  try {
+    return {"libopenblas.so.0", false};
+  } catch (const KernelError&) {
+    throw Unsupported(
+        "it needs OpenBLAS, and libopenblas.so.0 did not load; install libopenblas0-pthread "
+        "(Debian) or libopenblas (conda-forge)");
+  }
+}
+
+template <class Function>
+Function function_in(const Module& module, const char* name) {
+  return reinterpret_cast<Function>(module.symbol(name));
+}
+
+}  // namespace
+
+Blas::Blas() : module_(load_openblas()) {
+  const Module& module = module_;
+  module.keep_loaded();
+  gemms_ = {function_in<Gemm<float>>(module, "cblas_sgemm"),
+            function_in<Gemm<double>>(module, "cblas_dgemm")};
+  core_ = function_in<char* (*)()>(module, "openblas_get_corename")();
+  const std::string settings = function_in<char* (*)()>(module, "openblas_get_config")();
+  std::istringstream(settings) >> version_ >> version_;
+  const auto has = [&](const char* word) { return settings.find(word) != std::string::npos; };
+  if (has("USE64BITINT")) throw Unsupported("it needs an OpenBLAS with 32-bit integers");
+
+  enum Threading { serial, pthreads, openmp };
+  const int threading = function_in<int (*)()>(module, "openblas_get_parallel")();
+  is_thread_safe_ = threading != serial || has("USE_LOCKING");
+  // A plugin may have loaded it earlier. The OpenMP build would set our own thread count here, and
+  // stays on one thread inside a parallel region anyway.
+  if (threading == pthreads) function_in<void (*)(int)>(module, "openblas_set_num_threads")(1);
+}
+
+const Blas& Blas::instance() {
+  static const Blas blas;
+  return blas;
+}
+
+NeededLibrary Blas::as_needed() {
+  try {
+    return {"openblas", instance().version_, std::nullopt};
+  } catch (const Error& error) {
+    return {"openblas", "", error.what()};
+  }
+}
+
+void Blas::require_threads(int threads) const {
+  if (is_thread_safe_ || threads == 1) return;
+  throw Unsupported(
+      "this OpenBLAS is built without locks, so only one thread may call it; install "
+      "libopenblas0-pthread (Debian)");
+}
+
+template <class... Arguments>
+void Blas::call_lapack(const char* name, Arguments... arguments) const {
+  try {
+    function_in<void (*)(Arguments...)>(module_, name)(arguments...);
+  } catch (const KernelError&) {
+    throw Unsupported("this OpenBLAS is built without LAPACK");
+  }
+}
+
+bool Blas::invert_definite(std::span<double> matrix, Index n, double noise) const {
+  double norm = 0;
+  for (Index i = 0; i < n; ++i) {
+    double sum = 0;
+    for (const double element : matrix.subspan(i * n, n)) sum += std::abs(element);
+    norm = std::max(norm, sum);
+  }
+  const auto size = static_cast<int>(n);
+  constexpr std::size_t one_letter = 1;
+  int failure = 0;
+  call_lapack("dpotrf_", "U", &size, matrix.data(), &size, &failure, one_letter);
+  if (failure != 0) return false;
+  double reciprocal_condition = 0;
+  std::vector<double> work(3 * n);
+  std::vector<int> integer_work(n);
+  call_lapack("dpocon_", "U", &size, matrix.data(), &size, &norm, &reciprocal_condition,
+              work.data(), integer_work.data(), &failure, one_letter);
+  if (failure != 0 || reciprocal_condition <= noise) return false;
+  call_lapack("dpotri_", "U", &size, matrix.data(), &size, &failure, one_letter);
+  // Fortran's upper triangle is the lower one of a row-major matrix.
+  for (Index i = 0; i < n; ++i) {
+    for (Index j = 0; j < i; ++j) matrix[j * n + i] = matrix[i * n + j];
+  }
+  return failure == 0;
+}
+
+std::vector<double> Blas::find_eigenvectors(std::span<double> matrix, Index n) const {
+  const auto size = static_cast<int>(n);
+  constexpr std::size_t one_letter = 1;
+  // LAPACK asks for 3n at least, and works in blocks if it gets more.
+  std::vector<double> work(66 * n);
+  const auto work_size = static_cast<int>(work.size());
+  std::vector<double> eigenvalues(n);
+  int failure = 0;
+  call_lapack("dsyev_", "V", "U", &size, matrix.data(), &size, eigenvalues.data(), work.data(),
+              &work_size, &failure, one_letter, one_letter);
+  if (failure != 0) throw KernelError("LAPACK found no eigenvalues for a Gram matrix");
+  return eigenvalues;
+}
+
+}  // namespace spbench

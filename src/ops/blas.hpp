@@ -1,0 +1,66 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "dense/view.hpp"
+#include "ops/operation.hpp"
+
+namespace spbench {
+
+/// OpenBLAS and its LAPACK, with each call on its caller's thread. It is loaded when first asked
+/// for, so no other operation needs it or shares the cores with its thread pool.
+class Blas {
+ public:
+  /// Throws Unsupported if it is not installed.
+  static const Blas& instance();
+
+  /// Its version, or why `instance` would throw.
+  static NeededLibrary as_needed();
+
+  /// The CPU for which it chose its kernels, as "Zen".
+  const std::string& core() const { return core_; }
+  /// Throws Unsupported for a build that gives wrong results when so many threads call it.
+  void require_threads(int threads) const;
+
+  /// c = a b, or c += a b. Sizes and strides must fit an int.
+  template <class T>
+  void multiply(View<T> a, View<T> b, View<T> c, bool accumulates = false) const {
+    constexpr int row_major = 101;
+    constexpr int plain = 111;
+    const auto form = [&](View<T> view) { return plain + (view.by_columns != c.by_columns); };
+    const auto count = [](Index index) { return static_cast<int>(index); };
+    std::get<Gemm<T>>(gemms_)(row_major + c.by_columns, form(a), form(b), count(c.rows),
+                              count(c.columns), count(a.columns), 1, a.first, count(a.stride),
+                              b.first, count(b.stride), accumulates ? 1 : 0, c.first,
+                              count(c.stride));
+  }
+
+  // For symmetric matrices of n x n. These throw Unsupported if this build has no LAPACK.
+  /// Inverts it in place, by its Cholesky factor. Returns false, and spoils it, unless it is
+  /// positive definite and the reciprocal of its condition number is above `noise`.
+  bool invert_definite(std::span<double> matrix, Index n, double noise) const;
+  /// Replaces its rows by its eigenvectors, and returns their eigenvalues, which ascend.
+  std::vector<double> find_eigenvectors(std::span<double> matrix, Index n) const;
+
+ private:
+  template <class T>
+  using Gemm = void (*)(int, int, int, int, int, int, T, const T*, int, const T*, int, T, T*, int);
+
+  /// Calls a routine of LAPACK. Fortran takes every argument by its address, and then the length of
+  /// each text.
+  template <class... Arguments>
+  void call_lapack(const char* name, Arguments... arguments) const;
+
+  Blas();
+
+  Module module_;
+  std::pair<Gemm<float>, Gemm<double>> gemms_;
+  std::string version_;
+  std::string core_;
+  bool is_thread_safe_ = false;
+};
+
+}  // namespace spbench

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <memory>
+
+#include "ops/workload.hpp"
+
+namespace spbench::cp {
+
+std::unique_ptr<Workload> make_als_workload(const CaseContext& context);
+
+}  // namespace spbench::cp

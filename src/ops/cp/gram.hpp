@@ -1,0 +1,25 @@
+// The small k x k matrices of CP-ALS. They are doubles whatever the case's type.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "base/index.hpp"
+#include "system/memory.hpp"
+
+namespace spbench::cp {
+
+/// A factor's transpose times the factor.
+using Gram = Buffer<double>;
+
+/// The element-wise product of the matrices, without the one at `left_out`.
+Gram product_of(std::span<const Gram> grams, Index left_out = nowhere);
+
+/// The inverse, or for a matrix that is singular as far as `epsilon` can tell, a generalised
+/// inverse that gives a least-squares solution. The matrix must be finite. Throws KernelError.
+Gram invert(const Gram& gram, Index k, double epsilon);
+
+/// From the squared norms of the tensor and the model, and their inner product.
+double fit_of(double tensor_square, double model_square, double inner_product);
+
+}  // namespace spbench::cp
