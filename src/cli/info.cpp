@@ -4,6 +4,7 @@
 #include "cli/shared_options.hpp"
 #include "input/load.hpp"
 #include "plan/case_name.hpp"
+#include "plan/run_options.hpp"
 #include "plan/validate.hpp"
 
 namespace spbench::cli {
@@ -12,9 +13,31 @@ namespace {
 struct InfoCommand {
   RunOptions options;
   std::optional<Dtype> dtype;
+  std::optional<bool> packs_tensor_formats;
   bool as_json = false;
   bool quiet = false;
 };
+
+/// Sorting and packing take about a second for each million entries.
+constexpr Index most_entries_packed_unasked = 10'000'000;
+
+std::optional<ModeInfo> mode_info_if_wanted(const InfoCommand& info, const LoadedMatrix& loaded,
+                                            Dtype dtype, Console& console) {
+  const Matrix& matrix = loaded.matrix;
+  if (matrix.order() < 2 || matrix.nnz() == 0 || is_integer(dtype) || is_complex(dtype) ||
+      find_misfit(dtype, matrix))
+    return std::nullopt;
+  const bool is_quick = matrix.nnz() <= most_entries_packed_unasked;
+  if (info.packs_tensor_formats.value_or(matrix.order() > 2 && is_quick))
+    return gather_mode_info(matrix, loaded.flattening, dtype, default_k);
+  if (!info.packs_tensor_formats && matrix.order() > 2) {
+    console.on_note(
+        "--tensor-formats adds the fibres, the slices and the sizes of MTTKRP's formats, which "
+        "takes "
+        "a while on a tensor this large");
+  }
+  return std::nullopt;
+}
 
 ExitCode execute(const InfoCommand& info) {
   const RunOptions& options = info.options;
@@ -30,6 +53,10 @@ ExitCode execute(const InfoCommand& info) {
     try {
       for_each_flattening(options.inputs[i], options, console, [&](const LoadedMatrix& loaded) {
         reports.push_back(gather_info(labels[i], loaded, info.dtype));
+        // It does not depend on the flattening.
+        reports.back().mode_info =
+            text.empty() ? mode_info_if_wanted(info, loaded, reports.back().dtype, console)
+                         : reports[reports.size() - 2].mode_info;
         text += (reports.size() > 1 ? "\n" : "") + info_as_text(reports.back());
       });
     } catch (const Error& error) {
@@ -51,6 +78,11 @@ Action define_info(CLI::App& command) {
   add_value(command, "--dtype", choice_names<Dtype>("|"),
             fmt::format("The type for which bytes are counted {}", usual_dtype_help),
             [info](const std::string& name) { info->dtype = parse_choice<Dtype>(name); });
+  command.add_flag(
+      "--tensor-formats,!--no-tensor-formats", info->packs_tensor_formats,
+      fmt::format("Count fibres and slices, and pack MTTKRP's formats for their sizes [for order "
+                  "3 or more, up to {} entries]",
+                  with_commas(most_entries_packed_unasked)));
   add_quiet(command, info->quiet);
   add_options(command, OptionGroup::files, info->options);
   add_options(command, OptionGroup::input, info->options);

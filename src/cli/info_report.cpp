@@ -62,18 +62,59 @@ std::string histogram(const TensorInfo& info) {
   return grid.as_text(false);
 }
 
-std::string format_sizes(const TensorInfo& info) {
-  Grid grid{{{"format", Grid::Align::left},
+std::string size_table(const char* title, const std::vector<StoredSize>& sizes,
+                       const TensorInfo& info) {
+  Grid grid{{{title, Grid::Align::left},
              {fmt::format("size in {}", name_of(info.dtype))},
              {"bytes an entry"}},
             {}};
-  for (const auto& [format, bytes] : info.format_sizes) {
+  for (const auto& [format, bytes] : sizes) {
     const auto size = static_cast<double>(bytes.value_or(0));
     grid.rows.push_back(
         {{std::string(format), bytes ? human_bytes(size) : "does not fit",
           bytes ? fmt::format("{:.2f}", size / static_cast<double>(info.nnz)) : ""}});
   }
   return grid.as_text(false);
+}
+
+std::string mode_tables(const TensorInfo& info) {
+  if (!info.mode_info) return {};
+  Grid grid{{{"mode"},
+             {"slices"},
+             {"mean slice"},
+             {"largest slice"},
+             {"fibres along it"},
+             {"mean fibre"},
+             {"longest fibre"}},
+            {}};
+  const auto mean = [&](Index count) {
+    return fmt::format("{:.2f}", static_cast<double>(info.nnz) / static_cast<double>(count));
+  };
+  for (const ModeStatistics& mode : info.mode_info->modes) {
+    grid.rows.push_back({{std::to_string(mode.mode), with_commas(mode.slices), mean(mode.slices),
+                          with_commas(mode.largest_slice), with_commas(mode.fibres),
+                          mean(mode.fibres), with_commas(mode.longest_fibre)}});
+  }
+  return (grid.rows.empty() ? "" : grid.as_text(false) + '\n') +
+         size_table("for MTTKRP", info.mode_info->variant_sizes, info) + '\n';
+}
+
+Json sizes_as_json(const std::vector<StoredSize>& sizes) {
+  Json object;
+  for (const auto& [name, bytes] : sizes) object[std::string(name)] = or_null(bytes);
+  return object;
+}
+
+Json modes_as_json(const ModeInfo& info) {
+  Json modes = Json::array();
+  for (const ModeStatistics& mode : info.modes) {
+    modes.push_back({{"mode", mode.mode},
+                     {"slices", mode.slices},
+                     {"largest_slice", mode.largest_slice},
+                     {"fibres", mode.fibres},
+                     {"longest_fibre", mode.longest_fibre}});
+  }
+  return modes;
 }
 
 std::string spy_plot(const std::vector<std::vector<Index>>& grid) {
@@ -103,9 +144,6 @@ Json as_json(const TensorInfo& info) {
     bins.push_back(
         {{"from", range.begin}, {"to", range.end - 1}, {"rows", lengths.histogram[bin]}});
   }
-  Json format_bytes;
-  for (const auto& [format, bytes] : info.format_sizes)
-    format_bytes[std::string(format)] = or_null(bytes);
   return {{"tensor", info.tensor},
           {"dialect", name_of(info.dialect)},
           {"fingerprint", info.fingerprint},
@@ -129,8 +167,11 @@ Json as_json(const TensorInfo& info) {
             {"max", lengths.max},
             {"histogram", bins}}},
           {"dtype", name_of(info.dtype)},
-          {"format_bytes", format_bytes},
-          {"spy", info.spy}};
+          {"format_bytes", sizes_as_json(info.format_sizes)},
+          {"spy", info.spy},
+          {"modes", info.mode_info ? modes_as_json(*info.mode_info) : Json()},
+          {"tensor_format_bytes",
+           info.mode_info ? sizes_as_json(info.mode_info->variant_sizes) : Json()}};
 }
 
 }  // namespace
@@ -138,7 +179,8 @@ Json as_json(const TensorInfo& info) {
 std::string info_as_text(const TensorInfo& info) {
   std::string text = fmt::format("{}\n{}", printable(info.tensor), facts(info));
   if (info.nnz == 0) return text;
-  return fmt::format("{}\n{}\n{}\n{}", text, histogram(info), format_sizes(info),
+  return fmt::format("{}\n{}\n{}\n{}{}", text, histogram(info),
+                     size_table("format", info.format_sizes, info), mode_tables(info),
                      spy_plot(info.spy));
 }
 

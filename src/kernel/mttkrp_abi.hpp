@@ -33,6 +33,6 @@ struct MttkrpPass {
 constexpr Size mttkrp_control_lines = 1024;
 
 /// How many entries ahead a kernel prefetches the rows that they select.
-constexpr Size mttkrp_lookahead = 16;
+constexpr Size mttkrp_lookahead = 32;
 
 }  // namespace spbench::kernel

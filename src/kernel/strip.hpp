@@ -12,18 +12,22 @@ struct Strip {
   static constexpr int head_width = widest_power_of_two(Width < lanes<T> ? Width : lanes<T>);
   using Head = Vector<T, head_width>;
   using Rest = Strip<T, Width - head_width>;
+  /// Unlike a store by memcpy, one through this cannot change a pointer or an index, so those stay
+  /// in registers.
+  using StoredHead [[gnu::aligned(sizeof(T))]] = Head;
   Head head;
   Rest rest;
 
   [[gnu::always_inline]] static Strip read(const T* first) {
     return {load<Head>(first), Rest::read(first + head_width)};
   }
-  [[gnu::always_inline]] void write(T* first) const {
-    store<false>(first, head);
-    rest.write(first + head_width);
+  /// Into the first-level cache, since the row is needed within a few entries.
+  [[gnu::always_inline]] static void prefetch(const T* first) {
+#pragma GCC unroll 8
+    for (int i = 0; i < Width; i += static_cast<int>(64 / sizeof(T))) __builtin_prefetch(first + i);
   }
   [[gnu::always_inline]] void add_to(T* first) const {
-    store<false>(first, load<Head>(first) + head);
+    *reinterpret_cast<StoredHead*>(first) += head;
     rest.add_to(first + head_width);
   }
 
@@ -39,7 +43,6 @@ struct Strip {
 template <class T>
 struct Strip<T, 0> {
   static Strip read(const T* /*first*/) { return {}; }
-  void write(T* /*first*/) const {}
   void add_to(T* /*first*/) const {}
   Strip operator+(const Strip& /*other*/) const { return {}; }
   Strip operator*(const Strip& /*other*/) const { return {}; }

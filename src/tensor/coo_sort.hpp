@@ -29,7 +29,31 @@ EntryKey lexicographic_key(const CooTensor& tensor, std::span<const std::size_t>
 /// Among bits of the same weight, the longer mode's is the more significant.
 EntryKey interleaved_key(const CooTensor& tensor, unsigned lowest_bit);
 
-/// A sorted copy. Entries with equal keys keep their order.
-CooEntries sorted_by(const CooEntries& entries, const EntryKey& key, const Team& team);
+/// Sorts by one key after another in the same memory, since touching fresh pages can take longer
+/// than the sort. Entries with equal keys keep the source's order.
+class EntrySorter {
+ public:
+  /// Both must outlive the object.
+  EntrySorter(const CooEntries& source, const Team& team);
+
+  /// A sorted copy, which lasts until the next call.
+  const CooEntries& sorted_by(EntryKey key);
+
+ private:
+  Index position(Index i) const { return words_[i] & ((Index{1} << position_bits_) - 1); }
+  template <class Body>
+  void for_each_position(Body body) const;
+  void write_keys(const EntryKey& fields);
+  bool is_sorted() const;
+  void sort_by_keys(unsigned bits);
+  void sort_by_digit(Index shift, Index digits);
+
+  const CooEntries& source_;
+  const Team& team_;
+  unsigned position_bits_;
+  Buffer<Index> words_;  ///< Each has some of an entry's key above its position.
+  Buffer<Index> spare_;
+  CooEntries sorted_;
+};
 
 }  // namespace spbench

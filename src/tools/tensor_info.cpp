@@ -21,10 +21,10 @@ TensorInfo::Side describe_side(const Axis& axis, const FlattenOptions& flattenin
   return side;
 }
 
-std::vector<TensorInfo::FormatSize> size_formats(const Matrix& matrix, Dtype dtype) {
+std::vector<StoredSize> size_formats(const Matrix& matrix, Dtype dtype) {
   const Problem problem{.dtype = dtype, .threads = worker_count(), .padding_limit = HUGE_VAL};
   const Team team(problem.threads, Binding::none);
-  std::vector<TensorInfo::FormatSize> sizes;
+  std::vector<StoredSize> sizes;
   for (const Format& format : all_formats()) {
     if (format.keeps_modes) continue;
     try {

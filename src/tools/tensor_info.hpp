@@ -7,6 +7,7 @@
 #include "formats/format.hpp"
 #include "input/load.hpp"
 #include "tensor/statistics.hpp"
+#include "tools/mode_info.hpp"
 
 namespace spbench {
 
@@ -16,10 +17,6 @@ struct TensorInfo {
     std::vector<int> modes;  ///< From 1, as numbered in the file.
     Index count = 0;
     bool compacted = false;
-  };
-  struct FormatSize {
-    std::string_view format;
-    std::optional<Index> bytes;  ///< Empty if it is too large even to plan.
   };
 
   std::string tensor;
@@ -35,8 +32,9 @@ struct TensorInfo {
   Side columns;
   RowLengths row_lengths;
   Dtype dtype = Dtype::f64;
-  std::vector<FormatSize> format_sizes;
+  std::vector<StoredSize> format_sizes;
   std::vector<std::vector<Index>> spy;
+  std::optional<ModeInfo> mode_info{};
 };
 
 TensorInfo gather_info(const std::string& label, const LoadedMatrix& loaded,

@@ -35,7 +35,8 @@ class PackedAlto : public PackedTensor {
   const KeyField& field_at(Index bit) const { return key_[key_.size() - 1 - bit]; }
 
   void fill(const Team& team) override {
-    const CooEntries sorted = sorted_by(tensor(), key_, team);
+    EntrySorter sorter(tensor(), team);
+    const CooEntries& sorted = sorter.sorted_by(key_);
     FormatArray& positions = add_array(sorted.nnz() * words_, word_bits_ / 8);
     team.run_shares(sorted.nnz(), [&](Range own) {
       for (Index entry = own.begin; entry < own.end; ++entry) {

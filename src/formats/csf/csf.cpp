@@ -70,8 +70,9 @@ class PackedCsf : public PackedTensor {
   std::size_t arrays_a_tree() const { return 2 * tensor().order; }
 
   void fill(const Team& team) override {
+    EntrySorter sorter(tensor(), team);
     for (const Levels& levels : trees_) {
-      const CooEntries sorted = sorted_by(tensor(), lexicographic_key(tensor(), levels), team);
+      const CooEntries& sorted = sorter.sorted_by(lexicographic_key(tensor(), levels));
       const std::vector<Index> nodes = add_inner_levels(sorted, levels, team);
       add_indices(sorted, levels.back(), standard_width(), team);
       add_values(sorted, team);

@@ -57,7 +57,7 @@ class CsfTree {
   template <int Level, class S>
   [[gnu::always_inline]] S row_of(Size node, Size column) const {
     if constexpr (has_mode(Settings::prefetched_modes, modes[Level]))
-      prefetch_row<S::width>(factors_.row(modes[Level], index_ahead<Level>(node)) + column);
+      S::prefetch(factors_.row(modes[Level], index_ahead<Level>(node)) + column);
     return S::read(factors_.row(modes[Level], indices_[Level][node]) + column);
   }
 
@@ -80,7 +80,7 @@ class CsfTree {
                                       const Result& result) const {
     if constexpr (modes[Level] == Output) {
       if constexpr (Level > 0 && has_mode(Settings::prefetched_modes, Output))
-        prefetch_row<S::width>(result.row(index_ahead<Level>(node)) + column);
+        S::prefetch(result.row(index_ahead<Level>(node)) + column);
       result.add(indices_[Level][node], column, above * below<Level, S>(node, column));
     } else {
       const S product = above * row_of<Level, S>(node, column);

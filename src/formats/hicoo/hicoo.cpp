@@ -37,8 +37,8 @@ class PackedHicoo : public PackedTensor {
 
  private:
   void fill(const Team& team) override {
-    const CooEntries sorted =
-        sorted_by(tensor(), interleaved_key(tensor(), hicoo_block_bits), team);
+    EntrySorter sorter(tensor(), team);
+    const CooEntries& sorted = sorter.sorted_by(interleaved_key(tensor(), hicoo_block_bits));
     const std::size_t order = sorted.order;
     const Index parts = problem().parts();
     const auto for_each_entry = [&](auto body) {

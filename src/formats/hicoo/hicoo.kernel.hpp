@@ -30,7 +30,7 @@ struct HicooWalk {
     const Size last = parent_of(starts, blocks, task.end - 1);
     for (Size block = parent_of(starts, blocks, task.begin); block <= last; ++block) {
       // Where blocks are nearly empty, their first entries are most of the entries.
-      if (const Size ahead = block + mttkrp_lookahead / 2; ahead <= last)
+      if (const Size ahead = block + mttkrp_lookahead / 4; ahead <= last)
         prefetch_entry<Case, Settings, Output>(factors, result, entry_at(ahead, starts[ahead]));
       const Size end = smaller(starts[block + 1], task.end);
       for (Size entry = larger(starts[block], task.begin); entry < end; ++entry)

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "formats/packed_tensor.hpp"
 
@@ -15,17 +16,21 @@ struct ReferenceMttkrp {
     const auto& pass = *static_cast<const kernel::MttkrpPass*>(arguments.facts);
     T* result = static_cast<T*>(arguments.result) + pass.first_row * pass.k;
     std::fill_n(result, pass.rows * pass.k, T{});
+    std::array<T, 256> terms{};
     const T* values = arguments.array<T>(pass.order);
     for (Index entry = 0; entry < arguments.arrays[pass.order].count; ++entry) {
       const auto place = [&](Index mode) { return arguments.array<Stored>(mode)[entry] * pass.k; };
-      for (Index c = 0; c < pass.k; ++c) {
-        T term = values[entry];
+      const auto add_columns = [&](Range columns) {
+        std::fill_n(terms.data(), columns.size(), values[entry]);
         for (Index mode = 0; mode < pass.order; ++mode) {
-          if (mode != pass.mode)
-            term *= static_cast<const T*>(arguments.stored_operands[mode])[place(mode) + c];
+          if (mode == pass.mode) continue;
+          const T* row = static_cast<const T*>(arguments.stored_operands[mode]) + place(mode);
+          for (Index c = 0; c < columns.size(); ++c) terms[c] *= row[columns.begin + c];
         }
-        result[place(pass.mode) + c] += term;
-      }
+        T* sums = result + place(pass.mode) + columns.begin;
+        for (Index c = 0; c < columns.size(); ++c) sums[c] += terms[c];
+      };
+      for_each_batch({0, pass.k}, add_columns, terms.size());
     }
   }
 
@@ -56,7 +61,8 @@ class PlainCoo : public PackedTensor {
     std::vector<std::size_t> flattened = matrix().rows.modes;
     flattened.insert(flattened.end(), matrix().columns.modes.begin(), matrix().columns.modes.end());
     if (flattened == tensor().all_modes()) return fill_from(tensor(), team);
-    fill_from(sorted_by(tensor(), lexicographic_key(tensor(), tensor().all_modes()), team), team);
+    EntrySorter sorter(tensor(), team);
+    fill_from(sorter.sorted_by(lexicographic_key(tensor(), tensor().all_modes())), team);
   }
 
   void fill_from(const CooEntries& sorted, const Team& team) {

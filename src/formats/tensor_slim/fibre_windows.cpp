@@ -8,74 +8,63 @@
 namespace spbench::tensor_slim {
 namespace {
 
-/// A longer one is cut, which also keeps the rounding error of its sum small.
-constexpr Index longest_fibre = 256;
 /// More would give larger groups, but would tear apart the fibres that share a row.
 constexpr Index most_window_fibres = 1024;
 
-struct Fibre {
-  std::uint16_t start;
-  std::uint16_t length;
-};
-
-/// For each mode, the bits of its index in which the entries of a fibre agree.
-std::vector<CooEntries::Id> shared_bits(const Layout& layout, std::size_t order) {
-  std::vector<CooEntries::Id> masks(order);
-  for (std::size_t mode = 0; mode < order; ++mode) {
-    if (has_mode(layout.tiled_modes, mode)) masks[mode] = UINT32_MAX << layout.tile_bits;
-    if (has_mode(layout.fibre_modes, mode)) masks[mode] = UINT32_MAX;
-  }
-  return masks;
-}
-
-Index fibre_end(const CooEntries& sorted, Range range, const std::vector<CooEntries::Id>& masks) {
-  const CooEntries::Id* first = sorted.ids_of(range.begin);
-  for (Index entry = range.begin + 1; entry < range.end; ++entry) {
-    CooEntries::Id difference = 0;
-    for (std::size_t mode = 0; mode < masks.size(); ++mode)
-      difference |= (first[mode] ^ sorted.ids_of(entry)[mode]) & masks[mode];
-    if (difference != 0) return entry;
-  }
-  return range.end;
-}
-
-void append_by_length(const std::vector<Fibre>& fibres, FibreWindows& target) {
+/// Fibres without twins come first. Those that are alike keep their order.
+void append_in_groups(const std::vector<Index>& members, const Fibres& fibres,
+                      FibreWindows& target) {
+  const auto bucket_of = [&](Index fibre) {
+    return fibres.twins[fibre] > 1 ? longest_fibre : fibres.entries_of(fibre).size() - 1;
+  };
   std::array<Index, longest_fibre + 1> places{};
-  for (const Fibre& fibre : fibres) ++places[fibre.length];
-  Index next = target.starts.size();
-  for (Index length = 1; length <= longest_fibre; ++length) {
-    if (places[length] == 0) continue;
-    target.groups.push_back(
-        {static_cast<kernel::U16>(length), static_cast<kernel::U16>(places[length])});
-    next += std::exchange(places[length], next);
+  for (const Index fibre : members) ++places[bucket_of(fibre)];
+  const Index first = target.firsts.size();
+  target.firsts.resize(first + members.size());
+  Index* ordered = target.firsts.data() + first;
+  for (Index bucket = 0, next = 0; bucket < places.size(); ++bucket)
+    next += std::exchange(places[bucket], next);
+  const Index first_with_twins = places.back();
+  for (const Index fibre : members) ordered[places[bucket_of(fibre)]++] = fibre;
+  std::stable_sort(ordered + first_with_twins, ordered + members.size(), [&](Index a, Index b) {
+    return std::pair(fibres.entries_of(a).size(), fibres.twins[a]) <
+           std::pair(fibres.entries_of(b).size(), fibres.twins[b]);
+  });
+
+  for (Index i = 0; i < members.size(); ++i) {
+    const auto length = static_cast<kernel::U16>(fibres.entries_of(ordered[i]).size());
+    const kernel::U16 twins = fibres.twins[ordered[i]];
+    if (i == 0 || target.groups.back().length != length || target.groups.back().twins != twins)
+      target.groups.push_back({length, twins, 0});
+    ++target.groups.back().count;
   }
-  target.starts.resize(next);
-  for (const Fibre& fibre : fibres) target.starts[places[fibre.length]++] = fibre.start;
 }
 
 }  // namespace
 
-FibreWindows::FibreWindows(const CooEntries& sorted, Range range, const Layout& layout, Index rows,
-                           Index window_entries) {
-  const std::vector<CooEntries::Id> masks = shared_bits(layout, sorted.order);
-  const Index band_rows = Index{1} << layout.tile_bits;
-  std::vector<Fibre> fibres;
-  for (Index entry = range.begin; entry < range.end;) {
-    const Index first = entry;
-    const Index band_first = sorted.id(first, layout.output) / band_rows * band_rows;
+FibreWindows::FibreWindows(const CooEntries& sorted, const Fibres& fibres, Range range,
+                           const Layout& layout, Index rows, Index window_entries) {
+  const Index band_rows = Index{1} << layout.band_bits;
+  const auto row_of = [&](Index fibre) { return sorted.id(fibres.starts[fibre], layout.output); };
+  std::vector<Index> members;
+  for (Index fibre = range.begin; fibre < range.end; members.clear()) {
+    const Index band_first = row_of(fibre) / band_rows * band_rows;
     const Range band{band_first, std::min(band_first + band_rows, rows)};
-    windows.push_back({groups.size(), starts.size(), first, static_cast<kernel::U32>(band.begin),
-                       static_cast<kernel::U32>(band.end)});
-    fibres.clear();
-    while (entry < std::min(range.end, first + window_entries) &&
-           fibres.size() < most_window_fibres && band.contains(sorted.id(entry, layout.output))) {
-      const Index end =
-          fibre_end(sorted, {entry, std::min(entry + longest_fibre, range.end)}, masks);
-      fibres.push_back(
-          {static_cast<std::uint16_t>(entry - first), static_cast<std::uint16_t>(end - entry)});
-      entry = end;
+    kernel::FibreWindow window = totals;
+    window.band_first = static_cast<kernel::U32>(band.begin);
+    window.band_end = static_cast<kernel::U32>(band.end);
+    for (; fibre < range.end && band.contains(row_of(fibre)) &&
+           totals.first_entry - window.first_entry < window_entries &&
+           totals.first_fibre - window.first_fibre < most_window_fibres;
+         ++fibre) {
+      if (fibres.twins[fibre] == 0) continue;
+      members.push_back(fibre);
+      totals.first_fibre += fibres.twins[fibre];
+      totals.first_entry += fibres.entries_of(fibre).size();
     }
-    append_by_length(fibres, *this);
+    windows.push_back(window);
+    append_in_groups(members, fibres, *this);
+    totals.first_group = groups.size();
   }
 }
 

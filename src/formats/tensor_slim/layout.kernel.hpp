@@ -18,9 +18,11 @@ struct FibreWindow {
   U32 band_end;
 };
 
-/// The fibres of a window that have the same length.
+/// `count` sets of `twins` fibres each. The fibres of a set have the same `length` entries, which
+/// are stored once. Most sets have one fibre.
 struct FibreGroup {
   U16 length;
+  U16 twins;
   U16 count;
 };
 

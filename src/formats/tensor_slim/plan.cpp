@@ -11,16 +11,19 @@
 namespace spbench::tensor_slim {
 namespace {
 
-// Rough cycles on recent x86 cores. Only their ratios matter.
-constexpr double entry_cycles = 1.5;
-constexpr double fibre_cycles = 4;
-// For each cache line of a row, by where it comes from.
-constexpr double first_level_cycles = 0.75;
-constexpr double second_level_cycles = 2;
-constexpr double beyond_cycles = 8;
-constexpr double write_factor = 2;  ///< Adding to a row, against reading it.
+// Rough cycles, fitted on a Skylake server. Only their ratios matter.
+constexpr double entry_cycles = 3;
+constexpr double fibre_cycles = 10;
+// For each cache line of a row: reading it, and what each level that misses it adds.
+constexpr double first_level_cycles = 2.25;
+constexpr double second_level_cycles = 3.5;
+constexpr double beyond_cycles = 12;
+constexpr double write_factor = 1.2;  ///< Adding to a row, against reading it.
 
-constexpr double misses_that_repay_prefetching = 0.03;
+/// An offset within a band must fit two bytes.
+constexpr unsigned widest_band_bits = 16;
+
+constexpr double misses_that_repay_prefetching = 0.05;
 
 /// The share of a mode's entries that select a row which a cache does not hold, if the cache holds
 /// the most popular rows.
@@ -71,9 +74,8 @@ class Chooser {
  public:
   Chooser(const CooTensor& tensor, const Problem& problem)
       : tensor_(tensor), problem_(problem), rates_(tensor.order) {
-    // An offset within a band must fit two bytes.
     const Index tile_rows =
-        std::clamp<Index>(problem.cache(2) / 2 / problem.row_bytes(), 1, 1 << 16);
+        std::clamp<Index>(problem.cache(2) / 2 / problem.row_bytes(), 1, 1 << widest_band_bits);
     tile_bits_ = static_cast<unsigned>(bits_to_hold(tile_rows) - 1);
     for (const std::size_t mode : tensor.all_modes()) {
       if (tensor.bits(mode) > tile_bits_) long_modes_ |= only_mode(mode);
@@ -106,6 +108,7 @@ class Chooser {
       least = cycles;
       best = layout;
     }
+    widen_band(best);
     return best;
   }
 
@@ -113,9 +116,28 @@ class Chooser {
     std::vector<Layout> layouts;
     for (const ModeSet tiled : std::set{long_modes_ & only_mode(output), long_modes_}) {
       for (const ModeSet fibre_modes : fibre_mode_sets(tensor_.order))
-        layouts.push_back({output, fibre_modes, tiled, 0, tile_bits_});
+        layouts.push_back({output, fibre_modes, tiled, 0, tile_bits_, tile_bits_});
     }
     return layouts;
+  }
+
+  /// Long fibres seldom touch the result, so their band need not fit the cache. Only fibres in one
+  /// band can be twins. But each thread may have to copy a band, which must stay a small part of
+  /// its work.
+  void widen_band(Layout& layout) const {
+    constexpr double long_fibre = 16;
+    constexpr Index entries_a_copied_row = 32;
+    const double fibres = distinct_.at(within_tiles(layout.fibre_modes, layout));
+    if (!has_mode(layout.fibre_modes, layout.output) ||
+        static_cast<double>(tensor_.nnz()) < long_fibre * fibres)
+      return;
+    const Index affordable = tensor_.nnz() / problem_.parts() / entries_a_copied_row;
+    if (!has_mode(long_modes_, layout.output) ||
+        tensor_.size(layout.output) > std::min(affordable, Index{1} << widest_band_bits))
+      return;
+    layout.band_bits = widest_band_bits;
+    layout.tiled_modes &= ~only_mode(layout.output);
+    layout.prefetched_modes |= only_mode(layout.output);
   }
 
   static Projection within_tiles(ModeSet modes, const Layout& layout) {

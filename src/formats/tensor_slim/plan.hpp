@@ -16,11 +16,14 @@ struct Layout {
   /// stays in the cache. A tile of the output mode is called a band.
   ModeSet tiled_modes = 0;
   ModeSet prefetched_modes = 0;
-  unsigned tile_bits = 0;
+  unsigned tile_bits = 0;  ///< A tile has 2^tile_bits rows, and a band 2^band_bits.
+  unsigned band_bits = 0;
 
   // The estimated cycles, by which the work is split.
   double cost_an_entry = 1;
   double cost_a_fibre = 1;
+
+  unsigned bits_in_tile(std::size_t mode) const { return mode == output ? band_bits : tile_bits; }
 };
 
 std::vector<Layout> choose_layouts(const CooTensor& tensor, std::span<const std::size_t> outputs,

@@ -13,7 +13,7 @@ inline std::vector<int> index_bytes(const Layout& layout, const CooTensor& tenso
   std::vector<int> bytes;
   for (const std::size_t mode : tensor.all_modes()) {
     const unsigned bits =
-        mode == layout.output ? std::min(tensor.bits(mode), layout.tile_bits) : tensor.bits(mode);
+        mode == layout.output ? std::min(tensor.bits(mode), layout.band_bits) : tensor.bits(mode);
     bytes.push_back(bytes_to_hold((Index{1} << bits) - 1));
   }
   return bytes;
@@ -26,7 +26,7 @@ class RecordForm {
     const std::vector<int> widths = index_bytes(layout, tensor);
     for (const std::size_t mode : tensor.all_modes()) {
       if (!has_mode(modes, mode)) continue;
-      const Index mask = mode == layout.output ? (Index{1} << layout.tile_bits) - 1 : UINT32_MAX;
+      const Index mask = mode == layout.output ? (Index{1} << layout.band_bits) - 1 : UINT32_MAX;
       fields_.push_back({mode, mask, bytes_, widths[mode]});
       bytes_ += static_cast<Index>(widths[mode]);
     }

@@ -27,6 +27,13 @@ struct Copy {
   FormatArray& values;
 };
 
+FibreWindow moved_by(FibreWindow window, const FibreWindow& offsets) {
+  window.first_group += offsets.first_group;
+  window.first_fibre += offsets.first_fibre;
+  window.first_entry += offsets.first_entry;
+  return window;
+}
+
 class PackedSlimTensor : public PackedTensor {
  public:
   PackedSlimTensor(const Matrix& matrix, const Problem& problem, const Team& team)
@@ -49,7 +56,9 @@ class PackedSlimTensor : public PackedTensor {
                            spell_set(layout.fibre_modes), spell_set(~layout.fibre_modes),
                            is_tiled ? "/tiled" : "");
     }
-    return words;
+    const Index entries = tensor().nnz() * layouts_.size();
+    const Index percent = entries == 0 ? 0 : 100 * (entries - stored_entries_) / entries;
+    return percent == 0 ? words : fmt::format("{} repeats={}%", words, percent);
   }
 
   KernelCode code() const override {
@@ -86,38 +95,39 @@ class PackedSlimTensor : public PackedTensor {
   void fill(const Team& team) override {
     FormatArray& table = add_array(coding_.table().size(), problem().element_bytes());
     store_elements(problem().dtype, coding_.table(), table.at(0));
-    for (const Layout& layout : layouts_) add_copy(layout, team);
+    EntrySorter sorter(tensor(), team);
+    for (const Layout& layout : layouts_)
+      add_copy(sorter.sorted_by(key_of(layout, tensor())), layout, team);
   }
 
-  void add_copy(const Layout& layout, const Team& team) {
-    const CooEntries sorted = sorted_by(tensor(), key_of(layout, tensor()), team);
+  void add_copy(const CooEntries& sorted, const Layout& layout, const Team& team) {
     const Index parts = problem().parts();
     // Work is dealt in whole windows, so a small tensor needs small ones.
-    const Index window_entries =
-        std::clamp<Index>(sorted.nnz() / parts / 16, 1, most_window_entries);
+    const Index window_entries = std::clamp<Index>(sorted.nnz() / parts / 16, 1, 1 << 14);
+    const Fibres fibres(sorted, layout, team);
     std::vector<std::optional<FibreWindows>> pieces(parts);
     team.run([&](int thread) {
       const auto part = static_cast<Index>(thread);
-      pieces[part].emplace(sorted, share(sorted.nnz(), part, parts), layout,
+      pieces[part].emplace(sorted, fibres, share(fibres.count(), part, parts), layout,
                            tensor().size(layout.output), window_entries);
     });
     std::vector<Index> first_windows{0};
     std::vector<FibreWindow> firsts{{}};
     for (const auto& piece : pieces) {
       first_windows.push_back(first_windows.back() + piece->windows.size());
-      firsts.push_back({firsts.back().first_group + piece->groups.size(),
-                        firsts.back().first_fibre + piece->starts.size(), sorted.nnz(), 0, 0});
+      firsts.push_back(moved_by(piece->totals, firsts.back()));
     }
     const FibreWindow totals = firsts.back();
     const Copy copy{add_array(first_windows.back() + 1, sizeof(FibreWindow)),
                     add_array(totals.first_group, sizeof(kernel::FibreGroup)),
                     add_records(totals.first_fibre, layout.fibre_modes, layout),
-                    add_records(sorted.nnz(), ~layout.fibre_modes, layout),
-                    add_array(sorted.nnz(), coding_.bytes_an_entry())};
+                    add_records(totals.first_entry, ~layout.fibre_modes, layout),
+                    add_array(totals.first_entry, coding_.bytes_an_entry())};
+    stored_entries_ += totals.first_entry;
     *copy.windows.at<FibreWindow>(first_windows.back()) = totals;
     team.run([&](int thread) {
       const auto part = static_cast<Index>(thread);
-      write_piece(sorted, layout, *pieces[part], first_windows[part], firsts[part], copy);
+      write_piece(sorted, fibres, layout, *pieces[part], first_windows[part], firsts[part], copy);
     });
     split_work(layout, {copy.windows.at<FibreWindow>(0), copy.windows.count()});
   }
@@ -130,32 +140,34 @@ class PackedSlimTensor : public PackedTensor {
     return records;
   }
 
-  /// `first` has the positions at which the piece's groups and fibres go.
-  void write_piece(const CooEntries& sorted, const Layout& layout, const FibreWindows& piece,
-                   Index first_window, const FibreWindow& first, const Copy& copy) const {
+  /// `first` has the positions at which the piece's groups, fibres and entries go.
+  void write_piece(const CooEntries& sorted, const Fibres& fibres, const Layout& layout,
+                   const FibreWindows& piece, Index first_window, const FibreWindow& first,
+                   const Copy& copy) const {
     const RecordForm fibre_form(layout.fibre_modes, layout, tensor());
     const RecordForm entry_form(~layout.fibre_modes, layout, tensor());
     copy.groups.copy(piece.groups.data(), piece.groups.size(), first.first_group);
-    std::vector<Index> fibres;
+    // Positions among the sorted entries, from which each record takes its indices.
+    std::vector<Index> heads;
     std::vector<Index> entries;
     Numbers numbers;
+    auto next_set = piece.firsts.begin();
     for (Index i = 0; i < piece.windows.size(); ++i) {
-      FibreWindow window = piece.windows[i];
-      const Index groups_end =
-          i + 1 < piece.windows.size() ? piece.windows[i + 1].first_group : piece.groups.size();
-      fibres.clear();
+      const FibreWindow& next = i + 1 < piece.windows.size() ? piece.windows[i + 1] : piece.totals;
+      heads.clear();
       entries.clear();
-      for (Index group = window.first_group; group < groups_end; ++group) {
-        const auto [length, count] = piece.groups[group];
-        for (Index left = count; left > 0; --left) {
-          fibres.push_back(window.first_entry + piece.starts[window.first_fibre + fibres.size()]);
-          for (Index j = 0; j < length; ++j) entries.push_back(fibres.back() + j);
+      while (heads.size() < next.first_fibre - piece.windows[i].first_fibre) {
+        Index fibre = *next_set++;
+        for (Index entry = fibres.starts[fibre]; entry < fibres.starts[fibre + 1]; ++entry)
+          entries.push_back(entry);
+        for (Index left = fibres.twins[fibre]; left > 0; --left) {
+          heads.push_back(fibres.starts[fibre]);
+          if (left > 1) fibre = fibres.next_twin[fibre];
         }
       }
-      window.first_group += first.first_group;
-      window.first_fibre += first.first_fibre;
+      const FibreWindow window = moved_by(piece.windows[i], first);
       *copy.windows.at<FibreWindow>(first_window + i) = window;
-      fibre_form.write(sorted, fibres, copy.fibres.at<std::byte>(window.first_fibre));
+      fibre_form.write(sorted, heads, copy.fibres.at<std::byte>(window.first_fibre));
       entry_form.write(sorted, entries, copy.entries.at<std::byte>(window.first_entry));
       numbers.resize(entries.size());
       for (Index j = 0; j < entries.size(); ++j) numbers.values[j] = sorted.values[entries[j]];
@@ -179,7 +191,7 @@ class PackedSlimTensor : public PackedTensor {
     constexpr Index most_tasks_a_thread = 16;
     constexpr Index cycles_a_copied_byte = 16;
     const Index parts = problem().parts();
-    const Index band_bytes = std::min(rows, Index{1} << layout.tile_bits) * problem().row_bytes();
+    const Index band_bytes = std::min(rows, Index{1} << layout.band_bits) * problem().row_bytes();
     const Index affordable = cost_before(count) / cycles_a_copied_byte / (band_bytes + 1) / parts;
     const Index tasks =
         parts == 1 ? 1 : parts * std::clamp<Index>(affordable, 1, most_tasks_a_thread);
@@ -195,6 +207,7 @@ class PackedSlimTensor : public PackedTensor {
 
   slim::ValueCoding coding_;
   std::vector<Layout> layouts_;
+  Index stored_entries_ = 0;  ///< In all copies, with those of twins counted once.
 };
 
 }  // namespace

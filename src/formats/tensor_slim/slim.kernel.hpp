@@ -3,6 +3,8 @@
 // store the others. If the output mode is one of the fibre's, the entries are summed in registers.
 // If not, the fibre's product stays in registers, and each entry adds it to a row of the result.
 //
+// Fibres that have the same entries, called twins, share one walk over them.
+//
 // Fibres of equal length are grouped, so the processor predicts where each one ends. The result is
 // written in bands that fit the cache, and each band is cleared just before its first use. Threads
 // take tasks from a shared counter. The result does not depend on which thread takes which.
@@ -77,7 +79,7 @@ class FibreWalk {
         result.clear_own(cleared, window->band_end);
         cleared = window->band_end;
       }
-      for_each_strip<Case>([&](auto zero, Size column) {
+      for_each_strip<Case>([&](auto zero, Size column) __attribute__((always_inline)) {
         FibreWalk walk(arguments, *window, result.row(window->band_first), column);
         for (Size group = window[0].first_group; group < window[1].first_group; ++group)
           walk.template add_group<decltype(zero)>(groups[group]);
@@ -101,31 +103,41 @@ class FibreWalk {
         value_(window.first_entry) {}
 
   template <class S>
-  void add_group(FibreGroup group) {
-    if (group.length == 1) {
-      for (Size left = group.count; left > 0; --left) add_fibre<S>(1);
+  [[gnu::always_inline]] void add_group(FibreGroup group) {
+    if (group.twins > 1) {
+      for (Size left = group.count; left > 0; --left) add_twins<S>(group.length, group.twins);
+    } else if (group.length == 1) {
+      for (Size left = group.count; left > 0; --left) add_twins<S>(1, 1);
     } else {
-      for (Size left = group.count; left > 0; --left) add_fibre<S>(group.length);
+      for (Size left = group.count; left > 0; --left) add_twins<S>(group.length, 1);
     }
   }
 
   template <class S>
-  [[gnu::always_inline]] void add_fibre(Size length) {
-    prefetch<S, FibreModes>(fibre_ + mttkrp_lookahead / 2);
-    const auto shared = [&] {
-      return factors_.template product<S, FibreModes & inputs>(0, fibre_);
-    };
+  [[gnu::always_inline]] void add_twins(Size length, Size twins) {
     if constexpr (has_mode(FibreModes, Output)) {
       const S sum = sum_entries<S>(length);
-      (shared() * sum).add_to(result_row(fibre_));
+      for (; twins > 0; --twins) {
+        T* row = result_row(fibre_);
+        (next_fibre<S>() * sum).add_to(row);
+      }
     } else {
-      const S product = shared();
+      S product = next_fibre<S>();
+      for (; twins > 1; --twins) product = product + next_fibre<S>();
       for (; length > 0; --length) {
         T* row = result_row(entry_);
         (product * next_term<S>()).add_to(row);
       }
     }
+  }
+
+  /// The product of the rows that the next fibre selects.
+  template <class S>
+  [[gnu::always_inline]] auto next_fibre() {
+    prefetch<S, FibreModes>(fibre_ + mttkrp_lookahead / 2);
+    const auto product = factors_.template product<S, FibreModes & inputs>(0, fibre_);
     fibre_ = fibre_ + 1;
+    return product;
   }
 
   template <class S>
@@ -163,8 +175,9 @@ class FibreWalk {
   template <class S, U64 Modes, class Records>
   [[gnu::always_inline]] void prefetch([[maybe_unused]] Records record) const {
     for_each_constant<order>([&](auto mode) __attribute__((always_inline)) {
-      if constexpr (has_mode(Modes & PrefetchedModes & inputs, decltype(mode)::value))
-        prefetch_row<S::width>(factors_.row(mode.value, record(mode)));
+      constexpr int which = decltype(mode)::value;
+      if constexpr (has_mode(Modes & PrefetchedModes, which))
+        S::prefetch((which == Output ? band_ : factors_.row(which, 0)) + record(mode) * Case::k);
     });
   }
 
