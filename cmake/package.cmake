@@ -45,5 +45,5 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++ | clang")  # Kernels are compiled when they run.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libopenblas0-pthread)  # For --op gcn.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libopenblas0-pthread)  # For --op gcn and cp.
 include(CPack)

@@ -60,8 +60,9 @@ TEST_CASE("the operand is stored as the layout and --transpose-b say") {
   const auto stored_as = [&](Layout layout, bool transposes) {
     const Problem problem{
         .dtype = Dtype::c128, .k = 2, .layout = layout, .transposes_operand = transposes};
-    DenseOperand operand(find_operation(Op::spmm).operand_slots(matrix, problem).front(), 0,
-                         problem.dtype);
+    DenseOperand operand(
+        find_operation(Op::spmm).as_single_kernel()->operand_slots(matrix, problem).front(), 0,
+        problem.dtype);
     operand.write(probe_operands(), team);
     const auto* first = operand.stored().as<std::complex<double>>();
     return Elements(first, first + 6);

@@ -78,14 +78,6 @@ struct OpenLayer {
   gcn::Layer<double> layer;
 };
 
-bool has_openblas() {
-  const char* expected = std::getenv("SPBENCH_TEST_LIBRARIES");
-  const auto absence = gcn::Blas::absence();
-  if (absence && expected != nullptr && has(expected, "openblas")) FAIL(*absence);
-  if (absence) WARN("left out: " << *absence);
-  return !absence;
-}
-
 Json gcn_results(const Sandbox& box, const std::string& arguments) {
   box.write("g.tns", spell(directed_graph(30)));
   return Json::parse(

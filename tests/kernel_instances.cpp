@@ -1,19 +1,24 @@
 // The program only embeds the kernel headers. Instantiating them here shows them to the compiler's
 // warnings and to clang-tidy.
+#include "formats/alto/alto.kernel.hpp"
 #include "formats/bsr/bsr.kernel.hpp"
 #include "formats/coo/segmented.kernel.hpp"
 #include "formats/coo/serial.kernel.hpp"
 #include "formats/csc/csc.kernel.hpp"
+#include "formats/csf/csf.kernel.hpp"
 #include "formats/csr/features.kernel.hpp"
 #include "formats/csr/merge.kernel.hpp"
 #include "formats/csr/rows.kernel.hpp"
 #include "formats/dia/dia.kernel.hpp"
 #include "formats/ell/ell.kernel.hpp"
+#include "formats/hicoo/hicoo.kernel.hpp"
 #include "formats/levels/levels.kernel.hpp"
 #include "formats/sell/sell.kernel.hpp"
 #include "formats/slim/panels.kernel.hpp"
 #include "formats/slim/spmm.kernel.hpp"
 #include "formats/slim/spmv.kernel.hpp"
+#include "formats/tensor_coo/coo.kernel.hpp"
+#include "formats/tensor_slim/slim.kernel.hpp"
 #include "kernel/operand_copy.hpp"
 #include "ops/mul/mul.kernel.hpp"
 #include "ops/sddmm/rows.kernel.hpp"
@@ -37,6 +42,10 @@ struct All {
   static constexpr bool conjugates = On;
   static constexpr MulOperand operand = Operand;
   static constexpr Size reach = On ? 2 : 64;
+  static constexpr int order = 3;
+  static constexpr U64 output_modes = 0b101;
+  static constexpr U64 locked_modes = On ? 0b100 : 0;
+  static constexpr U64 prefetched_modes = On ? 0b110 : 0;
 };
 
 using RealSpmv = Product<double, 1>;
@@ -66,6 +75,14 @@ using AdjointSpmm = Product<Complex<float>, 3, All<true>>;
     Mul<AdjointSpmm, U32, All<true, MulOperand::column>>::phases,
     SddmmRows<RealSpmm, U32>::phases,
     SddmmSlim<RealSpmm, U8, U16, PlainValues<float, U8>, All<true>>::phases,
+    SharedMttkrp<RealSpmm, CooWalk<RealSpmm, U32, All<true>>, All<true>>::phases,
+    SharedMttkrp<RealSpmv, HicooWalk<RealSpmv, U64, All<false>>, All<false>>::phases,
+    SharedMttkrp<RealSpmv, AltoWalk<RealSpmv, U32, All<true>, 0b1001, 0b10, 0b110100>,
+                 All<true>>::phases,
+    SharedMttkrp<RealSpmv, CsfWalk<CsfTree<RealSpmv, U32, All<true>, 0, 0, 1, 2>>,
+                 All<true>>::phases,
+    SlimMttkrp<RealSpmm, FibreWalk<RealSpmm, UnitValues, 0, 1, 0b011, 0b101, 1, 2, 4>,
+               FibreWalk<RealSpmm, TabledValues<float, U8>, 2, 6, 0b001, 0, 1, 2, 2>>::phases,
 };
 
 template struct Levels<RealSpmv, U32, 1>;

@@ -1,6 +1,7 @@
 // Runs 1 to 4 ranks on this machine, over shared memory and loopback.
 #include <fmt/format.h>
 
+#include <cmath>
 #include <cstdlib>
 #include <sstream>
 
@@ -9,6 +10,7 @@
 #include "support/build_facts.hpp"
 #include "support/cases.hpp"
 #include "support/catch.hpp"
+#include "support/cp_example.hpp"
 #include "support/sandbox.hpp"
 #include "system/process.hpp"
 
@@ -228,6 +230,47 @@ TEST_CASE("ranks resume a batch, go on after a bad input, and pool their rounds"
   REQUIRE(records.size() == 2);
   CHECK(records[0] == first);
   CHECK(records[1]["status"] == "ok");
+}
+
+TEST_CASE("ranks give one process's MTTKRP, also where some have no entry") {
+  if (!has_mpi()) return;
+  const Sandbox box;
+  cp_examples()[1].write_to(box);
+  // The factors and the values have few bits, so no order of summing rounds.
+  const std::string rest =
+      " --rank 3 --fill d --compact always --threads 2 --write-result - -o r.json";
+  for (const auto& [ranks, arguments] :
+       {std::pair{3, "x.tns --variant slim,csf-one"}, {4, "t.tns --format all --out-mode 2"}}) {
+    const Outcome spread = with_launcher(box, spread_run(ranks, arguments + rest));
+    INFO(spread.err);
+    CHECK(spread.code == 0);
+    const Json record = Json::parse(box.read("r.json"))["results"][0];
+    CHECK(record["exchange_ms"] > 0);
+    CHECK(record["exchange_ms"] < record["compute_ms"]);
+    CHECK((spread.out == box.run(arguments + rest).out));
+  }
+}
+
+TEST_CASE("ranks reach pyttb's fit, and write one model") {
+  if (!has_mpi() || !has_openblas()) return;
+  const Sandbox box;
+  const CpExample example = cp_examples()[1];
+  const Outcome spread = with_launcher(
+      box, spread_run(
+               3, example.write_to(box) + " --variant reference --write-result m.txt --emit json"));
+  INFO(spread.err);
+  REQUIRE(spread.code == 0);
+  CHECK(std::abs(Json::parse(spread.out)["results"][0]["fit"].get<double>() - example.fit) < 1e-12);
+  const auto fit_after = [&](const std::string& start, int iterations) {
+    return Json::parse(
+               box.run(
+                      fmt::format("x.tns --dims 40,6,5,11 --rank 5 --variant reference --emit json "
+                                  "--x {} --iterations {}",
+                                  start, iterations))
+                   .out)["results"][0]["fit"]
+        .get<double>();
+  };
+  CHECK(std::abs(fit_after("m.txt", 1) - fit_after("start.txt", example.iterations + 1)) < 1e-12);
 }
 
 TEST_CASE("the program links no MPI, and says how to get it") {

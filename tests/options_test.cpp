@@ -106,7 +106,7 @@ TEST_CASE("every operation of one kernel is right with each of its entries") {
     INFO(op->name);
     CHECK(&find_operation(op->id) == op);
     // A rank without a row, and a machine without a compiler, both rely on this one.
-    CHECK(op->entry_for(*find_variant("reference").variant));
+    CHECK(op->entry_for(*find_variant("reference", cpu_kernels(op->keeps_modes)).variant));
     for (const Kernel& kernel : own_kernels()) {
       if (op->as_single_kernel() == nullptr || !op->entry_for(*kernel.variant)) continue;
       Case which = case_of(kernel, Dtype::f64, op->has_width ? 3 : 1, 2);

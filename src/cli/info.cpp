@@ -13,7 +13,7 @@ namespace {
 struct InfoCommand {
   RunOptions options;
   std::optional<Dtype> dtype;
-  std::optional<bool> packs_tensor_formats;
+  int tensor_formats = 0;  ///< Above 0 if they are asked for, and below if they are refused.
   bool as_json = false;
   bool quiet = false;
 };
@@ -27,10 +27,11 @@ std::optional<ModeInfo> mode_info_if_wanted(const InfoCommand& info, const Loade
   if (matrix.order() < 2 || matrix.nnz() == 0 || is_integer(dtype) || is_complex(dtype) ||
       find_misfit(dtype, matrix))
     return std::nullopt;
+  const bool is_usual = info.tensor_formats == 0 && matrix.order() > 2;
   const bool is_quick = matrix.nnz() <= most_entries_packed_unasked;
-  if (info.packs_tensor_formats.value_or(matrix.order() > 2 && is_quick))
+  if (info.tensor_formats > 0 || (is_usual && is_quick))
     return gather_mode_info(matrix, loaded.flattening, dtype, default_k);
-  if (!info.packs_tensor_formats && matrix.order() > 2) {
+  if (is_usual) {
     console.on_note(
         "--tensor-formats adds the fibres, the slices and the sizes of MTTKRP's formats, which "
         "takes "
@@ -79,7 +80,7 @@ Action define_info(CLI::App& command) {
             fmt::format("The type for which bytes are counted {}", usual_dtype_help),
             [info](const std::string& name) { info->dtype = parse_choice<Dtype>(name); });
   command.add_flag(
-      "--tensor-formats,!--no-tensor-formats", info->packs_tensor_formats,
+      "--tensor-formats,!--no-tensor-formats", info->tensor_formats,
       fmt::format("Count fibres and slices, and pack MTTKRP's formats for their sizes [for order "
                   "3 or more, up to {} entries]",
                   with_commas(most_entries_packed_unasked)));

@@ -1,6 +1,8 @@
 // Any bytes must give a tensor or an Error, and the same one from a file in one chunk as from a
 // pipe in many. docs/architecture.md says how to run it.
 #include <cstdlib>
+#include <string>
+#include <utility>
 
 #include "io/read_tensor.hpp"
 #include "tensor/entry_hash.hpp"
@@ -20,7 +22,10 @@ class Pipe : public ByteSource {
 
 std::string outcome(ByteSource&& source, const ReadSettings& settings) {
   try {
-    return fingerprint(flatten(read_tensor(source, "in", settings).tensor, {}));
+    LoadedTensor loaded = read_tensor(source, "in", settings);
+    if (loaded.ktensor)
+      return "a ktensor of rank " + std::to_string(loaded.ktensor->weights.size());
+    return fingerprint(flatten(std::move(loaded.tensor), {}));
   } catch (const InputError&) {
     return "refused";
   }

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <cstdlib>
 #include <set>
 
 #include "base/choices.hpp"
+#include "ops/blas.hpp"
 #include "support/build_facts.hpp"
 #include "support/catch.hpp"
 
@@ -99,6 +101,14 @@ std::vector<Kernel> own_kernels() {
   std::vector<Kernel> kernels = cpu_kernels();
   std::erase_if(kernels, [](const Kernel& kernel) { return is_library(*kernel.variant); });
   return kernels;
+}
+
+bool has_openblas() {
+  const char* expected = std::getenv("SPBENCH_TEST_LIBRARIES");
+  const auto absence = Blas::as_needed().absence;
+  if (absence && expected != nullptr && has(expected, "openblas")) FAIL(*absence);
+  if (absence) WARN("left out: " << *absence);
+  return !absence;
 }
 
 Reference spmv_reference(const Matrix& matrix, const Problem& problem, const Bytes& operand) {

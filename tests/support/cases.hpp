@@ -43,6 +43,9 @@ CaseOutcome run_on(const Matrix& matrix, const Case& which, const Compiler& comp
 
 std::vector<Kernel> own_kernels();
 
+/// If not, it warns that a test is left out, or fails it where OpenBLAS is required.
+bool has_openblas();
+
 /// The right answer for the matrix times a vector, which must outlive it.
 Reference spmv_reference(const Matrix& matrix, const Problem& problem, const Bytes& operand);
 

@@ -17,7 +17,7 @@ constexpr double fibre_cycles = 10;
 // For each cache line of a row: reading it, and what each level that misses it adds.
 constexpr double first_level_cycles = 2.25;
 constexpr double second_level_cycles = 3.5;
-constexpr double beyond_cycles = 12;
+constexpr double beyond_cycles = 20;
 constexpr double write_factor = 1.2;  ///< Adding to a row, against reading it.
 
 /// An offset within a band must fit two bytes.

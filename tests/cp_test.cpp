@@ -1,0 +1,142 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
+#include <map>
+
+#include "base/text.hpp"
+#include "ops/cp/gram.hpp"
+#include "results/json_value.hpp"
+#include "support/cases.hpp"
+#include "support/catch.hpp"
+#include "support/cp_example.hpp"
+#include "support/sandbox.hpp"
+
+namespace spbench::test {
+namespace {
+
+Json cp_record(const Sandbox& box, const std::string& arguments) {
+  const Outcome outcome = box.run("--op cp --emit json " + arguments);
+  INFO(outcome.err << outcome.out);
+  REQUIRE(outcome.code == 0);
+  return Json::parse(outcome.out)["results"][0];
+}
+
+Ktensor model_in(const std::string& text) {
+  ReadSettings settings;
+  settings.is_operand = true;
+  return read(text, settings).ktensor.value_or(Ktensor{});
+}
+
+constexpr const char* small_model =
+    "ktensor\n3\n3 2 3\n1\n1\nmatrix\n2\n3 1\n1\n2\n3\nmatrix\n2\n2 1\n4\n5\nmatrix\n2\n3 "
+    "1\n6\n7\n0.5\n";
+
+}  // namespace
+
+TEST_CASE("cp reaches the fits and the weights that pyttb does from the same start") {
+  if (!has_openblas()) return;
+  for (const CpExample& example : cp_examples()) {
+    const Sandbox box;
+    for (const char* kernel :
+         {"--variant slim --threads 3 --warmup 25", "--variant reference --threads 1"}) {
+      const Json record = cp_record(
+          box, fmt::format("{} {} --write-result model.txt", example.write_to(box), kernel));
+      CHECK(std::abs(record["fit"].get<double>() - example.fit) < 1e-12);
+      CHECK(has(record["detail"], fmt::format("iterations={} mttkrp_ms=", example.iterations)));
+      const Ktensor model = model_in(box.read("model.txt"));
+      REQUIRE(model.sizes == example.sizes);
+      CHECK(std::abs(model.weights.front() - example.largest_weight) < 1e-9);
+      CHECK(std::ranges::is_sorted(model.weights, std::greater()));
+      for (const Buffer<double>& factor : model.factors) {
+        double square = 0;
+        for (Index i = 0; i < factor.size(); i += example.rank) square += factor[i] * factor[i];
+        CHECK(std::abs(square - 1) < 1e-12);
+        CHECK(factor.back() == 0);
+      }
+    }
+  }
+}
+
+TEST_CASE("cp goes on from a written model, stops at its tolerance, and runs in f32") {
+  if (!has_openblas()) return;
+  const Sandbox box;
+  CpExample example = cp_examples().front();
+  const std::string kernel = " --variant reference --threads 1";
+  CHECK(std::abs(
+            cp_record(box, example.write_to(box) + kernel + " --dtype f32")["fit"].get<double>() -
+            example.fit) < 1e-5);
+  example.iterations /= 2;
+  const std::string half = example.write_to(box) + kernel;
+  cp_record(box, half + " --write-result half.txt.gz");
+  const Json rest = cp_record(box, replace_all(half, "start.txt", "half.txt.gz"));
+  CHECK(std::abs(rest["fit"].get<double>() - example.fit) < 1e-12);
+  CHECK(has(cp_record(box, half + " --tolerance 1")["detail"], "iterations=2 "));
+}
+
+TEST_CASE("a singular Gram matrix gives the fit of the lower rank") {
+  if (!has_openblas()) return;
+  const Sandbox box;
+  cp_examples().front().write_to(box);
+  const auto fit = [&](const char* arguments) {
+    return cp_record(box, fmt::format("x.tns --variant reference --threads 1 {}", arguments))["fit"]
+        .get<double>();
+  };
+  CHECK(std::abs(fit("--fill u --rank 6") - fit("--fill u --rank 1")) < 1e-9);
+  CHECK(std::abs(fit("--fill u --rank 6 --dtype f32") - fit("--fill u --rank 1")) < 1e-5);
+  CHECK(fit("--fill h --rank 2") == 0);
+  CHECK(fit("--rank 100") > 0.999);
+
+  const cp::Gram inverse = cp::invert({4, 4, 0, 4, 4, 0, 0, 0, 0}, 3, 1e-16);
+  CHECK(std::abs(inverse[1] - 1.0 / 16) < 1e-15);
+  CHECK(inverse[8] == 0);
+}
+
+TEST_CASE("cp refuses what has no fit, and finds a kernel that goes wrong after its probe") {
+  if (!has_openblas()) return;
+  const Sandbox box;
+  box.write("zeros.tns", "1 1 0\n2 2 0\n");
+  box.write("nan.tns", "1 1 nan\n2 2 1\n");
+  CHECK(has(box.run("zeros.tns --op cp --variant reference").out, "norm is 0"));
+  CHECK(has(box.run("nan.tns --op cp --variant reference").out, "cannot fit the value nan"));
+
+  // The probe makes 6 calls and the sampling 3. The last of the next 6 gives the fit.
+  box.write("flaky.cpp", replace_all(box.shell("spbench source --starter --op mttkrp").out,
+                                     "  }\n  return SPBENCH_OK;\n}\n\n// Free",
+                                     "  }\n  static int calls = 0;\n"
+                                     "  if (++calls == 15) *static_cast<Value*>(result) += 1;\n"
+                                     "  return SPBENCH_OK;\n}\n\n// Free"));
+  const Outcome flaky = box.run(
+      "t.tns --iterations 2 --rank 1 --warmup 0 --threads 1 --plugin flaky.cpp --variant flaky "
+      "--cold");
+  CHECK(flaky.code == 3);
+  CHECK(has(flaky.out, "the iteration gave a fit of"));
+}
+
+TEST_CASE("a ktensor is read as people save it, and its faults are named") {
+  for (const std::string& text :
+       {std::string(small_model), replace_all(small_model, "\n", " \r\n"),
+        "\xef\xbb\xbf# a model\n\n" + replace_all(small_model, "0.5\n", "5.0000e-01")}) {
+    const Ktensor model = model_in(text);
+    REQUIRE(model.factors.size() == 3);
+    CHECK(model.factors[2] == Buffer<double>{6, 7, 0.5});
+  }
+  const auto fault = [](const char* from, const char* to) {
+    return error_of([&] { model_in(replace_all(small_model, from, to)); });
+  };
+  CHECK(fault("0.5\n", "") == "in:21: the ktensor ends before the end of factor 3");
+  CHECK(fault("0.5\n", "0.5\n1\n") == "in:23: the ktensor has more numbers than its sizes allow");
+  CHECK(fault("0.5", "inf") == "in:22: a ktensor must be finite, not inf");
+  CHECK(has(fault("2\n2 1\n", "2\n2 2\n"), "in:14: factor 2 must start with"));
+
+  const Sandbox box;
+  box.write("k.txt", small_model);
+  const std::string run = "t.tns --x k.txt --variant reference --threads 1 -o r.csv ";
+  CHECK(box.run(run + "--rank 1 --out-mode 1 --write-result -").out ==
+        "1 1 108.5\n2 1 0\n3 1 -20\n");
+  CHECK(has(box.run(run + "--rank 2").err, "the ktensor has rank 1; pass --rank 1"));
+  CHECK(has(box.run(run + "--rank 1 --dims 4,2,3").err, "the ktensor is 3x2x3, but must be 4x2x3"));
+  CHECK(has(box.run(run + "--op spmv").err, "it is for --op mttkrp or cp"));
+}
+
+}  // namespace spbench::test
