@@ -33,16 +33,17 @@ NAMES_BY_HEADER = {
         erase erase_if less string string_view string_literals string_view_literals to_string
         getline stod stoi stoul stoull min max""",
     "algorithm": """all_of any_of clamp copy_n equal fill fill_n find generate_n minmax ranges
-        shift_right sort stable_partition transform unique upper_bound""",
+        count_if lower_bound nth_element rotate shift_right sort stable_partition stable_sort
+        transform unique upper_bound""",
     "array": "array",
-    "atomic": "atomic atomic_flag",
+    "atomic": "atomic atomic_flag atomic_ref memory_order_relaxed",
     "bit": "bit_cast bit_ceil bit_floor bit_width countl_zero countr_zero endian popcount rotl",
     "cctype": "isalnum isalpha isspace tolower",
     "cfenv": "fegetenv fenv_t fesetenv",
     "charconv": "from_chars to_chars errc",
     "chrono": "chrono milli",
     "cmath": """abs ceil copysign erfc exp floor isfinite isinf islessequal isnan ldexp log log10
-        log1p log2 lround pow round sqrt trunc""",
+        ilogb isnormal log1p log2 lround pow round sqrt trunc""",
     "complex": "complex conj imag real",
     "csignal": "signal",
     "cstdio": "fwrite setvbuf snprintf",
@@ -63,7 +64,7 @@ NAMES_BY_HEADER = {
     "new": "align_val_t bad_alloc nothrow",
     "numbers": "numbers",
     "numeric": """accumulate adjacent_difference exclusive_scan gcd iota partial_sum reduce
-        transform_reduce""",
+        inner_product transform_reduce""",
     "optional": "nullopt optional",
     "random": "random_device",
     "regex": "regex regex_replace",
@@ -78,7 +79,7 @@ NAMES_BY_HEADER = {
     "utility": "exchange in_range",
     "variant": "get_if variant",
     "vector": "vector",
-    "fmt/format.h": "fmt::format fmt::format_to_n fmt::runtime",
+    "fmt/format.h": "format_to fmt::format fmt::format_to_n fmt::runtime",
     "fmt/ranges.h": "fmt::join",
     "fmt/chrono.h": "fmt::gmtime",
     "fmt/color.h": "fmt::terminal_color",

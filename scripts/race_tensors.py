@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Races spbench's MTTKRP and CP-ALS against ALTO and SPLATT, and prints the tables of docs/tensors.md.
+"""Races MTTKRP and CP-ALS against ALTO and SPLATT, and prints the tables of docs/performance.md.
 
 Give it plain .tns files and the two programs, which you have built yourself. Each round runs every
 program once on a tensor, and a table has the median of the rounds. The first round tries several of

@@ -97,20 +97,46 @@ TEST_CASE("cp refuses what has no fit, and finds a kernel that goes wrong after 
   const Sandbox box;
   box.write("zeros.tns", "1 1 0\n2 2 0\n");
   box.write("nan.tns", "1 1 nan\n2 2 1\n");
-  CHECK(has(box.run("zeros.tns --op cp --variant reference").out, "norm is 0"));
+  CHECK(has(box.run("zeros.tns --op cp --variant reference").out, "squares add up to 0"));
   CHECK(has(box.run("nan.tns --op cp --variant reference").out, "cannot fit the value nan"));
 
   // The probe makes 6 calls and the sampling 3. The last of the next 6 gives the fit.
-  box.write("flaky.cpp", replace_all(box.shell("spbench source --starter --op mttkrp").out,
-                                     "  }\n  return SPBENCH_OK;\n}\n\n// Free",
-                                     "  }\n  static int calls = 0;\n"
-                                     "  if (++calls == 15) *static_cast<Value*>(result) += 1;\n"
-                                     "  return SPBENCH_OK;\n}\n\n// Free"));
-  const Outcome flaky = box.run(
-      "t.tns --iterations 2 --rank 1 --warmup 0 --threads 1 --plugin flaky.cpp --variant flaky "
-      "--cold");
-  CHECK(flaky.code == 3);
-  CHECK(has(flaky.out, "the iteration gave a fit of"));
+  const auto run_flaky = [&](const std::string& error) {
+    const std::string end = "  return SPBENCH_OK;\n}\n\n// Free";
+    box.write("flaky.cpp", replace_all(box.shell("spbench source --starter --op mttkrp").out, end,
+                                       "static int calls = 0;\n"
+                                       "if (++calls == 15) *static_cast<Value*>(result) += " +
+                                           error + ";\n" + end));
+    const Outcome flaky = box.run(
+        "t.tns --iterations 2 --rank 1 --warmup 0 --cold --threads 1 --plugin flaky.cpp --variant "
+        "flaky");
+    CHECK(flaky.code == 3);
+    return flaky.out;
+  };
+  CHECK(has(run_flaky("1"), "the iteration gave a fit of"));
+  CHECK(
+      has(run_flaky("__builtin_nan(\"\")"), "in iteration 2, for mode 3, row 1, column 1 is nan"));
+}
+
+TEST_CASE("cp in f32 keeps its numbers in range for any scale and a high order") {
+  if (!has_openblas()) return;
+  const Sandbox box;
+  for (const auto& [order, exponent] : {std::pair{3, -25}, {3, 25}, {12, -4}, {24, 0}}) {
+    Random random(1);
+    std::string lines;
+    for (int i = 0; i < 200; ++i) {
+      for (int mode = 0; mode < order; ++mode) lines += fmt::format("{} ", 1 + random.below(12));
+      lines += fmt::format("{}e{}\n", 1 + random.below(9), exponent);
+    }
+    box.write("x.tns", lines);
+    const auto fit = [&](const char* dtype) {
+      return cp_record(box,
+                       fmt::format("x.tns --rank 2 --variant reference --dtype {}", dtype))["fit"]
+          .get<double>();
+    };
+    INFO("order " << order << ", exponent " << exponent);
+    CHECK(std::abs(fit("f32") / fit("f64") - 1) < 1e-2);
+  }
 }
 
 TEST_CASE("a ktensor is read as people save it, and its faults are named") {

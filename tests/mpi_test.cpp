@@ -185,7 +185,8 @@ TEST_CASE("an error on any rank ends them all, with one message") {
               "rank 1: twice.tns: the entry at (4, 1)");
   check_fails(spread_run(3, "t.tns --no-such-flag"), 2, "--no-such-flag");
   check_fails(spread_run(3, "t.tns --variant reference -o /dev/full"), 4, "/dev/full");
-  check_fails(spread_run(2, "t.tns --op mul"), 4, "--mpi runs spmv, spmm and sddmm only");
+  check_fails(spread_run(2, "t.tns --op mul"), 4,
+              "--mpi runs spmv, spmm, sddmm, mttkrp and cp only");
   const std::string second = " : -n 1 \"$program\" run --mpi ";
   check_fails(spread_run(1, "t.tns --k 2") + second + "t.tns --k 3", 2, "other cases than rank 0");
   check_fails(spread_run(1, "bad.tns.gz --format coo") + second +

@@ -172,6 +172,10 @@ TEST_CASE("the options choose MTTKRP's cases, and leave those of the matrices al
   CHECK(case_names(box, "--op ttm --rank 4 --variant slim") == "t/spmm/slim/slim/t1/k=4 ");
   CHECK(case_names(box, "--iterations 3 --rank 4 --variant slim") ==
         "t/cp/slim/slim/t1/iterations=3/k=4 ");
+  CHECK(case_names(box, "--op spmv,mttkrp --format csr") ==
+        "t/spmv/csr/rows/t1 t/mttkrp/csr/rows/t1 ");
+  box.write("c.toml", "rank = [3]\nvariant = \"coo\"\n");
+  CHECK(case_names(box, "--config c.toml --k 5") == "t/mttkrp/coo/coo/t1/k=5 ");
   CHECK_FALSE(has(case_names(box, "--variant all"), "csf"));
 
   for (const auto& [arguments, reason] : std::map<std::string, std::string>{

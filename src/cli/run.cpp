@@ -52,7 +52,9 @@ void check_outputs(const RunCommand& run, const Batch& batch) {
   const std::string& result = run.options.result_file;
   if (result.empty()) return;
   if (form_of(result).value_or(FileForm::frostt) != FileForm::frostt) {
-    throw InputError("--write-result writes .tns; spbench convert can take it from there");
+    throw InputError(
+        "--write-result writes .tns, which spbench convert can turn into other formats; for cp it "
+        "writes a ktensor, so name that .txt");
   }
   const bool clashes = result == "-" ? run.output == "-" || would_overwrite(result, run.output)
                                      : would_overwrite(run.output, result);

@@ -25,6 +25,11 @@ using Settings = std::map<std::string, std::vector<std::string>>;
 bool is_switch(const CLI::Option& option) { return option.get_items_expected_max() == 0; }
 
 Settings overlaid(Settings stronger, const Settings& weaker) {
+  // These are two names for one option.
+  for (const auto& [name, other] : {std::pair{"k", "rank"}, std::pair{"rank", "k"}}) {
+    if (stronger.contains(name) && weaker.contains(other))
+      stronger.emplace(other, stronger.at(name));
+  }
   stronger.insert(weaker.begin(), weaker.end());
   return stronger;
 }

@@ -114,9 +114,13 @@ std::vector<Case> expand_sweep(const RunOptions& options, const std::vector<Kern
   const bool names_kernels = !options.formats.empty() || !options.variants.empty();
   const auto has_case = [&](const Kernel& kernel, const Operation& op, int threads) {
     const Variant& variant = *kernel.variant;
-    // A kernel of the other kind is reported as skipped only if no operation is of its kind.
+    // A kernel of the other kind gets a case, to be skipped, only if it or the operation would
+    // otherwise go unreported.
     if (variant.keeps_modes != op.keeps_modes &&
-        std::ranges::count(ops, variant.keeps_modes, &Operation::keeps_modes) > 0)
+        std::ranges::count(ops, variant.keeps_modes, &Operation::keeps_modes) > 0 &&
+        std::ranges::any_of(kernels, [&](const Kernel& other) {
+          return other.variant->keeps_modes == op.keeps_modes;
+        }))
       return false;
     if (kernel.device == Device::cuda) return threads == 1;
     if (!op.entry_for(variant) && !names_kernels && !is_users(variant) &&

@@ -12,7 +12,7 @@ template <class Case, class Word, class Settings, U64... Masks>
 struct AltoWalk {
   static constexpr int order = Settings::order;
   static constexpr int words = sizeof...(Masks) / order;
-  static constexpr U64 masks[] = {Masks...};
+  static constexpr U64 masks[sizeof...(Masks)] = {Masks...};
 
   template <int Mode, int First = 0>
   [[gnu::always_inline]] static Size index_in(const Word* position) {

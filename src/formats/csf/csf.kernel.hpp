@@ -15,7 +15,7 @@ class CsfTree {
   static constexpr int leaves = sizeof...(Modes) - 1;
 
  public:
-  static constexpr int modes[] = {Modes...};
+  static constexpr int modes[sizeof...(Modes)] = {Modes...};
 
   CsfTree(const Arguments& arguments, const MttkrpTask& task)
       : factors_(arguments), values_(arguments.array<T>(FirstArray + 2 * leaves + 1)) {

@@ -53,6 +53,14 @@ Gram invert(const Gram& gram, Index k, double epsilon) {
   return scaled(inverse);
 }
 
+double model_square(std::span<const Gram> grams, const std::vector<double>& weights) {
+  const Gram product = product_of(grams);
+  double square = 0;
+  for (Index i = 0; i < product.size(); ++i)
+    square += weights[i / weights.size()] * product[i] * weights[i % weights.size()];
+  return square;
+}
+
 double fit_of(double tensor_square, double model_square, double inner_product) {
   return 1 - std::sqrt(std::abs(tensor_square + model_square - 2 * inner_product) / tensor_square);
 }

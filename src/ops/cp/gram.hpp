@@ -19,6 +19,9 @@ Gram product_of(std::span<const Gram> grams, Index left_out = nowhere);
 /// inverse that gives a least-squares solution. The matrix must be finite. Throws KernelError.
 Gram invert(const Gram& gram, Index k, double epsilon);
 
+/// The squared norm of the model that has these Gram matrices, and a weight for each column.
+double model_square(std::span<const Gram> grams, const std::vector<double>& weights);
+
 /// From the squared norms of the tensor and the model, and their inner product.
 double fit_of(double tensor_square, double model_square, double inner_product);
 

@@ -25,14 +25,16 @@ void add_outer_products(const T* factor, Range rows, Index k, double* gram) {
 
 template <class T>
 InnerProduct inner_product_of(const CooTensor& tensor, Range entries,
-                              const std::vector<const Bytes*>& factors, Index k) {
+                              const std::vector<const Bytes*>& factors,
+                              const std::vector<double>& weights) {
+  const Index k = weights.size();
   InnerProduct whole;
   std::vector<double> terms(k);
   // In batches, since one long sum would lose digits.
   for_each_batch(entries, [&](Range batch) {
     InnerProduct part;
     for (Index entry = batch.begin; entry < batch.end; ++entry) {
-      std::ranges::fill(terms, static_cast<T>(tensor.values[entry]));
+      for (Index c = 0; c < k; ++c) terms[c] = weights[c] * static_cast<T>(tensor.values[entry]);
       for (std::size_t mode = 0; mode < tensor.order; ++mode) {
         const T* row = factors[mode]->as<T>() + tensor.id(entry, mode) * k;
         for (Index c = 0; c < k; ++c) terms[c] *= row[c];
@@ -65,13 +67,13 @@ Gram plain_gram(const Bytes& factor, const Problem& problem) {
 }
 
 InnerProduct plain_inner_product(const CooTensor& tensor, const std::vector<const Bytes*>& factors,
-                                 const Problem& problem) {
+                                 const std::vector<double>& weights, const Problem& problem) {
   std::vector<InnerProduct> pieces(summed_pieces);
   parallel_for(summed_pieces, [&](Index piece) {
     const Range entries = share(tensor.nnz(), piece, summed_pieces);
     pieces[piece] = problem.dtype == Dtype::f32
-                        ? inner_product_of<float>(tensor, entries, factors, problem.k)
-                        : inner_product_of<double>(tensor, entries, factors, problem.k);
+                        ? inner_product_of<float>(tensor, entries, factors, weights)
+                        : inner_product_of<double>(tensor, entries, factors, weights);
   });
   InnerProduct whole;
   for (const InnerProduct& piece : pieces)

@@ -17,8 +17,8 @@ struct InnerProduct {
   double magnitude = 0;  ///< The sum of the terms' absolute values.
 };
 
-/// Of the tensor and the model that these factors make, entry by entry.
+/// Of the tensor and the model that these factors and weights make, entry by entry.
 InnerProduct plain_inner_product(const CooTensor& tensor, const std::vector<const Bytes*>& factors,
-                                 const Problem& problem);
+                                 const std::vector<double>& weights, const Problem& problem);
 
 }  // namespace spbench::cp

@@ -1,6 +1,7 @@
 #include "ops/mttkrp/expected_product.hpp"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <memory>
 #include <numeric>

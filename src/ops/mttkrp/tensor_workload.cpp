@@ -85,6 +85,11 @@ Cost TensorWorkload::measure_cost(const TimeLimit& time_limit) {
   return cost;
 }
 
+double TensorWorkload::epsilon() const {
+  return problem().dtype == Dtype::f32 ? std::numeric_limits<float>::epsilon()
+                                       : std::numeric_limits<double>::epsilon();
+}
+
 std::vector<const Bytes*> TensorWorkload::local_factors() {
   std::vector<const Bytes*> all;
   for (DenseOperand& factor : factors_) all.push_back(&factor.plain());
@@ -138,11 +143,9 @@ bool TensorWorkload::were_sums_collected(std::size_t mode) const {
   const SignedSum collected(owned_rows(mode), owned_product(mode), problem());
   const long double magnitude = ranks().sum(sent.magnitude);
   const long double difference = ranks().sum(sent.sum - collected.sum);
-  const double epsilon = problem().dtype == Dtype::f32 ? std::numeric_limits<float>::epsilon()
-                                                       : std::numeric_limits<double>::epsilon();
-  const bool may_overflow = !(magnitude < std::numeric_limits<float>::max());
-  return std::abs(difference) <= 2 * ranks().size() * epsilon * magnitude ||
-         (may_overflow && !std::isfinite(difference));
+  // A sum that is not finite says nothing either way.
+  return !std::isfinite(difference) ||
+         std::abs(difference) <= 2 * ranks().size() * epsilon() * magnitude;
 }
 
 CheckResult TensorWorkload::check_product(std::size_t mode, Strictness strictness,

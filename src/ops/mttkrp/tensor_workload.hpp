@@ -34,6 +34,8 @@ class TensorWorkload : public Workload {
   const CaseContext& context() const { return context_; }
   const Problem& problem() const { return context_.problem; }
   const Ranks& ranks() const { return ranks_of(context_.options); }
+  /// The machine epsilon of the case's type.
+  double epsilon() const;
   PackedTensor& packed() const { return static_cast<PackedTensor&>(*kernel_.packed); }
   const CooTensor& tensor() const { return packed().tensor(); }
 
