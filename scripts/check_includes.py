@@ -79,7 +79,7 @@ NAMES_BY_HEADER = {
     "utility": "exchange in_range",
     "variant": "get_if variant",
     "vector": "vector",
-    "fmt/format.h": "format_to fmt::format fmt::format_to_n fmt::runtime",
+    "fmt/format.h": "fmt::format fmt::format_to fmt::format_to_n fmt::runtime",
     "fmt/ranges.h": "fmt::join",
     "fmt/chrono.h": "fmt::gmtime",
     "fmt/color.h": "fmt::terminal_color",

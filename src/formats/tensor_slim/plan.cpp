@@ -112,6 +112,7 @@ class Chooser {
     return best;
   }
 
+ private:
   std::vector<Layout> candidates(std::size_t output) const {
     std::vector<Layout> layouts;
     for (const ModeSet tiled : std::set{long_modes_ & only_mode(output), long_modes_}) {

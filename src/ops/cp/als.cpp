@@ -105,7 +105,9 @@ double Als::magnitude_of(std::span<const std::byte> matrix) const {
 std::vector<double> Als::normalize(std::size_t mode, Gram& gram) const {
   std::vector<double> norms;
   for (Index c = 0; c < k_; ++c) norms.push_back(power_of_two_near(std::sqrt(gram[c * k_ + c])));
-  for (Index i = 0; i < gram.size(); ++i) gram[i] /= norms[i / k_] * norms[i % k_];
+  for (Index i = 0; i < k_; ++i) {
+    for (Index j = 0; j < k_; ++j) gram[i * k_ + j] /= norms[i] * norms[j];
+  }
   update_->divide_columns(owned_factor(mode), norms);
   return norms;
 }
