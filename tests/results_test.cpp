@@ -150,6 +150,34 @@ TEST_CASE("rounds are shuffled, and pooled into one record") {
   CHECK(pool_rounds(rounds).status == Status::wrong);
 }
 
+TEST_CASE("the pooled interval counts each round once") {
+  // Each round has 100 samples, a thousandth of a millisecond apart.
+  const auto pool = [](const std::vector<double>& fastest_samples) {
+    std::vector<Record> rounds;
+    for (const double fastest : fastest_samples) {
+      Record& round = rounds.emplace_back(timed("csr", "rows", 1, fastest));
+      round.samples_ms.clear();
+      for (int i = 0; i < 100; ++i) round.samples_ms.push_back(fastest + i / 1000.0);
+    }
+    return pool_rounds(rounds);
+  };
+  const auto has_interval = [](const Record& record, double low, double high) {
+    return std::abs(record.compute_lo_ms.value_or(0) - low) < 1e-9 &&
+           std::abs(record.compute_hi_ms.value_or(0) - high) < 1e-9;
+  };
+  // The sign test takes the 40th of 100 samples from each end.
+  CHECK(has_interval(pool({2}), 2.039, 2.060));
+  CHECK(has_interval(pool({2, 9, 1}), 1.039, 9.060));
+  CHECK(has_interval(pool({3, 1, 6, 2, 5, 4}), 1.0495, 6.0495));
+  CHECK(has_interval(pool({1, 2, 3, 4, 5, 6, 7, 8, 90}), 2.0495, 8.0495));
+
+  std::vector<Record> lopsided(9, timed("csr", "rows", 1, 5));
+  for (Record& round : lopsided) round.samples_ms = {5};
+  lopsided[0].samples_ms.assign(50, 1);
+  CHECK(has_interval(pool_rounds(lopsided), 1, 5));
+  CHECK_FALSE(pool_rounds({lopsided[1], lopsided[2]}).compute_lo_ms);
+}
+
 TEST_CASE("the sweep and its names") {
   RunOptions options;
   options.threads = {2, 2};

@@ -5,6 +5,24 @@
 #include <numbers>
 
 namespace spbench {
+namespace {
+
+/// A round's samples share its luck, so each round counts as one observation.
+Interval interval_over(const std::vector<Record>& rounds) {
+  std::vector<double> medians;
+  Interval span{HUGE_VAL, 0};
+  for (const Record& round : rounds) {
+    const SampleSummary summary = summarize(round.samples_ms);
+    medians.push_back(summary.median);
+    const Interval own =
+        summary.interval.value_or(Interval{summary.min, std::ranges::max(round.samples_ms)});
+    span = {std::min(span.low, own.low), std::max(span.high, own.high)};
+  }
+  return summarize(medians).interval.value_or(span);
+}
+
+}  // namespace
+
 std::size_t sign_test_cutoff(std::size_t n, double error_rate) {
   double log_chance = -static_cast<double>(n) * std::numbers::ln2;
   double tail = 0;
@@ -47,6 +65,13 @@ Record pool_rounds(const std::vector<Record>& rounds) {
     pooled.peak_rss_bytes = round.peak_rss_bytes;
   }
   summarize_samples(pooled);
+  if (pooled.compute_lo_ms) {
+    // A round with most of the samples can pull their median out of the rounds' interval.
+    const Interval interval = interval_over(rounds);
+    const double median = pooled.compute_ms.value_or(0);
+    pooled.compute_lo_ms = std::min(interval.low, median);
+    pooled.compute_hi_ms = std::max(interval.high, median);
+  }
   for (const auto rate : {&Record::gflops, &Record::gbps}) {
     if (auto& value = pooled.*rate)
       *value *= rounds.front().compute_ms.value_or(0) / pooled.compute_ms.value_or(1);

@@ -33,8 +33,8 @@ SampleSummary summarize(std::vector<double> samples, double error_rate = usual_e
 /// Sets the fields that follow from `samples_ms`, but for the rates.
 void summarize_samples(Record& record);
 
-/// One record from those of a case's rounds: all their samples, and the median of each phase but
-/// the compilation. If the last round was not ok, its record.
+/// One record from those of a case's rounds: all their samples, an interval over the rounds, and
+/// the median of each phase but the compilation. If the last round was not ok, its record.
 Record pool_rounds(const std::vector<Record>& rounds);
 
 /// Half the width of the record's interval, as a share of its median.
