@@ -180,7 +180,8 @@ TEST_CASE("every kernel gives the layer the same output, in both types and layou
   }
 }
 
-TEST_CASE("a layer gives a record for the whole and one a step, which add up") {
+TEST_CASE(
+    "a layer gives a record for the whole and one a step, which add up but for the transpose") {
   if (!has_openblas()) return;
   const Sandbox box;
   const Json records = gcn_results(box, "--variant reference");
@@ -188,7 +189,8 @@ TEST_CASE("a layer gives a record for the whole and one a step, which add up") {
   double sum = 0;
   for (const Json& record : records) {
     ops += record["op"].get<std::string>() + " ";
-    sum += record["compute_ms"].get<double>();
+    CHECK(record["compute_ms"].get<double>() > 0);
+    if (record["op"] != "gcn/transpose") sum += record["compute_ms"].get<double>();
   }
   CHECK(ops ==
         "gcn gcn/lookup gcn/transpose gcn/sparse gcn/dense gcn/bias gcn/relu gcn/mask gcn/reduce ");

@@ -11,14 +11,16 @@ double Pipeline::time_calls(Index calls) {
   for (StepOutcome& outcome : outcomes_) outcome.batches_ms.push_back(0);
   const Stopwatch time;
   double elapsed = 0;
+  double whole_ms = 0;
   for (Index call = 0; call < calls; ++call) {
     for (const Stage& stage : stages_) {
       stage.run();
       const double earlier = std::exchange(elapsed, time.elapsed_ms());
       outcomes_[stage.step].batches_ms.back() += elapsed - earlier;
+      if (stage.counts_in_whole) whole_ms += elapsed - earlier;
     }
   }
-  return elapsed;
+  return whole_ms;
 }
 
 Cost Pipeline::measure_cost(const TimeLimit& time_limit) {
@@ -26,7 +28,7 @@ Cost Pipeline::measure_cost(const TimeLimit& time_limit) {
   for (const Stage& stage : stages_) {
     const Cost cost{stage.flops, stage.traffic.bytes(), time_limit(stage.traffic)};
     outcomes_[stage.step].cost += cost;
-    whole += cost;
+    if (stage.counts_in_whole) whole += cost;
   }
   return whole;
 }

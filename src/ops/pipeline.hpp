@@ -14,6 +14,7 @@ struct Stage {
   std::function<void()> run;
   Traffic traffic;
   double flops = 0;
+  bool counts_in_whole = true;  ///< False if no other stage needs its result.
 };
 
 class Pipeline : public Workload {

@@ -105,7 +105,8 @@ class LayerWorkload : public Pipeline {
 
   void add(Step step, std::function<void()> run, Check own_check, Traffic traffic,
            double flops = 0) {
-    add_stage({static_cast<std::size_t>(step), std::move(run), std::move(traffic), flops});
+    add_stage({static_cast<std::size_t>(step), std::move(run), std::move(traffic), flops,
+               step != Step::transpose});
     checks_.push_back(std::move(own_check));
   }
 
@@ -134,10 +135,6 @@ class LayerWorkload : public Pipeline {
     const double two_products = 2 * outputs * static_cast<double>(layer.k);
     add_dense(Step::lookup, &Run::look_up, &Checks::look_up,
               {{layer.all_features.bytes.span().first(x.size())}, {x}});
-    add(
-        Step::transpose, [this] { transposer_->run(); },
-        [this] { return as_verdict(transposer_->is_right() ? 0 : HUGE_VALF); },
-        {matrix_traffic(transposer_->source()).read, transposer_->written()});
     add_dense(Step::dense, &Run::project, &Checks::project,
               {{x}, {h[self], layer.projected.bytes.span()}}, two_products);
     add_sparse(*forward_);
@@ -149,6 +146,12 @@ class LayerWorkload : public Pipeline {
               {{x, g[self], layer.pulled.bytes.span()}, {layer.features_gradient.bytes.span()}},
               2 * two_products);
     add_dense(Step::reduce, &Run::reduce, &Checks::reduce, {g, {}}, outputs);
+    // The backward product reads a transpose that was packed once, so the layer does not need this
+    // one. It comes last, so that it evicts nothing between two of the layer's stages.
+    add(
+        Step::transpose, [this] { transposer_->run(); },
+        [this] { return as_verdict(transposer_->is_right() ? 0 : HUGE_VALF); },
+        {matrix_traffic(transposer_->source()).read, transposer_->written()});
   }
 
   /// Whole features give the sparse steps no whole operands, so each is probed by itself.
