@@ -217,6 +217,13 @@ TEST_CASE("slim cuts long rows into panels when the operand outgrows the cache")
   which.problem.cache_bytes = {64, 16384, 64};
   which.problem.layout = Layout::column;
   CHECK(has(detail_on(random_matrix(60, 2000, length, random_complex), which), "panels=8"));
+
+  memory::set_limit(memory::in_use() + 48 * counts.nnz());
+  const std::string cramped = slim_detail(counts, Dtype::f64, 1, {64, 4096, 1 << 30});
+  const std::string cached = slim_detail(counts, Dtype::f64, 1, vast_caches());
+  memory::set_limit(std::nullopt);
+  CHECK(has(cramped, "panels=no-memory"));
+  CHECK_FALSE(has(cached, "panels"));
 }
 
 TEST_CASE("the variants cut the work as they claim") {

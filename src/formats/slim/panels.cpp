@@ -101,19 +101,28 @@ Matrix matrix_of_segments(const Matrix& whole, const Buffer<Range>& segments, co
   return matrix;
 }
 
+Index panel_bits_for(const Problem& problem) {
+  const Index widest =
+      std::clamp<Index>(problem.cache(2) / 2 / problem.row_bytes(), 1, UINT16_MAX + 1);
+  return bits_to_hold(widest) - 1;
+}
+
 }  // namespace
+
+bool gains_from_panels(const Matrix& matrix, const Problem& problem) {
+  const bool outgrows_cache = matrix.columns.count * problem.row_bytes() > 2 * problem.cache(2);
+  // The segments are numbered in 32 bits.
+  return outgrows_cache && matrix.nnz() <= UINT32_MAX &&
+         suits_panels(matrix, problem, panel_bits_for(problem));
+}
 
 std::optional<Panels> cut_into_panels(const Matrix& matrix, const Problem& problem,
                                       const Team& team) {
-  const Index widest =
-      std::clamp<Index>(problem.cache(2) / 2 / problem.row_bytes(), 1, UINT16_MAX + 1);
-  const Index panel_bits = bits_to_hold(widest) - 1;
-  const bool outgrows_cache = matrix.columns.count * problem.row_bytes() > 2 * problem.cache(2);
-  // The segments are a second copy of the matrix, and are numbered in 32 bits.
-  const bool has_room = matrix.nnz() <= std::min<Index>(UINT32_MAX, memory::available() / 64);
-  if (!outgrows_cache || !has_room || !suits_panels(matrix, problem, panel_bits))
-    return std::nullopt;
+  // The segments are a second copy of the matrix, and the case must still fit beside them.
+  constexpr Index bytes_an_entry = 64;
+  if (matrix.nnz() > memory::available() / bytes_an_entry) return std::nullopt;
 
+  const Index panel_bits = panel_bits_for(problem);
   Panels panels;
   panels.offsets.assign(matrix.rows.count + 1, 0);
   const Buffer<Segment> segments = find_segments(matrix, problem, panel_bits, team, panels.offsets);

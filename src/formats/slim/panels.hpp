@@ -17,8 +17,11 @@ struct Panels {
   Buffer<Index> ids;
 };
 
-/// Empty unless the operand is too large for that cache, and the segments are long enough to pay
-/// for adding them up.
+/// True if the operand is too large for that cache, and the segments are long enough to pay for
+/// adding them up.
+bool gains_from_panels(const Matrix& matrix, const Problem& problem);
+
+/// Empty if memory is too short.
 std::optional<Panels> cut_into_panels(const Matrix& matrix, const Problem& problem,
                                       const Team& team);
 

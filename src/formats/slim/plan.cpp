@@ -35,7 +35,8 @@ bool may_reorder_columns(const Matrix& matrix, const Problem& problem) {
 }  // namespace
 
 Plan::Plan(const Matrix& matrix, const Problem& problem, const Team& team)
-    : panels(cut_into_panels(matrix, problem, team)),
+    : wants_panels(gains_from_panels(matrix, problem)),
+      panels(wants_panels ? cut_into_panels(matrix, problem, team) : std::nullopt),
       stored(panels ? &panels->segments : &matrix),
       slice_rows(problem.k == 1 ? kernel::slice_bytes / problem.element_bytes() : 1),
       coding(matrix, problem.dtype, team) {

@@ -15,6 +15,7 @@ struct Plan {
   Plan(const Plan&) = delete;
   Plan& operator=(const Plan&) = delete;
 
+  bool wants_panels;
   std::optional<Panels> panels;
   const Matrix* stored;  ///< What the windows hold: the matrix, or its panels' segments.
   Index slice_rows = 1;

@@ -45,6 +45,7 @@ class PackedSlim : public PackedMatrix {
   std::string detail() const override {
     std::string words = fmt::format("values={} columns=u{}", plan_.coding.name(), index_bits());
     if (plan_.panels) words += fmt::format(" panels={}", plan_.panels->borders.size());
+    if (plan_.wants_panels && !plan_.panels) words += " panels=no-memory";
     if (plan_.has_bands()) words += " bands=on";
     if (!plan_.column_order.empty()) words += " order=popular";
     if (plan_.streaming) words += " stream=on";
