@@ -1,15 +1,18 @@
 // Where a kernel runs. A backend knows its device, and no operation.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "formats/format.hpp"
 #include "jit/compiler.hpp"
 #include "spbench/observer.hpp"
-#include "timing/streaming.hpp"
+#include "timing/sampling.hpp"
+#include "timing/traffic.hpp"
 
 namespace spbench {
 
@@ -21,6 +24,9 @@ struct CaseThreads {
 
   Team pin() const { return {count, binding}; }
 };
+
+/// Compiles a source, and keeps its code loaded. It returns null if there is no compiler.
+using LoadModule = std::function<const Module*(const std::string& source)>;
 
 /// One packed matrix's kernel on its device. The functions are listed in the order of their first
 /// calls, and all but `compile` need the case's Team alive. They throw KernelError, ResourceError
@@ -58,8 +64,9 @@ class Executor {
 
   /// Empties the device's caches, for `--cold`.
   virtual Evict make_evictor() = 0;
-  /// The time of a pass that moves these bytes and computes nothing. It overwrites the result.
-  virtual double time_limit(const Traffic& traffic, const Evict& evict) = 0;
+  /// The device's ways to move these bytes and compute nothing, if it has any. They leave what is
+  /// written poisoned.
+  virtual std::vector<TimeCalls> passes_over(const Traffic& traffic, const LoadModule& load) = 0;
 };
 
 class Backend {

@@ -66,6 +66,16 @@ template <class V>
   __builtin_prefetch(address, 0, 2);
 }
 
+/// Brings a cache line in, with a load that the compiler must keep.
+[[gnu::always_inline]] inline void touch(const void* address) {
+  [[maybe_unused]] const char byte = *static_cast<const volatile char*>(address);
+}
+
+/// Asks for the line that a writer going forward from `address` will reach 2 KiB later.
+[[gnu::always_inline]] inline void prefetch_for_writing(const void* address) {
+  __builtin_prefetch(static_cast<const char*>(address) + 2048, 1);
+}
+
 /// The start of a row of K elements. The hardware picks up a longer row by itself.
 template <auto K, class T>
 [[gnu::always_inline]] inline void prefetch_row(const T* row) {

@@ -1,11 +1,10 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <optional>
-#include <vector>
 
 #include "measure/last_format.hpp"
+#include "measure/limits.hpp"
 #include "measure/reorderings.hpp"
 #include "measure/result_file.hpp"
 #include "mpi/partition.hpp"
@@ -27,8 +26,7 @@ struct Bench {
   // What one case leaves for the next.
   Reorderings reorderings{};
   KeptReferences references{};
-  /// Each `limit_ms` of this round, by the device, the threads and the sizes of the arrays.
-  std::map<std::vector<Index>, double> limits{};
+  KeptPasses passes{};
   std::optional<LastFormat> last_format{};  ///< Once only its cases remain.
 
   const Ranks& ranks() const { return ranks_of(options); }

@@ -26,6 +26,7 @@ void record_times(Samples samples, const Cost& cost, Record& record) {
   record.gflops = cost.flops / nanoseconds;
   record.gbps = static_cast<double>(cost.bytes) / nanoseconds;
   record.limit_ms = cost.limit_ms;
+  record.gather_limit_ms = cost.gather_limit_ms;
 }
 
 }  // namespace
@@ -162,8 +163,8 @@ bool Protocol::passes_probe() {
 void Protocol::measure() {
   const SamplingOptions& sampling = bench_.options.sampling;
   const Ranks& ranks = bench_.ranks();
-  const Evict evict =
-      sampling.cold ? workload_->kernels().front().executor->make_evictor() : Evict();
+  Executor& executor = *workload_->kernels().front().executor;
+  const Evict evict = sampling.cold ? executor.make_evictor() : Evict();
   // The ranks must see the same times, to take as many samples.
   const Evict evict_all = [&] { return ranks.max(evict()); };
   Cost cost;
@@ -172,32 +173,31 @@ void Protocol::measure() {
     const Team team = threads_.pin();
     time_into(record_.operand_ms,
               [&] { distribution_->write_operands(*workload_, bench_.operands, team); });
-    // The limit's pass overwrites the result, so it comes before the calls that are checked.
-    cost = workload_->measure_cost([&](const Traffic& bytes) { return limit_of(bytes, evict); });
-    cost = {ranks.sum(cost.flops), ranks.sum(cost.bytes), ranks.max(cost.limit_ms)};
+    LimitTimer limits(executor, {static_cast<Index>(entry_.device), static_cast<Index>(threads_.count)},
+                  bench_.compiler.until(deadline_), evict, bench_.passes);
+    // The last format may have released the entries, and with them their columns.
+    const bool gathers = entry_.device == Device::cpu && !bench_.last_format && !bench_.partition;
+    const auto gathering = gathers ? workload_->gathering_traffic(team) : std::nullopt;
+    // The machine's speed drifts, so the limits are timed among the kernel's own samples.
+    const auto time_limits = [&] {
+      cost = workload_->measure_cost(
+          [&](const Traffic& traffic) { return limits.take_turn(traffic).value_or(0); });
+      if (gathering) cost.gather_limit_ms = limits.take_turn(*gathering);
+    };
+    time_limits();
     workload_->poison(team);
     const auto time_calls = [&](Index calls) {
       deadline_.enforce();
       return distribution_->time_calls(*workload_, calls, team);
     };
-    samples = take_samples(time_calls, sampling, evict ? evict_all : Evict());
+    samples = take_samples(time_calls, sampling, evict ? evict_all : Evict(), time_limits);
+    cost = {ranks.sum(cost.flops), ranks.sum(cost.bytes), ranks.max(cost.limit_ms),
+            cost.gather_limit_ms};
     if (const auto fault = team.placement_fault())
       bench_.observer.on_warning(fmt::format("{}: {}", record_.name, *fault));
   }
   if (passes(bench_.operands, Strictness::rounding))
     record_times(std::move(samples), cost, record_);
-}
-
-// Kernels that move the same bytes, as all the libraries do, are held against the same limit.
-double Protocol::limit_of(const Traffic& traffic, const Evict& evict) {
-  std::vector<Index> key{static_cast<Index>(entry_.device), static_cast<Index>(threads_.count),
-                         traffic.read.size()};
-  for (const auto* arrays : {&traffic.read, &traffic.written}) {
-    for (const auto array : *arrays) key.push_back(array.size());
-  }
-  if (!bench_.limits.contains(key))
-    bench_.limits.emplace(key, workload_->kernels().front().executor->time_limit(traffic, evict));
-  return bench_.limits.at(key);
 }
 
 bool Protocol::passes(const OperandSource& source, Strictness strictness) {

@@ -21,7 +21,7 @@ class Protocol {
   Protocol(const Protocol&) = delete;
   Protocol& operator=(const Protocol&) = delete;
 
-  /// Packs, compiles, assembles, probes, measures the limit, samples and checks.
+  /// Packs, compiles, assembles, probes, samples in turn with the limits, and checks.
   void run(Probing probing);
   void release_kernels();
 
@@ -42,7 +42,6 @@ class Protocol {
   void unpin();
   bool passes_probe();
   void measure();
-  double limit_of(const Traffic& traffic, const Evict& evict);
   bool passes(const OperandSource& source, Strictness strictness);
 
   Bench& bench_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "dense/result_entries.hpp"
+#include "ops/column_list.hpp"
 
 namespace spbench {
 namespace {
@@ -55,6 +56,7 @@ class KernelWorkload : public Workload {
   void poison(const Team& team) override { kernel_.executor->poison(team); }
 
   CheckResult check(Strictness strictness) override {
+    column_list_.reset();
     kernel_.executor->download_result();
     NameElement name;
     if (has_entries()) {
@@ -75,6 +77,17 @@ class KernelWorkload : public Workload {
     // With one term for an element, working it out is faster than reading it back.
     const bool pays_to_keep = matrix_.nnz() * problem_.k >= 2 * fresh.rows() * fresh.width();
     return check_against(pays_to_keep ? references.keep_if_small(key, fresh) : fresh);
+  }
+
+  std::optional<Traffic> gathering_traffic(const Team& team) override {
+    if (has_entries()) return std::nullopt;
+    const auto operand = operands_.back().stored().span();
+    // A format that renumbers the operand's rows may keep fewer of them.
+    if (operand.size() / problem_.row_bytes() < matrix_.columns.count) return std::nullopt;
+    column_list_ = ColumnList::of(matrix_, team);
+    if (!column_list_) return std::nullopt;
+    return column_list_->gathering({matrix_traffic(*kernel_.packed).read, {result_.span()}},
+                                   operand, problem_.row_bytes());
   }
 
   Cost measure_cost(const TimeLimit& time_limit) override {
@@ -110,6 +123,7 @@ class KernelWorkload : public Workload {
   std::vector<DenseOperand> operands_;
   Bytes result_;
   SparseKernel kernel_;
+  std::optional<ColumnList> column_list_;
 };
 
 }  // namespace

@@ -24,6 +24,7 @@ double Pipeline::time_calls(Index calls) {
 }
 
 Cost Pipeline::measure_cost(const TimeLimit& time_limit) {
+  for (StepOutcome& outcome : outcomes_) outcome.cost = {};
   Cost whole;
   for (const Stage& stage : stages_) {
     const Cost cost{stage.flops, stage.traffic.bytes(), time_limit(stage.traffic)};

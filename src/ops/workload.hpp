@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -40,6 +41,7 @@ struct Cost {
   double flops = 0;
   Index bytes = 0;
   double limit_ms = 0;
+  std::optional<double> gather_limit_ms{};
 
   void operator+=(const Cost& other) {
     flops += other.flops;
@@ -88,7 +90,9 @@ class Workload {
   virtual void poison(const Team& team) = 0;
   /// Of the last call's result. No Team may be alive.
   virtual CheckResult check(Strictness strictness) = 0;
-  /// It may overwrite the result.
+  /// The traffic of a call, with the operand read at the matrix's own columns, if that applies.
+  virtual std::optional<Traffic> gathering_traffic(const Team& /*team*/) { return std::nullopt; }
+  /// It is called again and again between the samples, and may overwrite whatever a call rewrites.
   virtual Cost measure_cost(const TimeLimit& time_limit) = 0;
 
   // For a case that is ok.

@@ -77,10 +77,12 @@ Record pool_rounds(const std::vector<Record>& rounds) {
       *value *= rounds.front().compute_ms.value_or(0) / pooled.compute_ms.value_or(1);
   }
   for (const auto phase : {&Record::pack_ms, &Record::operand_ms, &Record::assemble_ms,
-                           &Record::limit_ms, &Record::exchange_ms}) {
+                           &Record::limit_ms, &Record::gather_limit_ms, &Record::exchange_ms}) {
     if (!(pooled.*phase)) continue;
     std::vector<double> times;
-    for (const Record& round : rounds) times.push_back((round.*phase).value_or(0));
+    for (const Record& round : rounds) {
+      if (const auto& ms = round.*phase) times.push_back(*ms);
+    }
     pooled.*phase = summarize(times).median;
   }
   return pooled;

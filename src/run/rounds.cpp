@@ -39,7 +39,7 @@ void run_rounds(Bench& bench, std::vector<OwedCase> cases, const EventObserver& 
   const Index turns = cases.size() * static_cast<Index>(rounds);
   Index turn = 0;
   for (int round = 0; round < rounds; ++round) {
-    bench.limits.clear();
+    bench.passes.fastest_ways.clear();
     std::vector<std::size_t> order = round_order(all, round, bench.options);
     if (rounds == 1 && bench.ranks().max(LastFormat::is_crowded(bench.matrix) ? 1 : 0) == 1)
       LastFormat::bring_together(all, order);

@@ -24,7 +24,8 @@ inline constexpr double shortest_sample_ms = 0.5;
 
 /// Warms up, and then samples in batches of as many calls as take `shortest_sample_ms`. With
 /// `evict`, a sample is one call after an eviction, which counts towards the time spent.
+/// `interlude` runs now and then between two samples, and never after the last.
 Samples take_samples(const TimeCalls& time_calls, const SamplingOptions& options,
-                     const Evict& evict = {});
+                     const Evict& evict = {}, const std::function<void()>& interlude = {});
 
 }  // namespace spbench

@@ -4,18 +4,20 @@
 #include <utility>
 #include <vector>
 
+#include "backends/cpu/passes.hpp"
 #include "backends/cpu/phased_routine.hpp"
 #include "backends/plugin/plugin_routine.hpp"
 #include "base/stopwatch.hpp"
 #include "formats/kernel_source.hpp"
+#include "timing/eviction.hpp"
 
 namespace spbench {
 namespace {
 
 class CpuExecutor : public Executor {
  public:
-  CpuExecutor(const Variant& variant, PackedMatrix& packed, const SamplingOptions& sampling)
-      : variant_(variant), packed_(packed), problem_(packed.problem()), sampling_(sampling) {}
+  CpuExecutor(const Variant& variant, PackedMatrix& packed)
+      : variant_(variant), packed_(packed), problem_(packed.problem()) {}
 
   Compilation compile(const Compiler& compiler) override {
     routine_ = load_routine(compiler);
@@ -54,7 +56,7 @@ class CpuExecutor : public Executor {
 
   // Each thread takes the part that it will write, which places its pages on a NUMA machine.
   void poison(const Team& team) override {
-    const unsigned char poison_byte = is_integer(problem_.dtype) ? 0xa5 : 0xff;
+    const unsigned char poison_byte = unlikely_byte();
     fill_bytes(team, scratch_, poison_byte);
     fill_bytes(team, operand_copy_, poison_byte);
     if (variant_.splits_dense_columns) return fill_bytes(team, *result_, poison_byte);
@@ -83,11 +85,13 @@ class CpuExecutor : public Executor {
     return [evictor = CacheEvictor(problem_)] { return evictor.evict(); };
   }
 
-  double time_limit(const Traffic& traffic, const Evict& evict) override {
-    return measure_streaming_limit(traffic, problem_.threads, sampling_, evict);
+  std::vector<TimeCalls> passes_over(const Traffic& traffic, const LoadModule& load) override {
+    return cpu_passes(traffic, problem_, unlikely_byte(), load);
   }
 
  private:
+  unsigned char unlikely_byte() const { return is_integer(problem_.dtype) ? 0xa5 : 0xff; }
+
   std::unique_ptr<Routine> load_routine(const Compiler& compiler) const {
     if (variant_.plugin) return plugin_routine(variant_, packed_, compiler);
     const KernelCode code = packed_.code();
@@ -100,7 +104,6 @@ class CpuExecutor : public Executor {
   const Variant& variant_;
   PackedMatrix& packed_;
   const Problem& problem_;
-  const SamplingOptions& sampling_;
   Cuts cuts_;
   std::vector<kernel::ArrayView> arrays_;
   std::vector<const void*> operands_;
@@ -135,8 +138,8 @@ class CpuBackend : public Backend {
   }
 
   std::unique_ptr<Executor> make_executor(const Variant& variant, PackedMatrix& planned,
-                                          const RunOptions& options) const override {
-    return std::make_unique<CpuExecutor>(variant, planned, options.sampling);
+                                          const RunOptions& /*options*/) const override {
+    return std::make_unique<CpuExecutor>(variant, planned);
   }
 
   std::string source(const Variant& variant, const PackedMatrix& packed) const override {

@@ -38,7 +38,9 @@ class CudaExecutor : public Executor {
   /// Each algorithm is tried in the case's own state of the cache. Only the winner's analysis is
   /// charged.
   Analysis analyse() override {
-    SamplingOptions brief = limit_sampling(sampling_);
+    SamplingOptions brief = sampling_;
+    brief.min_seconds /= 8;
+    if (brief.samples) brief.samples = std::min(*brief.samples, 2 * fewest_samples_for_interval);
     brief.warmup_calls = 1;
     const Evict evict = sampling_.cold ? make_evictor() : Evict();
     const auto calls = [&](Index count) { return time_calls(count); };
@@ -73,11 +75,13 @@ class CudaExecutor : public Executor {
 
   // The GPU has its own copies of the arrays, and needs only to know how much of the operand
   // counts.
-  double time_limit(const Traffic& traffic, const Evict& evict) override {
-    const auto passes = [&](Index count) {
-      return gpu_->time_streaming(count, traffic.read.back().size());
-    };
-    return summarize(take_samples(passes, limit_sampling(sampling_), evict).ms).median;
+  std::vector<TimeCalls> passes_over(const Traffic& traffic, const LoadModule& /*load*/) override {
+    if (traffic.gathered) return {};
+    return {[this, operand_bytes = traffic.read.back().size()](Index count) {
+      const double ms = gpu_->time_streaming(count, operand_bytes);
+      gpu_->poison();
+      return ms;
+    }};
   }
 
  private:

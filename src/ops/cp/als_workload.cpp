@@ -36,7 +36,8 @@ class AlsWorkload : public Als {
   Cost measure_cost(const TimeLimit& time_limit) override {
     Cost cost = TensorWorkload::measure_cost(time_limit);
     for (const std::size_t mode : tensor().all_modes()) {
-      const Traffic update{{owned_product(mode)}, {owned_factor(mode).span()}};
+      // The update goes the other way, but the next iteration needs the factors as they are.
+      const Traffic update{{owned_factor(mode).span()}, {owned_product(mode)}};
       cost += {0, update.bytes(), time_limit(update)};
     }
     return cost;

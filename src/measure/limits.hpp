@@ -1,0 +1,45 @@
+// The limits that a kernel is held against: the fastest passes that move its bytes.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "backends/backend.hpp"
+
+namespace spbench {
+
+/// The device, the threads and the sizes of a pass's arrays.
+using PassShape = std::vector<Index>;
+
+/// What the cases on one matrix share, so that only the first of them pays for it.
+struct KeptPasses {
+  std::map<std::string, std::optional<Module>> modules;  ///< By their source.
+  std::map<PassShape, std::size_t> fastest_ways;         ///< In this round.
+};
+
+/// Times one case's limits. Use it within the life of the case's Team.
+class LimitTimer {
+ public:
+  /// `place` is the start of each PassShape.
+  LimitTimer(Executor& executor, PassShape place, Compiler compiler, Evict evict, KeptPasses& kept);
+
+  /// Times the pass over these bytes a few times more, and returns its shortest time so far. It
+  /// overwrites what is written. It is empty if the device has no such pass.
+  std::optional<double> take_turn(const Traffic& traffic);
+
+ private:
+  PassShape shape_of(const Traffic& traffic) const;
+  const Module* load(const std::string& source);
+  double time_briefly(const TimeCalls& pass) const;
+
+  Executor& executor_;
+  PassShape place_;
+  Compiler compiler_;
+  Evict evict_;
+  KeptPasses& kept_;
+  std::map<PassShape, double> shortest_ms_;
+};
+
+}  // namespace spbench

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "base/index.hpp"
+
+namespace spbench {
+
+/// A read of one row of the operand for each entry of the matrix.
+struct GatheredRows {
+  const void* columns;  ///< One for each entry, and `kernel::pass_lookahead` more.
+  Index column_bytes;
+  Index entries;
+  std::span<const std::byte> operand;
+  Index row_bytes;
+};
+
+/// The bytes that one call of a kernel must move.
+struct Traffic {
+  std::vector<std::span<const std::byte>> read;
+  std::vector<std::span<const std::byte>> written;
+  std::optional<GatheredRows> gathered{};
+
+  /// Of the arrays that are read and written in order.
+  Index bytes() const {
+    Index total = 0;
+    for (const auto array : written) total += array.size();
+    for (const auto array : read) total += array.size();
+    return total;
+  }
+};
+
+}  // namespace spbench
