@@ -1,5 +1,6 @@
 // The program only embeds the kernel headers. Instantiating them here shows them to the compiler's
 // warnings and to clang-tidy.
+#include "backends/cpu/pass.kernel.hpp"
 #include "formats/alto/alto.kernel.hpp"
 #include "formats/bsr/bsr.kernel.hpp"
 #include "formats/coo/segmented.kernel.hpp"
@@ -14,12 +15,12 @@
 #include "formats/hicoo/hicoo.kernel.hpp"
 #include "formats/levels/levels.kernel.hpp"
 #include "formats/sell/sell.kernel.hpp"
-#include "formats/slim/panels.kernel.hpp"
+#include "formats/slim/segments.kernel.hpp"
 #include "formats/slim/spmm.kernel.hpp"
 #include "formats/slim/spmv.kernel.hpp"
 #include "formats/tensor_coo/coo.kernel.hpp"
 #include "formats/tensor_slim/slim.kernel.hpp"
-#include "kernel/operand_copy.hpp"
+#include "kernel/dense_copy.hpp"
 #include "ops/mul/mul.kernel.hpp"
 #include "ops/sddmm/rows.kernel.hpp"
 #include "ops/sddmm/slim.kernel.hpp"
@@ -37,6 +38,8 @@ struct All {
   static constexpr bool steals_windows = On;
   static constexpr bool reorders_columns = On;
   static constexpr bool has_bands = On;
+  static constexpr bool has_levels = On;
+  static constexpr Stores stores = On ? Stores::streamed : Stores::prefetched;
   static constexpr bool is_sorted = On;
   static constexpr bool has_offsets = On;
   static constexpr bool conjugates = On;
@@ -56,6 +59,7 @@ using AdjointSpmm = Product<Complex<float>, 3, All<true>>;
     CooSerial<RealSpmm, U32>::phases,
     CooSegmented<RealSpmv, U64>::phases,
     after_copying_operand<AdjointSpmm>(CsrRows<Product<Complex<float>, 3>, U32>::phases),
+    {{copy_result<AdjointSpmm>}},
     CsrMerge<RealSpmm, U32>::phases,
     CsrFeatures<AdjointSpmm, U32, 2>::phases,
     CscByRows<RealSpmm, U32>::phases,
@@ -67,9 +71,13 @@ using AdjointSpmm = Product<Complex<float>, 3, All<true>>;
     Bsr<RealSpmm, U32, 2, 2, false>::phases,
     Dia<RealSpmv, U32, 32, true>::phases,
     Dia<RealSpmm, U32, 1, false>::phases,
-    SlimSpmv<RealSpmv, U16, PlainValues<double, U8>, All<true>>::phases,
-    SlimSpmv<Product<float, 1>, U8, TabledValues<float, U16>, All<false>>::phases,
-    SlimPanels<RealSpmm, SlimSpmm<RealSpmm, U32, ConstantValues<float>, All<true>>>::phases,
+    SlimSpmv<RealSpmv, U16, PlainValues<double, U8>, OperandInMemory<double, true>,
+             All<true>>::phases,
+    SlimSpmv<Product<float, 1>, U8, TabledValues<float, U16>,
+             OperandInRegisters<float, 2 * vector_bytes>, All<false>>::phases,
+    SlimSpmm<RealSpmm, U16, TabledValues<float, U8>, All<false>>::phases,
+    SlimSegments<RealSpmm, SlimSpmm<RealSpmm, U32, ConstantValues<float>, All<true>>, true>::phases,
+    Pass<U16, 128>::phases,
     Mul<RealSpmv, U32, All<true>>::phases,
     Mul<RealSpmv, U64, All<false, MulOperand::row>>::phases,
     Mul<AdjointSpmm, U32, All<true, MulOperand::column>>::phases,

@@ -93,6 +93,10 @@ struct spbench_plan {
   uint64_t format_bytes; /* Set it if the matrix is kept in another form than the CSR. */
   char detail[256];      /* The choices made, for the record, as "block=4 prefetch=on". */
   char reason[256];      /* Why it declined or failed. */
+
+  /* The first release lacks these. */
+  int32_t index_bits; /* Set it if the columns are kept in another width than the CSR's. */
+  int32_t reserved;
 };
 
 /* Each function is called from one thread. OpenMP is set to `threads` threads, which are pinned. */

@@ -43,6 +43,7 @@ class Executor {
     double ms = 0;
     std::string detail{};
     std::optional<Index> format_bytes{};
+    std::optional<int> index_bits{};
   };
 
   virtual ~Executor() = default;
@@ -53,6 +54,7 @@ class Executor {
   /// their slots. All must outlive the executor.
   virtual void assemble(const Team& team, std::span<Bytes* const> operands, Bytes& result) = 0;
   virtual void upload_operands() {}
+  /// A library may try several ways here, and so overwrite the result.
   virtual Analysis analyse() = 0;
 
   /// Fills the output with NaNs or unlikely numbers, so that a skipped element shows.
@@ -64,8 +66,8 @@ class Executor {
 
   /// Empties the device's caches, for `--cold`.
   virtual Evict make_evictor() = 0;
-  /// The device's ways to move these bytes and compute nothing, if it has any. They leave what is
-  /// written poisoned.
+  /// The device's ways to move these bytes and compute nothing, if it has any. They overwrite the
+  /// result.
   virtual std::vector<TimeCalls> passes_over(const Traffic& traffic, const LoadModule& load) = 0;
 };
 

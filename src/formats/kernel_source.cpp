@@ -34,17 +34,35 @@ std::string struct_of(std::string_view name, const std::vector<KernelSetting>& s
   return text + "};\n";
 }
 
-/// Defines `name` as a Product. Without `has_stored_operand`, it reads a copy in row order.
-std::string define_product(const std::string& name, const Problem& problem,
-                           bool has_stored_operand) {
-  return struct_of(
-             name + "Layout",
-             {{"result_by_columns", problem.result_by_columns()},
-              {"operand_by_columns", has_stored_operand && problem.operand_by_columns()},
-              {"operand_is_conjugated", has_stored_operand && problem.operand_is_conjugated()}}) +
+struct OperandForm {
+  bool by_columns = false;
+  bool is_conjugated = false;
+};
+
+OperandForm stored_form(const Problem& problem) {
+  return {problem.operand_by_columns(), problem.operand_is_conjugated()};
+}
+
+/// Defines `name` as a Product.
+std::string define_product(const std::string& name, const Problem& problem, OperandForm operand) {
+  return struct_of(name + "Layout", {{"result_by_columns", problem.result_by_columns()},
+                                     {"operand_by_columns", operand.by_columns},
+                                     {"operand_is_conjugated", operand.is_conjugated}}) +
          fmt::format("using {0} = Product<{1}, {2}, {0}Layout>;\n", name,
                      element_type_name(problem.dtype), problem.k);
 }
+
+std::string source_of(const std::vector<std::string>& headers, const std::string& definitions,
+                      const std::string& phases) {
+  return paste_headers(headers) + fmt::format(
+                                      "// ---- this case\n\n"
+                                      "using namespace spbench::kernel;\n"
+                                      "{}"
+                                      "extern \"C\" const Phases {} = {};\n",
+                                      definitions, phases_symbol, phases);
+}
+
+constexpr const char* dense_copy_header = "kernel/dense_copy.hpp";
 
 }  // namespace
 
@@ -59,19 +77,27 @@ std::string kernel_source(const KernelCode& code, const Variant& variant, const 
   std::vector<std::string> headers = code.headers;
   std::string phases = code.type + "::phases";
   const bool copies = variant.copies_operand(problem);
-  std::string types = define_product("Case", problem, !copies);
+  std::string types =
+      define_product("Case", problem, copies ? OperandForm{} : stored_form(problem));
   if (copies) {
-    headers.emplace_back("kernel/operand_copy.hpp");
-    types += define_product("Stored", problem, true);
+    headers.emplace_back(dense_copy_header);
+    types += define_product("Stored", problem, stored_form(problem));
     phases = fmt::format("after_copying_operand<Stored>({})", phases);
   }
-  return paste_headers(headers) + fmt::format(
-                                      "// ---- this case\n\n"
-                                      "using namespace spbench::kernel;\n"
-                                      "{}{}\n{}"
-                                      "extern \"C\" const Phases {} = {};\n",
-                                      types, struct_of("Settings", code.settings), code.generated,
-                                      phases_symbol, phases);
+  return source_of(headers, types + struct_of("Settings", code.settings) + '\n' + code.generated,
+                   phases);
+}
+
+std::string operand_copy_source(const Problem& stored, const Problem& seen) {
+  const OperandForm operand{stored.operand_by_columns(),
+                            stored.operand_is_conjugated() != seen.operand_is_conjugated()};
+  return source_of({dense_copy_header}, define_product("Stored", stored, operand),
+                   "{{copy_operand<Stored>}}");
+}
+
+std::string result_copy_source(const Problem& stored) {
+  return source_of({dense_copy_header}, define_product("Stored", stored, {}),
+                   "{{copy_result<Stored>}}");
 }
 
 }  // namespace spbench

@@ -16,4 +16,10 @@ std::string paste_headers(const std::vector<std::string>& paths);
 /// One self-contained translation unit: the kernel's headers, and the lines that instantiate it.
 std::string kernel_source(const KernelCode& code, const Variant& variant, const Problem& problem);
 
+/// A kernel that only copies the stored operand into rows, as a library that is told `seen` needs
+/// it.
+std::string operand_copy_source(const Problem& stored, const Problem& seen);
+/// A kernel that only copies the scratch, which is in rows, to the result.
+std::string result_copy_source(const Problem& stored);
+
 }  // namespace spbench

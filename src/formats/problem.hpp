@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/unsupported.hpp"
+#include "system/cpu_traits.hpp"
 #include "system/topology.hpp"
 #include "tensor/dtype.hpp"
 #include "tensor/matrix.hpp"
@@ -27,6 +28,7 @@ struct Problem {
   double padding_limit = RunOptions().padding_limit;
   /// The data caches to tune for, from L1 up.
   std::vector<Index> cache_bytes = Topology::current().cache_bytes;
+  CpuTraits cpu = CpuTraits::current();
 
   // For an operation that keeps the tensor's modes.
   std::optional<std::size_t> output_mode{};  ///< Among the kept modes. Empty for all in turn.

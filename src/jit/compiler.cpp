@@ -41,6 +41,10 @@ std::vector<std::string> make_flags(const std::vector<std::string>& extra) {
     return flag.starts_with("-march=") || flag.starts_with("-mcpu=");
   });
   if (!has_target) flags.emplace_back(native_flag);
+#if defined(__x86_64__)
+  // For Intel's CPUs, compilers otherwise do a 64-byte vector's conversions in halves, or by lanes.
+  flags.emplace_back("-mprefer-vector-width=512");
+#endif
   flags.insert(flags.end(), extra.begin(), extra.end());
   return flags;
 }

@@ -35,6 +35,10 @@ constexpr int lanes = vector_bytes / static_cast<int>(sizeof(T));
 template <class T, int Width = lanes<T>>
 using Vector = typename VectorOf<T, Width>::Type;
 
+/// The ways to write a result that is too large for the caches. Which is fastest depends on the
+/// CPU.
+enum class Stores { ordinary, prefetched, streamed };
+
 /// Stores past the caches, which spares reading the line first. `target` must be aligned to V.
 template <class V>
 [[gnu::always_inline]] inline void stream(void* target, const V& value) {

@@ -24,6 +24,14 @@ template <bool Streaming, class V>
   }
 }
 
+/// Writes one cache line, of a run of lines that is written from first to last.
+template <Stores How, class V, Size Vectors>
+[[gnu::always_inline]] inline void store_line(void* target, const V (&line)[Vectors]) {
+  if constexpr (How == Stores::prefetched) prefetch_for_writing(target);
+  for (Size i = 0; i < Vectors; ++i)
+    store<How == Stores::streamed>(static_cast<V*>(target) + i, line[i]);
+}
+
 /// The vector whose lane i is `lane(i)`. Compilers turn this into widening loads, inserts and
 /// shuffles.
 template <class T, int Width, int... Done, class Lane>

@@ -6,7 +6,7 @@
 namespace spbench {
 
 LimitTimer::LimitTimer(Executor& executor, PassShape place, Compiler compiler, Evict evict,
-               KeptPasses& kept)
+                       KeptPasses& kept)
     : executor_(executor),
       place_(std::move(place)),
       compiler_(std::move(compiler)),

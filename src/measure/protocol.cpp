@@ -132,6 +132,8 @@ void Protocol::analyse(SparseKernel& kernel) {
   const Executor::Analysis analysis = kernel.executor->analyse();
   record_.pack_ms = record_.pack_ms.value_or(0) + analysis.ms;
   add_detail(record_, analysis.detail, kernel.detail_prefix);
+  if (is_library(entry_)) kernel.executor->poison(team);
+  if (analysis.index_bits) record_.index_bits = analysis.index_bits;
   if (analysis.format_bytes) {
     record_.format_bytes = record_.format_bytes.value_or(0) -
                            static_cast<Index>(kernel.packed->bytes()) + *analysis.format_bytes;
@@ -173,8 +175,9 @@ void Protocol::measure() {
     const Team team = threads_.pin();
     time_into(record_.operand_ms,
               [&] { distribution_->write_operands(*workload_, bench_.operands, team); });
-    LimitTimer limits(executor, {static_cast<Index>(entry_.device), static_cast<Index>(threads_.count)},
-                  bench_.compiler.until(deadline_), evict, bench_.passes);
+    LimitTimer limits(executor,
+                      {static_cast<Index>(entry_.device), static_cast<Index>(threads_.count)},
+                      bench_.compiler.until(deadline_), evict, bench_.passes);
     // The last format may have released the entries, and with them their columns.
     const bool gathers = entry_.device == Device::cpu && !bench_.last_format && !bench_.partition;
     const auto gathering = gathers ? workload_->gathering_traffic(team) : std::nullopt;
@@ -183,9 +186,9 @@ void Protocol::measure() {
       cost = workload_->measure_cost(
           [&](const Traffic& traffic) { return limits.take_turn(traffic).value_or(0); });
       if (gathering) cost.gather_limit_ms = limits.take_turn(*gathering);
+      workload_->poison(team);
     };
     time_limits();
-    workload_->poison(team);
     const auto time_calls = [&](Index calls) {
       deadline_.enforce();
       return distribution_->time_calls(*workload_, calls, team);

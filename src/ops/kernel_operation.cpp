@@ -2,11 +2,23 @@
 
 #include <algorithm>
 
+#include "base/hash.hpp"
 #include "dense/result_entries.hpp"
 #include "ops/column_list.hpp"
 
 namespace spbench {
 namespace {
+
+/// It goes by a sample of the rows.
+double share_of_empty_rows(const Matrix& matrix) {
+  const Index samples = std::min<Index>(matrix.rows.count, 4096);
+  Index empty = 0;
+  for (Index sample = 0; sample < samples; ++sample) {
+    const Index row = scramble(sample) % matrix.rows.count;
+    empty += matrix.row_offsets[row] == matrix.row_offsets[row + 1] ? 1 : 0;
+  }
+  return static_cast<double>(empty) / static_cast<double>(std::max<Index>(samples, 1));
+}
 
 class KernelWorkload : public Workload {
  public:
@@ -86,18 +98,16 @@ class KernelWorkload : public Workload {
     if (operand.size() / problem_.row_bytes() < matrix_.columns.count) return std::nullopt;
     column_list_ = ColumnList::of(matrix_, team);
     if (!column_list_) return std::nullopt;
-    return column_list_->gathering({matrix_traffic(*kernel_.packed).read, {result_.span()}},
-                                   operand, problem_.row_bytes());
+    return column_list_->gathering(traffic_without_operands(), operand, problem_.row_bytes());
   }
 
   Cost measure_cost(const TimeLimit& time_limit) override {
-    Traffic traffic = matrix_traffic(*kernel_.packed);
+    Traffic traffic = traffic_without_operands();
     const Index most_read = operation_.operand_bytes_read(matrix_, problem_);
     for (DenseOperand& operand : operands_) {
       const auto stored = operand.stored().span();
       traffic.read.push_back(stored.first(std::min<Index>(stored.size(), most_read)));
     }
-    traffic.written.push_back(result_.span());
     return {operation_.flops(matrix_, problem_), traffic.bytes(), time_limit(traffic)};
   }
 
@@ -114,6 +124,12 @@ class KernelWorkload : public Workload {
 
  private:
   bool has_entries() const { return operation_.result_shape() == ResultShape::entries; }
+  Traffic traffic_without_operands() {
+    if (!zero_share_) zero_share_ = has_entries() ? 0 : share_of_empty_rows(matrix_);
+    return {.read = matrix_traffic(*kernel_.packed).read,
+            .written = {result_.span()},
+            .zero_share = *zero_share_};
+  }
   ResultView view() const { return {result_, result_form(*kernel_.packed)}; }
 
   const KernelOperation& operation_;
@@ -124,6 +140,7 @@ class KernelWorkload : public Workload {
   Bytes result_;
   SparseKernel kernel_;
   std::optional<ColumnList> column_list_;
+  std::optional<double> zero_share_;
 };
 
 }  // namespace

@@ -113,6 +113,7 @@ class GraphblasProduct {
                                                    (entries - 1) * element_bytes_) == 0;
     const std::size_t value_bytes = (is_iso ? 1 : entries) * element_bytes_;
     plan.format_bytes = offset_bytes + column_bytes + value_bytes;
+    plan.index_bits = 64;
     if (entries == 0) return;
 
     auto offsets =
@@ -125,6 +126,21 @@ class GraphblasProduct {
     check(GxB_Matrix_pack_CSR(a_.get(), &ap, &aj, &ax, offset_bytes, column_bytes, value_bytes,
                               is_iso, false, nullptr));
     check(GrB_Matrix_wait(a_.get(), GrB_MATERIALIZE));
+#if GxB_IMPLEMENTATION_MAJOR >= 10
+    // From version 10 it can keep its indices in 32 bits, though pack takes them in 64.
+    const auto request_bits = [&](int hint, int outcome) {
+      int32_t bits = 0;
+      check(GrB_Matrix_set_INT32(a_.get(), problem.index_bits, hint));
+      check(GrB_Matrix_get_INT32(a_.get(), &bits, outcome));
+      return static_cast<std::size_t>(bits);
+    };
+    const std::size_t offset_bits = request_bits(GxB_OFFSET_INTEGER_HINT, GxB_OFFSET_INTEGER_BITS);
+    const std::size_t column_bits =
+        request_bits(GxB_COLINDEX_INTEGER_HINT, GxB_COLINDEX_INTEGER_BITS);
+    plan.index_bits = static_cast<int32_t>(column_bits);
+    plan.format_bytes =
+        (offset_bytes * offset_bits + column_bytes * column_bits) / 64 + value_bytes;
+#endif
     if (is_iso) set_text(plan.detail, "values=iso");
   }
 
@@ -153,8 +169,27 @@ class GraphblasProduct {
   Borrower y_;
 };
 
+/// From version 9 it compiles the kernels of the rarer types when they are first called, and runs
+/// slow generic ones if it cannot. Its own settings name the packager's compiler, which is not
+/// here.
+void give_it_a_compiler() {
+#if GxB_IMPLEMENTATION_MAJOR >= 9
+  const char* chosen = std::getenv("CC");
+  const auto set = [](auto field, std::string text) {
+    GrB_Global_set_String(GrB_GLOBAL, text.data(), field);
+  };
+  set(GxB_JIT_C_COMPILER_NAME, chosen != nullptr ? chosen : "cc");
+  set(GxB_JIT_C_COMPILER_FLAGS,
+      "-std=c11 -O3 -DNDEBUG -fPIC -fopenmp -fwrapv -fcx-limited-range -fno-math-errno -w");
+  set(GxB_JIT_C_LINKER_FLAGS, "-shared");
+  set(GxB_JIT_C_LIBRARIES, "-lm");
+  GrB_Global_set_INT32(GrB_GLOBAL, GxB_JIT_ON, GxB_JIT_C_CONTROL);
+#endif
+}
+
 std::string start_graphblas() {
   GxB_init(GrB_NONBLOCKING, allocate, nullptr, nullptr, free_unless_lent);
+  give_it_a_compiler();
   std::array<int, 3> version{};
   GxB_Global_Option_get(GxB_LIBRARY_VERSION, version.data());
   return std::to_string(version[0]) + '.' + std::to_string(version[1]) + '.' +

@@ -22,6 +22,8 @@ struct Traffic {
   std::vector<std::span<const std::byte>> read;
   std::vector<std::span<const std::byte>> written;
   std::optional<GatheredRows> gathered{};
+  /// The share of what is written that is zeros, which some CPUs move twice as fast.
+  double zero_share = 0;
 
   /// Of the arrays that are read and written in order.
   Index bytes() const {

@@ -6,6 +6,7 @@
 
 #include "backends/cpu/passes.hpp"
 #include "backends/cpu/phased_routine.hpp"
+#include "backends/plugin/library_routine.hpp"
 #include "backends/plugin/plugin_routine.hpp"
 #include "base/stopwatch.hpp"
 #include "formats/kernel_source.hpp"
@@ -48,15 +49,11 @@ class CpuExecutor : public Executor {
     poison(team);
   }
 
-  Analysis analyse() override {
-    const Stopwatch time;
-    routine_->prepare();
-    return {time.elapsed_ms(), routine_->detail, routine_->format_bytes};
-  }
+  Analysis analyse() override { return routine_->prepare(arguments_); }
 
   // Each thread takes the part that it will write, which places its pages on a NUMA machine.
   void poison(const Team& team) override {
-    const unsigned char poison_byte = unlikely_byte();
+    const unsigned char poison_byte = is_integer(problem_.dtype) ? 0xa5 : 0xff;
     fill_bytes(team, scratch_, poison_byte);
     fill_bytes(team, operand_copy_, poison_byte);
     if (variant_.splits_dense_columns) return fill_bytes(team, *result_, poison_byte);
@@ -86,14 +83,13 @@ class CpuExecutor : public Executor {
   }
 
   std::vector<TimeCalls> passes_over(const Traffic& traffic, const LoadModule& load) override {
-    return cpu_passes(traffic, problem_, unlikely_byte(), load);
+    return cpu_passes(traffic, problem_, load);
   }
 
  private:
-  unsigned char unlikely_byte() const { return is_integer(problem_.dtype) ? 0xa5 : 0xff; }
-
   std::unique_ptr<Routine> load_routine(const Compiler& compiler) const {
-    if (variant_.plugin) return plugin_routine(variant_, packed_, compiler);
+    if (is_library(variant_)) return library_routine(variant_, packed_, compiler);
+    if (variant_.plugin) return plugin_routine(variant_, packed_, problem_, compiler);
     const KernelCode code = packed_.code();
     if (code.linked_phases != nullptr) return phased_routine(*code.linked_phases, problem_.threads);
     Module module = compiler.compile(kernel_source(code, variant_, problem_));

@@ -11,8 +11,6 @@ namespace spbench::kernel {
 
 [[maybe_unused]] constexpr Size most_pass_arrays = 128;
 
-enum class PassStores { ordinary, prefetched, streamed };
-
 /// Whole cache lines.
 struct PassArray {
   char* first;
@@ -31,8 +29,8 @@ struct PassPlan {
   Size chunks_a_part;
   Size steps_a_chunk;
   PassCursor* cursors;  ///< One for each part, at 0. Null if no part helps another.
-  PassStores stores;
-  U8 written_byte;
+  Stores stores;
+  Size steps_of_zeros;  ///< The first steps of each chunk write zeros.
 
   const void* columns;
   Size entries;
@@ -60,16 +58,6 @@ class Pass {
     return {first, end, (end - first + steps - 1) / steps};
   }
 
-  template <PassStores Stores>
-  [[gnu::always_inline]] static void write_line(char* line, const Vector<U8>& bytes) {
-    if constexpr (Stores == PassStores::prefetched) prefetch_for_writing(line);
-    for (Size i = 0; i < line_bytes; i += sizeof bytes) {
-      store<Stores == PassStores::streamed>(line + i, bytes);
-    }
-    // Keeps the compiler from turning the loop into a call of memset, which picks its own stores.
-    asm volatile("");
-  }
-
   template <bool Prefetches>
   [[gnu::always_inline]] static void gather_rows(const PassPlan& plan, Size entry, Size end) {
     const auto* columns = static_cast<const Column*>(plan.columns);
@@ -83,14 +71,16 @@ class Pass {
     }
   }
 
-  template <PassStores Stores>
+  template <Stores How>
   static void move_chunk(const PassPlan& plan, Size chunk, Size chunks) {
     Walk walks[most_pass_arrays];
     for (Size i = 0; i < plan.all_arrays; ++i)
       walks[i] = walk(plan.arrays[i].lines, chunk, chunks, plan.steps_a_chunk);
     [[maybe_unused]] Walk entries = walk(plan.entries, chunk, chunks, plan.steps_a_chunk);
-    const Vector<U8> bytes = Vector<U8>{} + plan.written_byte;
     for (Size step = 0; step < plan.steps_a_chunk; ++step) {
+      const U8 byte = step < plan.steps_of_zeros ? 0 : 0xff;
+      Vector<U8> bytes[line_bytes / vector_bytes];
+      for (auto& part : bytes) part = Vector<U8>{} + byte;
       if constexpr (RowBytes != 0) {
         const Size first = entries.next;
         if (plan.prefetches_operand) {
@@ -105,7 +95,11 @@ class Pass {
         if (i < plan.read_arrays) {
           for (; line < end; line += line_bytes) touch(line);
         } else {
-          for (; line < end; line += line_bytes) write_line<Stores>(line, bytes);
+          for (; line < end; line += line_bytes) {
+            store_line<How>(line, bytes);
+            // Keeps the compiler from calling memset instead, which picks its own stores.
+            asm volatile("");
+          }
         }
       }
     }
@@ -113,10 +107,9 @@ class Pass {
 
   static void move(const Arguments& arguments, int part, int parts) {
     const auto& plan = *static_cast<const PassPlan*>(arguments.facts);
-    const auto move_own = plan.stores == PassStores::ordinary ? move_chunk<PassStores::ordinary>
-                          : plan.stores == PassStores::prefetched
-                              ? move_chunk<PassStores::prefetched>
-                              : move_chunk<PassStores::streamed>;
+    const auto move_own = plan.stores == Stores::ordinary     ? move_chunk<Stores::ordinary>
+                          : plan.stores == Stores::prefetched ? move_chunk<Stores::prefetched>
+                                                              : move_chunk<Stores::streamed>;
     const auto shares = static_cast<Size>(parts);
     if (plan.cursors == nullptr) move_own(plan, static_cast<Size>(part), shares);
     for (int turn = 0; plan.cursors != nullptr && turn < parts; ++turn) {

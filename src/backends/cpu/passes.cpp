@@ -15,14 +15,14 @@
 namespace spbench {
 namespace {
 
-using kernel::PassStores;
+using kernel::Stores;
 
 // Long steps read best. Short ones overlap the reads with the writes, where those are many.
 constexpr Index long_step_bytes = 4096;
 constexpr Index short_step_bytes = 512;
 
 struct PassStyle {
-  PassStores stores;
+  Stores stores;
   Index bytes_a_step;
   bool prefetches_operand;
 };
@@ -31,9 +31,8 @@ std::vector<PassStyle> styles_for(const Traffic& traffic, const Problem& problem
   const Index written = Traffic{{}, traffic.written}.bytes();
   const bool may_miss = traffic.gathered && traffic.gathered->operand.size() > problem.cache(2);
   std::vector<PassStyle> styles;
-  for (const PassStores stores :
-       {PassStores::ordinary, PassStores::prefetched, PassStores::streamed}) {
-    if (stores != PassStores::ordinary && 32 * written < traffic.bytes()) continue;
+  for (const Stores stores : {Stores::ordinary, Stores::prefetched, Stores::streamed}) {
+    if (stores != Stores::ordinary && 32 * written < traffic.bytes()) continue;
     styles.push_back({stores, long_step_bytes, false});
     if (may_miss) styles.push_back({stores, long_step_bytes, true});
     if (4 * written > traffic.bytes()) styles.push_back({stores, short_step_bytes, may_miss});
@@ -44,11 +43,11 @@ std::vector<PassStyle> styles_for(const Traffic& traffic, const Problem& problem
 /// Without a compiler, the pass that is linked in has to do, with its narrow stores.
 const kernel::Phases* find_phases(const Traffic& traffic, const LoadModule& load) {
   const auto& rows = traffic.gathered;
-  const Module* module = load(
-      paste_headers({"backends/cpu/pass.kernel.hpp"}) +
-      fmt::format("using namespace spbench::kernel;\n"
-                  "extern \"C\" const Phases {} = Pass<U{}, {}>::phases;\n",
-                  phases_symbol, rows ? 8 * rows->column_bytes : 8, rows ? rows->row_bytes : 0));
+  const Module* module = load(paste_headers({"backends/cpu/pass.kernel.hpp"}) +
+                              fmt::format("using namespace spbench::kernel;\n"
+                                          "extern \"C\" const Phases {} = Pass<U{}, {}>::phases;\n",
+                                          phases_symbol, rows ? 8 * rows->column_bytes : 8,
+                                          rows ? rows->row_bytes : 0));
   if (module != nullptr) return static_cast<const kernel::Phases*>(module->symbol(phases_symbol));
   return rows ? nullptr : &kernel::Pass<kernel::U8, 0>::phases;
 }
@@ -56,7 +55,7 @@ const kernel::Phases* find_phases(const Traffic& traffic, const LoadModule& load
 class StyledPass {
  public:
   StyledPass(const Traffic& traffic, PassStyle style, const Problem& problem,
-             unsigned char written_byte, const kernel::Phases& phases)
+             const kernel::Phases& phases)
       : routine_(phased_routine(phases, problem.threads)), cursors_(problem.parts()) {
     add_arrays(traffic.read);
     plan_.read_arrays = arrays_.size();
@@ -66,7 +65,6 @@ class StyledPass {
     plan_.arrays = arrays_.data();
     plan_.all_arrays = arrays_.size();
     plan_.stores = style.stores;
-    plan_.written_byte = written_byte;
     if (const auto& rows = traffic.gathered) {
       plan_.columns = rows->columns;
       plan_.entries = rows->entries;
@@ -79,6 +77,8 @@ class StyledPass {
     const Index bytes_a_part = (traffic.bytes() + plan_.entries) / problem.parts() + 1;
     plan_.chunks_a_part = std::clamp<Index>(bytes_a_part / least_chunk_bytes, 1, 64);
     plan_.steps_a_chunk = divide_up(bytes_a_part, plan_.chunks_a_part * style.bytes_a_step);
+    plan_.steps_of_zeros =
+        static_cast<Index>(traffic.zero_share * static_cast<double>(plan_.steps_a_chunk));
     if (plan_.chunks_a_part > 1) plan_.cursors = cursors_.data();
   }
 
@@ -113,12 +113,12 @@ class StyledPass {
 }  // namespace
 
 std::vector<TimeCalls> cpu_passes(const Traffic& traffic, const Problem& problem,
-                                  unsigned char written_byte, const LoadModule& load) {
+                                  const LoadModule& load) {
   const kernel::Phases* phases = find_phases(traffic, load);
   if (phases == nullptr) return {};
   std::vector<TimeCalls> passes;
   for (const PassStyle style : styles_for(traffic, problem)) {
-    auto pass = std::make_shared<StyledPass>(traffic, style, problem, written_byte, *phases);
+    auto pass = std::make_shared<StyledPass>(traffic, style, problem, *phases);
     passes.emplace_back([pass](Index calls) { return pass->time_calls(calls); });
   }
   return passes;

@@ -1,9 +1,8 @@
 #pragma once
 
 #include <optional>
-#include <string>
 
-#include "base/index.hpp"
+#include "backends/backend.hpp"
 #include "kernel/abi.hpp"
 
 namespace spbench {
@@ -13,8 +12,11 @@ class Routine {
  public:
   virtual ~Routine() = default;
 
-  /// A library's own analysis, which is part of packing. Throws Unsupported and KernelError.
-  virtual void prepare() {}
+  /// A library's own analysis, which is part of packing. It may overwrite the result. Throws
+  /// Unsupported and KernelError.
+  virtual Executor::Analysis prepare(const kernel::Arguments& /*arguments*/) { return {}; }
+  /// Frees what `prepare` made, so that it may be called again.
+  virtual void release() {}
   /// One whole product. Throws as `prepare` does.
   virtual void call(const kernel::Arguments& arguments) = 0;
 
@@ -22,10 +24,6 @@ class Routine {
   std::optional<bool> compile_cached;
   /// It brings a second OpenMP runtime, whose threads a Team cannot pin.
   bool has_own_threads = false;
-
-  // What `prepare` has to report.
-  std::string detail;
-  std::optional<Index> format_bytes;
 };
 
 }  // namespace spbench

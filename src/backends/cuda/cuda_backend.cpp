@@ -78,9 +78,7 @@ class CudaExecutor : public Executor {
   std::vector<TimeCalls> passes_over(const Traffic& traffic, const LoadModule& /*load*/) override {
     if (traffic.gathered) return {};
     return {[this, operand_bytes = traffic.read.back().size()](Index count) {
-      const double ms = gpu_->time_streaming(count, operand_bytes);
-      gpu_->poison();
-      return ms;
+      return gpu_->time_streaming(count, operand_bytes);
     }};
   }
 

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "base/stopwatch.hpp"
 #include "formats/packed_tensor.hpp"
 #include "system/float_mode.hpp"
 
@@ -23,8 +24,7 @@ int dtype_code(Dtype dtype) {
 }
 
 /// All but the arrays and their sizes.
-spbench_problem describe_case(const PackedMatrix& packed, int operation) {
-  const Problem& problem = packed.problem();
+spbench_problem describe_case(const PackedMatrix& packed, const Problem& problem, int operation) {
   spbench_problem common{};
   common.size = sizeof common;
   common.operation = operation;
@@ -41,18 +41,18 @@ spbench_problem describe_case(const PackedMatrix& packed, int operation) {
   return common;
 }
 
-void add_matrix(const PackedMatrix& csr, spbench_problem& target) {
+void add_matrix(const PackedMatrix& csr, const Problem& problem, spbench_problem& target) {
   const Matrix& matrix = csr.matrix();
   target.transpose_a = matrix.is_transposed ? 1 : 0;
   target.rows = static_cast<std::int64_t>(matrix.rows.count);
   target.columns = static_cast<std::int64_t>(matrix.columns.count);
   target.row_offsets = csr.arrays()[0].view().data;
   target.column_indices = csr.arrays()[1].view().data;
-  if (csr.problem().operand_by_columns()) {
+  if (problem.operand_by_columns()) {
     target.operand_row_step = 1;
     target.operand_column_step = target.columns;
   }
-  if (csr.problem().result_by_columns()) {
+  if (problem.result_by_columns()) {
     target.result_row_step = 1;
     target.result_column_step = target.rows;
   }
@@ -76,13 +76,14 @@ std::string text_in(const char (&field)[Size]) {
 
 class PluginRoutine : public Routine {
  public:
-  PluginRoutine(const Variant& variant, const PackedMatrix& packed, const Compiler& compiler)
-      : problem_(describe_case(packed, variant.plugin_operation.code)),
+  PluginRoutine(const Variant& variant, const PackedMatrix& packed, const Problem& seen,
+                const Compiler& compiler)
+      : problem_(describe_case(packed, seen, variant.plugin_operation.code)),
         row_bytes_(packed.problem().row_bytes()) {
     if (variant.keeps_modes) {
       add_tensor(static_cast<const PackedTensor&>(packed));
     } else {
-      add_matrix(packed, problem_);
+      add_matrix(packed, seen, problem_);
     }
     const LoadedPlugin loaded =
         variant.plugin->load(constants_of(problem_, packed.problem().dtype), compiler);
@@ -91,24 +92,31 @@ class PluginRoutine : public Routine {
     functions_ = loaded.functions;
     compile_cached = loaded.compile_cached;
     has_own_threads = loaded.has_own_threads;
-    plan_.size = sizeof plan_;
   }
 
-  ~PluginRoutine() override {
-    const FloatModeGuard guard;
-    if (is_prepared_ && functions_->release != nullptr) functions_->release(&plan_);
-  }
+  ~PluginRoutine() override { PluginRoutine::release(); }
   PluginRoutine(const PluginRoutine&) = delete;
   PluginRoutine& operator=(const PluginRoutine&) = delete;
 
-  void prepare() override {
+  Executor::Analysis prepare(const kernel::Arguments& /*arguments*/) override {
+    const Stopwatch time;
+    plan_ = {};
+    plan_.size = sizeof plan_;
     problem_.available_bytes = memory::available();
     if (functions_->prepare != nullptr) {
       heed("prepare", [&] { return functions_->prepare(&problem_, &plan_); });
     }
     is_prepared_ = true;
-    detail = text_in(plan_.detail);
-    if (plan_.format_bytes != 0) format_bytes = plan_.format_bytes;
+    Executor::Analysis analysis{time.elapsed_ms(), text_in(plan_.detail)};
+    if (plan_.format_bytes != 0) analysis.format_bytes = plan_.format_bytes;
+    if (plan_.index_bits != 0) analysis.index_bits = plan_.index_bits;
+    return analysis;
+  }
+
+  void release() override {
+    const FloatModeGuard guard;
+    if (is_prepared_ && functions_->release != nullptr) functions_->release(&plan_);
+    is_prepared_ = false;
   }
 
   void call(const kernel::Arguments& arguments) override {
@@ -165,8 +173,8 @@ class PluginRoutine : public Routine {
 }  // namespace
 
 std::unique_ptr<Routine> plugin_routine(const Variant& variant, const PackedMatrix& packed,
-                                        const Compiler& compiler) {
-  return std::make_unique<PluginRoutine>(variant, packed, compiler);
+                                        const Problem& seen, const Compiler& compiler) {
+  return std::make_unique<PluginRoutine>(variant, packed, seen, compiler);
 }
 
 }  // namespace spbench

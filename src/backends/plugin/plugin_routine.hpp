@@ -5,8 +5,9 @@
 
 namespace spbench {
 
-/// `csr` must be plain CSR. Throws KernelError, ResourceError and Unsupported.
+/// `packed` must be plain CSR or COO. `seen` is its problem, with the layout in which the calls
+/// will bring the dense matrices. Throws KernelError, ResourceError and Unsupported.
 std::unique_ptr<Routine> plugin_routine(const Variant& variant, const PackedMatrix& packed,
-                                        const Compiler& compiler);
+                                        const Problem& seen, const Compiler& compiler);
 
 }  // namespace spbench

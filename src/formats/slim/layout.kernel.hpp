@@ -6,13 +6,20 @@
 // then the second of each. The rows left over, and all rows for SpMM, are stored one after another.
 // Before its groups, a window may have bands: slices of rows that each repeat the row above, one
 // column to the right, as on a regular grid. A band stores only the columns of its first row.
+//
+// A group's sums must be scattered to their rows, which for short rows takes as long as the sums.
+// So for SpMV a window without bands may keep the first entries of its rows in levels. Rows of
+// 1, 3, 1 and 9 entries can have a top level with one entry of all four, a deeper level with two
+// more of the second and the fourth, and a group with the last six. The groups are multiplied
+// first. Each level then spreads the deeper sums over its own rows, by a mask, and adds its
+// entries.
 #pragma once
 
 #include "kernel/abi.hpp"
 
 namespace spbench::kernel {
 
-[[maybe_unused]] constexpr Size window_rows = 2048;
+[[maybe_unused]] constexpr Size window_rows = 8192;
 
 /// One cache line of results, whatever the vector width, so the layout is the same everywhere.
 [[maybe_unused]] constexpr Size slice_bytes = 64;
@@ -26,6 +33,12 @@ namespace spbench::kernel {
 struct SlimGroup {
   Size length;
   Size rows;
+};
+
+/// Its rows go in slices, and the last slice may have fewer.
+struct SlimLevel {
+  U16 rows;
+  U16 steps;  ///< The entries that it has of each row. It is 0 for a level that adds empty rows.
 };
 
 struct SlimBand {
@@ -42,11 +55,14 @@ struct SlimWindow {
   Size first_band = 0;
   Size first_group = 0;
   Size first_listed_row = 0;
+  Size first_level = 0;
+  Size first_mask = 0;
   Size base_column = 0;  ///< Columns are stored as offsets from it.
 
   /// A window that is just one group needs no list of its rows.
   bool keeps_row_order() const {
-    return first_listed_row == this[1].first_listed_row && first_band == this[1].first_band;
+    return first_listed_row == this[1].first_listed_row && first_band == this[1].first_band &&
+           first_level == this[1].first_level;
   }
 };
 
@@ -55,6 +71,8 @@ enum class SlimArray {
   bands,
   groups,
   row_order,
+  levels,
+  masks,
   columns,
   values,
   table,
@@ -68,13 +86,15 @@ struct SlimView {
   const SlimWindow* windows;
   const SlimBand* bands;
   const SlimGroup* groups;
-  const U16* row_order;  ///< For each row of a group, its position in the window.
+  const U16* row_order;  ///< For each row of a group, its position among the rows in groups.
+  const SlimLevel* levels;
+  const U16* masks;  ///< For each slice of a level, the rows that have entries in a deeper one.
   const void* columns;
   const void* values;
   const void* table;
   const U32* column_order;  ///< The operand's element for each stored column, if they differ.
   Size reordered_columns;
-  // With panels: for each row of the result, the stored rows that are its segments.
+  // With segments: for each row of the result, the stored rows that are its segments.
   const U32* segment_offsets;
   const U32* segments;
 
@@ -83,6 +103,8 @@ struct SlimView {
         bands(arguments.array<SlimBand>(SlimArray::bands)),
         groups(arguments.array<SlimGroup>(SlimArray::groups)),
         row_order(arguments.array<U16>(SlimArray::row_order)),
+        levels(arguments.array<SlimLevel>(SlimArray::levels)),
+        masks(arguments.array<U16>(SlimArray::masks)),
         columns(arguments.array<void>(SlimArray::columns)),
         values(arguments.array<void>(SlimArray::values)),
         table(arguments.array<void>(SlimArray::table)),

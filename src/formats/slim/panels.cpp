@@ -67,40 +67,6 @@ Buffer<Segment> find_segments(const Matrix& matrix, const Problem& problem, Inde
   return std::move(found.front());
 }
 
-Matrix matrix_of_segments(const Matrix& whole, const Buffer<Range>& segments, const Team& team) {
-  Buffer<Index> offsets(segments.size() + 1, 0);
-  for (Index i = 0; i < segments.size(); ++i) offsets[i + 1] = offsets[i] + segments[i].size();
-  const std::vector<Index> starts = cut_by_cost(segments.size(), divide_up(whole.nnz(), piece_size),
-                                                [&](Index i) { return offsets[i]; });
-
-  const auto gathered = [&]<class Piece>(const Pieced<Piece>& source) {
-    std::vector<Piece> pieces(source.size() == 0 ? 0 : starts.size() - 1);
-    team.run_shares(pieces.size(), [&](Range own) {
-      Buffer<typename Piece::Element> elements;
-      for (Index piece = own.begin; piece < own.end; ++piece) {
-        const Index first = offsets[starts[piece]];
-        elements.resize(offsets[starts[piece + 1]] - first);
-        for (Index i = starts[piece]; i < starts[piece + 1]; ++i) {
-          source.read(segments[i].begin,
-                      std::span(elements).subspan(offsets[i] - first, segments[i].size()));
-        }
-        pieces[piece] = Piece(elements);
-      }
-    });
-    return Pieced<Piece>(std::move(pieces));
-  };
-  Matrix matrix;
-  matrix.rows.count = segments.size();
-  matrix.columns.count = whole.columns.count;
-  matrix.row_offsets.append(PackedInts(offsets));
-  matrix.column_ids = gathered(whole.column_ids);
-  matrix.values = gathered(whole.values);
-  matrix.extras = gathered(whole.extras);
-  matrix.is_complex = whole.is_complex;
-  matrix.is_transposed = whole.is_transposed;
-  return matrix;
-}
-
 Index panel_bits_for(const Problem& problem) {
   const Index widest =
       std::clamp<Index>(problem.cache(2) / 2 / problem.row_bytes(), 1, UINT16_MAX + 1);
@@ -111,19 +77,13 @@ Index panel_bits_for(const Problem& problem) {
 
 bool gains_from_panels(const Matrix& matrix, const Problem& problem) {
   const bool outgrows_cache = matrix.columns.count * problem.row_bytes() > 2 * problem.cache(2);
-  // The segments are numbered in 32 bits.
   return outgrows_cache && matrix.nnz() <= UINT32_MAX &&
          suits_panels(matrix, problem, panel_bits_for(problem));
 }
 
-std::optional<Panels> cut_into_panels(const Matrix& matrix, const Problem& problem,
-                                      const Team& team) {
-  // The segments are a second copy of the matrix, and the case must still fit beside them.
-  constexpr Index bytes_an_entry = 64;
-  if (matrix.nnz() > memory::available() / bytes_an_entry) return std::nullopt;
-
+Segments cut_into_panels(const Matrix& matrix, const Problem& problem, const Team& team) {
   const Index panel_bits = panel_bits_for(problem);
-  Panels panels;
+  Segments panels;
   panels.offsets.assign(matrix.rows.count + 1, 0);
   const Buffer<Segment> segments = find_segments(matrix, problem, panel_bits, team, panels.offsets);
   std::exclusive_scan(panels.offsets.begin(), panels.offsets.end(), panels.offsets.begin(),
@@ -139,7 +99,7 @@ std::optional<Panels> cut_into_panels(const Matrix& matrix, const Problem& probl
     panels.ids.push_back(next[segment.panel]++);
     sorted[panels.ids.back()] = segment.entries;
   }
-  panels.segments = matrix_of_segments(matrix, sorted, team);
+  panels.matrix = matrix_of_segments(matrix, sorted, team);
   return panels;
 }
 

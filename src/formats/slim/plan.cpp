@@ -2,8 +2,9 @@
 
 #include <utility>
 
+#include "formats/slim/panels.hpp"
 #include "formats/slim/popularity.hpp"
-#include "formats/slim/row_groups.hpp"
+#include "formats/slim/repeats.hpp"
 
 namespace spbench::slim {
 namespace {
@@ -32,19 +33,42 @@ bool may_reorder_columns(const Matrix& matrix, const Problem& problem) {
          columns * problem.element_bytes() > 2 * problem.cache(1) && matrix.nnz() >= 8 * columns;
 }
 
+/// Levels need AVX2 or AVX-512, which expand elements of 4 and 8 bytes.
+SliceShape slice_shape(const Problem& problem) {
+  if (problem.k > 1) return {};
+  const Index bytes = problem.element_bytes();
+  const bool expands = problem.cpu.vector_bytes >= 32 && (bytes == 4 || bytes == 8);
+  return {kernel::slice_bytes / bytes,
+          expands ? kernel::slice_bytes / problem.cpu.vector_bytes : 0};
+}
+
+/// AVX-512 permutes two vectors at once. With more than four, loads are as fast.
+Index register_bytes_for(Index columns, const Problem& problem) {
+  const bool permutes = problem.k == 1 && problem.cpu.vector_bytes == 64 &&
+                        problem.element_bytes() >= 4 && !is_complex(problem.dtype);
+  const Index bytes = round_up(columns * problem.element_bytes(), 128);
+  return permutes && bytes <= 256 ? bytes : 0;
+}
+
 }  // namespace
 
 Plan::Plan(const Matrix& matrix, const Problem& problem, const Team& team)
-    : wants_panels(gains_from_panels(matrix, problem)),
-      panels(wants_panels ? cut_into_panels(matrix, problem, team) : std::nullopt),
-      stored(panels ? &panels->segments : &matrix),
-      slice_rows(problem.k == 1 ? kernel::slice_bytes / problem.element_bytes() : 1),
-      coding(matrix, problem.dtype, team) {
+    : stored(&matrix), slice(slice_shape(problem)), coding(matrix, problem.dtype, team) {
+  if (gains_from_repeats(matrix)) {
+    segmenting = Segmenting::repeats;
+    if (has_room_for_segments(matrix)) segments = share_repeats(matrix, team);
+  } else if (gains_from_panels(matrix, problem)) {
+    segmenting = Segmenting::panels;
+    if (has_room_for_segments(matrix)) segments = cut_into_panels(matrix, problem, team);
+  }
+  if (segments) stored = &segments->matrix;
+
   cut_windows(problem);
   const Index widest_offset = survey_windows(team);
   column_bytes = static_cast<Index>(bytes_to_hold(widest_offset));
-  // Panels, bands and narrow windows each have a locality that is worth more than popularity.
-  const bool is_local = panels || has_bands() ||
+  register_bytes = register_bytes_for(widest_offset + 1, problem);
+  // Segments, bands and narrow windows each have a locality that is worth more than popularity.
+  const bool is_local = segments || has_bands() || register_bytes > 0 ||
                         bytes_to_hold(widest_offset) < bytes_to_hold(matrix.columns.count - 1);
   if (!is_local && may_reorder_columns(matrix, problem))
     column_order = columns_by_popularity(matrix);
@@ -54,15 +78,18 @@ Plan::Plan(const Matrix& matrix, const Problem& problem, const Team& team)
 
   // A half or a quarter of a line can be streamed too, in the windows that keep their rows in
   // order.
-  const Index written = problem.row_bytes() * slice_rows;
+  const Index written = problem.row_bytes() * slice.rows;
   const bool fills_lines = written % cache_line_bytes == 0 || written == 32 || written == 16;
-  streaming = fills_lines && (panels || !problem.result_by_columns()) &&
-              problem.result_outgrows_caches(stored->rows.count);
+  if (fills_lines && (segments || !problem.result_by_columns()) &&
+      problem.result_outgrows_caches(stored->rows.count)) {
+    stores = problem.cpu.streams_slowly ? kernel::Stores::prefetched : kernel::Stores::streamed;
+  }
   // A panel fits the cache, so only the first reading of each of its lines can miss.
   const Index operand_lines =
       matrix.columns.count * std::min(problem.row_bytes(), cache_line_bytes) / cache_line_bytes;
-  prefetching = panels ? matrix.nnz() < 8 * operand_lines
-                       : (widest_offset + 1) * problem.row_bytes() > 2 * problem.cache(2);
+  prefetching = segments && segmenting == Segmenting::panels
+                    ? matrix.nnz() < 8 * operand_lines
+                    : (widest_offset + 1) * problem.row_bytes() > 2 * problem.cache(2);
 }
 
 void Plan::cut_windows(const Problem& problem) {
@@ -70,6 +97,8 @@ void Plan::cut_windows(const Problem& problem) {
   // Threads get whole windows, so there must be enough of them to balance.
   const Index most_entries =
       std::clamp<Index>(matrix.nnz() / (32 * problem.parts()), 1024, Index{1} << 17);
+  // SpMM scatters whole rows over its window of the result, so its windows are shorter.
+  const Index most_rows = problem.k == 1 ? kernel::window_rows : kernel::window_rows / 4;
   const Index rows_a_line = kernel::slice_bytes / problem.element_bytes();
   for (Index row = 0; row < matrix.rows.count;) {
     const Index first_entry = matrix.row_offsets[row];
@@ -78,8 +107,8 @@ void Plan::cut_windows(const Problem& problem) {
       return matrix.row_offsets[last + 1] - first_entry > most_entries;
     };
     const Index border =
-        panels ? *std::ranges::upper_bound(panels->borders, row) : matrix.rows.count;
-    Index end = std::min(row + kernel::window_rows, border);
+        segments ? *std::ranges::upper_bound(segments->borders, row) : matrix.rows.count;
+    Index end = std::min(row + most_rows, border);
     if (overflows(end - 1)) end = first_where({row + 1, end}, overflows);
     // Results are streamed only from the start of a cache line.
     const Index aligned_end = end - end % rows_a_line;
@@ -90,10 +119,13 @@ void Plan::cut_windows(const Problem& problem) {
 
 Index Plan::survey_windows(const Team& team) {
   const Cuts shares = cuts(static_cast<Index>(team.size()));
-  std::vector<Index> widest(shares.size());
+  // No base can narrow an index that is one byte already.
+  const bool has_few_columns = bytes_to_hold(stored->columns.count) == 1;
+  std::vector<Index> widest(shares.size(),
+                            has_few_columns ? std::max<Index>(stored->columns.count, 1) - 1 : 0);
   team.run([&](int thread) {
     const auto part = static_cast<Index>(thread);
-    RowGroups rows(*stored, slice_rows);
+    RowGroups rows(*stored, slice);
     Buffer<Index> columns;
     for (Index i = shares[part].position; i < shares[part + 1].position; ++i) {
       rows.assign(rows_of(i));
@@ -101,16 +133,18 @@ Index Plan::survey_windows(const Team& team) {
       windows[i].first_band = rows.bands().size();
       windows[i].first_group = rows.groups().size();
       windows[i].first_listed_row = rows.row_order().size();
-      // No base can narrow an index that is one byte already.
-      if (bytes_to_hold(stored->columns.count) == 1) continue;
+      windows[i].first_level = rows.levels().list().size();
+      windows[i].first_mask = rows.levels().mask_count();
+      if (has_few_columns) continue;
       const Range span = column_span(*stored, entries_of(i), columns);
       windows[i].base_column = span.begin;
       widest[part] = std::max(widest[part], span.size() - 1);
     }
   });
   // So far these are counts.
-  for (const auto first : {&SlimWindow::first_column, &SlimWindow::first_band,
-                           &SlimWindow::first_group, &SlimWindow::first_listed_row}) {
+  for (const auto first :
+       {&SlimWindow::first_column, &SlimWindow::first_band, &SlimWindow::first_group,
+        &SlimWindow::first_listed_row, &SlimWindow::first_level, &SlimWindow::first_mask}) {
     Index total = 0;
     for (SlimWindow& window : windows) total += std::exchange(window.*first, total);
   }

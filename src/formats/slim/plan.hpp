@@ -1,34 +1,40 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "formats/format.hpp"
-#include "formats/slim/layout.kernel.hpp"
-#include "formats/slim/panels.hpp"
+#include "formats/slim/row_groups.hpp"
+#include "formats/slim/segments.hpp"
 #include "formats/slim/value_coding.hpp"
+#include "kernel/target.hpp"
 
 namespace spbench::slim {
 
-/// All that slim decides about a matrix, by measuring it.
+enum class Segmenting { none, repeats, panels };
+
+/// All that slim decides about a matrix, by measuring it. The constructor makes every choice.
 struct Plan {
   Plan(const Matrix& matrix, const Problem& problem, const Team& team);
   Plan(const Plan&) = delete;
   Plan& operator=(const Plan&) = delete;
 
-  bool wants_panels;
-  std::optional<Panels> panels;
-  const Matrix* stored;  ///< What the windows hold: the matrix, or its panels' segments.
-  Index slice_rows = 1;
+  Segmenting segmenting = Segmenting::none;
+  std::optional<Segments> segments;  ///< Empty if memory is too short for them.
+  const Matrix* stored;              ///< What the windows hold: the matrix, or its segments.
+  SliceShape slice;
   Buffer<kernel::SlimWindow> windows;  ///< The last one only closes the ranges.
   ValueCoding coding;
   /// The column that each stored index stands for; empty if they are the same.
   Buffer<std::uint32_t> column_order;
   Index column_bytes = 1;
-  bool streaming = false;
+  Index register_bytes = 0;  ///< How much of the operand is kept in registers, if any.
+  kernel::Stores stores = kernel::Stores::ordinary;
   bool prefetching = false;
 
   Index window_count() const { return windows.size() - 1; }
   bool has_bands() const { return windows.back().first_band > 0; }
+  bool has_levels() const { return windows.back().first_level > 0; }
   Range rows_of(Index window) const {
     return {windows[window].first_row, windows[window + 1].first_row};
   }
@@ -41,7 +47,7 @@ struct Plan {
 
  private:
   void cut_windows(const Problem& problem);
-  /// Returns the widest column offset, or 0 if the columns are too few for that to matter.
+  /// Returns the widest column offset.
   Index survey_windows(const Team& team);
 };
 

@@ -12,6 +12,7 @@ void RowGroups::assign(Range rows) {
   bands_.clear();
   groups_.clear();
   row_order_.clear();
+  levels_.clear();
   Index changes = 0;
   for (Index row = 1; row < rows.size(); ++row) changes += length(row) != length(row - 1) ? 1 : 0;
   // A band needs runs of equal rows, and saves nothing on rows of one entry.
@@ -23,13 +24,28 @@ void RowGroups::assign(Range rows) {
     groups_.push_back({length(0), rows.size()});
     return;
   }
-  sort_by_length(rows.size());
-  for (const kernel::U16 place : row_order_) {
-    if (groups_.empty() || groups_.back().length != length(place)) {
-      groups_.push_back({length(place), 0});
+  if (bands_.empty()) levels_.assign(offsets_);
+  if (levels_.list().empty()) {
+    sort_by_length(rows.size());
+  } else {
+    deep_rows_.resize(rows.size());
+    Index deep = 0;
+    for (Index row = 0; row < rows.size(); ++row) {
+      deep_rows_[deep] = static_cast<kernel::U16>(row);
+      deep += length(row) > levels_.depth() ? 1 : 0;
     }
+    sort_by_length(deep);
+  }
+  for (const kernel::U16 place : row_order_) {
+    const Index entries = grouped_entries(place).size();
+    if (groups_.empty() || groups_.back().length != entries) groups_.push_back({entries, 0});
     ++groups_.back().rows;
   }
+}
+
+Range RowGroups::grouped_entries(Index place) const {
+  const Index row = levels_.list().empty() ? place : deep_rows_[place];
+  return {start(row) + levels_.depth(), start(row + 1)};
 }
 
 bool RowGroups::repeats_row_above(Index row) const {
@@ -61,6 +77,7 @@ void RowGroups::sort_by_length(Index rows) {
     }
     for (; row < rows; ++row) visit(row);
   };
+  const auto length = [&](Index place) { return grouped_entries(place).size(); };
   constexpr Index long_row = 255;
   std::array<Index, long_row + 2> next{};
   for_each_row([&](Index row) { ++next[std::min(length(row), long_row)]; });
@@ -84,21 +101,22 @@ Index RowGroups::band_entries() const {
 Index RowGroups::stored_column_count() const {
   Index count = offsets_.back() - offsets_.front() - band_entries();
   for (const kernel::SlimBand& band : bands_) count += band.length;
-  return count;
+  return levels_.list().empty() ? count : count + slice_rows_;
 }
 
 bool RowGroups::keeps_entry_order() const {
   // So a huge row, which is alone in its window, needs no list of targets.
   if (offsets_.size() == 2) return true;
-  return bands_.empty() && row_order_.empty() && (slice_rows_ == 1 || groups_.front().length <= 1);
+  return bands_.empty() && row_order_.empty() && levels_.list().empty() &&
+         (slice_rows_ == 1 || groups_.front().length <= 1);
 }
 
-void RowGroups::place_entries(Buffer<Index>& targets) const {
+Buffer<Index> RowGroups::place_entries(Buffer<Index>& targets) const {
   targets.resize(offsets_.back() - offsets_.front());
   Index target = offsets_.front();
   const auto lay_out = [&](Index abreast, Index row_length, auto row_in_lane) {
     for (Index lane = 0; lane < abreast; ++lane) {
-      const Index first = start(row_in_lane(lane));
+      const Index first = grouped_entries(row_in_lane(lane)).begin;
       for (Index step = 0; step < row_length; ++step)
         targets[first + step] = target + step * abreast + lane;
     }
@@ -119,6 +137,7 @@ void RowGroups::place_entries(Buffer<Index>& targets) const {
       lay_out(slice_rows_, group.length, placed_row);
     for (; done < end; ++done) lay_out(1, group.length, placed_row);
   }
+  return levels_.place_entries(offsets_, targets);
 }
 
 void RowGroups::lay_out_columns(std::span<const Index> targets, Buffer<Index>& stored) const {

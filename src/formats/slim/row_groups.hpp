@@ -3,33 +3,42 @@
 #include <span>
 #include <vector>
 
-#include "formats/slim/layout.kernel.hpp"
+#include "formats/slim/levels.hpp"
 #include "system/memory.hpp"
 #include "tensor/matrix.hpp"
 
 namespace spbench::slim {
 
-/// One window's rows, in bands and in groups by length. Reuse an object from window to window.
+/// The rows that a kernel takes abreast.
+struct SliceShape {
+  Index rows = 1;
+  Index vectors_to_expand = 0;  ///< It is 0 if the slices cannot be in levels.
+};
+
+/// One window's rows, in bands, levels and groups by length. Reuse an object from window to window.
 class RowGroups {
  public:
-  RowGroups(const Matrix& matrix, Index slice_rows) : matrix_(matrix), slice_rows_(slice_rows) {}
+  RowGroups(const Matrix& matrix, SliceShape slice)
+      : matrix_(matrix), slice_rows_(slice.rows), levels_(slice.rows, slice.vectors_to_expand) {}
 
   void assign(Range rows);
 
   std::span<const kernel::SlimBand> bands() const { return bands_; }
   std::span<const kernel::SlimGroup> groups() const { return groups_; }
-  /// The positions in the window of the groups' rows, shortest first. Empty if the window is one
-  /// group of whole, aligned slices.
+  const RowLevels& levels() const { return levels_; }
+  /// The groups' rows, shortest first: their positions in the window, or with levels, among the
+  /// rows that go deeper. Empty if the window is one group of whole, aligned slices.
   std::span<const kernel::U16> row_order() const { return row_order_; }
 
-  /// One for each entry outside the bands, and for each of a band's first row.
+  /// One for each entry outside the bands, and for each of a band's first row. After levels come
+  /// some spare ones, for the idle lanes of the last slice to read.
   Index stored_column_count() const;
 
   /// True if the window's entries are stored in the order that CSR has.
   bool keeps_entry_order() const;
 
-  /// Where each of the window's values is stored.
-  void place_entries(Buffer<Index>& targets) const;
+  /// Says where each of the window's values is stored, and returns the levels' masks.
+  Buffer<Index> place_entries(Buffer<Index>& targets) const;
 
   /// The stored columns of a window that has bands, given where its values go.
   void lay_out_columns(std::span<const Index> targets, Buffer<Index>& stored) const;
@@ -37,6 +46,8 @@ class RowGroups {
  private:
   Index start(Index row) const { return offsets_[row] - offsets_.front(); }
   Index length(Index row) const { return offsets_[row + 1] - offsets_[row]; }
+  /// The entries of a grouped row that the levels leave over.
+  Range grouped_entries(Index place) const;
   Index band_entries() const;
 
   bool repeats_row_above(Index row) const;
@@ -45,11 +56,13 @@ class RowGroups {
 
   const Matrix& matrix_;
   Index slice_rows_;
+  RowLevels levels_;
   Buffer<Index> offsets_;
   Buffer<Index> columns_;  ///< Read only in a search for bands.
   std::vector<kernel::SlimBand> bands_;
   std::vector<kernel::SlimGroup> groups_;
   std::vector<kernel::U16> row_order_;
+  std::vector<kernel::U16> deep_rows_;  ///< Those that have more entries than the levels hold.
 };
 
 }  // namespace spbench::slim

@@ -1,9 +1,7 @@
 #include "formats/slim/slim.hpp"
 
-#include <fmt/format.h>
-
 #include "formats/slim/plan.hpp"
-#include "formats/slim/row_groups.hpp"
+#include "formats/slim/plan_text.hpp"
 
 namespace spbench {
 namespace {
@@ -19,65 +17,38 @@ class PackedSlim : public PackedMatrix {
         bands_(declare(SlimArray::bands, totals().first_band, sizeof(kernel::SlimBand))),
         groups_(declare(SlimArray::groups, totals().first_group, sizeof(kernel::SlimGroup))),
         row_order_(declare(SlimArray::row_order, totals().first_listed_row, sizeof(kernel::U16))),
+        levels_(declare(SlimArray::levels, totals().first_level, sizeof(kernel::SlimLevel))),
+        masks_(declare(SlimArray::masks, totals().first_mask, sizeof(kernel::U16))),
         columns_(declare(SlimArray::columns, totals().first_column + kernel::slim_lookahead,
                          plan_.column_bytes)),
-        values_(declare(SlimArray::values, matrix.nnz() + kernel::slim_lookahead,
+        values_(declare(SlimArray::values, totals().first_entry + kernel::slim_lookahead,
                         plan_.coding.bytes_an_entry())),
         table_(declare(SlimArray::table, plan_.coding.table().size(), problem.element_bytes())),
         column_order_(
             declare(SlimArray::column_order, plan_.column_order.size(), sizeof(kernel::U32))),
         segment_offsets_(declare(SlimArray::segment_offsets,
-                                 plan_.panels ? plan_.panels->offsets.size() : 0,
+                                 plan_.segments ? plan_.segments->offsets.size() : 0,
                                  sizeof(kernel::U32))),
-        segments_(declare(SlimArray::segments, plan_.panels ? plan_.panels->ids.size() : 0,
+        segments_(declare(SlimArray::segments, plan_.segments ? plan_.segments->ids.size() : 0,
                           sizeof(kernel::U32))) {}
 
   Workspace workspace() const override {
     Workspace needs = PackedMatrix::workspace();
     needs.scratch_bytes =
         static_cast<double>(problem().parts() * kernel::slim_cursor_bytes +
-                            (column_order_.count() + segments_.count()) * problem().row_bytes());
+                            (column_order_.count() + (plan_.segments ? totals().first_row : 0)) *
+                                problem().row_bytes());
     return needs;
   }
 
   Index index_bits() const override { return 8 * plan_.column_bytes; }
 
-  std::string detail() const override {
-    std::string words = fmt::format("values={} columns=u{}", plan_.coding.name(), index_bits());
-    if (plan_.panels) words += fmt::format(" panels={}", plan_.panels->borders.size());
-    if (plan_.wants_panels && !plan_.panels) words += " panels=no-memory";
-    if (plan_.has_bands()) words += " bands=on";
-    if (!plan_.column_order.empty()) words += " order=popular";
-    if (plan_.streaming) words += " stream=on";
-    if (plan_.prefetching) words += " prefetch=on";
-    return words;
-  }
-
-  KernelCode code() const override {
-    const bool is_spmv = problem().k == 1;
-    const std::string type =
-        fmt::format("{}<{}, U{}, {}, Settings>", is_spmv ? "SlimSpmv" : "SlimSpmm",
-                    plan_.panels ? "Product<Case::T, Case::k>" : "Case", index_bits(),
-                    plan_.coding.kernel_type());
-    KernelCode code{{is_spmv ? "formats/slim/spmv.kernel.hpp" : "formats/slim/spmm.kernel.hpp"},
-                    type,
-                    {{"streams", plan_.streaming},
-                     {"prefetches", plan_.prefetching},
-                     {"steals_windows", steals_windows()}}};
-    if (is_spmv) {
-      code.settings.emplace_back("reorders_columns", !plan_.column_order.empty());
-      code.settings.emplace_back("has_bands", plan_.has_bands());
-    }
-    if (plan_.panels) {
-      code.headers.emplace_back("formats/slim/panels.kernel.hpp");
-      code.type = fmt::format("SlimPanels<Case, {}>", type);
-    }
-    return code;
-  }
+  std::string detail() const override { return slim::detail_of(plan_, matrix()); }
+  KernelCode code() const override { return slim::code_for(plan_, matrix(), problem()); }
 
   Cuts assemble(const Team& /*team*/) override {
     Cuts cuts = plan_.cuts(problem().parts());
-    if (!plan_.panels) return cuts;
+    if (!plan_.segments) return cuts;
     const auto rows = cut_by_cost(matrix().rows.count, problem().parts(),
                                   [&](Index row) { return segment_offsets_.index(row) + row; });
     for (Index i = 0; i < cuts.size(); ++i) cuts[i].row = rows[i];
@@ -97,35 +68,30 @@ class PackedSlim : public PackedMatrix {
   /// The window after the last, whose positions are the sizes of the arrays.
   const kernel::SlimWindow& totals() const { return plan_.windows.back(); }
 
-  /// Work stealing costs a barrier, which only a call of many microseconds can spare.
-  bool steals_windows() const {
-    return problem().threads > 1 &&
-           matrix().nnz() * problem().k >= problem().cache(1) * problem().parts();
-  }
-
   void fill(const Team& team) override {
     Buffer<std::uint32_t> new_columns(plan_.column_order.size());
     for (std::uint32_t position = 0; position < new_columns.size(); ++position) {
       new_columns[plan_.column_order[position]] = position;
     }
     run_cuts(team, plan_.cuts(problem().parts()), [&](Range /*rows*/, Range windows) {
-      Batch batch{{*plan_.stored, plan_.slice_rows}};
+      Batch batch{{*plan_.stored, plan_.slice}};
       for (Index i = windows.begin; i < windows.end; ++i) {
         pack_rows(i, batch);
         pack_values(i, batch);
         pack_columns(i, new_columns, batch);
-        if (!plan_.panels)
+        if (!plan_.segments)
           report_packed({plan_.entries_of(windows.begin).begin, plan_.entries_of(i).end});
       }
     });
     columns_.zero({totals().first_column, columns_.count()});
+    values_.zero({totals().first_entry, values_.count()});
     windows_.copy(plan_.windows.data(), plan_.windows.size(), 0);
     column_order_.copy(plan_.column_order.data(), plan_.column_order.size(), 0);
     store_elements(problem().dtype, plan_.coding.table(), table_.at(0));
-    if (!plan_.panels) return;
-    segment_offsets_.store_indices(plan_.panels->offsets, 0);
-    segments_.store_indices(plan_.panels->ids, 0);
-    plan_.panels->segments = {};
+    if (!plan_.segments) return;
+    segment_offsets_.store_indices(plan_.segments->offsets, 0);
+    segments_.store_indices(plan_.segments->ids, 0);
+    plan_.segments->matrix = {};
   }
 
   void pack_rows(Index index, Batch& batch) {
@@ -136,7 +102,10 @@ class PackedSlim : public PackedMatrix {
     groups_.copy(rows.groups().data(), rows.groups().size(), window.first_group);
     row_order_.copy(rows.row_order().data(), rows.row_order().size(), window.first_listed_row);
     batch.targets.clear();
-    if (!rows.keeps_entry_order()) rows.place_entries(batch.targets);
+    if (rows.keeps_entry_order()) return;
+    masks_.store_indices(rows.place_entries(batch.targets), window.first_mask);
+    const auto levels = rows.levels().list();
+    levels_.copy(levels.data(), levels.size(), window.first_level);
   }
 
   void pack_values(Index index, Batch& batch) {
@@ -166,7 +135,9 @@ class PackedSlim : public PackedMatrix {
       renumber();
       return columns_.store_indices(batch.columns, window.first_column);
     }
-    // Bands in earlier windows have left fewer columns than values.
+    // Bands and levels in earlier windows have moved the columns away from the values.
+    columns_.zero({window.first_column + plan_.entries_of(index).size(),
+                   plan_.windows[index + 1].first_column});
     for (Index& target : batch.targets) target -= window.first_entry - window.first_column;
     for_each_batch(plan_.entries_of(index), [&](Range entries) {
       plan_.stored->column_ids.read(entries, batch.columns);
@@ -184,6 +155,8 @@ class PackedSlim : public PackedMatrix {
   FormatArray& bands_;
   FormatArray& groups_;
   FormatArray& row_order_;
+  FormatArray& levels_;
+  FormatArray& masks_;
   FormatArray& columns_;
   FormatArray& values_;
   FormatArray& table_;

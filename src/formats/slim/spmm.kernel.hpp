@@ -12,19 +12,25 @@ namespace spbench::kernel {
 template <class P, class Column, class Values, class Settings>
 class SlimSpmm {
   static constexpr Size operand_lookahead = 48;
+  static constexpr Size result_lookahead = 2048 / (P::k * sizeof(typename P::T)) + 1;
 
   template <bool InOrder>
   static void multiply_window(const SlimView& view, const SlimWindow* window,
                               typename P::Operand operand, typename P::Result result) {
-    constexpr bool streams =
-        Settings::streams && (InOrder || P::k * sizeof(typename P::T) % slice_bytes == 0);
+    constexpr bool streams = Settings::stores == Stores::streamed &&
+                             (InOrder || P::k * sizeof(typename P::T) % slice_bytes == 0);
     const auto* columns = static_cast<const Column*>(view.columns);
     const Values values(view.values, view.table);
     const U16* row_order = view.row_order + window->first_listed_row;
     Size first = window->first_entry;
+    [[maybe_unused]] const Size rows = window[1].first_row - window->first_row;
     Size row = 0;
     const auto multiply_rows = [&](Size count, Size length) __attribute__((always_inline)) {
       for (const Size end = row + count; row < end; ++row, first += length) {
+        if constexpr (Settings::stores == Stores::prefetched) {
+          const Size later = row + result_lookahead;
+          if (later < rows) prefetch_row<P::k>(result.at(InOrder ? later : row_order[later]).first);
+        }
         multiply_row<P, streams>(
             operand, result.at(InOrder ? row : row_order[row]), [&](auto visit) {
               for (Size entry = first; entry < first + length; ++entry) {
@@ -59,7 +65,7 @@ class SlimSpmm {
             multiply_window<false>(view, window, operand, result);
           }
         });
-    if constexpr (Settings::streams) finish_streaming();
+    if constexpr (Settings::stores == Stores::streamed) finish_streaming();
   }
 
   static constexpr Phases phases =

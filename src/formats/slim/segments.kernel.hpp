@@ -1,5 +1,5 @@
-// Slim in column panels. `Inner` multiplies the rows' segments, panel after panel, so that it works
-// on one cache-sized piece of the operand at a time. A last phase adds up each row's segments.
+// Slim on a matrix in segments. `Inner` multiplies the segments, and a last phase adds up those of
+// each row.
 #pragma once
 
 #include "formats/slim/windows.kernel.hpp"
@@ -7,8 +7,8 @@
 
 namespace spbench::kernel {
 
-template <class P, class Inner>
-class SlimPanels {
+template <class P, class Inner, bool Streams>
+class SlimSegments {
   using T = typename P::T;
 
   static void multiply_segments(const Arguments& arguments, int part, int parts) {
@@ -27,9 +27,10 @@ class SlimPanels {
         for (Size i = view.segment_offsets[row]; i < view.segment_offsets[row + 1]; ++i) {
           sums.add_row(partial_sums.at(view.segments[i], first));
         }
-        sums.write(result.at(row, first));
+        sums.template write<Streams>(result.at(row, first));
       });
     }
+    if constexpr (Streams) finish_streaming();
   }
 
  public:
