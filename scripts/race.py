@@ -1,126 +1,106 @@
 #!/usr/bin/env python3
-"""Races spbench's kernels against the libraries, and prints the tables of docs/performance.md.
+"""Measures the tables of the manual on a folder of tensors, and prints them as Markdown.
 
-FOLDER holds the tensors as NAME.tns. Those that it lacks are written by `spbench gen --like`, or by
-the generator that --standin names. Arguments that this script does not know, such as
---values=random or --dtype=f32, go to `spbench run`.
+    scripts/race.py tensors/                       # every mode of your .tns and .mtx files
+    scripts/race.py models/                        # a new folder is filled by `spbench gen`
+    scripts/race.py tensors/ --models models/ --tables all
+
+Arguments that this script does not know, such as --dtype=f32, go to `spbench run`.
 """
 
 import argparse
-import json
-import statistics
 import subprocess
+import sys
 from pathlib import Path
-from typing import Any
 
-Record = dict[str, Any]
+from races import workloads
+from races.inputs import FROSTT_MODELS, MATRIX_MODELS, Tensor, describe, files_in, make_models
+from races.products import Field, print_products
+from races.running import Runner
 
-# With the share of the real tensor's entries.
-FROSTT_SET = {
-    "nips": 1,
-    "vast": 1,
-    "lbnl": 1,
-    "uber": 1,
-    "nell2": 0.25,
-    "delicious": 0.1,
-    "amazon": 0.01,
+SCRIPTS = Path(__file__).parent
+WORKLOAD_TABLES = {
+    "formats": workloads.print_formats,
+    "mul": workloads.print_mul,
+    "sddmm": workloads.print_sddmm,
+    "gcn": workloads.print_gcn,
+    "orderings": workloads.print_orderings,
 }
-OTHERS = {"graph": 1, "stencil": 1}
-LIBRARIES = "eigen,mkl,graphblas,librsb"
+TABLES = ["products", *WORKLOAD_TABLES, "tensors", "loading"]
 
 
-def find_tensors(args: argparse.Namespace) -> list[Path]:
-    args.folder.mkdir(parents=True, exist_ok=True)
-    paths = []
-    for name, scale in (FROSTT_SET | OTHERS).items():
-        path = args.folder / f"{name}.tns"
-        if not path.exists() and args.standin:
-            draft = path.with_suffix(".part")
-            with draft.open("wb") as file:
-                subprocess.run([args.standin, name, str(scale)], check=True, stdout=file)
-            draft.rename(path)
-        elif not path.exists() and name in FROSTT_SET:
-            model = ["--like", name, "--scale", str(scale)]
-            subprocess.run([args.spbench, "gen", *model, "-o", str(path)], check=True)
-            print(f"{name} is from `gen --like`, whose rows are less skewed than FROSTT's.")
-        if path.exists():
-            paths.append(path)
-    return paths
-
-
-def run(path: Path, op: str, args: argparse.Namespace, extra: list[str]) -> dict[str, Record]:
-    """The cases that were timed, by variant. A skip is no error, but a wrong result is."""
-    command = [args.spbench, "run", "--tns", str(path), "--op", op, "--emit", "json", "--quiet"]
-    command += ["--variant", f"{args.ours},{args.libraries}", "--threads", str(args.threads)]
-    command += ["--rounds", str(args.rounds), *extra]
-    done = subprocess.run(command, check=False, stdout=subprocess.PIPE)
-    if done.returncode not in (0, 4):
-        raise SystemExit(done.returncode)
-    records = json.loads(done.stdout)["results"]
-    return {record["variant"]: record for record in records if record["status"] == "ok"}
-
-
-def milliseconds(record: Record | None) -> str:
-    if record is None:
-        return "-"
-    return (
-        f"{record['compute_ms']:.3g}"
-        if record["compute_ms"] < 100
-        else f"{record['compute_ms']:.0f}"
+def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
+    parser = argparse.ArgumentParser(
+        description=__doc__, allow_abbrev=False, formatter_class=argparse.RawTextHelpFormatter
     )
+    add = parser.add_argument
+    add("folder", metavar="FOLDER", type=Path)
+    add("--models", metavar="FOLDER", type=Path, help="also race synthetic tensors, kept here")
+    add("--standin", metavar="PROGRAM", help="prints a model in place of gen, given NAME SCALE")
+    add("--tables", default="products", help=f"all, or some of {','.join(TABLES)}")
+    add("--spbench", metavar="PROGRAM", default=str(SCRIPTS.parent / "build/spbench"))
+    add("--before", metavar="PROGRAM", help="another spbench, to compare the two slims")
+    add("--op", default="spmv,spmm")
+    add("--ours", default="rows,slim")
+    add("--libraries", default="eigen,mkl,graphblas,librsb")
+    add("--alto", metavar="PROGRAM", help="ALTO's cpd64, for the table `tensors`")
+    add("--alto128", metavar="PROGRAM", help="its cpd128, for wider indices")
+    add("--splatt", metavar="PROGRAM", help="SPLATT, for the table `tensors`")
+    add("--threads", type=int, default=2)
+    add("--rounds", type=int, default=5)
+    args, extra = parser.parse_known_args()
+    has_peers = args.alto and args.splatt
+    if args.tables == "all":
+        args.tables = ",".join(name for name in TABLES if name != "tensors" or has_peers)
+    args.tables = args.tables.split(",")
+    for name in set(args.tables) - set(TABLES):
+        parser.error(f"there is no table '{name}'; the tables are {', '.join(TABLES)}")
+    if "tensors" in args.tables and not has_peers:
+        parser.error("the table `tensors` needs --alto and --splatt")
+    return args, extra
 
 
-def print_row(cells: list[str]) -> None:
-    print("| " + " | ".join(cells) + " |", flush=True)
+def find_tensors(args: argparse.Namespace) -> list[Tensor]:
+    given, models = files_in(args.folder), args.models
+    model_files = {f"{name}.tns" for name in FROSTT_MODELS | MATRIX_MODELS}
+    if not models and (args.standin or not given or model_files <= {path.name for path in given}):
+        models = args.folder
+    made = make_models(args.spbench, models, args.standin) if models else []
+    paths = [path for path in given if path not in made] + made
+    return [describe(args.spbench, path, path in made) for path in paths]
 
 
-def print_table(op: str, paths: list[Path], args: argparse.Namespace, extra: list[str]) -> None:
-    ours, libraries = args.ours.split(","), args.libraries.split(",")
-    print(f"\n### {op}\n")
-    print_row(["Tensor", *libraries, *ours, "Lead", "Of limit", "Pack", "`slim` chose"])
-    print_row(["---", *["---:"] * (len(libraries) + len(ours) + 3), "---"])
-    leads = {}
-    for path in paths:
-        records = run(path, op, args, extra)
-        best_ours, best_library = (
-            min((records[name]["compute_ms"] for name in names if name in records), default=None)
-            for names in (ours, libraries)
-        )
-        if best_ours is None or best_library is None or not {"slim", "rows"} <= records.keys():
-            raise SystemExit(f"{path}: the race needs slim, rows and a library to run")
-        leads[path.stem] = best_library / best_ours
-        slim = records["slim"]
-        print_row(
-            [
-                path.stem,
-                *(milliseconds(records.get(name)) for name in libraries + ours),
-                f"**{leads[path.stem]:.2f}**",
-                f"{slim['limit_ms'] / slim['compute_ms']:.0%}",
-                f"{slim['pack_ms'] / records['rows']['compute_ms']:.1f}",
-                f"`{slim['detail']}`",
-            ]
-        )
-    mean = statistics.geometric_mean(lead for name, lead in leads.items() if name in FROSTT_SET)
-    print(f"\nThe lead's geometric mean over the FROSTT set is **{mean:.2f}**.")
-    weakest = min(FROSTT_SET, key=lambda name: leads[name])
-    print(f"It is lowest on {weakest}, at {leads[weakest]:.2f}.")
+def run_script(name: str, tensors: list[Tensor], args: argparse.Namespace, *more: str) -> None:
+    """These scripts' rivals read only plain .tns files."""
+    files = [str(tensor.path) for tensor in tensors if tensor.path.suffix == ".tns"]
+    if not files:
+        raise SystemExit(f"{name} found no plain .tns file that it can use")
+    command = [sys.executable, str(SCRIPTS / name), *files, "--spbench", args.spbench, *more]
+    print(flush=True)
+    subprocess.run([*command, f"--threads={args.threads}", f"--rounds={args.rounds}"], check=True)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
-    parser.add_argument("folder", metavar="FOLDER", type=Path)
-    parser.add_argument("--spbench", default=str(Path(__file__).parent.parent / "build/spbench"))
-    parser.add_argument("--standin", metavar="PROGRAM", help="prints a tensor, given NAME SCALE")
-    parser.add_argument("--op", default="spmv,spmm")
-    parser.add_argument("--ours", default="rows,sell,slim")
-    parser.add_argument("--libraries", default=LIBRARIES)
-    parser.add_argument("--threads", type=int, default=2)
-    parser.add_argument("--rounds", type=int, default=5)
-    args, extra = parser.parse_known_args()
-    paths = find_tensors(args)
-    for op in args.op.split(","):
-        print_table(op, paths, args, extra)
+    args, extra = parse_arguments()
+    tensors = find_tensors(args)
+    runner = Runner(args.spbench, args.threads, args.rounds, extra)
+    for table in args.tables:
+        if table == "products":
+            field = Field(args.ours.split(","), args.libraries.split(","), args.before)
+            for op in args.op.split(","):
+                print_products(runner, tensors, op, field)
+        elif table == "tensors":
+            peers = [f"--{name}={vars(args)[name] or ''}" for name in ("alto", "alto128", "splatt")]
+            of_high_order = [tensor for tensor in tensors if len(tensor.sizes) >= 3]
+            run_script("race_tensors.py", of_high_order, args, *peers, *extra)
+        elif table == "loading":
+            run_script("bench_load.py", tensors, args)
+        else:
+            WORKLOAD_TABLES[table](runner, tensors)
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except (OSError, subprocess.CalledProcessError) as error:
+        raise SystemExit(f"race.py: {error}") from error

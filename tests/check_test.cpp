@@ -157,6 +157,20 @@ TEST_CASE("a cold sample is one call after an eviction, whose time is no part of
   CHECK(events == "cecececececececec");
 }
 
+TEST_CASE("an interlude comes between samples, rarely, and never after the last") {
+  const auto events_of = [](double ms_a_call, const SamplingOptions& options) {
+    std::string events;
+    const auto call = [&](Index /*calls*/) {
+      events += 'c';
+      return ms_a_call;
+    };
+    take_samples(call, options, {}, [&] { events += 'i'; });
+    return events;
+  };
+  CHECK(events_of(500, {.samples = 8, .warmup_calls = 0}) == "ccccicccc");
+  CHECK(events_of(10, {.warmup_calls = 0}) == "ccccciccccciccccciccccc");
+}
+
 TEST_CASE("short kernels are batched, and long ones sampled six times") {
   const auto taking = [](double ms) {
     return [ms](Index calls) { return ms * static_cast<double>(calls); };

@@ -40,7 +40,7 @@ TEST_CASE("run fills in the record") {
   CHECK(record["samples_ms"].size() == 6);
   CHECK(record["compute_lo_ms"] <= record["compute_ms"]);
   for (const char* phase : {"load_ms", "flatten_ms", "pack_ms", "operand_ms", "compile_ms",
-                            "assemble_ms", "limit_ms"}) {
+                            "assemble_ms", "limit_ms", "gather_limit_ms"}) {
     CHECK(record[phase].is_number());
   }
   CHECK(has(Json::parse(outcome.out)["environment"]["command_line"], "--format slim"));

@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <tuple>
-
 #include "dense/dense_operand.hpp"
 #include "support/cases.hpp"
 #include "support/catch.hpp"
@@ -26,13 +24,6 @@ std::string skip_reason(const Matrix& matrix, const Case& which) {
   const Record record = try_case(matrix, which, shared_compiler()).record;
   CHECK(record.status == Status::skipped);
   return record.reason.value_or("");
-}
-
-std::string slim_detail(const Matrix& matrix, Dtype dtype, Index k,
-                        const std::vector<Index>& caches) {
-  Case which = case_of(find_variant("slim"), dtype, k, 2);
-  which.problem.cache_bytes = caches;
-  return detail_on(matrix, which);
 }
 
 /// Rows of 8, 0, 0, 1, 1 and 2 entries.
@@ -147,83 +138,6 @@ TEST_CASE("32-bit indices that are too narrow skip the case") {
   CHECK(run_on(far, which, shared_compiler()).record.index_bits == 64);
   which.problem.index_width = IndexWidth::bits32;
   CHECK(has(skip_reason(far, which), "cannot count to 5,000,000,000"));
-}
-
-TEST_CASE("slim picks the narrowest exact encoding of the values") {
-  const auto from = [](double low, Index count, double step, const char* tail = "") -> Value {
-    return [=](Random& r) {
-      return fmt::format("{}{}", low + static_cast<double>(r.below(count)) * step, tail);
-    };
-  };
-  using enum Dtype;
-  const std::vector<std::tuple<Value, Dtype, std::string>> expectations{
-      {from(0.1, 1, 0), f64, "constant"},    {from(0, 256, 1), f64, "u8"},
-      {from(-128, 256, 1), f32, "i8"},       {from(1, 256, 1), f64, "u16"},
-      {from(-1, 200, 1), f64, "i16"},        {from(65536, 256, -1), f32, "table8"},
-      {from(0, 257, 0.1), f64, "table16"},   {from(0, 1 << 24, 0.5), f64, "f32"},
-      {from(0, 1 << 24, 0.1), f32, "f32"},   {from(1 << 24, 1 << 20, 1), f64, "f64"},
-      {from(-128, 256, 1), i16, "i8"},       {from(-1e9, 1 << 30, 1), i64, "i32"},
-      {from(-128, 256, 1), c64, "i8"},       {from(0, 1 << 24, 0.1), c128, "f64"},
-      {from(0, 9, 1, " 2"), c128, "table8"}, {from(0, 1 << 24, 0.5, " -3"), c128, "c64"}};
-  for (const auto& [value, dtype, name] : expectations) {
-    const Matrix matrix = random_matrix(
-        700, 200, [](Random& r, Index) { return r.below(24); }, value);
-    for (const Index k : {1U, 2U}) {
-      CHECK(slim_detail(matrix, dtype, k, vast_caches()) == "values=" + name + " columns=u8");
-    }
-  }
-}
-
-TEST_CASE("slim suits its columns to what it measures") {
-  const Rule nine = [](Random&, Index) { return 9; };
-  const Rule banded = [](Random& r, Index row) { return row * 50 + r.below(99); };
-  const Rule skewed = [](Random& r, Index) {
-    return r.below(1 + r.below(1 + r.below(1 + r.below(600)))) * 7 % 600;
-  };
-  CHECK(slim_detail(random_matrix(1500, 80000, nine, small_count), Dtype::f64, 1, vast_caches()) ==
-        "values=u8 columns=u32");
-  CHECK(slim_detail(random_matrix(1500, 80000, nine, small_count, banded), Dtype::f64, 1,
-                    vast_caches()) == "values=u8 columns=u16");
-  CHECK(slim_detail(random_matrix(900, 600, nine, small_count, skewed), Dtype::f64, 1,
-                    tiny_caches()) == "values=u8 columns=u16 order=popular stream=on prefetch=on");
-  CHECK(slim_detail(random_matrix(900, 600, nine, small_count), Dtype::f64, 1, tiny_caches()) ==
-        "values=u8 columns=u16 stream=on prefetch=on");
-}
-
-TEST_CASE("slim finds bands, also among windows that have none") {
-  std::string text;
-  Random random(5);
-  for (Index row = 0; row < 6000; ++row) {
-    const bool is_regular = row % 45 != 0 && (row < 2000 || row > 3500);
-    for (const Index offset : {0U, 1U, 7U, 20U}) {
-      text += fmt::format("{} {} {}\n", row + 1,
-                          row + 1 + offset * (is_regular ? 1 : 1 + random.below(2)), random.real());
-    }
-  }
-  const Matrix grid = matrix_of(text);
-  CHECK(slim_detail(grid, Dtype::f64, 1, vast_caches()) == "values=f64 columns=u16 bands=on");
-  CHECK(slim_detail(grid, Dtype::c64, 1, vast_caches()) == "values=f32 columns=u16 bands=on");
-  CHECK(slim_detail(grid, Dtype::f64, 2, vast_caches()) == "values=f64 columns=u16");
-}
-
-TEST_CASE("slim cuts long rows into panels when the operand outgrows the cache") {
-  const Rule length = [](Random& r, Index row) {
-    return row % 9 == 0 ? 0 : row == 5 ? 1900 : r.below(600);
-  };
-  const Matrix counts = random_matrix(60, 2000, length, small_count);
-  CHECK(slim_detail(counts, Dtype::f64, 1, {64, 4096, 1 << 30}) == "values=u8 columns=u8 panels=8");
-  CHECK(slim_detail(counts, Dtype::f64, 8, {64, 32768, 64}) == "values=u8 columns=u8 panels=8");
-  Case which = case_of(find_variant("slim"), Dtype::c64, 4, 3);
-  which.problem.cache_bytes = {64, 16384, 64};
-  which.problem.layout = Layout::column;
-  CHECK(has(detail_on(random_matrix(60, 2000, length, random_complex), which), "panels=8"));
-
-  memory::set_limit(memory::in_use() + 48 * counts.nnz());
-  const std::string cramped = slim_detail(counts, Dtype::f64, 1, {64, 4096, 1 << 30});
-  const std::string cached = slim_detail(counts, Dtype::f64, 1, vast_caches());
-  memory::set_limit(std::nullopt);
-  CHECK(has(cramped, "panels=no-memory"));
-  CHECK_FALSE(has(cached, "panels"));
 }
 
 TEST_CASE("the variants cut the work as they claim") {

@@ -66,6 +66,30 @@ TEST_CASE(
   }
 }
 
+TEST_CASE("a library that needs one layout is given a copy of the operand in rows") {
+  const Matrix matrix = matrix_of("1 1 1\n1 2 2\n3 2 3\n3 3 5\n");
+  for (const Kernel& library : installed_libraries()) {
+    if (library.variant->name != "mkl" && library.variant->name != "librsb") continue;
+    Case which = case_of(library, Dtype::f64, 3, 2);
+    which.problem.transposes_operand = true;
+    const CaseOutcome outcome = run_on(matrix, which, shared_compiler(), Fill::ones);
+    CHECK(has(outcome.detail(), "operand=copied"));
+    CHECK(outcome.result == Elements{3, 3, 3, 0, 0, 0, 8, 8, 8});
+  }
+}
+
+TEST_CASE("GraphBLAS reports the width in which it keeps the indices") {
+  const Matrix matrix = matrix_of("1 1 1\n1 2 2\n2 2 3\n");
+  for (const Kernel& library : installed_libraries()) {
+    if (library.variant->name != "graphblas") continue;
+    const Index bytes = std::stoi(library.variant->plugin->version()) >= 10 ? 4 : 8;
+    const Record record =
+        run_on(matrix, case_of(library, Dtype::f64, 1, 1), shared_compiler()).record;
+    CHECK(record.index_bits == 8 * bytes);
+    CHECK(record.format_bytes == 6 * bytes + 3 * sizeof(double));
+  }
+}
+
 TEST_CASE("a library declines what it cannot count or hold") {
   spbench_problem huge{};
   huge.size = sizeof huge;

@@ -3,6 +3,7 @@
 #include "plan/case_name.hpp"
 #include "results/json_value.hpp"
 #include "results/result_output.hpp"
+#include "results/saved_results.hpp"
 #include "results/statistics.hpp"
 #include "run/rounds.hpp"
 #include "support/build_facts.hpp"
@@ -172,10 +173,23 @@ TEST_CASE("the pooled interval counts each round once") {
   CHECK(has_interval(pool({1, 2, 3, 4, 5, 6, 7, 8, 90}), 2.0495, 8.0495));
 
   std::vector<Record> lopsided(9, timed("csr", "rows", 1, 5));
-  for (Record& round : lopsided) round.samples_ms = {5};
+  for (Record& round : lopsided) {
+    round.samples_ms = {5};
+    round.compute_lo_ms = round.compute_hi_ms = std::nullopt;
+  }
   lopsided[0].samples_ms.assign(50, 1);
   CHECK(has_interval(pool_rounds(lopsided), 1, 5));
   CHECK_FALSE(pool_rounds({lopsided[1], lopsided[2]}).compute_lo_ms);
+}
+
+TEST_CASE("a CSV that is cut within its last exponent is torn, and not damaged") {
+  const std::string whole = "name,status,compute_ms\na/spmv/csr/rows/t1,ok,2\n";
+  for (const std::string number : {"1.5e", "1.5e-", "3e+"}) {
+    const SavedResults saved = parse_results(whole + "b/spmv/csr/rows/t1,ok," + number, "r.csv");
+    CHECK(saved.is_torn);
+    CHECK(saved.records.size() == 1);
+  }
+  CHECK_THROWS(parse_results(whole + "b/spmv/csr/rows/t1,ok,1.5e\n", "r.csv"));
 }
 
 TEST_CASE("the sweep and its names") {

@@ -46,6 +46,14 @@ bool is_blank(std::string_view text) {
   return text.find_first_not_of(" \t\r\n") == std::string_view::npos;
 }
 
+/// As "1.5e-" does.
+bool ends_within_an_exponent(std::string_view cell) {
+  const std::size_t mantissa_end = cell.find_first_not_of("-.0123456789");
+  if (mantissa_end == 0 || mantissa_end == std::string_view::npos) return false;
+  const std::string_view tail = cell.substr(mantissa_end);
+  return tail == "e" || tail == "e-" || tail == "e+";
+}
+
 void read_csv(std::string_view text, SavedResults& saved) {
   saved.form = "csv";
   // No field's name holds one of these, and a spreadsheet may save with any.
@@ -61,7 +69,8 @@ void read_csv(std::string_view text, SavedResults& saved) {
     // Files that were joined repeat the header.
     if (row.cells == header || std::ranges::all_of(row.cells, is_blank)) continue;
     saved.lacks_last_break = !row.is_ended;
-    if (!row.is_ended && row.cells.size() < header.size()) {
+    if (!row.is_ended &&
+        (row.cells.size() < header.size() || ends_within_an_exponent(row.cells.back()))) {
       saved.is_torn = true;
     } else {
       add_record(saved, "line", row.line, [&] { return record_from_csv(header, row.cells); });

@@ -20,9 +20,11 @@ bool is_claimed(const Matrix& matrix, const Case& which) {
   if (!is_library(variant)) return true;
   if (variant.plugin->absence()) return false;
   if (variant.name == "eigen") return true;
-  if (problem.operand_is_conjugated()) return false;
-  return variant.name == "graphblas" || (!is_integer(problem.dtype) && matrix.nnz() > 0 &&
-                                         !(problem.transposes_operand && problem.k > 1));
+  // An operand in columns may be given to it as a plain copy in rows.
+  const bool must_transpose = problem.transposes_operand && !problem.operand_by_columns();
+  if (must_transpose && is_complex(problem.dtype)) return false;
+  return variant.name == "graphblas" ||
+         (!is_integer(problem.dtype) && matrix.nnz() > 0 && !(must_transpose && problem.k > 1));
 }
 
 }  // namespace

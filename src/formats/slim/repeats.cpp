@@ -58,7 +58,7 @@ bool gains_from_repeats(const Matrix& matrix) {
   Index previous_row = 0;
   bool is_repeat = false;
   for (Index sample = 0; sample < samples; ++sample) {
-    const Index row = matrix.row_of(share_start(matrix.nnz(), sample, samples));
+    const Index row = matrix.row_of(matrix.nnz() * sample / samples);
     if (row != previous_row) is_repeat = rows.repeats_row_above(row);
     previous_row = row;
     repeats += is_repeat ? 1 : 0;

@@ -1,0 +1,187 @@
+// What slim chooses for a matrix and a CPU. Every case here also passes the program's own check.
+#include <fmt/format.h>
+
+#include <tuple>
+
+#include "support/build_facts.hpp"
+#include "support/cases.hpp"
+#include "support/catch.hpp"
+
+namespace spbench::test {
+namespace {
+
+constexpr CpuTraits with_avx2{.vector_bytes = 32};
+constexpr CpuTraits with_avx512{.vector_bytes = 64};
+
+Case slim_case(Dtype dtype, Index k, const std::vector<Index>& caches, CpuTraits cpu = {}) {
+  Case which = case_of(find_variant("slim"), dtype, k, 2);
+  which.problem.cache_bytes = caches;
+  which.problem.cpu = cpu;
+  return which;
+}
+
+std::string detail_of_run(const Matrix& matrix, const Case& which) {
+  return run_on(matrix, which, shared_compiler()).detail();
+}
+
+std::string slim_detail(const Matrix& matrix, Dtype dtype, Index k,
+                        const std::vector<Index>& caches, CpuTraits cpu = {}) {
+  return detail_of_run(matrix, slim_case(dtype, k, caches, cpu));
+}
+
+/// Most rows are short, and some are empty or long.
+Matrix short_rows(Index columns) {
+  const Rule length = [=](Random& r, Index row) {
+    return row % 501 == 0 ? columns * 3 / 4 : r.below(1 + r.below(std::min<Index>(columns, 7)));
+  };
+  return random_matrix(9003, columns, length, small_count);
+}
+
+/// Runs of four rows with the same columns. `value_of_row` gives all of a row's values.
+Matrix runs_of_rows(const std::function<std::string(Index row)>& value_of_row) {
+  std::string text;
+  for (Index row = 0; row < 200; ++row) {
+    for (Index entry = 0; entry < 40; ++entry)
+      text += fmt::format("{} {} {}\n", row + 1, 1 + entry * 5 + row / 4 % 5, value_of_row(row));
+  }
+  return matrix_of(text);
+}
+
+}  // namespace
+
+TEST_CASE("slim picks the narrowest exact encoding of the values") {
+  const auto from = [](double low, Index count, double step, const char* tail = "") -> Value {
+    return [=](Random& r) {
+      return fmt::format("{}{}", low + static_cast<double>(r.below(count)) * step, tail);
+    };
+  };
+  using enum Dtype;
+  const std::vector<std::tuple<Value, Dtype, std::string>> expectations{
+      {from(0.1, 1, 0), f64, "constant"},    {from(0, 256, 1), f64, "u8"},
+      {from(-128, 256, 1), f32, "i8"},       {from(1, 256, 1), f64, "u16"},
+      {from(-1, 200, 1), f64, "i16"},        {from(65536, 256, -1), f32, "table8"},
+      {from(0, 257, 0.1), f64, "table16"},   {from(0, 1 << 24, 0.5), f64, "f32"},
+      {from(0, 1 << 24, 0.1), f32, "f32"},   {from(1 << 24, 1 << 20, 1), f64, "f64"},
+      {from(-128, 256, 1), i16, "i8"},       {from(-1e9, 1 << 30, 1), i64, "i32"},
+      {from(-128, 256, 1), c64, "i8"},       {from(0, 1 << 24, 0.1), c128, "f64"},
+      {from(0, 9, 1, " 2"), c128, "table8"}, {from(0, 1 << 24, 0.5, " -3"), c128, "c64"}};
+  for (const auto& [value, dtype, name] : expectations) {
+    const Matrix matrix = random_matrix(
+        700, 200, [](Random& r, Index) { return r.below(24); }, value);
+    for (const Index k : {1U, 2U}) {
+      CHECK(slim_detail(matrix, dtype, k, vast_caches()) == "values=" + name + " columns=u8");
+    }
+  }
+}
+
+TEST_CASE("slim suits its columns to what it measures") {
+  const Rule nine = [](Random&, Index) { return 9; };
+  const Rule banded = [](Random& r, Index row) { return row * 50 + r.below(99); };
+  const Rule skewed = [](Random& r, Index) {
+    return r.below(1 + r.below(1 + r.below(1 + r.below(600)))) * 7 % 600;
+  };
+  CHECK(slim_detail(random_matrix(1500, 80000, nine, small_count), Dtype::f64, 1, vast_caches()) ==
+        "values=u8 columns=u32");
+  CHECK(slim_detail(random_matrix(1500, 80000, nine, small_count, banded), Dtype::f64, 1,
+                    vast_caches()) == "values=u8 columns=u16");
+  CHECK(slim_detail(random_matrix(900, 600, nine, small_count, skewed), Dtype::f64, 1,
+                    tiny_caches()) == "values=u8 columns=u16 order=popular stream=on prefetch=on");
+  CHECK(slim_detail(random_matrix(900, 600, nine, small_count), Dtype::f64, 1, tiny_caches()) ==
+        "values=u8 columns=u16 stream=on prefetch=on");
+}
+
+TEST_CASE("slim finds bands, also among windows that have none") {
+  std::string text;
+  Random random(5);
+  for (Index row = 0; row < 6000; ++row) {
+    const bool is_regular = row % 45 != 0 && (row < 2000 || row > 3500);
+    for (const Index offset : {0U, 1U, 7U, 20U}) {
+      text += fmt::format("{} {} {}\n", row + 1,
+                          row + 1 + offset * (is_regular ? 1 : 1 + random.below(2)), random.real());
+    }
+  }
+  const Matrix grid = matrix_of(text);
+  CHECK(slim_detail(grid, Dtype::f64, 1, vast_caches()) == "values=f64 columns=u16 bands=on");
+  CHECK(slim_detail(grid, Dtype::c64, 1, vast_caches()) == "values=f32 columns=u16 bands=on");
+  CHECK(slim_detail(grid, Dtype::f64, 2, vast_caches()) == "values=f64 columns=u16");
+}
+
+TEST_CASE("slim cuts long rows into panels when the operand outgrows the cache") {
+  const Rule length = [](Random& r, Index row) {
+    return row % 9 == 0 ? 0 : row == 5 ? 1900 : r.below(600);
+  };
+  const Matrix counts = random_matrix(60, 2000, length, small_count);
+  CHECK(slim_detail(counts, Dtype::f64, 1, {64, 4096, 1 << 30}) == "values=u8 columns=u8 panels=8");
+  CHECK(slim_detail(counts, Dtype::f64, 8, {64, 32768, 64}) == "values=u8 columns=u8 panels=8");
+  Case which = slim_case(Dtype::c64, 4, {64, 16384, 64});
+  which.problem.layout = Layout::column;
+  CHECK(has(detail_of_run(random_matrix(60, 2000, length, random_complex), which), "panels=8"));
+
+  memory::set_limit(memory::in_use() + 48 * counts.nnz());
+  const std::string cramped = slim_detail(counts, Dtype::f64, 1, {64, 4096, 1 << 30});
+  const std::string cached = slim_detail(counts, Dtype::f64, 1, vast_caches());
+  memory::set_limit(std::nullopt);
+  CHECK(has(cramped, "panels=no-memory"));
+  CHECK_FALSE(has(cached, "panels"));
+}
+
+TEST_CASE("slim keeps short rows in levels, where the CPU can expand the type") {
+  const Matrix matrix = short_rows(400);
+  for (const Dtype dtype : {Dtype::f64, Dtype::f32, Dtype::i64, Dtype::i32, Dtype::c64}) {
+    CHECK(slim_detail(matrix, dtype, 1, vast_caches(), with_avx512) ==
+          "values=u8 columns=u16 levels=on");
+  }
+  CHECK(has(slim_detail(matrix, Dtype::f64, 1, tiny_caches(), with_avx2), "levels=on"));
+  CHECK_FALSE(has(slim_detail(matrix, Dtype::f64, 1, vast_caches()), "levels"));
+  CHECK_FALSE(has(slim_detail(matrix, Dtype::c128, 1, vast_caches(), with_avx512), "levels"));
+  CHECK_FALSE(has(slim_detail(matrix, Dtype::f64, 2, vast_caches(), with_avx512), "levels"));
+}
+
+TEST_CASE("slim keeps an operand of up to 256 bytes in registers") {
+  for (const auto& [columns, dtype, fits] : {std::tuple{6U, Dtype::f64, true},
+                                             {32U, Dtype::f64, true},
+                                             {33U, Dtype::f64, false},
+                                             {64U, Dtype::f32, true},
+                                             {17U, Dtype::i64, true},
+                                             {6U, Dtype::c64, false}}) {
+    CHECK(has(slim_detail(short_rows(columns), dtype, 1, vast_caches(), with_avx512),
+              "registers=on") == fits);
+  }
+  CHECK_FALSE(
+      has(slim_detail(short_rows(6), Dtype::f64, 1, vast_caches(), with_avx2), "registers"));
+}
+
+#if defined(__x86_64__)
+TEST_CASE("a plan for wide vectors is right in code for narrower ones") {
+  for (const std::string target : {"x86-64", "haswell"}) {
+    if (target == "haswell" && CpuTraits::current().vector_bytes < 32) continue;
+    const Compiler compiler(test_compiler("-march=" + target));
+    for (const Dtype dtype : {Dtype::f64, Dtype::f32}) {
+      CHECK(has(run_on(short_rows(24), slim_case(dtype, 1, vast_caches(), with_avx512), compiler)
+                    .detail(),
+                "levels=on registers=on"));
+    }
+  }
+}
+#endif
+
+TEST_CASE("slim multiplies equal rows once, and only if their values are equal too") {
+  const Matrix equal = runs_of_rows([](Index row) { return std::to_string(1 + row / 4); });
+  for (const Index k : {1U, 16U})
+    CHECK(slim_detail(equal, Dtype::f64, k, vast_caches()) == "values=u8 columns=u8 repeats=75%");
+  const Matrix real_parts_differ = runs_of_rows([](Index row) { return std::to_string(1 + row); });
+  CHECK_FALSE(has(slim_detail(real_parts_differ, Dtype::f64, 1, vast_caches()), "repeats"));
+  const Matrix others_differ = runs_of_rows([](Index row) { return fmt::format("1 {}", row); });
+  CHECK_FALSE(has(slim_detail(others_differ, Dtype::c128, 1, vast_caches()), "repeats"));
+}
+
+TEST_CASE("slim writes a large result through the caches where streaming is slow") {
+  const Matrix matrix = short_rows(400);
+  const CpuTraits skylake{.vector_bytes = 64, .streams_slowly = true};
+  for (const Index k : {1U, 16U}) {
+    CHECK(has(slim_detail(matrix, Dtype::f64, k, tiny_caches(), skylake), "stream=prefetched"));
+    CHECK(has(slim_detail(matrix, Dtype::f64, k, tiny_caches(), with_avx512), "stream=on"));
+  }
+}
+
+}  // namespace spbench::test
