@@ -168,7 +168,7 @@ TEST_CASE("an interlude comes between samples, rarely, and never after the last"
     return events;
   };
   CHECK(events_of(500, {.samples = 8, .warmup_calls = 0}) == "ccccicccc");
-  CHECK(events_of(10, {.warmup_calls = 0}) == "ccccciccccciccccciccccc");
+  CHECK(events_of(10, {}) == "cccccciccccciccccciccccc");
 }
 
 TEST_CASE("short kernels are batched, and long ones sampled six times") {

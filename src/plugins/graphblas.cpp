@@ -16,8 +16,33 @@ namespace {
 
 void check(GrB_Info info) {
   if (info == GrB_OUT_OF_MEMORY) throw std::bad_alloc();
+#if GxB_IMPLEMENTATION_MAJOR * 100 + GxB_IMPLEMENTATION_MINOR >= 904
+  if (info == GxB_JIT_ERROR)
+    throw Declined("GraphBLAS could not compile its kernel for this type; set CC to a C compiler");
+#endif
   if (info != GrB_SUCCESS)
     throw std::runtime_error("GraphBLAS returned status " + std::to_string(info));
+}
+
+/// From version 9 it compiles the kernels of the rarer types when they are first called, and runs
+/// slow generic ones if it cannot. Its own settings name the packager's compiler, which is not
+/// here. Returns false if it was built without the means to compile.
+bool give_it_a_compiler() {
+#if GxB_IMPLEMENTATION_MAJOR >= 9
+  const char* chosen = std::getenv("CC");
+  GxB_Global_Option_set_CHAR(GxB_JIT_C_COMPILER_NAME, chosen != nullptr ? chosen : "cc");
+  GxB_Global_Option_set_CHAR(
+      GxB_JIT_C_COMPILER_FLAGS,
+      "-std=c11 -O3 -DNDEBUG -fPIC -fopenmp -fwrapv -fcx-limited-range -fno-math-errno -w");
+  GxB_Global_Option_set_CHAR(GxB_JIT_C_LINKER_FLAGS, "-shared");
+  GxB_Global_Option_set_CHAR(GxB_JIT_C_LIBRARIES, "-lm");
+  GxB_Global_Option_set_INT32(GxB_JIT_C_CONTROL, GxB_JIT_ON);
+  int32_t control = 0;
+  GxB_Global_Option_get_INT32(GxB_JIT_C_CONTROL, &control);
+  return control == GxB_JIT_ON;
+#else
+  return true;
+#endif
 }
 
 /// GraphBLAS may replace an array that it was lent, but must not free it.
@@ -36,9 +61,10 @@ struct Arithmetic {
 Arithmetic arithmetic_for(const spbench_problem& problem) {
   switch (problem.dtype) {
     case SPBENCH_F32: return {GrB_FP32, GrB_PLUS_FP32, GrB_PLUS_TIMES_SEMIRING_FP32};
-    // Unsigned, which wraps.
+    // GraphBLAS wraps signed integers too, and version 10 has no built-in kernel for unsigned 32
+    // bits.
+    case SPBENCH_I32: return {GrB_INT32, GrB_PLUS_INT32, GrB_PLUS_TIMES_SEMIRING_INT32};
     case SPBENCH_I64: return {GrB_UINT64, GrB_PLUS_UINT64, GrB_PLUS_TIMES_SEMIRING_UINT64};
-    case SPBENCH_I32: return {GrB_UINT32, GrB_PLUS_UINT32, GrB_PLUS_TIMES_SEMIRING_UINT32};
     case SPBENCH_I16: return {GrB_UINT16, GrB_PLUS_UINT16, GrB_PLUS_TIMES_SEMIRING_UINT16};
     case SPBENCH_C128: return {GxB_FC64, GxB_PLUS_FC64, GxB_PLUS_TIMES_FC64};
     case SPBENCH_C64: return {GxB_FC32, GxB_PLUS_FC32, GxB_PLUS_TIMES_FC32};
@@ -141,7 +167,9 @@ class GraphblasProduct {
     plan.format_bytes =
         (offset_bytes * offset_bits + column_bytes * column_bits) / 64 + value_bytes;
 #endif
-    if (is_iso) set_text(plan.detail, "values=iso");
+    std::string detail = is_iso ? "values=iso" : "";
+    if (!give_it_a_compiler()) detail += is_iso ? " jit=off" : "jit=off";
+    set_text(plan.detail, detail);
   }
 
   void multiply(const void* operand, void* result) const {
@@ -169,27 +197,8 @@ class GraphblasProduct {
   Borrower y_;
 };
 
-/// From version 9 it compiles the kernels of the rarer types when they are first called, and runs
-/// slow generic ones if it cannot. Its own settings name the packager's compiler, which is not
-/// here.
-void give_it_a_compiler() {
-#if GxB_IMPLEMENTATION_MAJOR >= 9
-  const char* chosen = std::getenv("CC");
-  const auto set = [](auto field, std::string text) {
-    GrB_Global_set_String(GrB_GLOBAL, text.data(), field);
-  };
-  set(GxB_JIT_C_COMPILER_NAME, chosen != nullptr ? chosen : "cc");
-  set(GxB_JIT_C_COMPILER_FLAGS,
-      "-std=c11 -O3 -DNDEBUG -fPIC -fopenmp -fwrapv -fcx-limited-range -fno-math-errno -w");
-  set(GxB_JIT_C_LINKER_FLAGS, "-shared");
-  set(GxB_JIT_C_LIBRARIES, "-lm");
-  GrB_Global_set_INT32(GrB_GLOBAL, GxB_JIT_ON, GxB_JIT_C_CONTROL);
-#endif
-}
-
 std::string start_graphblas() {
   GxB_init(GrB_NONBLOCKING, allocate, nullptr, nullptr, free_unless_lent);
-  give_it_a_compiler();
   std::array<int, 3> version{};
   GxB_Global_Option_get(GxB_LIBRARY_VERSION, version.data());
   return std::to_string(version[0]) + '.' + std::to_string(version[1]) + '.' +
