@@ -42,6 +42,8 @@ struct PassPlan {
 template <class Column, Size RowBytes>
 class Pass {
   static constexpr Size line_bytes = 64;
+  /// The hardware's own prefetcher stops at each 4 KiB, and a kernel that helps it would win.
+  static constexpr Size read_lookahead_bytes = 3072;
 
   /// Goes through one chunk's share of some items, a few at each step.
   struct Walk {
@@ -93,7 +95,10 @@ class Pass {
         char* line = plan.arrays[i].first + walks[i].next * line_bytes;
         const char* end = plan.arrays[i].first + walks[i].step() * line_bytes;
         if (i < plan.read_arrays) {
-          for (; line < end; line += line_bytes) touch(line);
+          for (; line < end; line += line_bytes) {
+            __builtin_prefetch(line + read_lookahead_bytes);
+            touch(line);
+          }
         } else {
           for (; line < end; line += line_bytes) {
             store_line<How>(line, bytes);

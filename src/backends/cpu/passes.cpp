@@ -35,7 +35,7 @@ std::vector<PassStyle> styles_for(const Traffic& traffic, const Problem& problem
     if (stores != Stores::ordinary && 32 * written < traffic.bytes()) continue;
     styles.push_back({stores, long_step_bytes, false});
     if (may_miss) styles.push_back({stores, long_step_bytes, true});
-    if (4 * written > traffic.bytes()) styles.push_back({stores, short_step_bytes, may_miss});
+    if (8 * written > traffic.bytes()) styles.push_back({stores, short_step_bytes, may_miss});
   }
   return styles;
 }
