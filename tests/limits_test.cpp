@@ -1,5 +1,6 @@
 // The passes behind limit_ms and gather_limit_ms must do all the work that they stand for.
 #include <algorithm>
+#include <iterator>
 
 #include "backends/cpu/passes.hpp"
 #include "results/json_value.hpp"

@@ -77,7 +77,7 @@ def print_tensor(runner: Runner, tensor: Tensor, op: str, field: Field) -> list[
 def print_products(runner: Runner, tensors: list[Tensor], op: str, field: Field) -> None:
     columns = [*field.libraries, *field.ours, *field.ratio_names, "Limit", "Gather", "Pack"]
     start_table(op, "Case", columns, ("`slim` chose",))
-    groups = defaultdict(list)
+    groups: dict[str, list[dict[str, float]]] = defaultdict(list)
     for tensor in tensors:
         groups["Synthetic" if tensor.is_model else "Given"] += print_tensor(
             runner, tensor, op, field
