@@ -5,7 +5,8 @@
     scripts/race.py models/                        # a new folder is filled by `spbench gen`
     scripts/race.py tensors/ --models models/ --tables all
 
-Arguments that this script does not know, such as --dtype=f32, go to `spbench run`.
+Give the folder first. Later arguments that this script does not know, such as --dtype=f32, go to
+`spbench run`. The synthetic tensors take about 2 GB.
 """
 
 import argparse

@@ -40,6 +40,15 @@ TEST_CASE("every style of pass writes all of the result and nothing that it read
   }
 }
 
+TEST_CASE("a built-in kernel keeps its limit when the user's flags break the compiled pass") {
+  const Outcome outcome =
+      Sandbox().run("t.tns --variant reference --threads 1 --emit json --cxxflags=-std=c++11");
+  const Json record = Json::parse(outcome.out)["results"].at(0);
+  CHECK(record["status"] == "ok");
+  CHECK(record["limit_ms"] > 0);
+  CHECK(record["gather_limit_ms"].is_null());
+}
+
 TEST_CASE("only the products with a dense operand have a gather limit") {
   const Sandbox box;
   for (const std::string op : {"spmv", "spmm", "mul", "mttkrp"}) {

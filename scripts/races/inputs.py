@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -55,6 +56,7 @@ def make_models(spbench: str, folder: Path, generator: str | None) -> list[Path]
         paths.append(path)
         if path.exists():
             continue
+        print(f"Writing the synthetic tensor {path}.", file=sys.stderr)
         scale = str(FROSTT_MODELS.get(name, 1))
         own = [spbench, "gen", *MATRIX_MODELS.get(name, ["--like", name, "--scale", scale])]
         draft = folder / f"{name}.part"

@@ -74,6 +74,10 @@ def print_tensor(runner: Runner, tensor: Tensor, op: str, field: Field) -> list[
     return list(ratios.values())
 
 
+def summary_of(ratios: list[float]) -> str:
+    return f"{statistics.geometric_mean(ratios):.2f} ({min(ratios):.2f})" if ratios else "-"
+
+
 def print_products(runner: Runner, tensors: list[Tensor], op: str, field: Field) -> None:
     columns = [*field.libraries, *field.ours, *field.ratio_names, "Limit", "Gather", "Pack"]
     start_table(op, "Case", columns, ("`slim` chose",))
@@ -87,6 +91,5 @@ def print_products(runner: Runner, tensors: list[Tensor], op: str, field: Field)
 
     start_table(f"{op}: the geometric mean (and the worst)", "Cases", field.ratio_names)
     for group, cases in groups.items():
-        ratios = ([case[name] for case in cases] for name in field.ratio_names)
-        means = [f"{statistics.geometric_mean(own):.2f} ({min(own):.2f})" for own in ratios]
+        means = (summary_of([c[name] for c in cases if name in c]) for name in field.ratio_names)
         print_row([f"{group}, {len(cases)}", *means])

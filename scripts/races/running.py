@@ -33,7 +33,8 @@ class Runner:
     def run_flattenings(self, tensor: Tensor, *arguments: str) -> dict[str, dict[str, Record]]:
         """Returns the records by flattening, as "kjv 2", and then by variant. A model is large, so
         only its last mode becomes the columns."""
-        modes = [] if tensor.is_model else ["--col-modes", "each"]
+        is_chosen = any(word.startswith("--col-modes") for word in self.extra)
+        modes = [] if tensor.is_model or is_chosen else ["--col-modes", "each"]
         cases: dict[str, dict[str, Record]] = {}
         for record in self.run(tensor, *modes, *arguments):
             label = f"{tensor.name} {option_of(record, 'col-modes')}".strip()

@@ -45,10 +45,17 @@ PassShape LimitTimer::shape_of(const Traffic& traffic) const {
 }
 
 const Module* LimitTimer::load(const std::string& source) {
-  const auto [kept, is_new] = kept_.modules.try_emplace(source);
-  std::optional<Module>& module = kept->second;
-  if (is_new && !compiler_.fault()) module.emplace(compiler_.compile(source));
+  if (!kept_.modules.contains(source)) kept_.modules.emplace(source, compile(source));
+  const std::optional<Module>& module = kept_.modules.at(source);
   return module ? &*module : nullptr;
+}
+
+std::optional<Module> LimitTimer::compile(const std::string& source) const try {
+  if (compiler_.fault()) return std::nullopt;
+  return compiler_.compile(source);
+} catch (const KernelError&) {
+  // Flags that break the pass must not fail a case whose own kernel was built beforehand.
+  return std::nullopt;
 }
 
 // The first calls bring the caches into the pass's own state. A pass that is as long as this has

@@ -32,6 +32,7 @@ class LimitTimer {
  private:
   PassShape shape_of(const Traffic& traffic) const;
   const Module* load(const std::string& source);
+  std::optional<Module> compile(const std::string& source) const;
   double time_briefly(const TimeCalls& pass) const;
 
   Executor& executor_;

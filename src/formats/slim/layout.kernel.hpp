@@ -27,8 +27,11 @@ namespace spbench::kernel {
 /// How many entries ahead a kernel may look. The columns and the values have as many to spare.
 [[maybe_unused]] constexpr Size slim_lookahead = 384;
 
-/// Scratch starts with this much for each thread, to keep track of its windows.
+/// Scratch starts with a part for each thread. It keeps track of the thread's windows, and then has
+/// room to collect a window's sums twice, which a small stack would not hold.
 [[maybe_unused]] constexpr Size slim_cursor_bytes = 128;
+[[maybe_unused]] constexpr Size slim_thread_bytes =
+    slim_cursor_bytes + 2 * (window_rows * sizeof(double) + slice_bytes);
 
 struct SlimGroup {
   Size length;

@@ -13,13 +13,13 @@ class SlimSegments {
 
   static void multiply_segments(const Arguments& arguments, int part, int parts) {
     Arguments inner = arguments;
-    inner.result = scratch_after_cursors<T>(arguments, parts);
+    inner.result = scratch_after_threads<T>(arguments, parts);
     Inner::multiply(inner, part, parts);
   }
 
   static void add_segments(const Arguments& arguments, int part, int parts) {
     const SlimView view(arguments);
-    const typename P::Operand partial_sums{scratch_after_cursors<T>(arguments, parts)};
+    const typename P::Operand partial_sums{scratch_after_threads<T>(arguments, parts)};
     const auto result = P::result(arguments);
     const Size end = arguments.cuts[part + 1].row;
     for (Size row = arguments.cuts[part].row; row < end; ++row) {

@@ -35,7 +35,7 @@ class PackedSlim : public PackedMatrix {
   Workspace workspace() const override {
     Workspace needs = PackedMatrix::workspace();
     needs.scratch_bytes =
-        static_cast<double>(problem().parts() * kernel::slim_cursor_bytes +
+        static_cast<double>(problem().parts() * kernel::slim_thread_bytes +
                             (column_order_.count() + (plan_.segments ? totals().first_row : 0)) *
                                 problem().row_bytes());
     return needs;

@@ -18,6 +18,7 @@ class SlimSpmv {
   using Cursor = SlimCursor<T, Column, Values, Operand>;
   using Slice = Vector<T>[Cursor::slice_vectors];
   static constexpr Size slice_rows = Cursor::slice_rows;
+  static_assert(!Settings::has_levels || sizeof(T) <= sizeof(double), "two buffers must fit");
 
   /// For a window of whole, aligned slices.
   [[gnu::always_inline]] static void sum_in_order(Cursor& cursor, SlimGroup group, T* result) {
@@ -60,7 +61,7 @@ class SlimSpmv {
   }
 
   static void multiply_window(const SlimView& view, const SlimWindow* window, const T* operand,
-                              Size operand_rows, T* result) {
+                              Size operand_rows, T* buffers, T* result) {
     Cursor cursor{static_cast<const Column*>(view.columns) + window->first_column,
                   Values(view.values, view.table),
                   Operand(operand + window->base_column, operand_rows - window->base_column),
@@ -71,8 +72,7 @@ class SlimSpmv {
       if (group.length == 1) return sum_in_order(cursor, {1, group.rows}, result);
       return sum_in_order(cursor, group, result);
     }
-    alignas(slice_bytes) T buffers[Settings::has_levels ? 2 : 1][window_rows + slice_rows];
-    T* collected = buffers[0];
+    T* collected = buffers;
     if constexpr (Settings::has_bands) {
       for (Size index = window->first_band; index < window[1].first_band; ++index)
         cursor.sum_band(view.bands[index], collected + view.bands[index].first_row);
@@ -85,7 +85,7 @@ class SlimSpmv {
         const SlimLevel level = view.levels[index];
         if (is_in_lines && index + 1 == window[1].first_level)
           return sum_level<Settings::stores>(cursor, level, masks, collected, result);
-        T* other = buffers[collected == buffers[0] ? 1 : 0];
+        T* other = collected == buffers ? buffers + window_rows + slice_rows : buffers;
         sum_level<Stores::ordinary>(cursor, level, masks, collected, other);
         collected = other;
       }
@@ -97,7 +97,7 @@ class SlimSpmv {
     reset_cursor(arguments, part, parts);
     const SlimView view(arguments);
     const auto* operand = static_cast<const T*>(arguments.operand);
-    T* reordered = scratch_after_cursors<T>(arguments, parts);
+    T* reordered = scratch_after_threads<T>(arguments, parts);
     const Size end = even_cut(view.reordered_columns, part + 1, parts);
     for (Size i = even_cut(view.reordered_columns, part, parts); i < end; ++i) {
       reordered[i] = operand[view.column_order[i]];
@@ -107,11 +107,12 @@ class SlimSpmv {
  public:
   static void multiply(const Arguments& arguments, int part, int parts) {
     const SlimView view(arguments);
-    const T* operand = Settings::reorders_columns ? scratch_after_cursors<T>(arguments, parts)
+    const T* operand = Settings::reorders_columns ? scratch_after_threads<T>(arguments, parts)
                                                   : P::operand(arguments).first;
     for_each_window<Settings::steals_windows>(
         arguments, part, parts, [&](const SlimWindow* window) {
           multiply_window(view, window, operand, arguments.operand_rows,
+                          window_buffers_of<T>(arguments, part),
                           static_cast<T*>(arguments.result) + window->first_row);
         });
     if constexpr (Settings::stores == Stores::streamed) finish_streaming();

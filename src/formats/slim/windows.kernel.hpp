@@ -7,13 +7,18 @@
 namespace spbench::kernel {
 
 template <class T>
-T* scratch_after_cursors(const Arguments& arguments, int cursors) {
+T* scratch_after_threads(const Arguments& arguments, int threads) {
   return static_cast<T*>(arguments.scratch) +
-         static_cast<Size>(cursors) * slim_cursor_bytes / sizeof(T);
+         static_cast<Size>(threads) * slim_thread_bytes / sizeof(T);
 }
 
 inline Size* next_window_of(const Arguments& arguments, int part) {
-  return scratch_after_cursors<Size>(arguments, part);
+  return scratch_after_threads<Size>(arguments, part);
+}
+
+template <class T>
+T* window_buffers_of(const Arguments& arguments, int part) {
+  return scratch_after_threads<T>(arguments, part) + slim_cursor_bytes / sizeof(T);
 }
 
 /// The phase before one that steals windows.
