@@ -179,7 +179,8 @@ void Protocol::measure() {
                       {static_cast<Index>(entry_.device), static_cast<Index>(threads_.count)},
                       bench_.compiler.until(deadline_), evict, bench_.passes);
     // The last format may have released the entries, and with them their columns.
-    const bool gathers = entry_.device == Device::cpu && !bench_.last_format && !bench_.partition;
+    const bool gathers =
+        entry_.device == Device::cpu && !bench_.last_format && bench_.partition == nullptr;
     const auto gathering = gathers ? workload_->gathering_traffic(team) : std::nullopt;
     // The machine's speed drifts, so the limits are timed among the kernel's own samples.
     const auto time_limits = [&] {

@@ -85,6 +85,18 @@ std::vector<Case> parameterized(const RunOptions& options, const std::vector<Ker
   return all;
 }
 
+/// A tensor's kernel with a matrix's operation, or the reverse, gets a case that is skipped only if
+/// one of the two would otherwise go unreported.
+bool are_both_served_elsewhere(const Variant& variant, const Operation& op,
+                               const std::vector<Kernel>& kernels,
+                               const std::vector<const Operation*>& ops) {
+  return variant.keeps_modes != op.keeps_modes &&
+         std::ranges::count(ops, variant.keeps_modes, &Operation::keeps_modes) > 0 &&
+         std::ranges::any_of(kernels, [&](const Kernel& other) {
+           return other.variant->keeps_modes == op.keeps_modes;
+         });
+}
+
 }  // namespace
 
 std::vector<const Operation*> operations(const RunOptions& options) {
@@ -114,14 +126,7 @@ std::vector<Case> expand_sweep(const RunOptions& options, const std::vector<Kern
   const bool names_kernels = !options.formats.empty() || !options.variants.empty();
   const auto has_case = [&](const Kernel& kernel, const Operation& op, int threads) {
     const Variant& variant = *kernel.variant;
-    // A kernel of the other kind gets a case, to be skipped, only if it or the operation would
-    // otherwise go unreported.
-    if (variant.keeps_modes != op.keeps_modes &&
-        std::ranges::count(ops, variant.keeps_modes, &Operation::keeps_modes) > 0 &&
-        std::ranges::any_of(kernels, [&](const Kernel& other) {
-          return other.variant->keeps_modes == op.keeps_modes;
-        }))
-      return false;
+    if (are_both_served_elsewhere(variant, op, kernels, ops)) return false;
     if (kernel.device == Device::cuda) return threads == 1;
     if (!op.entry_for(variant) && !names_kernels && !is_users(variant) &&
         variant.name != options.baseline)

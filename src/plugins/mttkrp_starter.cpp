@@ -48,7 +48,7 @@ void compute_rows(const spbench_problem& problem, const spbench_factors& factors
       std::fill_n(terms, width, static_cast<const Value*>(problem.values)[entry]);
       for (int mode = 0; mode < order; ++mode) {
         if (mode == factors.output_mode) continue;
-        const Value* factor = static_cast<const Value*>(factors.matrices[mode]);
+        const auto* factor = static_cast<const Value*>(factors.matrices[mode]);
 #pragma omp simd
         for (int64_t c = 0; c < width; ++c)
           terms[c] *= factor[index(mode, entry) * rank + first + c];

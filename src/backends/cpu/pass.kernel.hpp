@@ -73,6 +73,13 @@ class Pass {
     }
   }
 
+  [[gnu::always_inline]] static void read_lines(const char* line, const char* end) {
+    for (; line < end; line += line_bytes) {
+      __builtin_prefetch(line + read_lookahead_bytes);
+      touch(line);
+    }
+  }
+
   template <Stores How>
   static void move_chunk(const PassPlan& plan, Size chunk, Size chunks) {
     Walk walks[most_pass_arrays];
@@ -95,10 +102,7 @@ class Pass {
         char* line = plan.arrays[i].first + walks[i].next * line_bytes;
         const char* end = plan.arrays[i].first + walks[i].step() * line_bytes;
         if (i < plan.read_arrays) {
-          for (; line < end; line += line_bytes) {
-            __builtin_prefetch(line + read_lookahead_bytes);
-            touch(line);
-          }
+          read_lines(line, end);
         } else {
           for (; line < end; line += line_bytes) {
             store_line<How>(line, bytes);

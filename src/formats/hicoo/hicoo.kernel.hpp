@@ -17,8 +17,8 @@ struct HicooWalk {
   template <int Output, class Result>
   static void run(const Arguments& arguments, const MttkrpTask& task, const Result& result) {
     const Factors<Case, order> factors(arguments);
-    const Index* starts = arguments.array<Index>(0);
-    const Index* corners = arguments.array<Index>(1);
+    const auto* starts = arguments.array<Index>(0);
+    const auto* corners = arguments.array<Index>(1);
     const U8* offsets = arguments.array<U8>(2);
     const auto* values = arguments.array<typename Case::T>(3);
     const auto entry_at = [&](Size block, Size entry) {

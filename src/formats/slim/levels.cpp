@@ -69,9 +69,9 @@ Buffer<Index> RowLevels::place_entries(std::span<const Index> offsets,
 
   Index first_target = offsets.back();
   Index first_mask = masks.size();
-  for (auto level = levels_.rbegin(); level != levels_.rend(); ++level) {
-    const Index rows = level->rows;
-    const Index steps = level->steps;
+  for (Index index = levels_.size(); index-- > 0;) {
+    const Index rows = levels_[index].rows;
+    const Index steps = levels_[index].steps;
     first_target -= rows * steps;
     first_mask -= divide_up(rows, slice_rows_);
     Index going_on = 0;

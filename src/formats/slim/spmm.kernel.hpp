@@ -14,6 +14,20 @@ class SlimSpmm {
   static constexpr Size operand_lookahead = 48;
   static constexpr Size result_lookahead = 2048 / (P::k * sizeof(typename P::T)) + 1;
 
+  template <bool Streams>
+  [[gnu::always_inline]] static void multiply_entries(const Column* columns, const Values& values,
+                                                      Size first, Size length,
+                                                      typename P::Operand operand,
+                                                      typename P::Result target) {
+    multiply_row<P, Streams>(operand, target, [&](auto visit) {
+      for (Size entry = first; entry < first + length; ++entry) {
+        if constexpr (Settings::prefetches)
+          prefetch_row<P::k>(operand.at(columns[entry + operand_lookahead]).first);
+        visit(values.template read<1>(entry), columns[entry]);
+      }
+    });
+  }
+
   template <bool InOrder>
   static void multiply_window(const SlimView& view, const SlimWindow* window,
                               typename P::Operand operand, typename P::Result result) {
@@ -22,23 +36,17 @@ class SlimSpmm {
     const auto* columns = static_cast<const Column*>(view.columns);
     const Values values(view.values, view.table);
     const U16* row_order = view.row_order + window->first_listed_row;
+    const auto target_of = [=](Size place) {
+      return result.at(InOrder ? place : row_order[place]);
+    };
     Size first = window->first_entry;
-    [[maybe_unused]] const Size rows = window[1].first_row - window->first_row;
+    const Size rows = window[1].first_row - window->first_row;
     Size row = 0;
     const auto multiply_rows = [&](Size count, Size length) __attribute__((always_inline)) {
       for (const Size end = row + count; row < end; ++row, first += length) {
-        if constexpr (Settings::stores == Stores::prefetched) {
-          const Size later = row + result_lookahead;
-          if (later < rows) prefetch_row<P::k>(result.at(InOrder ? later : row_order[later]).first);
-        }
-        multiply_row<P, streams>(
-            operand, result.at(InOrder ? row : row_order[row]), [&](auto visit) {
-              for (Size entry = first; entry < first + length; ++entry) {
-                if constexpr (Settings::prefetches)
-                  prefetch_row<P::k>(operand.at(columns[entry + operand_lookahead]).first);
-                visit(values.template read<1>(entry), columns[entry]);
-              }
-            });
+        if (Settings::stores == Stores::prefetched && row + result_lookahead < rows)
+          prefetch_row<P::k>(target_of(row + result_lookahead).first);
+        multiply_entries<streams>(columns, values, first, length, operand, target_of(row));
       }
     };
     for (Size index = window->first_group; index < window[1].first_group; ++index) {

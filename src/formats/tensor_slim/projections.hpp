@@ -15,6 +15,7 @@ struct Projection {
   ModeSet whole = 0;
   ModeSet tiles = 0;  ///< Of these modes, only the number of the tile.
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 mistakes the comparison with 0.
   auto operator<=>(const Projection&) const = default;
 };
 
