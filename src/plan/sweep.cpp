@@ -85,6 +85,12 @@ std::vector<Case> parameterized(const RunOptions& options, const std::vector<Ker
   return all;
 }
 
+/// False for a kernel that is only in the default sweep.
+bool is_asked_for(const Variant& variant, const RunOptions& options) {
+  return !options.formats.empty() || !options.variants.empty() || is_users(variant) ||
+         variant.name == options.baseline;
+}
+
 /// A tensor's kernel with a matrix's operation, or the reverse, gets a case that is skipped only if
 /// one of the two would otherwise go unreported.
 bool are_both_served_elsewhere(const Variant& variant, const Operation& op,
@@ -123,14 +129,11 @@ std::vector<Case> expand_sweep(const RunOptions& options, const std::vector<Kern
   std::vector<int> thread_counts = asked;
   if (!contains(asked, 1)) thread_counts.insert(thread_counts.begin(), 1);
   const std::vector<const Operation*> ops = operations(options);
-  const bool names_kernels = !options.formats.empty() || !options.variants.empty();
   const auto has_case = [&](const Kernel& kernel, const Operation& op, int threads) {
     const Variant& variant = *kernel.variant;
     if (are_both_served_elsewhere(variant, op, kernels, ops)) return false;
     if (kernel.device == Device::cuda) return threads == 1;
-    if (!op.entry_for(variant) && !names_kernels && !is_users(variant) &&
-        variant.name != options.baseline)
-      return false;
+    if (!op.entry_for(variant) && !is_asked_for(variant, options)) return false;
     return variant.serial ? threads == 1 || !options.threads.empty() : contains(asked, threads);
   };
 
