@@ -42,7 +42,7 @@ def files_in(folder: Path) -> list[Path]:
 
 
 def describe(spbench: str, path: Path, is_model: bool) -> Tensor:
-    command = [spbench, "info", str(path), "--emit", "json"]
+    command = [spbench, "info", str(path), "--emit", "json", "--quiet"]
     facts = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
     return Tensor(path, [int(size) for size in facts["tensors"][0]["dims"].split("x")], is_model)
 
