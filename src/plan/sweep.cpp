@@ -91,6 +91,12 @@ bool is_asked_for(const Variant& variant, const RunOptions& options) {
          variant.name == options.baseline;
 }
 
+/// A serial kernel has a case on more threads, to be skipped, only if the user listed them.
+bool runs_on(int threads, const Variant& variant, const std::vector<int>& asked,
+             const RunOptions& options) {
+  return variant.serial ? threads == 1 || !options.threads.empty() : contains(asked, threads);
+}
+
 /// A tensor's kernel with a matrix's operation, or the reverse, gets a case that is skipped only if
 /// one of the two would otherwise go unreported.
 bool are_both_served_elsewhere(const Variant& variant, const Operation& op,
@@ -133,8 +139,8 @@ std::vector<Case> expand_sweep(const RunOptions& options, const std::vector<Kern
     const Variant& variant = *kernel.variant;
     if (are_both_served_elsewhere(variant, op, kernels, ops)) return false;
     if (kernel.device == Device::cuda) return threads == 1;
-    if (!op.entry_for(variant) && !is_asked_for(variant, options)) return false;
-    return variant.serial ? threads == 1 || !options.threads.empty() : contains(asked, threads);
+    return (op.entry_for(variant) || is_asked_for(variant, options)) &&
+           runs_on(threads, variant, asked, options);
   };
 
   const std::vector<Case> contenders = parameterized(options, kernels, input);
