@@ -52,16 +52,6 @@ std::string define_product(const std::string& name, const Problem& problem, Oper
                      element_type_name(problem.dtype), problem.k);
 }
 
-std::string source_of(const std::vector<std::string>& headers, const std::string& definitions,
-                      const std::string& phases) {
-  return paste_headers(headers) + fmt::format(
-                                      "// ---- this case\n\n"
-                                      "using namespace spbench::kernel;\n"
-                                      "{}"
-                                      "extern \"C\" const Phases {} = {};\n",
-                                      definitions, phases_symbol, phases);
-}
-
 constexpr const char* dense_copy_header = "kernel/dense_copy.hpp";
 
 }  // namespace
@@ -71,6 +61,16 @@ std::string paste_headers(const std::vector<std::string>& paths) {
   std::set<std::string> pasted;
   for (const std::string& path : paths) paste(path, pasted, source);
   return source;
+}
+
+std::string source_of(const std::vector<std::string>& headers, const std::string& definitions,
+                      const std::string& phases) {
+  return paste_headers(headers) + fmt::format(
+                                      "// ---- this case\n\n"
+                                      "using namespace spbench::kernel;\n"
+                                      "{}"
+                                      "extern \"C\" const Phases {} = {};\n",
+                                      definitions, phases_symbol, phases);
 }
 
 std::string kernel_source(const KernelCode& code, const Variant& variant, const Problem& problem) {

@@ -13,6 +13,10 @@ inline constexpr const char* phases_symbol = "spbench_phases";
 /// include.
 std::string paste_headers(const std::vector<std::string>& paths);
 
+/// The pasted headers, the definitions, and the line that exports the expression `phases`.
+std::string source_of(const std::vector<std::string>& headers, const std::string& definitions,
+                      const std::string& phases);
+
 /// One self-contained translation unit: the kernel's headers, and the lines that instantiate it.
 std::string kernel_source(const KernelCode& code, const Variant& variant, const Problem& problem);
 

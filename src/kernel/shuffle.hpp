@@ -76,14 +76,14 @@ template <Size Vectors, class V, class Lanes>
     return permute_two(__builtin_bit_cast(Lanes, table[0]), __builtin_bit_cast(Lanes, table[1]),
                        positions);
   } else {
-    constexpr Size early = Size{1} << (63 - __builtin_clzll(Vectors - 1));
-    constexpr int late_bit = early * sizeof positions / sizeof positions[0];
-    return (positions & late_bit) != 0 ? select_from<Vectors - early>(table + early, positions)
-                                       : select_from<early>(table, positions);
+    constexpr Size half = Vectors / 2;
+    constexpr int late_bit = half * sizeof positions / sizeof positions[0];
+    return (positions & late_bit) != 0 ? select_from<half>(table + half, positions)
+                                       : select_from<half>(table, positions);
   }
 }
 
-/// As `gather`, from a table of a few pairs of vectors. It needs `can_look_up`.
+/// As `gather`, from a table of two or four vectors. It needs `can_look_up`.
 template <class T, class V, Size Vectors, class Index>
 [[gnu::always_inline]] inline V look_up(const V (&table)[Vectors], const Index* indices) {
   using Integer = typename LaneInteger<T>::Type;

@@ -92,9 +92,8 @@ class CpuExecutor : public Executor {
     if (variant_.plugin) return plugin_routine(variant_, packed_, problem_, compiler);
     const KernelCode code = packed_.code();
     if (code.linked_phases != nullptr) return phased_routine(*code.linked_phases, problem_.threads);
-    Module module = compiler.compile(kernel_source(code, variant_, problem_));
-    const auto* phases = static_cast<const kernel::Phases*>(module.symbol(phases_symbol));
-    return phased_routine(*phases, problem_.threads, std::move(module));
+    return phased_routine(compiler.compile(kernel_source(code, variant_, problem_)),
+                          problem_.threads);
   }
 
   const Variant& variant_;

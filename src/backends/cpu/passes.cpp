@@ -43,12 +43,10 @@ std::vector<PassStyle> styles_for(const Traffic& traffic, const Problem& problem
 /// Without a compiler, the pass that is linked in has to do, with its narrow stores.
 const kernel::Phases* find_phases(const Traffic& traffic, const LoadModule& load) {
   const auto& rows = traffic.gathered;
-  const Module* module = load(paste_headers({"backends/cpu/pass.kernel.hpp"}) +
-                              fmt::format("using namespace spbench::kernel;\n"
-                                          "extern \"C\" const Phases {} = Pass<U{}, {}>::phases;\n",
-                                          phases_symbol, rows ? 8 * rows->column_bytes : 8,
-                                          rows ? rows->row_bytes : 0));
-  if (module != nullptr) return static_cast<const kernel::Phases*>(module->symbol(phases_symbol));
+  const std::string phases = fmt::format("Pass<U{}, {}>::phases", rows ? 8 * rows->column_bytes : 8,
+                                         rows ? rows->row_bytes : 0);
+  if (const Module* module = load(source_of({"backends/cpu/pass.kernel.hpp"}, "", phases)))
+    return &phases_in(*module);
   return rows ? nullptr : &kernel::Pass<kernel::U8, 0>::phases;
 }
 

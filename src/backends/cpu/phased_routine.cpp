@@ -1,5 +1,6 @@
 #include "backends/cpu/phased_routine.hpp"
 
+#include "formats/kernel_source.hpp"
 #include "system/on_threads.hpp"
 
 namespace spbench {
@@ -31,9 +32,17 @@ class PhasedRoutine : public Routine {
 
 }  // namespace
 
-std::unique_ptr<Routine> phased_routine(const kernel::Phases& phases, int threads,
-                                        std::optional<Module> module) {
+std::unique_ptr<Routine> phased_routine(const kernel::Phases& phases, int threads) {
+  return std::make_unique<PhasedRoutine>(phases, threads, std::nullopt);
+}
+
+std::unique_ptr<Routine> phased_routine(Module module, int threads) {
+  const kernel::Phases& phases = phases_in(module);
   return std::make_unique<PhasedRoutine>(phases, threads, std::move(module));
+}
+
+const kernel::Phases& phases_in(const Module& module) {
+  return *static_cast<const kernel::Phases*>(module.symbol(phases_symbol));
 }
 
 }  // namespace spbench

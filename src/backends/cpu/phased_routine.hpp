@@ -7,9 +7,11 @@
 
 namespace spbench {
 
-/// One of spbench's own kernels: every thread runs its phases in turn. `module` holds the code,
-/// unless that is built in.
-std::unique_ptr<Routine> phased_routine(const kernel::Phases& phases, int threads,
-                                        std::optional<Module> module = std::nullopt);
+/// One of spbench's own kernels: every thread runs its phases in turn. Their code must outlive it.
+std::unique_ptr<Routine> phased_routine(const kernel::Phases& phases, int threads);
+/// The same for a compiled kernel, whose code it keeps loaded.
+std::unique_ptr<Routine> phased_routine(Module module, int threads);
+
+const kernel::Phases& phases_in(const Module& module);
 
 }  // namespace spbench

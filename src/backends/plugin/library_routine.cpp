@@ -22,9 +22,7 @@ class LibraryOnCopies : public Routine {
         row_bytes_(seen.row_bytes()),
         copies_result_(packed.problem().result_by_columns() && !seen.result_by_columns()) {
     const auto load = [&](const std::string& source) {
-      Module module = compiler.compile(source);
-      const auto* phases = static_cast<const kernel::Phases*>(module.symbol(phases_symbol));
-      return phased_routine(*phases, seen.threads, std::move(module));
+      return phased_routine(compiler.compile(source), seen.threads);
     };
     copy_operand_ = load(operand_copy_source(packed.problem(), seen));
     if (copies_result_) copy_result_ = load(result_copy_source(packed.problem()));
