@@ -45,6 +45,10 @@ endif()
 if(spbench_has_cuda)
   set(cuda_folder "${CUDAToolkit_LIBRARY_DIR}")
 endif()
+# pip's prefix is a temporary folder, where anyone could later plant a module.
+if(NOT SKBUILD)
+  set(install_prefix "${CMAKE_INSTALL_PREFIX}")
+endif()
 configure_file("${PROJECT_SOURCE_DIR}/cmake/build_facts.cpp.in" build_facts.cpp @ONLY)
 
 function(add_objects name)
@@ -60,15 +64,20 @@ target_link_libraries(spbench_cli PRIVATE CLI11::CLI11 tomlplusplus::tomlplusplu
 target_compile_options(spbench_cli PRIVATE -O0)
 compile_in_units(spbench_cli)
 
-# The library is made of parts that differ in their flags.
+# The library can go into a shared one, such as the Python package's.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+# It is made of parts that differ in their flags.
 function(add_library_part name)
   add_objects(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE FastFloat::fast_float ${spbench_pkg_config_targets}
                         spbench::suitesparse)
+  target_compile_options(${name} PRIVATE -fno-semantic-interposition)
   target_sources(spbench_library PRIVATE $<TARGET_OBJECTS:${name}>)
 endfunction()
 
 add_library(spbench_library STATIC "${embedded}" "${CMAKE_CURRENT_BINARY_DIR}/build_facts.cpp")
+add_library(spbench::spbench ALIAS spbench_library)
 set_target_properties(spbench_library PROPERTIES OUTPUT_NAME spbench EXPORT_NAME spbench)
 target_compile_features(spbench_library PUBLIC cxx_std_20)
 target_include_directories(spbench_library PUBLIC
@@ -85,7 +94,7 @@ target_link_options(spbench_library INTERFACE LINKER:--whole-archive
   "$<BUILD_INTERFACE:$<TARGET_FILE:spbench_library>>"
   "$<INSTALL_INTERFACE:$<TARGET_FILE:spbench::spbench>>" LINKER:--no-whole-archive)
 add_library_part(spbench_hot ${sources})
-compile_in_units(spbench_hot base+system check+dense+timing generate+mpi+order+tools)
+compile_in_units(spbench_hot base+system api+check+dense+timing generate+mpi+order+tools)
 if(SPBENCH_SANITIZE)
   # The tests run four times as fast with this part optimised. Clang cannot vectorise a sanitized
   # loop, and would warn at each `omp simd`.

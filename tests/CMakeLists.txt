@@ -47,6 +47,10 @@ foreach(source IN LISTS test_sources)
   endif()
 endforeach()
 
+add_test(NAME solve_example COMMAND solve 40)
+set_tests_properties(solve_example PROPERTIES
+  ENVIRONMENT "${test_environment};CXX=${CMAKE_CXX_COMPILER}")
+
 # Without SPBENCH_FUZZ the target cannot link, and only shows its source to clang-tidy.
 add_executable(fuzz_readers EXCLUDE_FROM_ALL fuzz/fuzz_readers.cpp)
 target_link_libraries(fuzz_readers PRIVATE spbench_library)

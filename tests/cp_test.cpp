@@ -87,7 +87,7 @@ TEST_CASE("a singular Gram matrix gives the fit of the lower rank") {
   CHECK(fit("--fill h --rank 2") == 0);
   CHECK(fit("--rank 100") > 0.999);
 
-  const cp::Gram inverse = cp::invert({4, 4, 0, 4, 4, 0, 0, 0, 0}, 3, 1e-16);
+  const als::Gram inverse = als::invert({4, 4, 0, 4, 4, 0, 0, 0, 0}, 3, 1e-16);
   CHECK(std::abs(inverse[1] - 1.0 / 16) < 1e-15);
   CHECK(inverse[8] == 0);
 }

@@ -150,7 +150,7 @@ TEST_CASE("the entry count may pass 2^32") {
   block.run_ends = PackedInts::consecutive(row_length, 1);
   block.trailing = {PackedInts::consecutive(0, row_length)};
   block.values = PackedValues(std::vector<double>(row_length, 1));
-  Tensor tensor{{rows, row_length}, {}};
+  RawTensor tensor{{rows, row_length}, {}};
   for (Index row = 0; row < rows; ++row) {
     block.leading = {PackedInts::consecutive(row, 1)};
     tensor.blocks.push_back(block);

@@ -162,9 +162,9 @@ TEST_CASE("METIS and .smtx lines may pass 1 MiB") {
     first_row += fmt::format("1 {} 1\n", i);
   }
   for (const bool as_pipe : {false, true}) {
-    const Tensor star = read(fmt::format("{} {}\n{}\n{}", leaves + 1, leaves, hub, spokes),
-                             named("s.graph"), as_pipe)
-                            .tensor;
+    const RawTensor star = read(fmt::format("{} {}\n{}\n{}", leaves + 1, leaves, hub, spokes),
+                                named("s.graph"), as_pipe)
+                               .tensor;
     CHECK(star.entry_count() == 2 * leaves);
     CHECK(spell(star).starts_with(first_row));
     ReadSettings from_one = named("s.smtx");

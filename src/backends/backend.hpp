@@ -28,6 +28,8 @@ struct CaseThreads {
 /// Compiles a source, and keeps its code loaded. It returns null if there is no compiler.
 using LoadModule = std::function<const Module*(const std::string& source)>;
 
+class PreparedKernel;
+
 /// One packed matrix's kernel on its device. The functions are listed in the order of their first
 /// calls, and all but `compile` need the case's Team alive. They throw KernelError, ResourceError
 /// and Unsupported.
@@ -63,6 +65,8 @@ class Executor {
   /// it does in any library.
   virtual double time_calls(Index calls) = 0;
   virtual void download_result() {}
+  /// What `time_calls` applies, if that takes arrays in the host's memory. It may outlive this.
+  virtual std::shared_ptr<PreparedKernel> prepared_kernel() const { return nullptr; }
 
   /// Empties the device's caches, for `--cold`.
   virtual Evict make_evictor() = 0;

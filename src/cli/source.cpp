@@ -97,7 +97,7 @@ Matrix example_matrix(const Kernel& kernel, const RunOptions& options) {
     entries.coordinates.back()[i] = i;
     entries.values[i] = static_cast<double>(i + 1) * (takes_fractions ? 0.1 : 1);
   }
-  Tensor tensor{std::vector<Index>(order, 1), {tensor_block(entries)}};
+  RawTensor tensor{std::vector<Index>(order, 1), {tensor_block(entries)}};
   tensor.sizes.back() = count;
   return flatten(std::move(tensor), {});
 }

@@ -38,6 +38,11 @@ class PackedTensor : public PackedMatrix {
 
   /// Chooses the mode whose product the next calls compute.
   void select(std::size_t mode) { selected_ = passes_[mode]; }
+  /// The same, for a result that holds this mode's product and no other.
+  void select_alone(std::size_t mode) {
+    select(mode);
+    selected_.first_row = 0;
+  }
   /// The arrays that a call for this mode reads.
   virtual std::vector<const FormatArray*> arrays_read(std::size_t mode) const;
 

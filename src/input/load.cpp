@@ -54,7 +54,7 @@ LoadedTensor load_tensor(const std::string& path, const ReadSettings& settings,
   return loaded;
 }
 
-Matrix flatten_input(const std::string& path, Tensor tensor, const FlattenOptions& options,
+Matrix flatten_input(const std::string& path, RawTensor tensor, const FlattenOptions& options,
                      Observer& observer) {
   const std::size_t order = tensor.order();
   Matrix matrix = blaming(path, [&] { return flatten(std::move(tensor), options); });
@@ -81,9 +81,9 @@ void for_each_flattening(const std::string& path, const RunOptions& options, Obs
   if (wants)
     std::erase_if(flattenings, [&](const FlattenOptions& one) { return !wants(one, order); });
   for (const FlattenOptions& flattening : flattenings) {
-    Tensor tensor = &flattening == &flattenings.back()
-                        ? std::move(loaded.tensor)
-                        : blaming(path, [&] { return loaded.tensor; });
+    RawTensor tensor = &flattening == &flattenings.back()
+                           ? std::move(loaded.tensor)
+                           : blaming(path, [&] { return loaded.tensor; });
     const Stopwatch flatten_time;
     LoadedMatrix flat{{}, flattening, loaded.dialect, load_ms, 0};
     blaming(path, [&] {

@@ -32,7 +32,7 @@ auto blaming(const std::string& path, Body body) {
 LoadedTensor load_tensor(const std::string& path, const ReadSettings& settings, Observer& observer);
 
 /// Flattens, notes the duplicates, and puts the file's name on any error.
-Matrix flatten_input(const std::string& path, Tensor tensor, const FlattenOptions& options,
+Matrix flatten_input(const std::string& path, RawTensor tensor, const FlattenOptions& options,
                      Observer& observer);
 
 struct LoadedMatrix {

@@ -49,7 +49,7 @@ void for_each_listing(const EntryBlock& block, Index before, Body body) {
 }
 
 /// The place of each block's first entry.
-std::vector<Index> block_starts(const Tensor& tensor) {
+std::vector<Index> block_starts(const RawTensor& tensor) {
   std::vector<Index> starts{0};
   for (const EntryBlock& block : tensor.blocks) starts.push_back(starts.back() + block.size());
   return starts;
@@ -57,7 +57,8 @@ std::vector<Index> block_starts(const Tensor& tensor) {
 
 /// Marks the entries that are listed in the upper triangle. Returns whether they are exactly those
 /// of the lower one, which is the usual case and which a sum of hashes shows without a sort.
-bool mark_whole_upper_triangle(const Tensor& tensor, const Ranks& ranks, Buffer<char>& is_marked) {
+bool mark_whole_upper_triangle(const RawTensor& tensor, const Ranks& ranks,
+                               Buffer<char>& is_marked) {
   const std::vector<Index> starts = block_starts(tensor);
   std::atomic<Index> imbalance{0};
   parallel_for(tensor.blocks.size(), [&](Index number) {
@@ -75,7 +76,7 @@ bool mark_whole_upper_triangle(const Tensor& tensor, const Ranks& ranks, Buffer<
 }
 
 /// The two entries of a pair may have been read by different ranks, so each pair gets an owner.
-Ranks::Messages list_for_owners(const Tensor& tensor, const Ranks& ranks) {
+Ranks::Messages list_for_owners(const RawTensor& tensor, const Ranks& ranks) {
   Ranks::Messages messages(ranks.parts());
   if (ranks.parts() == 1) messages[0].reserve(tensor.entry_count() / 2 * ListingWords().size());
   const std::vector<Index> starts = block_starts(tensor);

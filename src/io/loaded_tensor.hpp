@@ -7,7 +7,7 @@
 
 #include "spbench/options.hpp"
 #include "system/ranks.hpp"
-#include "tensor/tensor.hpp"
+#include "tensor/raw_tensor.hpp"
 
 namespace spbench {
 
@@ -56,7 +56,7 @@ struct Ktensor {
 };
 
 struct LoadedTensor {
-  Tensor tensor;
+  RawTensor tensor;
   Dialect dialect = Dialect::frostt;
   bool shape_is_declared = false;
   std::vector<Remark> remarks;

@@ -10,11 +10,11 @@
 #include <cerrno>
 #include <cstdlib>
 #include <fstream>
-#include <sstream>
 #include <utility>
 
 #include "base/text.hpp"
 #include "spbench/error.hpp"
+#include "system/descriptor.hpp"
 #include "system/output_file.hpp"
 
 namespace spbench {
@@ -83,14 +83,15 @@ fs::path cache_entry(const fs::path& folder, std::string_view key, std::string_v
   return folder / fmt::format("{}.{}", hash_text(key), extension);
 }
 
-std::optional<std::string> read_cached(const fs::path& entry) {
-  std::ostringstream bytes;
-  bytes << std::ifstream(entry, std::ios::binary).rdbuf();
-  const std::string whole = std::move(bytes).str();
-  std::string content =
-      whole.substr(0, whole.size() - std::min(whole.size(), hash_text("").size()));
-  if (whole.substr(content.size()) != hash_text(content)) return std::nullopt;
+std::optional<std::string> read_cached(const fs::path& entry) try {
+  std::string content = read_whole_file(entry);
+  const std::size_t size = content.size() - std::min(content.size(), hash_text("").size());
+  const std::string_view whole = content;
+  if (whole.substr(size) != hash_text(whole.substr(0, size))) return std::nullopt;
+  content.resize(size);
   return content;
+} catch (const Error&) {
+  return std::nullopt;
 }
 
 void store_cached(const fs::path& entry, std::string_view content) try {

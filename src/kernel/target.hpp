@@ -65,6 +65,10 @@ template <class V>
 #endif
 }
 
+inline bool starts_line(const void* address) {
+  return reinterpret_cast<__UINTPTR_TYPE__>(address) % 64 == 0;
+}
+
 /// Into the second-level cache, which can wait on far more lines at once than the first.
 [[gnu::always_inline]] inline void prefetch_far(const void* address) {
   __builtin_prefetch(address, 0, 2);
@@ -86,6 +90,9 @@ template <auto K, class T>
   constexpr auto line = 64 / sizeof(T);
   constexpr auto end = K < 4 * line ? K : 4 * line;
   for (auto i = 0 * line; i < end; i += line) prefetch_far(row + i);
+  // Rows of whole lines reach into one more if the array of a library's caller starts inside a
+  // line.
+  if (K % line == 0 && !starts_line(row)) prefetch_far(row + end);
 }
 
 /// The bits of `word` that `Mask` has, moved together at the low end.

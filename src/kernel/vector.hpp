@@ -17,9 +17,12 @@ template <bool Streaming, class V>
 [[gnu::always_inline]] inline void store(void* target, const V& value) {
   if constexpr (is_complex<V>) {
     store<Streaming>(target, value.parts);
-  } else if constexpr (Streaming) {
-    stream(target, value);
   } else {
+    if constexpr (Streaming) {
+      // The array of a library's caller may start anywhere.
+      if (__builtin_expect(reinterpret_cast<Size>(target) % sizeof value == 0, true))
+        return stream(target, value);
+    }
     __builtin_memcpy(target, &value, sizeof value);
   }
 }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "backends/plugin/plugin.hpp"
+#include "base/interruption.hpp"
 #include "results/detail.hpp"
 #include "results/statistics.hpp"
 
@@ -44,7 +45,7 @@ Protocol::Protocol(Bench& bench, const Matrix& matrix, Case which, Record& recor
       distribution_(make_distribution(bench.partition, case_, bench.ranks())),
       workload_(case_.op->make_workload(context_)) {}
 
-void Protocol::run(Probing probing) {
+void Protocol::prepare() {
   // The ranks plan these together, and on some of them the last format may release the entries.
   if (!case_.op->keeps_modes) workload_->sparse_probes();
   build();
@@ -53,9 +54,37 @@ void Protocol::run(Probing probing) {
   assemble();
   for (SparseKernel& kernel : workload_->kernels()) analyse(kernel);
   unpin_if_it_varies_the_team();
+}
+
+void Protocol::run(Probing probing) {
   if (probing == Probing::passed_before || passes_probes()) measure();
   distribution_->complete(record_);
   if (record_.status == Status::ok) workload_->complete(record_);
+}
+
+double Protocol::time_briefly() {
+  const Team team = threads_.pin();
+  workload_->write_operands(bench_.operands, team);
+  const auto time_calls = [&](Index calls) {
+    stop_if_asked();
+    return workload_->time_calls(calls);
+  };
+  return summarize(take_samples(time_calls, {.min_seconds = 0.02, .samples = {}}).ms).median;
+}
+
+bool Protocol::verify(Wanted wanted) {
+  const auto start_from = [&](const OperandSource& source) {
+    const Team team = threads_.pin();
+    workload_->write_operands(source, team);
+    workload_->poison(team);
+  };
+  if (wanted == Wanted::kernel) {
+    start_from(workload_->probe());
+    if (!passes_probes()) return false;
+  }
+  start_from(bench_.operands);
+  distribution_->time_calls(*workload_, 1, threads_.pin());
+  return passes(bench_.operands, {.skips_steps = wanted == Wanted::result});
 }
 
 void Protocol::release_kernels() {

@@ -13,6 +13,10 @@ namespace spbench {
 /// A case that has passed its probe in an earlier round need not take it again.
 enum class Probing { needed, passed_before };
 
+/// A kernel must be right for any operands, so it takes the probes. A result need only be what it
+/// claims to be, which is much quicker to check.
+enum class Wanted { kernel, result };
+
 class Protocol {
  public:
   /// `matrix` is the bench's, or its reordered form. The phases add what they find to `record`. The
@@ -21,9 +25,19 @@ class Protocol {
   Protocol(const Protocol&) = delete;
   Protocol& operator=(const Protocol&) = delete;
 
-  /// Packs, compiles, assembles, probes, samples in turn with the limits, and checks.
+  /// Packs, compiles and assembles. It comes before any other call.
+  void prepare();
+
+  /// For a benchmark: probes, samples in turn with the limits, and checks.
   void run(Probing probing);
   void release_kernels();
+
+  // For the library's caller, who wants no record.
+  /// The median milliseconds of a few calls, with no check.
+  double time_briefly();
+  /// Checks one call with the bench's operands. If that fails, the record says why.
+  bool verify(Wanted wanted);
+  const SparseKernel& only_kernel() const { return workload_->kernels().front(); }
 
   // For a case that is ok.
   CaseResult result() const { return workload_->result(bench_.matrix); }

@@ -43,9 +43,9 @@ void write_model(const CaseResult& model, ByteSink* sink, const Ranks& ranks) {
 }
 
 /// Every part and every rank's share, on the first rank. A single number gets one mode of size 1.
-Tensor collect_tensor(const CaseResult& result, const Ranks& ranks) {
+RawTensor collect_tensor(const CaseResult& result, const Ranks& ranks) {
   const EntryView& first = result.parts.front();
-  Tensor whole{
+  RawTensor whole{
       std::vector<Index>(std::max<std::size_t>(first.sizes.size(), 1), 1), {}, first.is_complex};
   const auto add = [&](const EntryView& view) {
     const auto read = [&](Range range, Entries& entries) {
@@ -66,7 +66,7 @@ Tensor collect_tensor(const CaseResult& result, const Ranks& ranks) {
 }
 
 void write_for_numpy(const CaseResult& result, ByteSink* sink, const Ranks& ranks) {
-  Tensor whole = collect_tensor(result, ranks);
+  RawTensor whole = collect_tensor(result, ranks);
   if (sink == nullptr) return;
   const Matrix sorted = flatten(std::move(whole), {});
   EntryView view = entries_of(sorted);

@@ -18,15 +18,6 @@ std::string why_it_has_no_entry(const Variant& variant, const Operation& op) {
                      }));
 }
 
-void refuse_if_unfit(const Case& which, const Compiler& compiler) {
-  const Variant& variant = *which.kernel.variant;
-  if (variant.serial && which.problem.threads > 1) throw Unsupported("it runs on 1 thread only");
-  if (!which.op->entry_for(variant)) throw Unsupported(why_it_has_no_entry(variant, *which.op));
-  if (which.op->keeps_modes && which.reorder != Reorder::none)
-    throw Unsupported(fmt::format("--reorder is for matrices, and not for {}", which.op->name));
-  if (const auto obstacle = obstacle_to(which.kernel, compiler)) throw Unsupported(*obstacle);
-}
-
 void refuse_if_it_cannot_spread(const Case& which) {
   if (!which.op->spreads_over_ranks) {
     throw Unsupported(
@@ -60,6 +51,15 @@ std::unique_ptr<Protocol> start_protocol(Bench& bench, const Case& which, Record
 
 }  // namespace
 
+void refuse_if_unfit(const Case& which, const Compiler& compiler) {
+  const Variant& variant = *which.kernel.variant;
+  if (variant.serial && which.problem.threads > 1) throw Unsupported("it runs on 1 thread only");
+  if (!which.op->entry_for(variant)) throw Unsupported(why_it_has_no_entry(variant, *which.op));
+  if (which.op->keeps_modes && which.reorder != Reorder::none)
+    throw Unsupported(fmt::format("--reorder is for matrices, and not for {}", which.op->name));
+  if (const auto obstacle = obstacle_to(which.kernel, compiler)) throw Unsupported(*obstacle);
+}
+
 void run_case(Bench& bench, const Case& which, Record record, Probing probing,
               const std::function<void(std::vector<Record>)>& on_done) {
   const auto end_as = [&](Status status, const char* reason) {
@@ -70,6 +70,7 @@ void run_case(Bench& bench, const Case& which, Record record, Probing probing,
   try {
     bench.ranks().together([&] {
       protocol = start_protocol(bench, which, record);
+      protocol->prepare();
       protocol->run(probing);
     });
   } catch (const Unsupported& error) {

@@ -15,7 +15,7 @@ namespace {
 
 using Modes = std::vector<std::size_t>;
 
-Splitters split_rows(const Tensor& tensor, const Modes& modes, const Ranks& ranks) {
+Splitters split_rows(const RawTensor& tensor, const Modes& modes, const Ranks& ranks) {
   const Index step = Splitters::sampling_step(tensor.entry_count(), ranks);
   Buffer<Index> samples;
   Entries entries;
@@ -38,7 +38,7 @@ Splitters split_rows(const Tensor& tensor, const Modes& modes, const Ranks& rank
 /// duplicates merge as they do in one process.
 class Dealer {
  public:
-  Dealer(Tensor tensor, std::span<const Index> block_numbers, Modes modes, const Ranks& ranks)
+  Dealer(RawTensor tensor, std::span<const Index> block_numbers, Modes modes, const Ranks& ranks)
       : tensor_(std::move(tensor)),
         block_numbers_(block_numbers),
         row_modes_(std::move(modes)),
@@ -49,7 +49,7 @@ class Dealer {
     entries_.is_complex = tensor_.is_complex;
   }
 
-  Tensor deal() && {
+  RawTensor deal() && {
     // One rank may receive a whole round, so that bounds the memory.
     const Index entries_a_round = (Index{1} << 19) / ranks_.parts() + 1;
     for (Index next = 0; ranks_.max(tensor_.blocks.size() - next) > 0;) {
@@ -107,7 +107,7 @@ class Dealer {
     }
   }
 
-  Tensor tensor_;
+  RawTensor tensor_;
   std::span<const Index> block_numbers_;
   Modes row_modes_;
   Modes all_modes_;
@@ -145,7 +145,7 @@ void add_empty_rows(Matrix& matrix, const Ranks& ranks) {
 
 }  // namespace
 
-Matrix flatten_own_rows(Tensor tensor, std::span<const Index> block_numbers,
+Matrix flatten_own_rows(RawTensor tensor, std::span<const Index> block_numbers,
                         const FlattenOptions& options, const Ranks& ranks) {
   Modes modes = row_modes(tensor, options);
   FlattenOptions compacting = options;

@@ -6,20 +6,25 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <mutex>
 #include <sstream>
 
 #include "base/text.hpp"
 #include "formats/problem.hpp"
 #include "jit/compiler.hpp"
+#include "system/modules.hpp"
 
 namespace spbench {
 namespace {
 
+std::mutex blas_mutex;
+int one_thread_holders = 0;
+int earlier_threads = 1;
+
 Module load_openblas() {
-  // It reads this as it loads, and then starts no thread.
-  setenv("OPENBLAS_NUM_THREADS", "1", 1);
   try {
-    return {"libopenblas.so.0", false};
+    // The Python package has a module that brings its own copy.
+    return {find_module("openblas").value_or("libopenblas.so.0"), false};
   } catch (const KernelError&) {
     throw Unsupported(
         "it needs OpenBLAS, and libopenblas.so.0 did not load; install libopenblas0-pthread "
@@ -48,9 +53,24 @@ Blas::Blas() : module_(load_openblas()) {
   enum Threading { serial, pthreads, openmp };
   const int threading = function_in<int (*)()>(module, "openblas_get_parallel")();
   is_thread_safe_ = threading != serial || has("USE_LOCKING");
-  // A plugin may have loaded it earlier. The OpenMP build would set our own thread count here, and
-  // stays on one thread inside a parallel region anyway.
-  if (threading == pthreads) function_in<void (*)(int)>(module, "openblas_set_num_threads")(1);
+  // The OpenMP build stays on one thread inside a parallel region, and setting its thread count
+  // would set ours.
+  has_thread_pool_ = threading == pthreads;
+}
+
+Blas::OneThreadEach::OneThreadEach() {
+  const Blas& blas = instance();
+  const std::scoped_lock lock(blas_mutex);
+  if (!blas.has_thread_pool_ || one_thread_holders++ > 0) return;
+  earlier_threads = function_in<int (*)()>(blas.module_, "openblas_get_num_threads")();
+  function_in<void (*)(int)>(blas.module_, "openblas_set_num_threads")(1);
+}
+
+Blas::OneThreadEach::~OneThreadEach() {
+  const Blas& blas = instance();
+  const std::scoped_lock lock(blas_mutex);
+  if (blas.has_thread_pool_ && --one_thread_holders == 0)
+    function_in<void (*)(int)>(blas.module_, "openblas_set_num_threads")(earlier_threads);
 }
 
 const Blas& Blas::instance() {
@@ -59,6 +79,7 @@ const Blas& Blas::instance() {
 }
 
 NeededLibrary Blas::as_needed() {
+  setenv("OPENBLAS_NUM_THREADS", "1", 1);
   try {
     return {"openblas", instance().version_, std::nullopt};
   } catch (const Error& error) {
@@ -78,6 +99,7 @@ void Blas::require_threads(int threads) const {
 // OpenBLAS maps a large buffer for each thread that calls it, and if `ulimit -v` forbids that, it
 // tries again for ever. It keeps the buffers, so they are taken here, where a failure can be seen.
 void Blas::reserve_buffers(int threads) const {
+  const std::scoped_lock lock(blas_mutex);
   static int reserved = 0;
   if (threads <= reserved) return;
   constexpr std::size_t buffer_bytes = std::size_t{129} << 20;

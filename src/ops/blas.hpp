@@ -10,14 +10,24 @@
 
 namespace spbench {
 
-/// OpenBLAS and its LAPACK, with each call on its caller's thread. It is loaded when first asked
-/// for, so no other operation needs it or shares the cores with its thread pool.
+/// OpenBLAS and its LAPACK. It is loaded when first asked for, so no other operation needs it.
 class Blas {
  public:
+  /// Keeps each call on its caller's thread for as long as the object lives. It then restores the
+  /// setting, since the program around the library may use the same OpenBLAS.
+  class OneThreadEach {
+   public:
+    OneThreadEach();
+    ~OneThreadEach();
+    OneThreadEach(const OneThreadEach&) = delete;
+    OneThreadEach& operator=(const OneThreadEach&) = delete;
+  };
+
   /// Throws Unsupported if it is not installed.
   static const Blas& instance();
 
-  /// Its version, or why `instance` would throw.
+  /// Its version, or why `instance` would throw. It loads OpenBLAS for a benchmark, without a
+  /// thread pool that would share the cores.
   static NeededLibrary as_needed();
 
   /// The CPU for which it chose its kernels, as "Zen".
@@ -62,6 +72,7 @@ class Blas {
   std::string version_;
   std::string core_;
   bool is_thread_safe_ = false;
+  bool has_thread_pool_ = false;
 };
 
 }  // namespace spbench

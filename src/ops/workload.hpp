@@ -61,6 +61,8 @@ struct StepOutcome {
 struct Trial {
   Strictness strictness = Strictness::rounding;
   std::size_t number = 0;  ///< Among the sparse probes.
+  /// A workload of several steps then checks only what its final result claims, and not each step.
+  bool skips_steps = false;
 
   /// Of the right answer among the KeptReferences.
   std::string key(const std::string& work) const {

@@ -66,12 +66,12 @@ std::optional<std::uint64_t> read_system_number(const fs::path& file, const std:
 std::optional<std::uint64_t> cgroup_memory_room(const fs::path& root) {
   std::optional<std::uint64_t> least;
   for (const fs::path& folder : folders_of(root, "memory")) {
-    for (const char* file : {"memory.max", "memory.high", "memory.limit_in_bytes"}) {
-      const auto limit = read_system_number(folder / file);
-      if (!limit) continue;
-      const std::uint64_t room = *limit - std::min(*limit, unreclaimable_bytes(folder));
-      least = std::min(room, least.value_or(room));
-    }
+    std::uint64_t limit = UINT64_MAX;
+    for (const char* file : {"memory.max", "memory.high", "memory.limit_in_bytes"})
+      limit = std::min(limit, read_system_number(folder / file).value_or(limit));
+    if (limit == UINT64_MAX) continue;
+    const std::uint64_t room = limit - std::min(limit, unreclaimable_bytes(folder));
+    least = std::min(room, least.value_or(room));
   }
   return least;
 }

@@ -8,6 +8,7 @@
 #include <exception>
 #include <mutex>
 
+#include "base/interruption.hpp"
 #include "system/cgroup.hpp"
 #include "system/float_mode.hpp"
 #include "system/system_memory.hpp"
@@ -30,9 +31,11 @@ void parallel_for(Index count, const std::function<void(Index)>& body, int threa
   std::mutex failure_mutex;
   // A plugin may have left OpenMP's threads in another mode.
   const FloatMode float_mode;
+  const std::stop_token& stop_token = own_stop_token();
 #pragma omp parallel num_threads(threads) if (count > 1)
   for (Index i = next++; i < stop; i = next++) {
     try {
+      stop_if_asked(stop_token);
       float_mode.apply();
       body(i);
     } catch (...) {

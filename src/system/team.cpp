@@ -13,6 +13,7 @@
 #include <thread>
 #include <vector>
 
+#include "base/interruption.hpp"
 #include "spbench/error.hpp"
 
 namespace spbench {
@@ -20,7 +21,7 @@ namespace {
 
 /// OpenMP ends the process if it cannot start a thread, so plain threads try first.
 void require_threads(int threads) {
-  static int most_started = 1;
+  static std::atomic<int> most_started = 1;
   if (threads <= most_started) return;
   std::mutex gate;
   std::vector<std::jthread> started;
@@ -93,6 +94,7 @@ Team::~Team() {
 }
 
 void Team::run(const std::function<void(int)>& body) const {
+  stop_if_asked();
   std::vector<std::exception_ptr> failures(static_cast<std::size_t>(size_));
 #pragma omp parallel num_threads(size_)
   try {

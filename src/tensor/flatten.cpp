@@ -28,7 +28,7 @@ Modes from_user(const std::vector<int>& modes, std::size_t order, std::string_vi
 }
 
 /// Sets the matrix's shape, and returns the tensor's modes in sorting order: rows, then columns.
-Modes split_modes(const Tensor& tensor, const FlattenOptions& options, Matrix& matrix) {
+Modes split_modes(const RawTensor& tensor, const FlattenOptions& options, Matrix& matrix) {
   const Modes kept = kept_modes(options, tensor.order());
   Modes columns = from_user(options.column_modes, tensor.order(), "--col-modes");
   if (columns.empty()) columns = {kept.back()};
@@ -95,7 +95,7 @@ bool has_extras(const std::vector<EntryBlock>& blocks) {
 
 /// The sort carries one double an entry. So numbers of two wait here, and leave their positions in
 /// the tensor.
-Numbers take_numbers(Tensor& tensor) {
+Numbers take_numbers(RawTensor& tensor) {
   Numbers all;
   all.is_complex = tensor.is_complex;
   all.values.resize(tensor.entry_count());
@@ -124,8 +124,8 @@ void give_back_numbers(const Numbers& all, Entries& entries) {
   }
 }
 
-std::vector<EntryBlock> sort_and_merge(Tensor& tensor, const Modes& key, std::size_t row_mode_count,
-                                       Duplicates policy) {
+std::vector<EntryBlock> sort_and_merge(RawTensor& tensor, const Modes& key,
+                                       std::size_t row_mode_count, Duplicates policy) {
   const Numbers waiting = has_extras(tensor.blocks) ? take_numbers(tensor) : Numbers();
   SortInput input;
   for (const std::size_t mode : key) input.largest.push_back(tensor.sizes[mode] - 1);
@@ -190,14 +190,14 @@ Modes kept_modes(const FlattenOptions& options, std::size_t order) {
   return all;
 }
 
-Modes row_modes(const Tensor& tensor, const FlattenOptions& options) {
+Modes row_modes(const RawTensor& tensor, const FlattenOptions& options) {
   Matrix shape;
   Modes key = split_modes(tensor, options, shape);
   key.resize(shape.rows.modes.size());
   return key;
 }
 
-Matrix flatten(Tensor tensor, const FlattenOptions& options) {
+Matrix flatten(RawTensor tensor, const FlattenOptions& options) {
   Matrix matrix;
   const Modes key = split_modes(tensor, options, matrix);
   matrix.is_complex = tensor.is_complex;

@@ -4,7 +4,7 @@
 
 #include "spbench/options.hpp"
 #include "tensor/matrix.hpp"
-#include "tensor/tensor.hpp"
+#include "tensor/raw_tensor.hpp"
 
 namespace spbench {
 
@@ -13,10 +13,10 @@ namespace spbench {
 std::vector<std::size_t> kept_modes(const FlattenOptions& options, std::size_t order);
 
 /// Those of them that form the row. Throws InputError.
-std::vector<std::size_t> row_modes(const Tensor& tensor, const FlattenOptions& options);
+std::vector<std::size_t> row_modes(const RawTensor& tensor, const FlattenOptions& options);
 
 /// Sorts, merges duplicates and builds CSR, releasing the tensor as it goes. A sorted tensor whose
 /// last mode is the column is adopted without a copy. The values stay the file's.
-Matrix flatten(Tensor tensor, const FlattenOptions& options);
+Matrix flatten(RawTensor tensor, const FlattenOptions& options);
 
 }  // namespace spbench

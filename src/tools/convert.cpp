@@ -96,7 +96,7 @@ void warn_of_rounding(const Matrix& matrix, FileForm form, Observer& observer) {
     observer.on_warning("a .npz file has one type of value, so integers above 2^53 are rounded");
 }
 
-void write_converted(Tensor tensor, FileForm form, const ConvertOptions& options, ByteSink& sink,
+void write_converted(RawTensor tensor, FileForm form, const ConvertOptions& options, ByteSink& sink,
                      Observer& observer) {
   const RunOptions& input = options.input;
   FlattenOptions flattening = input.flatten;

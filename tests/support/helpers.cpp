@@ -48,7 +48,7 @@ Matrix matrix_of(const std::string& bytes, const FlattenOptions& options) {
   return flatten(read(bytes).tensor, options);
 }
 
-std::string spell(const Tensor& tensor) {
+std::string spell(const RawTensor& tensor) {
   std::vector<std::size_t> modes(tensor.order());
   std::iota(modes.begin(), modes.end(), 0);
   std::string text;

@@ -19,7 +19,7 @@ LoadedTensor read(const std::string& bytes, const ReadSettings& settings = {},
 Matrix matrix_of(const std::string& bytes, const FlattenOptions& options = {});
 
 /// The entries as FROSTT lines: a tensor's in file order, a matrix's in stored order.
-std::string spell(const Tensor& tensor);
+std::string spell(const RawTensor& tensor);
 std::string spell(const Matrix& matrix);
 std::string remarks_of(const LoadedTensor& loaded);
 

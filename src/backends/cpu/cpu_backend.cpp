@@ -6,6 +6,7 @@
 
 #include "backends/cpu/passes.hpp"
 #include "backends/cpu/phased_routine.hpp"
+#include "backends/cpu/prepared_kernel.hpp"
 #include "backends/plugin/library_routine.hpp"
 #include "backends/plugin/plugin_routine.hpp"
 #include "base/stopwatch.hpp"
@@ -26,46 +27,31 @@ class CpuExecutor : public Executor {
   }
 
   void assemble(const Team& team, std::span<Bytes* const> operands, Bytes& result) override {
-    cuts_ = packed_.assemble(team);
-    const Workspace needs = packed_.workspace();
-    const bool copies = variant_.copies_operand(problem_);
-    for (const FormatArray& array : packed_.arrays()) arrays_.push_back(array.view());
     for (const Bytes* operand : operands) operands_.push_back(operand->as());
-    Bytes& last = *operands.back();
+    const Index copied_bytes = variant_.copies_operand(problem_) ? operands.back()->size() : 0;
+    kernel_ = std::make_shared<PreparedKernel>(std::move(routine_), packed_, copied_bytes, team);
     result = Bytes(static_cast<Index>(packed_.result_bytes()));
     result_ = &result;
-    scratch_ = Bytes(static_cast<Index>(needs.scratch_bytes));
-    operand_copy_ = Bytes(copies ? last.size() : 0);
-    arguments_ = {.arrays = arrays_.data(),
-                  .facts = packed_.facts(),
-                  .stored_operands = operands_.data(),
-                  .stored_operand = last.as(),
-                  .operand = copies ? operand_copy_.as() : last.as(),
-                  .result = result.as(),
-                  .operand_rows = static_cast<Index>(needs.operand_rows),
-                  .result_rows = static_cast<Index>(needs.result_rows),
-                  .scratch = scratch_.as(),
-                  .cuts = cuts_.data()};
     poison(team);
   }
 
-  Analysis analyse() override { return routine_->prepare(arguments_); }
+  Analysis analyse() override { return kernel_->analyse(operands_, result_->as()); }
 
   // Each thread takes the part that it will write, which places its pages on a NUMA machine.
   void poison(const Team& team) override {
     const unsigned char poison_byte = is_integer(problem_.dtype) ? 0xa5 : 0xff;
-    fill_bytes(team, scratch_, poison_byte);
-    fill_bytes(team, operand_copy_, poison_byte);
+    kernel_->fill_scratch(team, poison_byte);
     if (variant_.splits_dense_columns) return fill_bytes(team, *result_, poison_byte);
 
-    const bool by_entries = packed_.workspace().result_has_entries;
+    const Workspace needs = packed_.workspace();
+    const bool by_entries = needs.result_has_entries;
     const Index stretches = !by_entries && problem_.result_by_columns() ? problem_.k : 1;
     const Index bytes_each =
         by_entries ? problem_.element_bytes() : problem_.row_bytes() / stretches;
-    run_cuts(team, cuts_, [&](Range rows, Range entries) {
+    run_cuts(team, kernel_->cuts(), [&](Range rows, Range entries) {
       const Range own = by_entries ? entries : rows;
       for (Index i = 0; i < stretches; ++i) {
-        const Index first = i * arguments_.result_rows + own.begin;
+        const Index first = i * static_cast<Index>(needs.result_rows) + own.begin;
         std::fill_n(result_->as<unsigned char>() + first * bytes_each, own.size() * bytes_each,
                     poison_byte);
       }
@@ -74,9 +60,11 @@ class CpuExecutor : public Executor {
 
   double time_calls(Index calls) override {
     const Stopwatch time;
-    for (Index i = 0; i < calls; ++i) routine_->call(arguments_);
+    for (Index i = 0; i < calls; ++i) kernel_->apply(operands_, result_->as());
     return time.elapsed_ms();
   }
+
+  std::shared_ptr<PreparedKernel> prepared_kernel() const override { return kernel_; }
 
   Evict make_evictor() override {
     return [evictor = CacheEvictor(problem_)] { return evictor.evict(); };
@@ -99,14 +87,10 @@ class CpuExecutor : public Executor {
   const Variant& variant_;
   PackedMatrix& packed_;
   const Problem& problem_;
-  Cuts cuts_;
-  std::vector<kernel::ArrayView> arrays_;
   std::vector<const void*> operands_;
   Bytes* result_ = nullptr;
-  Bytes scratch_;
-  Bytes operand_copy_;
-  kernel::Arguments arguments_{};
-  std::unique_ptr<Routine> routine_;
+  std::unique_ptr<Routine> routine_;  ///< Until the kernel takes it.
+  std::shared_ptr<PreparedKernel> kernel_;
 };
 
 class CpuBackend : public Backend {

@@ -14,12 +14,15 @@ class PhasedRoutine : public Routine {
   }
 
   void call(const kernel::Arguments& arguments) override {
-    on_threads(threads_, [&](int part) {
+    on_threads(threads_, [&](int thread) {
+      // Inside its own parallel region, the library's caller may get fewer threads than parts.
+      const int granted = threads_ == 1 ? 1 : omp_get_num_threads();
       for (int i = 0; i < kernel::Phases::capacity && phases_.list[i] != nullptr; ++i) {
-        if (i > 0 && threads_ > 1) {
+        if (i > 0 && granted > 1) {
 #pragma omp barrier
         }
-        phases_.list[i](arguments, part, threads_);
+        for (int part = thread; part < threads_; part += granted)
+          phases_.list[i](arguments, part, threads_);
       }
     });
   }

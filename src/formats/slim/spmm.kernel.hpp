@@ -33,6 +33,10 @@ class SlimSpmm {
                               typename P::Operand operand, typename P::Result result) {
     constexpr bool streams = Settings::stores == Stores::streamed &&
                              (InOrder || P::k * sizeof(typename P::T) % slice_bytes == 0);
+    // Rows that straddle cache lines cannot be streamed.
+    const bool prefetches_result =
+        Settings::stores == Stores::prefetched ||
+        (streams && P::k * sizeof(typename P::T) % slice_bytes == 0 && !starts_line(result.first));
     const auto* columns = static_cast<const Column*>(view.columns);
     const Values values(view.values, view.table);
     const U16* row_order = view.row_order + window->first_listed_row;
@@ -44,7 +48,7 @@ class SlimSpmm {
     Size row = 0;
     const auto multiply_rows = [&](Size count, Size length) __attribute__((always_inline)) {
       for (const Size end = row + count; row < end; ++row, first += length) {
-        if (Settings::stores == Stores::prefetched && row + result_lookahead < rows)
+        if (prefetches_result && row + result_lookahead < rows)
           prefetch_row<P::k>(target_of(row + result_lookahead).first);
         multiply_entries<streams>(columns, values, first, length, operand, target_of(row));
       }

@@ -21,11 +21,12 @@ class SlimSpmv {
   static_assert(!Settings::has_levels || sizeof(T) <= sizeof(double), "two buffers must fit");
 
   /// For a window of whole, aligned slices.
+  template <Stores How>
   [[gnu::always_inline]] static void sum_in_order(Cursor& cursor, SlimGroup group, T* result) {
     for (Size row = 0; row < group.rows; row += slice_rows) {
       Slice sums = {};
       cursor.add_slice(sums, group.length);
-      store_line<Settings::stores>(result + row, sums);
+      store_line<How>(result + row, sums);
     }
   }
 
@@ -51,7 +52,8 @@ class SlimSpmv {
   static void write_out(const T* collected, const SlimWindow* window, T* result) {
     const Size rows = window[1].first_row - window->first_row;
     Size row = 0;
-    for (; window->first_row % slice_rows == 0 && row + slice_rows <= rows; row += slice_rows) {
+    for (; row < rows && !starts_line(result + row); ++row) result[row] = collected[row];
+    for (; row + slice_rows <= rows; row += slice_rows) {
       Slice sums;
       for (Size i = 0; i < Cursor::slice_vectors; ++i)
         sums[i] = load<Vector<T>>(collected + row + i * lanes<T>);
@@ -66,11 +68,18 @@ class SlimSpmv {
                   Values(view.values, view.table),
                   Operand(operand + window->base_column, operand_rows - window->base_column),
                   window->first_entry};
+    // Only whole cache lines can be streamed, and the array of a library's caller may start inside
+    // one. Its results then go through the buffer.
+    const bool writes_directly = Settings::stores != Stores::streamed || starts_line(result);
     if (window->keeps_row_order()) {
       const SlimGroup group = view.groups[window->first_group];
+      if (!writes_directly) {
+        sum_in_order<Stores::ordinary>(cursor, group, buffers);
+        return write_out(buffers, window, result);
+      }
       // A constant length removes the inner loop from the commonest shape of flattened tensor.
-      if (group.length == 1) return sum_in_order(cursor, {1, group.rows}, result);
-      return sum_in_order(cursor, group, result);
+      if (group.length == 1) return sum_in_order<Settings::stores>(cursor, {1, group.rows}, result);
+      return sum_in_order<Settings::stores>(cursor, group, result);
     }
     T* collected = buffers;
     if constexpr (Settings::has_bands) {
@@ -79,7 +88,8 @@ class SlimSpmv {
     }
     sum_groups(cursor, view, window, collected);
     if constexpr (Settings::has_levels) {
-      const bool is_in_lines = (window->first_row | window[1].first_row) % slice_rows == 0;
+      const bool is_in_lines =
+          writes_directly && (window->first_row | window[1].first_row) % slice_rows == 0;
       const U16* masks = view.masks + window->first_mask;
       for (Size index = window->first_level; index < window[1].first_level; ++index) {
         const SlimLevel level = view.levels[index];

@@ -151,7 +151,7 @@ LoadedTensor read_graph(PeekableSource& source, const ReadSettings& settings) {
     throw BadInput("expected METIS's header, `vertices edges [fmt [ncon]]`", lines.lines_read());
   if (settings.on_order) settings.on_order(2);
   LoadedTensor loaded{.tensor = {}, .shape_is_declared = true, .remarks = {}};
-  Tensor& graph = loaded.tensor;
+  RawTensor& graph = loaded.tensor;
   graph.sizes = effective_sizes(settings, 2, {header->vertices, header->vertices});
   const auto base = static_cast<Index>(settings.base.value_or(1));
   Index imbalance = 0;

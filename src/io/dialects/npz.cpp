@@ -118,7 +118,7 @@ std::vector<IndexArray> split_coordinates(NpzMember coords, std::size_t order, I
   return modes;
 }
 
-Tensor join_modes(std::vector<IndexArray> modes, PackedNumbers& numbers, const Shape& sizes) {
+RawTensor join_modes(std::vector<IndexArray> modes, PackedNumbers& numbers, const Shape& sizes) {
   for (std::size_t mode = 0; mode < modes.size(); ++mode)
     check_indices(modes[mode], 0, sizes, mode);
   return gather_tensor(sizes, numbers.is_complex, numbers.values.size(),
@@ -132,7 +132,7 @@ Tensor join_modes(std::vector<IndexArray> modes, PackedNumbers& numbers, const S
                        });
 }
 
-Tensor read_coo(NpzFile& file, const Shape& sizes) {
+RawTensor read_coo(NpzFile& file, const Shape& sizes) {
   NpzMember& data = file.member("data", 1);
   const Index count = data.layout.count;
   std::vector<IndexArray> modes;
@@ -145,8 +145,8 @@ Tensor read_coo(NpzFile& file, const Shape& sizes) {
   return join_modes(std::move(modes), data.numbers, sizes);
 }
 
-Tensor read_compressed(NpzFile& file, std::size_t major, const Shape& declared,
-                       const Shape& sizes) {
+RawTensor read_compressed(NpzFile& file, std::size_t major, const Shape& declared,
+                          const Shape& sizes) {
   NpzMember& data = file.member("data", 1);
   IndexArray indices = file.take_indices("indices", data.layout.count);
   if (sizes.size() == 1) {
@@ -164,7 +164,7 @@ Tensor read_compressed(NpzFile& file, std::size_t major, const Shape& declared,
 
 /// Makes an entry of each element of `data` that `place` gives coordinates to.
 template <class Place>
-Tensor place_elements(const NpzMember& data, const Shape& sizes, Place place) {
+RawTensor place_elements(const NpzMember& data, const Shape& sizes, Place place) {
   const auto read = [&](Range range, Entries& entries) {
     std::vector<Buffer<Index>> stored;
     data.layout.read_coordinates(range, stored);
@@ -185,7 +185,7 @@ Tensor place_elements(const NpzMember& data, const Shape& sizes, Place place) {
   return gather_tensor(sizes, data.numbers.is_complex, data.layout.count, read);
 }
 
-Tensor read_blocks(NpzFile& file, const Shape& declared, const Shape& sizes) {
+RawTensor read_blocks(NpzFile& file, const Shape& declared, const Shape& sizes) {
   const NpzMember& data = file.member("data", 3);
   const Index blocks = data.layout.shape[0];
   const Index height = data.layout.shape[1];
@@ -206,7 +206,7 @@ Tensor read_blocks(NpzFile& file, const Shape& declared, const Shape& sizes) {
 }
 
 /// Element (d, j) is in column j of diagonal d. Zeros and what overhangs the matrix are padding.
-Tensor read_diagonals(NpzFile& file, const Shape& declared, const Shape& sizes) {
+RawTensor read_diagonals(NpzFile& file, const Shape& declared, const Shape& sizes) {
   const NpzMember& data = file.member("data", 2);
   const NpzMember& listed = file.member("offsets", 1);
   if (listed.layout.count != data.layout.shape[0])
@@ -226,7 +226,7 @@ Tensor read_diagonals(NpzFile& file, const Shape& declared, const Shape& sizes) 
   });
 }
 
-Tensor read_by_format(NpzFile& file, const Shape& declared, const Shape& sizes) {
+RawTensor read_by_format(NpzFile& file, const Shape& declared, const Shape& sizes) {
   const std::string format = file.has("coords") ? "coo" : file.member("format").word;
   if (format == "coo") return read_coo(file, sizes);
   if (format == "csr" && sizes.size() <= 2) return read_compressed(file, 0, declared, sizes);

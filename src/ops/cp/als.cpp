@@ -8,10 +8,11 @@
 #include <utility>
 
 #include "base/choices.hpp"
+#include "base/interruption.hpp"
 #include "base/stopwatch.hpp"
 #include "tensor/axes.hpp"
 
-namespace spbench::cp {
+namespace spbench::als {
 namespace {
 
 /// 1 for a number that has none.
@@ -56,6 +57,7 @@ void Als::restart() {
 }
 
 void Als::iterate(StepTimes& times) {
+  stop_if_asked();
   const Stopwatch time;
   double elapsed = 0;
   const auto end_step = [&](Step step) {
@@ -170,4 +172,4 @@ void Als::refuse_overflow() const {
   throw Unsupported(fmt::format("the factors overflow {}", name_of(problem().dtype)));
 }
 
-}  // namespace spbench::cp
+}  // namespace spbench::als

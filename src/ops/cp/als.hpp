@@ -9,10 +9,11 @@
 #include <memory>
 #include <vector>
 
+#include "ops/blas.hpp"
 #include "ops/cp/factor_update.hpp"
 #include "ops/mttkrp/tensor_workload.hpp"
 
-namespace spbench::cp {
+namespace spbench::als {
 
 enum Step : std::size_t { mttkrp_step, invert_step, update_step, fit_step };
 inline constexpr std::array step_names{"mttkrp", "invert", "update", "fit"};
@@ -49,6 +50,7 @@ class Als : public TensorWorkload {
   [[noreturn]] void blame_kernel_or_overflow(std::size_t mode);
   [[noreturn]] void refuse_overflow() const;
 
+  const Blas::OneThreadEach blas_threads_;
   Index k_;
   std::unique_ptr<FactorUpdate> update_;
   double tensor_square_ = 0;
@@ -61,4 +63,4 @@ class Als : public TensorWorkload {
   bool is_finished_ = true;
 };
 
-}  // namespace spbench::cp
+}  // namespace spbench::als

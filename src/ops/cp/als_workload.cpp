@@ -12,7 +12,7 @@
 #include "results/ranking.hpp"
 #include "results/statistics.hpp"
 
-namespace spbench::cp {
+namespace spbench::als {
 namespace {
 
 class AlsWorkload : public Als {
@@ -50,7 +50,8 @@ class AlsWorkload : public Als {
         StepTimes ignored{};
         for (restart(); !is_finished();) iterate(ignored);
       }
-      CheckResult whole = check_every_mode(trial.strictness, "");
+      CheckResult whole;
+      if (!trial.skips_steps) whole = check_every_mode(trial.strictness, "");
       whole.include(check_fit());
       return whole;
     }
@@ -81,6 +82,8 @@ class AlsWorkload : public Als {
     std::iota(columns.begin(), columns.end(), 0);
     std::ranges::stable_sort(columns, std::greater(), [&](Index c) { return unsorted[c]; });
     CaseResult model;
+    model.fit = checked_fit_;
+    model.iterations = iterations_done();
     for (const Index c : columns) model.weights.push_back(unsorted[c]);
     for (const std::size_t mode : tensor().all_modes()) {
       const auto read = [k = problem().k, columns, norms = column_norms_[mode],
@@ -173,4 +176,4 @@ std::unique_ptr<Workload> make_als_workload(const CaseContext& context) {
   return std::make_unique<AlsWorkload>(context);
 }
 
-}  // namespace spbench::cp
+}  // namespace spbench::als

@@ -4,8 +4,8 @@
 
 #include "ops/workload.hpp"
 
-namespace spbench::cp {
+namespace spbench::als {
 
 std::unique_ptr<Workload> make_als_workload(const CaseContext& context);
 
-}  // namespace spbench::cp
+}  // namespace spbench::als

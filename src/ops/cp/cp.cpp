@@ -43,7 +43,7 @@ class CpDecomposition : public TensorOperation {
           fmt::format("cp cannot fit the value {}; --values ones runs the pattern alone", *value));
     }
     Blas::instance().require_threads(context.problem.threads);
-    return cp::make_als_workload(context);
+    return als::make_als_workload(context);
   }
 };
 

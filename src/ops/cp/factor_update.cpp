@@ -7,7 +7,7 @@
 #include "ops/blas.hpp"
 #include "system/on_threads.hpp"
 
-namespace spbench::cp {
+namespace spbench::als {
 namespace {
 
 template <class T>
@@ -135,4 +135,4 @@ std::unique_ptr<FactorUpdate> make_factor_update(const Problem& problem) {
   return std::make_unique<TypedUpdate<double>>(problem);
 }
 
-}  // namespace spbench::cp
+}  // namespace spbench::als

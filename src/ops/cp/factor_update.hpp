@@ -8,7 +8,7 @@
 #include "formats/problem.hpp"
 #include "ops/cp/gram.hpp"
 
-namespace spbench::cp {
+namespace spbench::als {
 
 /// Matrices are row-major, with k columns. The functions need a Team of the problem's size alive.
 class FactorUpdate {
@@ -31,4 +31,4 @@ Index rows_in_block(const Problem& problem);
 
 std::unique_ptr<FactorUpdate> make_factor_update(const Problem& problem);
 
-}  // namespace spbench::cp
+}  // namespace spbench::als

@@ -5,7 +5,7 @@
 
 #include "ops/blas.hpp"
 
-namespace spbench::cp {
+namespace spbench::als {
 namespace {
 
 /// Leaves out the directions whose eigenvalue is no more than `noise` times the largest.
@@ -65,4 +65,4 @@ double fit_of(double tensor_square, double model_square, double inner_product) {
   return 1 - std::sqrt(std::abs(tensor_square + model_square - 2 * inner_product) / tensor_square);
 }
 
-}  // namespace spbench::cp
+}  // namespace spbench::als

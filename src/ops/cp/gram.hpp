@@ -7,7 +7,7 @@
 #include "base/index.hpp"
 #include "system/memory.hpp"
 
-namespace spbench::cp {
+namespace spbench::als {
 
 /// A factor's transpose times the factor.
 using Gram = Buffer<double>;
@@ -25,4 +25,4 @@ double model_square(std::span<const Gram> grams, const std::vector<double>& weig
 /// From the squared norms of the tensor and the model, and their inner product.
 double fit_of(double tensor_square, double model_square, double inner_product);
 
-}  // namespace spbench::cp
+}  // namespace spbench::als

@@ -6,7 +6,7 @@
 #include "base/modern_cpu.hpp"
 #include "system/parallel.hpp"
 
-namespace spbench::cp {
+namespace spbench::als {
 namespace {
 
 /// Fixed, so that the sums round alike on any number of threads.
@@ -81,4 +81,4 @@ InnerProduct plain_inner_product(const CooTensor& tensor, const std::vector<cons
   return whole;
 }
 
-}  // namespace spbench::cp
+}  // namespace spbench::als

@@ -8,7 +8,7 @@
 #include "ops/cp/gram.hpp"
 #include "tensor/coo_tensor.hpp"
 
-namespace spbench::cp {
+namespace spbench::als {
 
 Gram plain_gram(const Bytes& factor, const Problem& problem);
 
@@ -21,4 +21,4 @@ struct InnerProduct {
 InnerProduct plain_inner_product(const CooTensor& tensor, const std::vector<const Bytes*>& factors,
                                  const std::vector<double>& weights, const Problem& problem);
 
-}  // namespace spbench::cp
+}  // namespace spbench::als

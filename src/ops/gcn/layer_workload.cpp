@@ -212,6 +212,7 @@ class LayerWorkload : public Pipeline {
     return whole;
   }
 
+  const Blas::OneThreadEach blas_threads_;
   const CaseContext& context_;
   const Problem& problem_;
   std::optional<Subgraph> graph_;

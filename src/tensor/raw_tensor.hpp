@@ -8,7 +8,7 @@
 namespace spbench {
 
 /// The entries of a file, in its order and with its duplicates.
-struct Tensor {
+struct RawTensor {
   std::vector<Index> sizes;
   std::vector<EntryBlock> blocks;  ///< None is empty, and every mode but the last is leading.
   bool is_complex = false;
@@ -22,12 +22,12 @@ struct Tensor {
   }
 };
 
-/// Packs `entries` as a Tensor keeps them, using them as scratch space.
+/// Packs `entries` as a RawTensor keeps them, using them as scratch space.
 inline EntryBlock tensor_block(Entries& entries) { return {entries, entries.order() - 1}; }
 
 /// The entries that `read` gives for the ranges up to `count`. It is called from several threads,
 /// and may leave entries out.
-Tensor gather_tensor(std::vector<Index> sizes, bool is_complex, Index count,
-                     const std::function<void(Range, Entries&)>& read);
+RawTensor gather_tensor(std::vector<Index> sizes, bool is_complex, Index count,
+                        const std::function<void(Range, Entries&)>& read);
 
 }  // namespace spbench

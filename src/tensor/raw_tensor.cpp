@@ -1,13 +1,13 @@
-#include "tensor/tensor.hpp"
+#include "tensor/raw_tensor.hpp"
 
 #include "system/parallel.hpp"
 
 namespace spbench {
 
-Tensor gather_tensor(std::vector<Index> sizes, bool is_complex, Index count,
-                     const std::function<void(Range, Entries&)>& read) {
-  Tensor tensor{std::move(sizes), std::vector<EntryBlock>(divide_up(count, piece_size)),
-                is_complex};
+RawTensor gather_tensor(std::vector<Index> sizes, bool is_complex, Index count,
+                        const std::function<void(Range, Entries&)>& read) {
+  RawTensor tensor{std::move(sizes), std::vector<EntryBlock>(divide_up(count, piece_size)),
+                   is_complex};
   parallel_ranges(count, piece_size, [&](Range range) {
     Entries entries(tensor.order());
     read(range, entries);

@@ -1,0 +1,229 @@
+// The library as the module spbench._native. The Python files beside it check shapes and convert
+// arguments, and every call here runs without the GIL.
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/complex.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+#include <omp.h>
+
+#include <exception>
+#include <memory>
+#include <utility>
+
+#include "base/parse.hpp"
+#include "spbench/cp.hpp"
+#include "spbench/prepare.hpp"
+#include "spbench/run.hpp"
+#include "tensor/dtype.hpp"
+
+namespace spbench::python {
+namespace {
+
+namespace nb = nanobind;
+
+// With no order in its type, nanobind never makes a copy, which would swallow what is written.
+using Input = nb::ndarray<nb::ro, nb::device::cpu>;
+using Output = nb::ndarray<nb::device::cpu>;
+using Text = const std::string&;
+using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+
+template <class AnyArray>
+void require_row_major(const AnyArray& array) {
+  std::int64_t step = 1;
+  for (std::size_t axis = array.ndim(); axis-- > 0 && array.size() > 0;) {
+    if (array.shape(axis) > 1 && array.stride(axis) != step)
+      throw InputError("an array is not C-contiguous");
+    step *= static_cast<std::int64_t>(array.shape(axis));
+  }
+}
+
+template <class View, class AnyArray>
+View elements_of(const AnyArray& array) {
+  require_row_major(array);
+  for (const auto& choice : choices(Dtype{})) {
+    if (with_element(choice.value, []<class T>(T) { return nb::dtype<T>(); }) == array.dtype())
+      return {array.data(), array.size(), choice.value};
+  }
+  throw nb::type_error("an array has a type of element that spbench lacks");
+}
+
+std::vector<ConstArray> elements_of_each(const std::vector<Input>& arrays) {
+  std::vector<ConstArray> views;
+  for (const Input& array : arrays) views.push_back(elements_of<ConstArray>(array));
+  return views;
+}
+
+Indices indices_of(const Input& array) {
+  require_row_major(array);
+  if (array.dtype() == nb::dtype<std::int32_t>())
+    return {static_cast<const std::int32_t*>(array.data()), array.size()};
+  if (array.dtype() == nb::dtype<std::int64_t>())
+    return {static_cast<const std::int64_t*>(array.data()), array.size()};
+  throw nb::type_error("indices must be int32 or int64");
+}
+
+/// The array takes over the vector's memory.
+template <class T>
+nb::object as_numpy(std::vector<T> elements) {
+  auto kept = std::make_unique<std::vector<T>>(std::move(elements));
+  std::vector<T>& all = *kept;
+  const nb::capsule owner(kept.release(),
+                          [](void* own) noexcept { delete static_cast<std::vector<T>*>(own); });
+  return nb::ndarray<nb::numpy, T>(all.data(), {all.size()}, owner).cast();
+}
+
+void raise_on_signal() {
+  const nb::gil_scoped_acquire gil;
+  if (PyErr_CheckSignals() != 0) throw nb::python_error();
+}
+
+/// A message may have a file's name, which need not be UTF-8.
+void translate_error(const std::exception_ptr& failure, void* /*payload*/) {
+  const auto raise = [](const char* name, const Error& error) {
+    PyErr_SetObject(nb::module_::import_("spbench._errors").attr(name).ptr(),
+                    nb::bytes(error.what()).attr("decode")("utf-8", "backslashreplace").ptr());
+  };
+  try {
+    std::rethrow_exception(failure);
+  } catch (const InputError& error) {
+    raise("InputError", error);
+  } catch (const ResourceError& error) {
+    raise("ResourceError", error);
+  } catch (const Error& error) {
+    raise("KernelError", error);
+  }
+}
+
+std::vector<std::string> as_printable(std::vector<std::string> lines) {
+  for (std::string& line : lines) line = printable(line);
+  return lines;
+}
+
+template <auto Make>
+Tensor matrix_from(Index rows, Index cols, const Input& first, const Input& second,
+                   const Input& values) {
+  return Make(rows, cols, indices_of(first), indices_of(second), elements_of<ConstArray>(values),
+              raise_on_signal);
+}
+
+void bind_tensor(nb::module_& module) {
+  nb::class_<Tensor>(module, "Tensor")
+      .def_prop_ro("shape", &Tensor::shape)
+      .def_prop_ro("nnz", &Tensor::nnz)
+      .def_prop_ro("dtype", [](const Tensor& tensor) { return name_of(tensor.dtype()); })
+      .def_prop_ro("notes", [](const Tensor& tensor) { return as_printable(tensor.notes()); })
+      .def_prop_ro("warnings", [](const Tensor& tensor) { return as_printable(tensor.warnings()); })
+      .def(
+          "copy_to",
+          [](const Tensor& tensor, const nb::ndarray<std::int64_t, nb::c_contig>& coords,
+             const Output& values) {
+            tensor.copy_to({coords.data(), coords.size()}, elements_of<Array>(values),
+                           raise_on_signal);
+          },
+          WithoutGil());
+  module.def(
+      "from_coords",
+      [](const Input& coords, const Input& values, const std::vector<Index>& shape) {
+        return Tensor(indices_of(coords), elements_of<ConstArray>(values), shape, raise_on_signal);
+      },
+      WithoutGil());
+  module.def("from_csr", matrix_from<Tensor::from_csr>, WithoutGil());
+  module.def("from_coo", matrix_from<Tensor::from_coo>, WithoutGil());
+  module.def("load", [](const nb::bytes& path, Text dialect, std::optional<int> base,
+                        const std::vector<Index>& shape, Text duplicates) {
+    const std::string file(path.c_str(), path.size());
+    const nb::gil_scoped_release no_gil;
+    return load(file, {{parse_choice<Dialect>(dialect), base, shape},
+                       parse_choice<Duplicates>(duplicates),
+                       raise_on_signal});
+  });
+}
+
+PrepareOptions options_from(Index k, Text format, int threads, Text dtype,
+                            const std::map<std::string, std::string>& parameters,
+                            const std::vector<int>& col_modes, bool transpose, Text compact) {
+  return {.k = k,
+          .format = format,
+          .threads = threads,
+          .dtype = parse_choice<Dtype>(dtype),
+          .format_parameters = parameters,
+          .col_modes = col_modes,
+          .transpose = transpose,
+          .compaction = parse_choice<Compaction>(compact),
+          .poll = raise_on_signal};
+}
+
+void bind_prepared(nb::module_& module) {
+  [[maybe_unused]] const nb::class_<PrepareOptions> opaque(module, "Options");
+  module.def("options", options_from);
+  nb::class_<Prepared>(module, "Prepared")
+      .def_prop_ro("format", &Prepared::format)
+      .def_prop_ro("variant", &Prepared::variant)
+      .def_prop_ro("detail", &Prepared::detail)
+      .def_prop_ro("threads", &Prepared::threads)
+      .def_prop_ro("k", &Prepared::k)
+      .def_prop_ro("dtype", [](const Prepared& one) { return name_of(one.dtype()); });
+  nb::class_<PreparedMatrix, Prepared>(module, "PreparedMatrix")
+      .def_prop_ro("rows", &PreparedMatrix::rows)
+      .def_prop_ro("cols", &PreparedMatrix::cols)
+      .def_prop_ro("row_modes", &PreparedMatrix::row_modes)
+      .def_prop_ro("col_modes", &PreparedMatrix::col_modes)
+      .def("row_coords", [](const PreparedMatrix& a) { return as_numpy(a.row_coords()); })
+      .def("col_coords", [](const PreparedMatrix& a) { return as_numpy(a.col_coords()); })
+      .def(
+          "apply",
+          [](const PreparedMatrix& a, const Input& x, const Output& y) {
+            a.apply(elements_of<ConstArray>(x), elements_of<Array>(y));
+          },
+          WithoutGil());
+  nb::class_<PreparedMttkrp, Prepared>(module, "PreparedMttkrp")
+      .def_prop_ro("shape", &PreparedMttkrp::shape)
+      .def(
+          "apply",
+          [](const PreparedMttkrp& tensor, const std::vector<Input>& factors, std::size_t mode,
+             const Output& out) {
+            tensor.apply(elements_of_each(factors), mode, elements_of<Array>(out));
+          },
+          WithoutGil());
+  module.def("prepare", prepare, WithoutGil());
+  module.def("prepare_mttkrp", prepare_mttkrp, nb::arg(), nb::arg(), nb::arg().none(),
+             WithoutGil());
+}
+
+nb::tuple decompose(const Tensor& tensor, const PrepareOptions& kernel, int iterations,
+                    double tolerance, const std::vector<Input>& init, std::uint64_t seed) {
+  CpModel model;
+  {
+    const nb::gil_scoped_release no_gil;
+    model = cp(tensor, {.rank = kernel.k,
+                        .iterations = iterations,
+                        .tolerance = tolerance,
+                        .init = elements_of_each(init),
+                        .seed = seed,
+                        .format = kernel.format,
+                        .threads = kernel.threads,
+                        .dtype = kernel.dtype,
+                        .poll = kernel.poll});
+  }
+  nb::list factors;
+  for (std::vector<double>& factor : model.factors) factors.append(as_numpy(std::move(factor)));
+  return nb::make_tuple(as_numpy(std::move(model.weights)), factors, model.fit, model.iterations);
+}
+
+}  // namespace
+}  // namespace spbench::python
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): nanobind's macro declares the parameter.
+NB_MODULE(_native, module) {
+  using namespace spbench::python;
+  nanobind::register_exception_translator(translate_error);
+  bind_tensor(module);
+  bind_prepared(module);
+  module.def("cp", decompose);
+  module.def("version", spbench::version);
+  module.def("end_threads", [] { omp_pause_resource_all(omp_pause_soft); });
+}

@@ -1,0 +1,40 @@
+"""Fast sparse matrix and tensor kernels, and the benchmark that picks them.
+
+    t = spbench.load("nips.tns.gz")
+    a = spbench.prepare(t)          # or a SciPy sparse matrix
+    y = a @ x
+    model = spbench.cp(t, rank=16)
+
+Modes and coordinates count from 0.
+"""
+
+import os
+
+from spbench import _native
+from spbench._arrays import empty
+from spbench._cp import Model, cp
+from spbench._errors import Error, InputError, KernelError, ResourceError
+from spbench._prepared import PreparedMatrix, PreparedMttkrp, mttkrp, prepare
+from spbench._run import run
+from spbench._tensor import Tensor, load
+
+__all__ = [
+    "Error",
+    "InputError",
+    "KernelError",
+    "Model",
+    "PreparedMatrix",
+    "PreparedMttkrp",
+    "ResourceError",
+    "Tensor",
+    "cp",
+    "empty",
+    "load",
+    "mttkrp",
+    "prepare",
+    "run",
+]
+__version__ = _native.version()
+
+# A forked child has none of OpenMP's threads, and would wait for them for ever.
+os.register_at_fork(before=_native.end_threads)

@@ -1,0 +1,65 @@
+import operator
+from dataclasses import dataclass
+from typing import Any
+
+from numpy.typing import DTypeLike
+
+from spbench import _native
+from spbench._arrays import TYPES, Array
+from spbench._errors import InputError
+from spbench._prepared import checked_factors, kernel_options
+from spbench._tensor import to_native
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A CP model: the sum over r of `weights[r]` times the outer product of the factors' columns r.
+
+    The weights descend, and each column has norm 1. `fit` is 1 - |tensor - model| / |tensor| in
+    the Frobenius norm, after so many `iterations`.
+    """
+
+    weights: Array
+    factors: list[Array]
+    fit: float
+    iterations: int
+
+    def __repr__(self) -> str:
+        shape = tuple(map(len, self.factors))
+        return f"<spbench.Model of shape {shape} and rank {len(self.weights)}: fit={self.fit:.6f}>"
+
+    def to_pyttb(self) -> Any:
+        """Returns a `pyttb.ktensor`."""
+        import pyttb
+
+        return pyttb.ktensor(self.factors, self.weights)
+
+
+def cp(
+    tensor: Any,
+    rank: int = 16,
+    iterations: int = 10,
+    init: Any = None,
+    *,
+    tolerance: float = 0,
+    seed: int = 1,
+    format: str = "slim",
+    threads: int | None = None,
+    dtype: DTypeLike | None = None,
+) -> Model:
+    """Decomposes a tensor by alternating least squares.
+
+    It stops after `iterations`, or once an iteration changes the fit by less than `tolerance`.
+    `init` is a list of starting factors, a Model or a `pyttb.ktensor`. Without it, the factors
+    start at random from `seed`. The other options are those of `prepare`.
+    """
+    if not 1 <= operator.index(iterations) < 2**31 or not tolerance >= 0:
+        raise InputError("iterations must be from 1 to 2**31 - 1, and tolerance 0 or more")
+    native = to_native(tensor)
+    options = kernel_options(native, rank, format, threads, dtype)
+    init = getattr(init, "factor_matrices", getattr(init, "factors", init))
+    if isinstance(init, str):
+        raise TypeError("init takes the starting factors; leave it out for random ones")
+    start = [] if init is None else checked_factors(init, native.shape, rank, TYPES["f64"], None)
+    weights, factors, fit, done = _native.cp(native, options, iterations, tolerance, start, seed)
+    return Model(weights, [factor.reshape(-1, rank) for factor in factors], fit, done)

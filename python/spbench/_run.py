@@ -1,0 +1,74 @@
+import json
+import os
+import re
+import subprocess
+import tempfile
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from spbench._errors import InputError, KernelError, ResourceError
+from spbench._tensor import as_tensor
+from spbench_command import program
+
+ERRORS_BY_EXIT_CODE = {2: InputError, 4: ResourceError}
+
+
+def items_of(value: object) -> list[Any]:
+    is_several = isinstance(value, Iterable) and not isinstance(value, str)
+    return list(value) if is_several else [value]  # type: ignore[call-overload,no-any-return]
+
+
+def flags_for(name: str, value: object) -> Iterator[str]:
+    flag = "--" + name.replace("_", "-")
+    if isinstance(value, Mapping):
+        value = [f"{key}={','.join(map(str, items_of(own)))}" for key, own in value.items()]
+    for item in items_of(value):
+        if item is True:
+            yield flag
+        elif item is not None and item is not False and item != "":
+            yield f"{flag}={item}"
+
+
+def as_file(given: Any, spare_path: Path) -> str:
+    if isinstance(given, str | os.PathLike):
+        return str(os.fspath(given))
+    tensor = as_tensor(given)
+    np.savez(spare_path, coords=tensor.coords.T, data=tensor.values, shape=tensor.shape)
+    return str(spare_path)
+
+
+def run(*tensors: Any, **options: Any) -> list[dict[str, Any]]:
+    """Runs `spbench run`, and returns a dict for each case, ready for `pandas.DataFrame`.
+
+        run("nips.tns", format=["csr", "slim"], threads=[2], min_time=0.5, cold=True)
+
+    A tensor is a path, or anything that `prepare` takes. Each option is the command line's, with
+    underscores for its dashes, so modes count from 1 here. Look at each record's "status": only a
+    run with no record at all, or with every case skipped, raises an exception.
+    """
+    if taken := options.keys() & {"emit", "o", "output", "dry_run", "resume"}:
+        raise TypeError(f"run returns the records, so it does not take {taken.pop()}")
+    given = [one for each in tensors for one in (each if type(each) in (list, tuple) else [each])]
+    with tempfile.TemporaryDirectory() as folder:
+        files = [as_file(one, Path(folder, f"tensor{i}.npz")) for i, one in enumerate(given)]
+        flags = [
+            flag for pair in [("tns", files), *options.items()] for flag in flags_for(*pair)
+        ]
+        command = [str(program()), "run", *flags, "--emit=json"]
+        done = subprocess.run(command, capture_output=True, text=True, errors="backslashreplace")
+    _, *parts = re.split(r"^(note|warning|error): ", done.stderr, flags=re.MULTILINE)
+    said = [(kind, text.strip()) for kind, text in zip(parts[::2], parts[1::2], strict=True)]
+    has_document = done.returncode >= 0 and done.stdout
+    records: list[dict[str, Any]] = json.loads(done.stdout)["results"] if has_document else []
+    if done.returncode != 0 and all(record["status"] == "skipped" for record in records):
+        message = "\n".join(text for kind, text in said if kind == "error")
+        error = ERRORS_BY_EXIT_CODE.get(done.returncode, KernelError)
+        raise error(message or f"spbench ended with code {done.returncode}: {done.stderr}")
+    for kind, text in said:
+        if kind != "note":
+            warnings.warn(text, stacklevel=2)
+    return records

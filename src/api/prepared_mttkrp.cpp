@@ -1,0 +1,74 @@
+#include <fmt/format.h>
+
+#include <array>
+
+#include "api/array_checks.hpp"
+#include "api/prepared_state.hpp"
+#include "api/tensor_data.hpp"
+#include "formats/packed_tensor.hpp"
+
+namespace spbench {
+namespace {
+
+void require_factors(const std::vector<ConstArray>& factors, const std::vector<Index>& shape,
+                     std::size_t mode, Array out, Dtype dtype, Index k) {
+  if (factors.size() != shape.size()) {
+    throw InputError(fmt::format("there are {} factors, but the tensor has {} modes",
+                                 factors.size(), shape.size()));
+  }
+  api::require_array("the output", api::for_reading(out), dtype, shape[mode], k);
+  for (std::size_t other = 0; other < shape.size(); ++other) {
+    if (other == mode) continue;
+    const std::string name = fmt::format("factor {}", other);
+    api::require_array(name, factors[other], dtype, shape[other], k);
+    api::require_no_overlap(name, factors[other], out);
+  }
+}
+
+}  // namespace
+
+PreparedMttkrp prepare_mttkrp(const Tensor& tensor, const PrepareOptions& options,
+                              std::optional<std::size_t> only_mode) {
+  if (!options.col_modes.empty() || options.transpose ||
+      options.compaction != Compaction::automatic || options.layout != Layout::row)
+    throw InputError("col_modes, transpose, compaction and layout are not for mttkrp");
+  RunOptions run;
+  // The caller's factors have a row for every index.
+  run.flatten.compaction = Compaction::never;
+  if (only_mode) {
+    api::require_mode(static_cast<std::int64_t>(*only_mode), tensor.order());
+    run.output_modes = {static_cast<int>(*only_mode) + 1};
+  }
+  return PreparedMttkrp(api::prepare_kernel(tensor, Op::mttkrp, options, run));
+}
+
+const std::vector<std::uint64_t>& PreparedMttkrp::shape() const { return state().matrix->sizes; }
+
+void PreparedMttkrp::apply(const std::vector<ConstArray>& factors, std::size_t mode,
+                           Array out) const {
+  auto& packed = static_cast<PackedTensor&>(*state().packed);
+  api::require_mode(static_cast<std::int64_t>(mode), shape().size());
+  if (!has_mode(packed.output_set(), mode)) {
+    throw InputError(fmt::format("it was prepared for mode {} alone, so it cannot do mode {}",
+                                 packed.output_modes().front(), mode));
+  }
+  require_factors(factors, shape(), mode, out, dtype(), k());
+  std::array<const void*, max_order> operands{};
+  for (std::size_t i = 0; i < factors.size(); ++i)
+    operands[i] = i == mode ? out.data : factors[i].data;
+
+  const std::scoped_lock turn(state().turn);
+  packed.select_alone(mode);
+  state().kernel->apply(std::span(operands).first(factors.size()), out.data);
+}
+
+void mttkrp(const Tensor& tensor, const std::vector<ConstArray>& factors, std::size_t mode,
+            Array out, int threads) {
+  api::require_mode(static_cast<std::int64_t>(mode), tensor.order());
+  const Index k = std::max<Index>(out.size / std::max<Index>(tensor.shape()[mode], 1), 1);
+  require_factors(factors, tensor.shape(), mode, out, out.dtype, k);
+  prepare_mttkrp(tensor, {.k = k, .format = "coo", .threads = threads, .dtype = out.dtype}, mode)
+      .apply(factors, mode, out);
+}
+
+}  // namespace spbench

@@ -1,0 +1,204 @@
+"""Tests of the installed package. Run `pip install '.[test]'`, and then `pytest tests/python`."""
+
+import multiprocessing
+import os
+import signal
+import subprocess
+import sys
+import threading
+import tracemalloc
+from pathlib import Path
+
+import numpy as np
+import pytest
+import pyttb
+import scipy.sparse as sp
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse.linalg import cg, eigsh, lsqr
+
+import spbench
+
+ROOT = Path(__file__).parents[2]
+SAMPLE = ROOT / "data/sample.tns"
+RANDOM = np.random.default_rng(1)
+MATRIX = sp.random(300, 200, 0.05, "csr", random_state=1)
+SHAPE = (6, 40, 9)
+TENSOR = spbench.Tensor(RANDOM.integers(0, SHAPE, (500, 3)), RANDOM.random(500), SHAPE)
+FACTORS = [RANDOM.random((size, 4)) for size in SHAPE]
+
+
+@pytest.fixture(scope="module")
+def a():
+    return spbench.prepare(MATRIX, format="csr", threads=2)
+
+
+def test_load_gives_what_numpy_reads():
+    lines = np.loadtxt(SAMPLE)
+    tensor = spbench.load(SAMPLE)
+    assert_array_equal(tensor.coords, lines[:, :-1] - 1)
+    assert_array_equal(tensor.values, lines[:, -1])
+
+
+def test_a_bad_file_is_named_even_in_latin_1(tmp_path):
+    path = tmp_path / os.fsdecode(b"caf\xe9.tns")
+    path.write_text("1 1 1\n1 x 2\n")
+    with pytest.raises(spbench.InputError, match=r"caf.*\.tns:2"):
+        spbench.load(path)
+
+
+@pytest.mark.parametrize("convert", [sp.csr_array, sp.csc_matrix, sp.coo_array, sp.lil_matrix])
+def test_a_scipy_matrix_keeps_its_shape(convert):
+    matrix = convert(sp.coo_array(([2, 3], ([1, 70], [40, 0])), shape=(90, 50)))
+    assert_array_equal(spbench.prepare(matrix, format="csr") @ range(50), matrix @ np.arange(50))
+
+
+@pytest.mark.parametrize("shape", [(0, 0), (0, 3), (3, 0), (3, 3)])
+def test_a_matrix_may_be_empty(shape):
+    product = spbench.prepare(sp.csr_array(shape)) @ np.ones(shape[1])
+    assert_array_equal(product, np.zeros(shape[0]))
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.complex128])
+def test_the_type_follows_the_matrix_and_x_is_converted(dtype):
+    matrix = (MATRIX * (1 + 2j if dtype == np.complex128 else 1)).astype(dtype)
+    prepared = spbench.prepare(matrix, k=3, format="slim")
+    x = np.asfortranarray(RANDOM.random((200, 3)))
+    assert (prepared @ x).dtype == dtype
+    assert_allclose(prepared @ x, matrix @ x, rtol=1e-5)
+    assert_allclose(prepared.H @ (matrix @ x), matrix.conj().T @ (matrix @ x), rtol=1e-5)
+
+
+def test_a_flattened_tensor_follows_its_coordinates():
+    prepared = spbench.prepare(TENSOR, col_modes=[0], compact="always")
+    x = RANDOM.random(6)
+    right = np.tensordot(x, TENSOR.to_pyttb().full().data, 1)
+    assert_allclose(prepared @ x[prepared.col_coords[:, 0]], right[tuple(prepared.row_coords.T)])
+    assert prepared.shape[0] == np.count_nonzero(right)
+
+
+def test_scipys_solvers_take_a_prepared_matrix(a):
+    square = (MATRIX.T @ MATRIX + sp.eye(200)).tocsr()
+    prepared, x = spbench.prepare(square), RANDOM.random(200)
+    assert_allclose(cg(prepared, square @ x, rtol=1e-12)[0], x, atol=1e-8)
+    assert_allclose(eigsh(prepared, 3)[0], np.linalg.eigvalsh(square.toarray())[-3:])
+    assert_allclose(lsqr(a, MATRIX @ x, atol=1e-12, btol=1e-12)[0], x, atol=1e-7)
+
+
+def test_fitting_arrays_are_not_copied():
+    tensor = spbench.Tensor(TENSOR.coords, TENSOR.values, SHAPE)
+    assert tensor.coords is TENSOR.coords and tensor.values is TENSOR.values
+    prepared = spbench.prepare(sp.eye(100_000), format="csr")
+    x, y = np.arange(100_000.0), np.empty(100_000)
+    x.flags.writeable = False
+    tracemalloc.start()
+    assert prepared.apply(x, out=y) is y
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < x.nbytes / 10
+    assert_array_equal(y, x)
+    assert spbench.empty((3, 5), np.float32).ctypes.data % 64 == 0
+
+
+def test_tensors_pass_to_and_from_scipy_and_pyttb():
+    dense = np.zeros(SHAPE)
+    np.add.at(dense, tuple(TENSOR.coords.T), TENSOR.values)
+    through_scipy = spbench.Tensor.from_scipy(TENSOR.to_scipy())
+    through_both = spbench.Tensor.from_pyttb(through_scipy.to_pyttb())
+    assert_allclose(through_both.to_scipy().toarray(), dense)
+
+
+def test_mttkrp_agrees_with_pyttb():
+    theirs = TENSOR.to_pyttb()
+    prepared = spbench.prepare(theirs, op="mttkrp", k=4)
+    for mode in range(3):
+        assert_allclose(prepared.apply(FACTORS, mode), theirs.mttkrp(FACTORS, mode))
+    assert_allclose(spbench.mttkrp(TENSOR, [None, *FACTORS[1:]]), theirs.mttkrp(FACTORS, 0))
+
+
+def test_cp_agrees_with_pyttb():
+    start = pyttb.ktensor(FACTORS)
+    model = spbench.cp(TENSOR, rank=4, iterations=7, init=start)
+    theirs, _, facts = pyttb.cp_als(TENSOR.to_pyttb(), 4, 0, 7, init=start, printitn=0)
+    assert model.iterations == 7
+    assert model.fit == pytest.approx(facts["fit"], abs=1e-10)
+    assert_allclose(model.weights, theirs.weights)
+    assert_allclose(model.to_pyttb().full().data, theirs.full().data, atol=1e-9)
+
+
+def spoilt(matrix, name, position, value):
+    matrix = matrix.copy()
+    getattr(matrix, name)[position] = value
+    return matrix
+
+
+@pytest.mark.parametrize(
+    "call, error, words",
+    [
+        (lambda a: a @ np.ones(199), ValueError, r"shape \(199,\), but must have \(200,\)"),
+        (lambda a: a @ np.ones((200, 2)), ValueError, "k=1"),
+        (lambda a: a @ np.ones(200, complex), TypeError, "complex128"),
+        (lambda a: a @ None, TypeError, "object"),
+        (lambda a: a.apply(np.ones(200), np.ones(300, "f")), TypeError, "float64"),
+        (lambda a: a.apply(np.ones(200), np.ones(600)[::2]), ValueError, "contiguous"),
+        (lambda a: a.apply((y := np.ones(300))[:200], y), ValueError, "overlaps"),
+        (lambda a: spbench.prepare(spoilt(MATRIX, "indices", 5, 200)), ValueError, "index 200"),
+        (lambda a: spbench.prepare(spoilt(MATRIX, "indptr", 5, 10**6)), ValueError, "offsets"),
+        (lambda a: spbench.prepare(np.eye(2)), TypeError, "ndarray"),
+        (lambda a: spbench.prepare(MATRIX, format="best"), ValueError, "not one of auto"),
+        (lambda a: spbench.prepare(MATRIX, k=0), ValueError, "from 1"),
+        (lambda a: spbench.prepare(MATRIX, dtype="i32"), ValueError, "cannot hold"),
+        (lambda a: spbench.prepare(TENSOR, col_modes=[3]), ValueError, "no mode 3"),
+        (lambda a: spbench.Tensor([[0, 2]], [1], (2, 2)), ValueError, "mode 1 has the index 2"),
+        (lambda a: spbench.Tensor([[0, -1]], [1], (2, 2)), ValueError, "negative"),
+        (lambda a: spbench.Tensor([[0.5, 1]], [1]), TypeError, "integers"),
+        (lambda a: spbench.Tensor([[0, 1]], [1, 2]), ValueError, "shape"),
+        (lambda a: spbench.mttkrp(TENSOR, FACTORS, 3), ValueError, "no mode 3"),
+        (lambda a: spbench.mttkrp(TENSOR, FACTORS[::-1]), ValueError, "factor 2"),
+        (lambda a: spbench.cp(TENSOR, 5, init=FACTORS), ValueError, "factor 0"),
+        (lambda a: spbench.cp(spbench.Tensor([[0, 2**60]], [1])), RuntimeError, "memory"),
+        (lambda a: spbench.run("none.tns"), ValueError, "none.tns"),
+        (lambda a: spbench.run(SAMPLE, colour=1), ValueError, "--colour"),
+    ],
+)
+def test_a_mistake_raises_an_exception(a, call, error, words):
+    with pytest.raises(error, match=words):
+        call(a)
+
+
+def test_ctrl_c_from_another_thread_stops_an_endless_call():
+    # The timer's thread can run only if the call has released the GIL.
+    threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()
+    with pytest.raises(KeyboardInterrupt):
+        spbench.cp(TENSOR, rank=4, iterations=2**31 - 1)
+    assert spbench.cp(TENSOR, rank=4, iterations=1).iterations == 1
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_child_applies_what_its_parent_prepared(a):
+    x = np.ones(200)
+    right = a @ x
+    fork = multiprocessing.get_context("fork")
+    child = fork.Process(target=lambda: assert_array_equal(a @ x, right), daemon=True)
+    child.start()
+    child.join(120)
+    assert child.exitcode == 0
+
+
+@pytest.mark.filterwarnings("ignore:noisy")
+def test_run_returns_records_of_files_and_of_tensors():
+    records = spbench.run(SAMPLE, MATRIX, format=["csr", "slim"], threads=[2], samples=1)
+    assert [(one["tensor"], one["variant"], one["status"]) for one in records] == [
+        (tensor, variant, "ok") for tensor in ("sample", "tensor1") for variant in ("rows", "slim")
+    ]
+    assert records[-1]["nnz"] == MATRIX.nnz
+
+
+def test_the_command_is_installed():
+    printed = subprocess.check_output([Path(sys.executable).parent / "spbench", "--version"])
+    assert printed.decode() == f"spbench {spbench.__version__}\n"
+
+
+def test_the_example_draws_its_plot(tmp_path):
+    example = [sys.executable, ROOT / "examples/decompose.py", SAMPLE, tmp_path / "a.png"]
+    assert subprocess.check_output([*example, "--rank=4"]).startswith(b"fit 0.")
+    assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
