@@ -9,6 +9,7 @@ dependencies:
   - cmake>=3.22
   - ninja
   - pkg-config
+  - cairo
   - catch2
   - cli11
   - eigen

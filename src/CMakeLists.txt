@@ -1,6 +1,6 @@
 # Found by name, so that a new format or operation is one folder and one line in its registry.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
-list(FILTER sources EXCLUDE REGEX "^(plugins|mpi/module)/")
+list(FILTER sources EXCLUDE REGEX "^(plugins|mpi/module|report/pdf_module)/")
 
 # Moves the sources under some folders, given as a regular expression, to the list `taken`.
 function(take_sources taken folders)
@@ -63,6 +63,9 @@ add_objects(spbench_cli ${cli_sources})
 target_link_libraries(spbench_cli PRIVATE CLI11::CLI11 tomlplusplus::tomlplusplus)
 target_compile_options(spbench_cli PRIVATE -O0)
 compile_in_units(spbench_cli)
+# Every parallel region passes through it, so it is optimised and compiled by itself.
+set_source_files_properties(cli/openmp_hooks.cpp PROPERTIES
+                            COMPILE_OPTIONS -O2 SKIP_UNITY_BUILD_INCLUSION ON)
 
 # The library can go into a shared one, such as the Python package's.
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
@@ -129,3 +132,4 @@ target_link_libraries(spbench PRIVATE spbench_cli spbench_library)
 
 add_subdirectory(plugins)
 add_subdirectory(mpi/module)
+add_subdirectory(report/pdf_module)

@@ -129,6 +129,11 @@ struct RunOptions {
   std::vector<int> output_modes{};     ///< For `mttkrp`, numbered as in the file.
   int iterations = 10;                 ///< The most that `cp` runs.
   double tolerance = 0;  ///< `cp` stops once an iteration changes the fit by less than this.
+
+  /// Macros for the plugins' source, as in {"BLOCK", {"4", "8"}}. Each combination is a case.
+  std::map<std::string, std::vector<std::string>> plugin_parameters{};
+  std::map<std::string, std::string> labels{};  ///< Stored with each record.
+  bool counters = false;                        ///< Read the CPU's event counters.
 };
 
 }  // namespace spbench

@@ -62,7 +62,15 @@ enum class Status { ok, skipped, wrong, failed };
   FIELD(std::optional<double>, imbalance)               \
   FIELD(std::optional<double>, fit)                     \
   FIELD(std::optional<double>, gather_limit_ms)         \
-  FIELD(std::optional<std::string>, sources)
+  FIELD(std::optional<std::string>, sources)            \
+  FIELD(std::optional<std::string>, labels)             \
+  FIELD(std::optional<std::string>, time)               \
+  FIELD(std::optional<double>, waiting_share)           \
+  FIELD(std::optional<double>, overhead_share)          \
+  FIELD(std::optional<double>, cycles)                  \
+  FIELD(std::optional<double>, instructions)            \
+  FIELD(std::optional<double>, cache_misses)            \
+  FIELD(std::optional<double>, branch_misses)
 
 /// The outcome of one case. A field that does not apply is empty.
 struct Record {

@@ -4,6 +4,7 @@
 
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
+#include "io/file_names.hpp"
 #include "spbench/run.hpp"
 #include "system/output_file.hpp"
 
@@ -138,6 +139,7 @@ Action define_doc(CLI::App& command) {
   return [doc, &command](const std::string& /*command_line*/) {
     if (doc->which != "man" && doc->which != "bash-completion")
       throw InputError(excerpt(doc->which) + " is not one of man, bash-completion");
+    refuse_named_format(doc->output, "use a name such as spbench.1 or spbench.bash");
     const CLI::App& program = *command.get_parent();
     OutputFile file(doc->output);
     file.write(doc->which == "man" ? man_page(program) : bash_completion(program));

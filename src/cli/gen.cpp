@@ -35,6 +35,8 @@ EntryView choose_tensor(const GenCommand& gen, Console& console) {
 
 ExitCode execute(const GenCommand& gen) {
   Console console(gen.quiet);
+  if (!form_of(gen.output))
+    refuse_named_format(uncompressed_name(gen.output), "end the name in " + writable_extensions());
   const FileForm form = form_of(gen.output).value_or(FileForm::frostt);
   EntryView view = choose_tensor(gen, console);
   if (form == FileForm::matrix_market && view.sizes.size() != 2) {

@@ -7,6 +7,7 @@
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
 #include "cli/shared_options.hpp"
+#include "io/file_names.hpp"
 #include "judge/judgement_text.hpp"
 #include "results/emitter.hpp"
 #include "system/output_file.hpp"
@@ -37,8 +38,10 @@ double parse_threshold(std::string text) {
 
 JudgementForm form_by_extension(const std::string& path) {
   const EmitForm* form = emit_form_for_file(path);
-  return form == nullptr ? JudgementForm::table
-                         : find_choice<JudgementForm>(form->name).value_or(JudgementForm::table);
+  if (const auto known = find_choice<JudgementForm>(form == nullptr ? "" : form->name))
+    return *known;
+  refuse_named_format(path, "end the name in .txt, .md or .json, or choose a form with --emit");
+  return JudgementForm::table;
 }
 
 }  // namespace
@@ -62,11 +65,12 @@ void JudgeCommand::add_options(CLI::App& command) {
 }
 
 ExitCode JudgeCommand::execute(const std::function<Judgement(Observer&)>& judge) const {
+  const JudgementForm chosen = form ? *form : form_by_extension(output);
   OutputFile file(output);
   WarningKeeper console(quiet);
   const Judgement judgement = judge(console);
   console.clear_progress();
-  switch (form.value_or(form_by_extension(output))) {
+  switch (chosen) {
     case JudgementForm::table:
       file.write(judgement_as_table(judgement, output == "-" && takes_colour(STDOUT_FILENO)));
       break;

@@ -1,44 +1,94 @@
 #include <algorithm>
+#include <filesystem>
 
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
 #include "cli/shared_options.hpp"
-#include "report/page.hpp"
-#include "results/emitter.hpp"
+#include "io/file_names.hpp"
+#include "report/compose.hpp"
+#include "report/figure_files.hpp"
+#include "report/html.hpp"
+#include "report/latex.hpp"
+#include "report/markdown.hpp"
 #include "results/ranking.hpp"
 #include "system/output_file.hpp"
+
+namespace spbench::report {
+
+enum class Form { html, markdown, latex };
+
+inline Choices<Form> choices(Form /*tag*/) {
+  return {{"html", Form::html}, {"markdown", Form::markdown}, {"latex", Form::latex}};
+}
+
+}  // namespace spbench::report
 
 namespace spbench::cli {
 namespace {
 
 struct ReportCommand {
   std::vector<std::string> paths;
-  report::PageOptions options;
+  report::ReportOptions options;
+  std::optional<report::Form> form;
   std::string output = "-";
+  std::string figure_folder;
 };
 
-void require_times(const std::vector<SavedResults>& files) {
-  for (const SavedResults& file : files) {
-    const bool has_ok = std::ranges::count(file.records, Status::ok, &Record::status) > 0;
-    if (has_ok && std::ranges::none_of(file.records, [](const Record& record) {
-          return record.compute_ms.has_value();
-        }))
-      throw InputError(file.source +
-                       ": its records have no compute_ms, so there is nothing to draw");
-  }
+report::Form choose_report_form(const ReportCommand& command) {
+  if (command.form) return *command.form;
+  const std::string extension =
+      lowercase(std::filesystem::path(command.output).extension().string());
+  if (extension == ".md" || extension == ".markdown") return report::Form::markdown;
+  if (extension == ".tex") return report::Form::latex;
+  const char* advice =
+      "end the name in .html, .md or .tex; --figures DIR writes each chart as SVG and PDF";
+  if (extension == ".txt")
+    throw InputError(fmt::format("{}: a report is not plain text; {}", command.output, advice));
+  if (extension != ".html" && extension != ".htm") refuse_named_format(command.output, advice);
+  return report::Form::html;
+}
+
+void require_own_times(const SavedResults& file) {
+  if (file.form == google_benchmark_form)
+    throw InputError(file.source +
+                     ": it is Google Benchmark's JSON, which only compare and gate read");
+  const bool has_ok = std::ranges::count(file.records, Status::ok, &Record::status) > 0;
+  if (has_ok && std::ranges::none_of(file.records, [](const Record& record) {
+        return record.compute_ms.has_value();
+      }))
+    throw InputError(file.source + ": its records have no compute_ms, so there is nothing to draw");
+}
+
+std::string render_report(const report::Document& document, report::Form form,
+                          const ReportCommand& command) {
+  namespace fs = std::filesystem;
+  if (form == report::Form::html) return report::as_html(document);
+  if (form == report::Form::latex) return report::as_latex(document);
+  if (command.figure_folder.empty()) return report::as_markdown(document, std::nullopt);
+  const fs::path home = fs::absolute(command.output).parent_path();
+  return report::as_markdown(document, fs::proximate(fs::absolute(command.figure_folder), home));
 }
 
 ExitCode execute(const ReportCommand& command) {
   Console console(false);
+  const report::Form form = choose_report_form(command);
   const std::vector<SavedResults> files = read_results(command.paths, console);
-  for (const SavedResults& file : files) refuse_overwriting(command.output, file.source);
-  require_times(files);
-  // A slip of the extension would replace results.
-  if (emit_form_for_file(command.output) != nullptr)
-    throw InputError("-o takes an HTML page, so not the name " + command.output);
-  OutputFile page(command.output);
-  page.write(report::draw_page(files, command.options, console));
-  page.publish();
+  for (const SavedResults& file : files) {
+    refuse_overwriting(command.output, file.source);
+    require_own_times(file);
+  }
+  report::Document document = report::compose_report(files, command.options, console);
+  const std::vector<const report::Figure*> figures = report::name_figures(document);
+  // The report may be meant to go into the figures' folder.
+  if (!command.figure_folder.empty()) report::make_figure_folder(command.figure_folder);
+  OutputFile output(command.output);
+  output.write(render_report(document, form, command));
+  output.publish();
+  if (command.figure_folder.empty()) return ExitCode::done;
+  report::write_figures(figures, command.figure_folder);
+  console.on_note(fmt::format("{} in {}, as SVG and PDF",
+                              counted(figures.size(), "figure is", "figures are"),
+                              command.figure_folder));
   return ExitCode::done;
 }
 
@@ -46,16 +96,30 @@ ExitCode execute(const ReportCommand& command) {
 
 Action define_report(CLI::App& command) {
   const auto state = std::make_shared<ReportCommand>();
-  command.add_option("RESULTS", state->paths, "Result files of run, or folders of them")
+  command.add_option("RESULTS", state->paths, "Files that run has saved, or folders of them")
       ->type_name("FILE")
       ->required();
-  add_text(command, "-o,--output", "FILE", "The page [standard output]", state->output);
+  add_text(command, "-o,--output", "FILE",
+           "Write the report to this .html, .md or .tex file [HTML on standard output]",
+           state->output);
+  add_value(command, "--emit", choice_names<report::Form>("|"),
+            "Write this format, whatever the file's extension",
+            [state](const std::string& name) { state->form = parse_choice<report::Form>(name); });
+  add_text(command, "--figures", "DIR", "Also write every chart into this folder, as SVG and PDF",
+           state->figure_folder);
+  add_text(command, "--focus", "VARIANT", "Make the report about this kernel, as a paper would be",
+           state->options.focus);
   add_text(command, "--baseline", "VARIANT", baseline_help(), state->options.baseline);
+  add_text(command, "--trend", "KEY",
+           "Draw each case over the values of this label, and mark the steps",
+           state->options.trend);
   command.add_flag("--merge-hosts", state->options.merges_hosts,
-                   "Count hosts with the same CPU and compiler as one machine");
+                   "Treat hosts with the same CPU and compiler as one machine");
   command.footer(R"(Examples:
-  spbench report offline.json -o report.html
-  spbench report shards/ --merge-hosts --baseline mkl -o report.html)");
+  spbench report results.json -o report.html
+  spbench report results.json --focus mine -o table.tex --figures figures
+  spbench report history/ --trend commit -o history.html
+  spbench report shards/ --merge-hosts --baseline mkl -o report.md)");
   return [state](const std::string& /*command_line*/) { return execute(*state); };
 }
 

@@ -54,6 +54,8 @@ SavedResults read_to_resume(const std::string& output, const EmitForm& form) {
   SavedResults saved = parse_results(read_whole_file(output), output);
 
   if (saved.records.empty()) return saved;
+  if (saved.form == google_benchmark_form)
+    throw InputError(output + " holds Google Benchmark's JSON, which cannot be resumed");
   if (saved.form != form.name) {
     throw InputError(
         fmt::format("{} holds {}, so resume it with --emit {}", output, saved.form, saved.form));

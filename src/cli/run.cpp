@@ -14,6 +14,7 @@
 #include "io/file_names.hpp"
 #include "plan/sweep.hpp"
 #include "plan/validate.hpp"
+#include "results/labels.hpp"
 #include "run/in_process.hpp"
 #include "run/supervisor.hpp"
 #include "system/ranks.hpp"
@@ -29,6 +30,10 @@ bool prints_to_terminal(const RunCommand& run) {
 const EmitForm& choose_form(const RunCommand& run) {
   if (run.form != nullptr) return *run.form;
   if (const EmitForm* form = emit_form_for_file(run.output)) return *form;
+  refuse_named_format(run.output,
+                      "save the records as .csv, .json or .jsonl, or a table as .txt or .md, or "
+                      "choose a form with --emit; spbench report turns saved records into HTML, "
+                      "LaTeX and figures");
   return *find_emit_form(prints_to_terminal(run) ? "table" : "csv");
 }
 
@@ -45,18 +50,15 @@ void fit_to_form(RunOptions& sweep, const EmitForm& form) {
 void check_outputs(const RunCommand& run, const Batch& batch) {
   for (const RunOptions& sweep : batch.sweeps) refuse_overwriting_inputs(run.output, sweep);
   if (!run.config.empty()) refuse_overwriting(run.output, run.config);
-  if (form_of(run.output) || is_npy(run.output) ||
-      compression_of(run.output) != Compression::none) {
-    throw InputError(
-        fmt::format("-o takes records, as plain text, so not the name {}", run.output));
-  }
+  if (compression_of(run.output) != Compression::none)
+    throw InputError(run.output +
+                     ": -o cannot compress the records; print them into a pipe instead");
   const std::string& result = run.options.result_file;
   if (result.empty()) return;
-  const FileForm form = form_of(result).value_or(FileForm::frostt);
-  if (form != FileForm::frostt && form != FileForm::npz) {
-    throw InputError(
-        "--write-result writes .tns, .npy or .npz, and spbench convert can turn a .tns file into "
-        "other formats; for cp it writes a ktensor, so name that .txt");
+  if (form_of(result) != FileForm::frostt && !is_for_numpy(result)) {
+    refuse_named_format(uncompressed_name(result),
+                        "--write-result writes .tns, .npy or .npz, which spbench convert can turn "
+                        "into other formats; for cp it writes a ktensor, so name that .txt");
   }
   const bool clashes = result == "-" ? run.output == "-" || would_overwrite(result, run.output)
                                      : would_overwrite(run.output, result);
@@ -73,9 +75,11 @@ ExitCode list_only(const RunCommand& run, const Batch& batch) {
   return ExitCode::done;
 }
 
-/// With the records going to a file, someone at a terminal still wants to see who won.
-std::unique_ptr<Emitter> make_preview(const RunCommand& run) {
-  if (run.output == "-" || run.quiet || !is_terminal(STDERR_FILENO)) return nullptr;
+/// With the records going to a file, someone at a terminal still wants to see who won. So does
+/// anyone who asks for an explanation, which only a table has room for.
+std::unique_ptr<Emitter> make_preview(const RunCommand& run, const EmitForm& form) {
+  const bool is_watched = run.output != "-" && !run.quiet && is_terminal(STDERR_FILENO);
+  if (!is_watched && (!run.emit.explains || form.can_explain)) return nullptr;
   EmitSettings settings = run.emit;
   settings.colour = takes_colour(STDERR_FILENO);
   return find_emit_form("table")->make(settings);
@@ -110,6 +114,18 @@ void spare_first_result(Batch& batch, Observer& observer) {
   path.clear();
 }
 
+/// Labels are no part of a case's name, so a new commit's label does not make a case run again.
+void warn_of_other_labels(const Batch& batch, Observer& observer) {
+  const std::optional<std::string> labels = spell_labels(batch.sweeps.front().labels);
+  for (const Record& record : batch.earlier) {
+    if (record.status != Status::ok || record.labels == labels) continue;
+    return observer.on_warning(fmt::format(
+        "the records that --resume keeps have other labels ({}); for a history, give each run an "
+        "-o of its own",
+        record.labels.value_or("none")));
+  }
+}
+
 ExitCode execute(RunCommand run, std::vector<RunOptions> sweeps) {
   Batch batch{std::move(sweeps), run.shard.value_or(Shard{})};
   const EmitForm& form = choose_form(run);
@@ -128,8 +144,9 @@ ExitCode execute(RunCommand run, std::vector<RunOptions> sweeps) {
   run.emit.baseline = run.options.baseline;
   run.emit.colour = prints_to_terminal(run) && takes_colour(STDOUT_FILENO);
   ResultOutput output(run.output, form.make(run.emit));
-  RunReporter reporter(run.quiet, output, make_preview(run), !form.has_reasons);
+  RunReporter reporter(run.quiet, output, make_preview(run, form), !form.has_reasons);
   spare_first_result(batch, reporter);
+  warn_of_other_labels(batch, reporter);
   try {
     // A new worker could not rejoin the other ranks.
     if (run.options.mpi || run.is_in_process) {

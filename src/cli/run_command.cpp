@@ -26,6 +26,8 @@ void add_output_options(CLI::App& command, RunCommand& run) {
         }
       });
   add_text(command, "-o,--output", "FILE", "Save each case here as it finishes", run.output);
+  command.add_flag("--explain", run.emit.explains,
+                   "Say what limits each case: memory, scattered reads, imbalance or overhead");
   add_quiet(command, run.quiet);
 }
 

@@ -35,6 +35,8 @@ struct Problem {
   Compaction mode_compaction = Compaction::automatic;
   std::vector<int> mode_numbers{};  ///< The kept modes as the file numbers them, unless all are.
 
+  std::map<std::string, std::string> plugin_macros{};  ///< From `--plugin-param`.
+
   int mode_number(std::size_t mode) const {
     return mode_numbers.empty() ? static_cast<int>(mode) + 1 : mode_numbers[mode];
   }

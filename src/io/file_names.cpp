@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cctype>
 #include <set>
 
 #include "base/text.hpp"
+#include "spbench/error.hpp"
 
 namespace spbench {
 namespace {
@@ -64,6 +66,29 @@ std::optional<FileForm> form_of(const fs::path& path) {
 
 std::string writable_extensions() {
   return fmt::format("one of{}, then perhaps one of{}", list(forms), list(compressions));
+}
+
+bool names_a_format(const fs::path& path) {
+  static const std::vector<std::string> well_known = split_words(
+      "7z adoc arrow avro bmp csv db doc docx eps feather gif h5 hb hdf5 htm html ini ipynb jpeg "
+      "jpg json jsonl lz4 markdown mat md nc ndjson npy ods odt parquet pdf pickle pkl png ppt "
+      "pptx "
+      "ps pt rar rb rdata rds rst rtf sql sqlite svg tex tif tiff toml tsv typ webp xhtml xls xlsx "
+      "xml yaml yml");
+  const std::string extension = extension_of(path);
+  return form_of(path) || is_wrapped(path) ||
+         (!extension.empty() && std::ranges::count(well_known, extension.substr(1)) > 0);
+}
+
+void refuse_named_format(const std::string& path, const std::string& advice) {
+  if (!names_a_format(path)) return;
+  throw InputError(
+      fmt::format("{}: this command cannot write a {} file; {}", path, extension_of(path), advice));
+}
+
+std::string uncompressed_name(const std::string& path) {
+  return compression_of(path) == Compression::none ? path
+                                                   : fs::path(path).replace_extension().string();
 }
 
 std::string tensor_name(const fs::path& path) {

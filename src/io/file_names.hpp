@@ -28,6 +28,17 @@ inline bool is_for_numpy(const std::filesystem::path& path) {
 /// The extensions that `form_of` and `compression_of` know, in words.
 std::string writable_extensions();
 
+/// True if the name's extension promises a certain format, as .pdf, .csv and .tns.gz do. A name
+/// such as out, out.txt or run.17 promises none.
+bool names_a_format(const std::filesystem::path& path);
+
+/// For a name that promises a format which the command cannot write. `advice` says what it can.
+/// Throws InputError.
+void refuse_named_format(const std::string& path, const std::string& advice);
+
+/// Without an extension that names a compression.
+std::string uncompressed_name(const std::string& path);
+
 /// The file's name without its extensions: "nips" for data/nips.tns.gz, but "web-0.5" for
 /// web-0.5.mtx, since only those of compression and archives and one more are dropped.
 std::string tensor_name(const std::filesystem::path& path);

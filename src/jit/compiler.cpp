@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <exception>
 #include <fstream>
@@ -94,6 +95,18 @@ void* open_library(const fs::path& library) {
 /// A name that starts with a dash or an at sign would be taken for options.
 fs::path as_argument(const fs::path& file) {
   return file.string().find_first_of("-@") == 0 ? "." / file : file;
+}
+
+/// A profiler such as perf reads a kernel's symbols from its file after the run, and the scratch
+/// folder is gone by then. `copy` is a file in the cache, or empty.
+Module load_lasting_copy(const fs::path& built, const fs::path& copy) {
+  if (copy.empty()) return {built, false};
+  store_cached(copy, read_whole_file(built));
+  try {
+    return {read_cached(copy) ? copy : built, false};
+  } catch (const KernelError&) {
+    return {built, false};
+  }
 }
 
 std::string first_line(const std::string& text) { return text.substr(0, text.find('\n')); }
@@ -194,7 +207,13 @@ Module Compiler::compile_plugin_file(const fs::path& file,
       std::erase_if(words, [](const std::string& word) { return word.starts_with("-std=c++"); });
     const ProcessResult result = run_in(folder, words);
     if (!result.succeeded()) throw KernelError("the plugin did not compile:\n" + result.output);
-    return {folder.path() / library_name, false};
+    const fs::path built = folder.path() / library_name;
+    if (cache_.empty()) return {built, false};
+    // The copy is for a profiler, and is never taken in place of compiling. Two plugins that are
+    // alike get a file each, or the loader would let them share their static data.
+    static std::atomic<int> plugins_built = 0;
+    const std::string key = fmt::format("{} {}", ++plugins_built, read_whole_file(built));
+    return load_lasting_copy(built, cache_entry(cache_, key, "plugin.so"));
   });
 }
 
@@ -244,9 +263,7 @@ Module Compiler::build(const std::string& source, const std::vector<std::string>
         throw KernelError("the kernel did not compile:\n" + result.output);
       throw ResourceError("the compiler could not finish:\n" + result.output);
     }
-    Module module(output, false);
-    if (!cached_as.empty()) store_cached(cached_as, read_whole_file(output));
-    return module;
+    return load_lasting_copy(output, cached_as);
   });
 }
 

@@ -12,8 +12,8 @@
 namespace spbench {
 namespace {
 
-// A process's samples cannot show its luck. So with too few runs for a test, a change must pass the
-// threshold by a factor, and by a larger one where there are no samples to go by.
+// Timings vary more between runs than within one. So with too few runs for a test, a change must
+// pass the threshold by a factor, and by a larger one where there are no samples to go by.
 constexpr double luck_factor = 1.3;
 constexpr double blind_luck_factor = 2;
 
@@ -103,8 +103,9 @@ Judgement compare(const std::vector<Record>& before, const std::vector<Record>& 
       "Rank tests over the runs, with 95% intervals that hold for all cases at once.";
   if (comparer.weak_cases() > 0 && !options.metric.is_exact()) {
     judgement.method = fmt::format(
-        "The evidence is weak for {}: a rank test needs {} runs a side. Without one, only a "
-        "slowdown far beyond the samples' spread fails.",
+        "The evidence is weak for {}: a statistical test needs {} runs on each side. With fewer, "
+        "only a "
+        "slowdown far larger than the noise fails.",
         counted(comparer.weak_cases(), "case", "cases"), comparer.enough_runs());
     observer.on_warning(fmt::format(
         "the evidence is weak; give each side a folder of {} runs or more, or use spbench gate",

@@ -34,7 +34,8 @@ void warn_if_different(const std::vector<MatchedCase>& cases, Field Record::*fie
   std::set<std::string> after;
   const auto collect = [&](const CaseRuns& runs, std::set<std::string>& values) {
     for (const Record& record : runs.measured) {
-      if (const std::optional<std::string> value = record.*field) values.insert(*value);
+      const std::optional<std::string> value = record.*field;
+      if (value && !value->empty()) values.insert(*value);
     }
   };
   for (const MatchedCase& matched : cases) {

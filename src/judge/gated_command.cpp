@@ -77,6 +77,9 @@ std::vector<Record> GatedCommand::run(Observer& observer) {
   if (!result.succeeded() && (!may_have_records || result.output.empty()))
     report_failure(result, option_);
 
+  if (result.output.find("\nBenchmark ") != std::string::npos && result.output.starts_with("---"))
+    throw InputError(option_ +
+                     ": the command printed Google Benchmark's table; add --benchmark_format=json");
   std::vector<Record> records = parse_results(result.output, "the output of " + option_).records;
   if (result.exit_code == kernel_fault_code && std::ranges::none_of(records, is_fault))
     report_failure(result, option_);

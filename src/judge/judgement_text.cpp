@@ -53,7 +53,8 @@ std::string summarize_judgement(const Judgement& judgement) {
     if (const std::size_t count = judgement.count(verdict); count > 0)
       counts.push_back(fmt::format("{} {}", count, name));
   }
-  return fmt::format("{}: {}.", judgement.has_failure() ? "Failed" : "Passed",
+  const char* unfailed = judgement.count(Verdict::inconclusive) > 0 ? "Inconclusive" : "Passed";
+  return fmt::format("{}: {}.", judgement.has_failure() ? "Failed" : unfailed,
                      fmt::join(counts, ", "));
 }
 
@@ -85,6 +86,7 @@ std::string judgement_as_json(const Judgement& judgement) {
                      {"note", one.note.empty() ? Json() : Json(one.note)}});
   }
   return json_text({{"passed", !judgement.has_failure()},
+                    {"summary", summarize_judgement(judgement)},
                     {"metric", judgement.options.metric.name()},
                     {"threshold_percent", judgement.options.threshold_percent},
                     {"method", judgement.method},

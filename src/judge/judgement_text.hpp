@@ -13,7 +13,7 @@ std::string judgement_as_markdown(const Judgement& judgement,
 
 std::string judgement_as_json(const Judgement& judgement);
 
-/// "Failed: 1 slower, 3 same."
+/// "Failed: 1 slower, 3 same." It says "Passed" only if every case is settled.
 std::string summarize_judgement(const Judgement& judgement);
 
 }  // namespace spbench

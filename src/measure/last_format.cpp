@@ -20,7 +20,7 @@ bool differ_only_in_threads(const Case& a, const Case& b) {
   const auto work = [](const Case& which) {
     const Problem& problem = which.problem;
     return std::tie(which.kernel, which.reorder, which.op, problem.dtype, problem.k,
-                    problem.parameters);
+                    problem.parameters, problem.plugin_macros);
   };
   return work(a) == work(b);
 }

@@ -7,6 +7,7 @@
 #include "base/interruption.hpp"
 #include "results/detail.hpp"
 #include "results/statistics.hpp"
+#include "system/event_counters.hpp"
 
 namespace spbench {
 namespace {
@@ -204,6 +205,12 @@ bool Protocol::passes_probes() {
   return true;
 }
 
+void Protocol::diagnose(const Diagnosis& diagnosis) {
+  if (entry_.device != Device::cpu || bench_.partition != nullptr) return;
+  if (workload_->calls_only_its_kernel()) diagnosis.time_threads(record_);
+  if (bench_.options.counters) diagnosis.count_events(record_);
+}
+
 void Protocol::measure() {
   const SamplingOptions& sampling = bench_.options.sampling;
   const Ranks& ranks = bench_.ranks();
@@ -231,11 +238,12 @@ void Protocol::measure() {
       if (gathering) cost.gather_limit_ms = limits.take_turn(*gathering);
       workload_->poison(team);
     };
-    time_limits();
     const auto time_calls = [&](Index calls) {
       deadline_.enforce();
       return distribution_->time_calls(*workload_, calls, team);
     };
+    diagnose({team, time_calls, evict, sampling});
+    time_limits();
     samples = take_samples(time_calls, sampling, evict ? evict_all : Evict(), time_limits);
     cost = {ranks.sum(cost.flops), ranks.sum(cost.bytes), ranks.max(cost.limit_ms),
             cost.gather_limit_ms};
@@ -276,6 +284,7 @@ void Protocol::record_steps(std::span<Record> steps) const {
     if (outcome.cost.flops == 0) steps[i].gflops.reset();
     steps[i].error = outcome.error;
     steps[i].checksum.reset();
+    for (const CountedEvent& event : hardware_events()) (steps[i].*event.field).reset();
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/deadline.hpp"
 #include "measure/bench.hpp"
+#include "measure/diagnosis.hpp"
 #include "measure/distribution.hpp"
 
 namespace spbench {
@@ -55,6 +56,7 @@ class Protocol {
   void unpin_if_it_varies_the_team();
   void unpin();
   bool passes_probes();
+  void diagnose(const Diagnosis& diagnosis);
   void measure();
   bool passes(const OperandSource& source, Trial trial);
 

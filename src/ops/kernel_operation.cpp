@@ -65,6 +65,7 @@ class KernelWorkload : public Workload {
   }
 
   double time_calls(Index calls) override { return kernel_.executor->time_calls(calls); }
+  bool calls_only_its_kernel() const override { return true; }
   void poison(const Team& team) override { kernel_.executor->poison(team); }
 
   SparseProbes sparse_probes() override {

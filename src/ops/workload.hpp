@@ -101,7 +101,9 @@ class Workload {
 
   /// Returns the milliseconds for all of them.
   virtual double time_calls(Index calls) = 0;
-  /// The part of that in which it exchanged data with other ranks by itself.
+  /// False if a call also does dense work, on threads that a ThreadClock cannot see.
+  virtual bool calls_only_its_kernel() const { return false; }
+  /// The part of the last `time_calls` in which it exchanged data with other ranks by itself.
   virtual double exchange_ms() const { return 0; }
   virtual void poison(const Team& team) = 0;
   /// Of the last call's result. No Team may be alive.

@@ -53,12 +53,13 @@ RunOptions narrowed_to(const Case& which, RunOptions options) {
 std::string option_tail(const Case& which, const RunOptions& options) {
   const RunOptions own = narrowed_to(which, options);
   auto tail = which.problem.parameters;
+  tail.insert(which.problem.plugin_macros.begin(), which.problem.plugin_macros.end());
   for (const Option& option : all_run_options()) {
     if (!option.in_case_name || !option.is_given(own)) continue;
     if (std::string text = option.in_case_name(own); !text.empty())
       tail[option.name] = std::move(text);
   }
-  if (options.mpi) tail["ranks"] = std::to_string(Ranks::world().size());
+  if (options.mpi) tail[ranks_key] = std::to_string(Ranks::world().size());
 
   std::string text;
   for (const auto& [key, value] : tail) {

@@ -11,6 +11,7 @@
 #include "io/file_names.hpp"
 #include "io/numbers.hpp"
 #include "ops/registry.hpp"
+#include "plan/keyed_options.hpp"
 #include "results/emitter.hpp"
 #include "results/ranking.hpp"
 
@@ -253,7 +254,9 @@ Options measuring_options() {
       option("timeout", SPBENCH_OPTION_FIELD(timeout_seconds), "S",
              "Fail a case that takes more seconds, and go on with the next [no limit]")
           .requiring([](Run run) { return run.timeout_seconds.value_or(1) > 0; },
-                     "must be a number of seconds, above 0")};
+                     "must be a number of seconds, above 0"),
+      flag_option("counters", SPBENCH_OPTION_FIELD(counters),
+                  "Also count cycles, instructions, cache misses and branch misses")};
 }
 
 Options compiler_options() {
@@ -291,7 +294,8 @@ Options plugin_options() {
       option("plugin-flags", SPBENCH_OPTION_FIELD(plugin_flags), "TEXT",
              "More flags for compiling it, such as -I, -L and -l")
           .requiring([](Run run) { return run.plugin_flags.empty() || !run.plugins.empty(); },
-                     "needs a --plugin")};
+                     "needs a --plugin"),
+      plugin_parameter_option()};
 }
 
 Options batch_options() {
@@ -301,6 +305,7 @@ Options batch_options() {
 
 Options output_options() {
   return {option("baseline", SPBENCH_OPTION_FIELD(baseline), "VARIANT", baseline_help()),
+          label_option(),
           option("write-result", SPBENCH_OPTION_FIELD(result_file), "FILE",
                  "Write the first case's result as .tns, .npy or .npz, or for cp as a ktensor")};
 }
@@ -332,6 +337,10 @@ const std::vector<Option>& all_run_options() {
 const Option* find_run_option(const std::string& name) {
   const auto found = std::ranges::find(all_run_options(), name, &Option::name);
   return found == all_run_options().end() ? nullptr : &*found;
+}
+
+bool is_built_in_key(const std::string& key) {
+  return key == ranks_key || find_run_option(key) != nullptr;
 }
 
 SpeltOptions spell_options(const RunOptions& options) {

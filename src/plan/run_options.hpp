@@ -34,6 +34,11 @@ const std::vector<Option>& all_run_options();
 /// Null if there is none.
 const Option* find_run_option(const std::string& name);
 
+/// In a case's name, it gives the number of MPI's processes.
+inline constexpr const char* ranks_key = "ranks";
+/// In the `key=value` parts of a case's name, every other key is a plugin's macro.
+bool is_built_in_key(const std::string& key);
+
 /// Each is an option's name and one value.
 using SpeltOptions = std::vector<std::pair<std::string, std::string>>;
 

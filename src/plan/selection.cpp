@@ -1,6 +1,7 @@
 #include "plan/selection.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <iterator>
 
@@ -110,6 +111,31 @@ void refuse_unused_parameters(const RunOptions& options, const std::vector<Kerne
           "--{} is for the format {}, which --format or --variant leaves out", name, format.name));
     }
   }
+  const auto takes_macros = [](const Kernel& kernel) { return is_users_source(*kernel.variant); };
+  if (!options.plugin_parameters.empty() && std::ranges::none_of(kernels, takes_macros)) {
+    throw InputError(
+        "--plugin-param sets macros in a plugin's source, and no such plugin runs; give one with "
+        "--plugin FILE.cpp, and name it in --variant if you use that");
+  }
+}
+
+/// The baseline joins the sweep by itself, unless `--variant` lists the kernels.
+void add_baseline(const RunOptions& options, std::span<const Variant> plugins,
+                  std::vector<Kernel>& kernels, Observer& observer) {
+  const std::vector<Kernel> baselines = kernels_named(options.baseline, options, plugins);
+  if (options.variants.empty()) {
+    std::ranges::copy(baselines, std::back_inserter(kernels));
+  } else if (std::ranges::find_first_of(kernels, baselines) == kernels.end()) {
+    const std::string_view format = baselines.front().format->name;
+    const bool lacks_format = !options.formats.empty() && !contains(options.formats, "all") &&
+                              !contains(options.formats, format);
+    observer.on_warning(fmt::format(
+        "the baseline {0} does not run, so there are no speed-ups; to add it, use --variant "
+        "{1},{0}{2}",
+        options.baseline, fmt::join(options.variants, ","),
+        lacks_format ? fmt::format(" --format {},{}", fmt::join(options.formats, ","), format)
+                     : ""));
+  }
 }
 
 }  // namespace
@@ -153,10 +179,7 @@ std::vector<Kernel> select_kernels(const RunOptions& options, bool has_compiler,
           fmt::format("the plugin {} does not run, since --variant leaves it out", plugin.name));
     }
   }
-  if (!options.baseline.empty()) {
-    const std::vector<Kernel> baselines = kernels_named(options.baseline, options, plugins);
-    if (options.variants.empty()) std::ranges::copy(baselines, std::back_inserter(kernels));
-  }
+  if (!options.baseline.empty()) add_baseline(options, plugins, kernels, observer);
   refuse_unused_parameters(options, kernels);
   return axis(kernels);
 }

@@ -61,7 +61,17 @@ Parameter::Values values_of(const Parameter& parameter, const RunOptions& option
   return axis(values);
 }
 
-/// A case for each kernel and each combination of its format's parameters.
+std::vector<Case> for_each_macro_value(std::vector<Case> cases, const RunOptions& options) {
+  for (const auto& [name, values] : options.plugin_parameters) {
+    for (const Case& base : std::exchange(cases, {})) {
+      for (const std::string& value : axis(values))
+        cases.emplace_back(base).problem.plugin_macros.emplace(name, value);
+    }
+  }
+  return cases;
+}
+
+/// A case for each kernel and each combination of its format's parameters and its plugin's.
 std::vector<Case> parameterized(const RunOptions& options, const std::vector<Kernel>& kernels,
                                 InputTraits input) {
   std::vector<Case> all;
@@ -80,6 +90,7 @@ std::vector<Case> parameterized(const RunOptions& options, const std::vector<Ker
         }
       }
     }
+    if (is_users_source(*kernel.variant)) cases = for_each_macro_value(std::move(cases), options);
     all.insert(all.end(), cases.begin(), cases.end());
   }
   return all;

@@ -9,6 +9,8 @@
 #include "plan/case_name.hpp"
 #include "plan/environment.hpp"
 #include "plan/run_options.hpp"
+#include "results/labels.hpp"
+#include "system/event_counters.hpp"
 #include "tensor/flatten.hpp"
 
 namespace spbench {
@@ -116,6 +118,8 @@ Record SweepPlan::start_record(const Job& job, const Case& which,
   }
   if (which.kernel.variant->is_prebuilt) record.compiler.reset();
   record.version = environment_.version;
+  record.labels = spell_labels(options_.labels);
+  record.time = environment_.time;
   return record;
 }
 
@@ -135,6 +139,14 @@ void SweepPlan::warn_about_machine(Observer& observer) const {
         "the ranks outnumber the cores that they may use, so the times mean little");
   if (openmp_pins_threads() && options_.binding != RunOptions().binding)
     observer.on_warning("--bind has no effect, since OMP_PROC_BIND or OMP_PLACES pins the threads");
+  if (options_.counters) warn_about_counters(observer);
+}
+
+void SweepPlan::warn_about_counters(Observer& observer) const {
+  if (options_.mpi || uses(Device::cuda))
+    observer.on_warning("--counters leaves out the cases that run with --mpi or on a GPU");
+  if (const auto fault = EventCounters(hardware_events(), Team(1, Binding::none)).fault())
+    observer.on_warning("--counters: " + *fault);
 }
 
 }  // namespace spbench

@@ -52,6 +52,7 @@ class SweepPlan {
  private:
   bool uses(Device device) const;
   void add_libraries();
+  void warn_about_counters(Observer& observer) const;
   Record start_record(const Job& job, const Case& which, const RunOptions& flattened) const;
 
   RunOptions options_;

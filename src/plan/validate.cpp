@@ -8,6 +8,7 @@
 #include "collection/named_input.hpp"
 #include "io/file_names.hpp"
 #include "ops/registry.hpp"
+#include "plan/keyed_options.hpp"
 #include "plan/run_options.hpp"
 #include "plan/sweep.hpp"
 #include "spbench/error.hpp"
@@ -33,6 +34,7 @@ void require_one_read_of_stdin(const std::vector<RunOptions>& sweeps) {
 
 void validate_cases(const RunOptions& options) {
   for (const Option& option : all_run_options()) option.validate(options);
+  validate_keyed_options(options);
   const std::vector<const Operation*> ops = operations(options);
   require(widths(options).empty() || std::ranges::any_of(ops, &Operation::has_width),
           fmt::format("--{} sets the width for {}, which --op leaves out",

@@ -6,7 +6,7 @@ for (const figure of document.querySelectorAll("figure")) {
     const text = new XMLSerializer().serializeToString(figure.querySelector("svg"));
     const link = document.createElement("a");
     link.href = URL.createObjectURL(new Blob([text], { type: "image/svg+xml" }));
-    link.download = figure.querySelector("h4").textContent.toLowerCase().replaceAll(" ", "-") + ".svg";
+    link.download = figure.dataset.name + ".svg";
     link.click();
   });
   figure.append(button);

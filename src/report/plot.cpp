@@ -1,193 +1,241 @@
 #include "report/plot.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <numbers>
+#include <utility>
 
-#include "report/html.hpp"
+#include "report/text_layout.hpp"
 
 namespace spbench::report {
 namespace {
 
-constexpr double full_width = 560;
-constexpr double right_edge = full_width - 16;
-constexpr double line_height = 18;
-constexpr double letter_width = 6.8;
-constexpr std::size_t longest_label = 34;
+constexpr double edge_margin = 4;
+constexpr double right_edge = Drawing::width - 24;
+constexpr double line_height = 15;
+constexpr double frame_height = 190;
+constexpr Colour white = 0xffffff;
+constexpr Colour grid_grey = 0xdddddd;
 
-constexpr std::array<const char*, palette.size()> marker_paths{
-    "m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
-    "m-3.5-3.5h7v7h-7z",
-    "m0-4.5l4.5 8h-9z",
-    "m0-5l5 5-5 5-5-5z",
-    "m0 4.5l4.5-8h-9z",
-    "m4.5 0l-8 4.5v-9z",
-    "m-1.5-4.5h3v3h3v3h-3v3h-3v-3h-3v-3h3z",
-    "m-4.5 0l8 4.5v-9z"};
+/// Their brightness rises evenly, so they stay apart in grey.
+constexpr std::array<Colour, 5> shades{0x2d1050, 0x3b528b, 0x21918c, 0x6ece58, 0xfdee6a};
 
-/// Both ends are kept, since labels tend to differ at either.
-std::string shortened(const std::string& text) {
-  if (text.size() <= longest_label) return text;
-  const auto start_of_letter = [&](std::size_t at) {
-    while (at > 0 && (text[at] & 0xc0) == 0x80) --at;
-    return at;
-  };
-  constexpr std::size_t half = longest_label / 2 - 1;
-  return text.substr(0, start_of_letter(half)) + "…" +
-         text.substr(start_of_letter(text.size() - half));
+struct Style {
+  Colour colour;
+  int corners;
+  double turn;  ///< Of the first corner, from straight up, in whole turns.
+  bool is_hollow;
+  std::vector<double> dashes;
+};
+
+/// The colours are Okabe and Ito's, which stay apart for colour-blind readers.
+const Style& style_of(const Series& series) {
+  static const std::array<Style, style_count> styles{{{0x0072b2, 12, 0, false, {}},
+                                                      {0xd55e00, 4, 0.125, true, {7, 3}},
+                                                      {0x009e73, 3, 0, false, {2, 2.5}},
+                                                      {0xcc79a7, 4, 0, false, {9, 3, 2, 3}},
+                                                      {0xe69f00, 3, 0.5, true, {4, 4}},
+                                                      {0x56b4e9, 4, 0.125, false, {13, 3}},
+                                                      {0x000000, 12, 0, true, {6, 2, 2, 2, 2, 2}}}};
+  return styles.at(series.style);
 }
 
-double width_of(const std::string& text) {
-  return letter_width * static_cast<double>(shortened(text).size());
+std::vector<Point> polygon(Point centre, double radius, int corners, double turn) {
+  std::vector<Point> points;
+  for (int corner = 0; corner < corners; ++corner) {
+    const double angle = 2 * std::numbers::pi * (turn + static_cast<double>(corner) / corners);
+    points.push_back({centre.x + radius * std::sin(angle), centre.y - radius * std::cos(angle)});
+  }
+  return points;
 }
 
-std::string tooltip(const std::string& tip) {
-  return tip.empty() ? "" : element("title", escape(tip));
+Path marker_at(Point at, const Series& series, const std::string& tip) {
+  const Style& style = style_of(series);
+  return {polygon(at, style.corners > 4 ? 3.2 : 4.2, style.corners, style.turn),
+          Stroke{style.colour, 1.3}, style.is_hollow ? white : style.colour, tip};
 }
 
-std::string text_at(Point at, const std::string& text, const char* anchor) {
-  const std::string shown = shortened(text);
-  return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}">{}{}</text>)", at.x, at.y + 4,
-                     anchor, escape(shown), tooltip(shown == text ? "" : text));
+Stroke stroke_of(const Series& series) {
+  return {style_of(series).colour, 1.6, style_of(series).dashes};
 }
 
-std::string marker_at(Point at, const Series& series, const std::string& tip) {
-  return fmt::format(R"(<path d="M{:.1f} {:.1f}{}" fill="{}">{}</path>)", at.x, at.y,
-                     marker_paths.at(series.style), palette.at(series.style), tooltip(tip));
+Stroke roof_stroke(std::size_t number) {
+  return {0x333333, 1.6, number == 0 ? std::vector<double>() : std::vector<double>{2, 3}};
 }
 
-std::string stroke(Point from, Point to, const char* attributes) {
-  return fmt::format(R"(<path d="M{:.1f} {:.1f}L{:.1f} {:.1f}" {}/>)", from.x, from.y, to.x, to.y,
-                     attributes);
+Path rectangle(Point a, Point b, std::size_t shade, const std::string& tip) {
+  return {{a, {b.x, a.y}, b, {a.x, b.y}}, Stroke{0x333333, 0.5}, shades.at(shade), tip};
 }
 
-std::string rectangle(Point a, Point b, const std::string& colour, const std::string& tip) {
-  return fmt::format(
-      R"(<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" fill="{}">{}</rect>)",
-      std::min(a.x, b.x), std::min(a.y, b.y), std::abs(a.x - b.x), std::abs(a.y - b.y), colour,
-      tooltip(tip));
+double widest(const std::vector<std::string>& lines) {
+  double width = 0;
+  for (const std::string& line : lines) width = std::max(width, text_width(line));
+  return width;
+}
+
+double height_of(const std::vector<std::string>& lines) {
+  return line_height * static_cast<double>(lines.size());
 }
 
 }  // namespace
 
-double Axis::fraction(double value) const {
-  const double part = is_logarithmic ? std::log(std::max(value, low) / low) / std::log(high / low)
-                                     : (value - low) / (high - low);
-  return std::clamp(part, 0.0, 1.0);
-}
-
-Axis linear_axis(std::string title, double high, const std::string& unit) {
-  const double decade = std::pow(10, std::floor(std::log10(high / 6)));
-  double step = decade;
-  for (const double factor : {2, 5, 10}) {
-    if (high / step > 6) step = factor * decade;
+Plot::Plot(Axis x, Axis y, const Legend& legend) : x_(std::move(x)), y_(std::move(y)) {
+  draw_legend(legend);
+  bottom_ = top_ + frame_height;
+  double title_edge = edge_margin;
+  for (const std::string& line : wrap_text(y_.title, frame_height + line_height)) {
+    title_edge += line_height;
+    drawing_.texts.push_back({{title_edge - 4, top_ + frame_height / 2},
+                              line,
+                              Text::Anchor::middle,
+                              text_width(line),
+                              true});
   }
-  const int steps = static_cast<int>(std::ceil(high / step));
-  Axis axis{std::move(title), 0, steps * step};
-  for (int i = 0; i <= steps; ++i)
-    axis.ticks.emplace_back(i * step, fmt::format("{:g}{}", i * step, unit));
-  return axis;
-}
-
-Axis ratio_axis(std::string title, double low, double high) {
-  const auto octave = [](double ratio) { return std::clamp(std::log2(ratio), -40.0, 40.0); };
-  const int first = static_cast<int>(std::floor(octave(low)));
-  const int last = std::max(first + 1, static_cast<int>(std::ceil(octave(high))));
-  Axis axis{std::move(title), std::ldexp(1, first), std::ldexp(1, last), true};
-  for (int power = first; power <= last; ++power) {
-    if (power % ((last - first) / 8 + 1) == 0)
-      axis.ticks.emplace_back(std::ldexp(1, power), fmt::format("{}{:g}", power < 0 ? "1/" : "",
-                                                                std::ldexp(1, std::abs(power))));
+  for (const auto& [value, text] : y_.ticks)
+    left_ = std::max(left_, title_edge + text_width(text) + 10);
+  for (const auto& [value, text] : y_.ticks) {
+    const double level = place({x_.low, value}).y;
+    drawing_.paths.push_back({{{left_, level}, {right_edge, level}}, Stroke{grid_grey}});
+    write({text}, {left_ - 7, level}, Text::Anchor::end);
   }
-  return axis;
+  draw_x_axis();
 }
 
-Axis row_axis(const std::vector<std::string>& labels) {
-  Axis axis{"", static_cast<double>(labels.size()), 0};
-  for (const std::string& label : labels)
-    axis.ticks.emplace_back(static_cast<double>(axis.ticks.size()) + 0.5, label);
-  return axis;
-}
-
-Plot::Plot(Axis x, Axis y, double height, const std::vector<Series>& legend, Key key)
-    : x_(std::move(x)), y_(std::move(y)), height_(height) {
-  for (const auto& [value, text] : y_.ticks) left_ = std::max(left_, width_of(text));
-  left_ += y_.title.empty() ? 16 : 16 + line_height;
-  draw_legend(legend, key);
-  draw_axes();
+Plot::Plot(Axis x, const Rows& rows, const Legend& legend) : x_(std::move(x)) {
+  constexpr double widest_label = 150;
+  draw_legend(legend);
+  left_ = 2 * line_height;
+  for (const std::string& label : rows.labels)
+    left_ = std::max(left_, edge_margin + widest(wrap_text(label, widest_label)) + 7);
+  row_edges_ = {bottom_ = top_};
+  for (const std::string& label : rows.labels) {
+    const std::vector<std::string> lines = wrap_text(label, widest_label);
+    const double height = std::max(rows.least_height, height_of(lines) + 5);
+    write(lines, {left_ - 7, bottom_ + (height - height_of(lines) + line_height) / 2},
+          Text::Anchor::end);
+    row_edges_.push_back(bottom_ += height);
+    drawing_.paths.push_back({{{left_, bottom_}, {right_edge, bottom_}}, Stroke{grid_grey}});
+  }
+  draw_x_axis();
 }
 
 Point Plot::place(Point point) const {
-  return {left_ + x_.fraction(point.x) * (right_edge - left_),
-          top_ + (1 - y_.fraction(point.y)) * height_};
+  const double across = left_ + x_.fraction(point.x) * (right_edge - left_);
+  if (row_edges_.empty()) return {across, bottom_ - y_.fraction(point.y) * (bottom_ - top_)};
+  const std::size_t row = std::min(static_cast<std::size_t>(point.y), row_edges_.size() - 2);
+  return {across,
+          std::lerp(row_edges_[row], row_edges_[row + 1], point.y - static_cast<double>(row))};
 }
 
-void Plot::draw_legend(const std::vector<Series>& legend, Key key) {
-  constexpr double margin = 14;
-  Point at{margin, 12};
-  for (const Series& series : legend) {
-    if (at.x + width_of(series.name) > right_edge) at = {margin, at.y + line_height};
-    body_ += key == Key::marker ? marker_at(at, series, "")
-                                : rectangle({at.x - 5, at.y - 5}, {at.x + 5, at.y + 5},
-                                            palette.at(series.style), "");
-    body_ += text_at({at.x + 9, at.y}, series.name, "start");
-    at.x += width_of(series.name) + 24;
+double Plot::write(const std::vector<std::string>& lines, Point first_middle, Text::Anchor anchor) {
+  Point baseline{first_middle.x, first_middle.y + Drawing::font_size / 3};
+  for (const std::string& line : lines) {
+    drawing_.texts.push_back({baseline, line, anchor, text_width(line)});
+    baseline.y += line_height;
   }
-  top_ = at.y + line_height;
+  return height_of(lines);
 }
 
-void Plot::draw_axes() {
-  constexpr const char* grid = R"(stroke="#ddd")";
-  const bool has_rows = y_.title.empty();
-  const double bottom = top_ + height_;
-  for (const auto& [value, text] : y_.ticks) {
-    const double y = place({x_.low, value}).y;
-    const double rule = has_rows ? place({x_.low, value + 0.5}).y : y;
-    body_ += stroke({left_, rule}, {right_edge, rule}, grid) + text_at({left_ - 8, y}, text, "end");
+void Plot::draw_legend(const Legend& legend) {
+  constexpr double line_key = 34;
+  Point next{edge_margin, edge_margin + line_height / 2};
+  double row_height = 0;
+  // It writes the name, and returns the middle of the room that it has left for the key.
+  const auto add = [&](const std::string& name, double key_width) {
+    const double room = Drawing::width - 2 * edge_margin - key_width - 4;
+    const std::vector<std::string> lines = wrap_text(name, room);
+    if (next.x - edge_margin + widest(lines) > room)
+      next = {edge_margin, next.y + std::exchange(row_height, 0)};
+    row_height =
+        std::max(row_height, write(lines, {next.x + key_width + 4, next.y}, Text::Anchor::start));
+    return Point{std::exchange(next.x, next.x + key_width + widest(lines) + 14) + key_width / 2,
+                 next.y};
+  };
+  const auto add_line = [&](const std::string& name, const Stroke& stroke) {
+    const Point at = add(name, line_key);
+    drawing_.paths.push_back({{{at.x - line_key / 2, at.y}, {at.x + line_key / 2, at.y}}, stroke});
+    return at;
+  };
+  for (const Series& series : legend.series) {
+    const Point at = legend.key == Legend::Key::line ? add_line(series.name, stroke_of(series))
+                                                     : add(series.name, 12);
+    drawing_.paths.push_back(
+        legend.key == Legend::Key::shade
+            ? rectangle({at.x - 5, at.y - 5}, {at.x + 5, at.y + 5}, series.style, "")
+            : marker_at(at, series, ""));
   }
+  for (std::size_t i = 0; i < legend.roofs.size(); ++i) add_line(legend.roofs[i], roof_stroke(i));
+  top_ = next.y + row_height + 2;
+}
+
+void Plot::draw_x_axis() {
+  const auto across = [&](double value) { return place({value, 0}).x; };
+  double spacing = right_edge - left_;
+  for (std::size_t i = 1; i < x_.ticks.size(); ++i)
+    spacing = std::min(spacing, across(x_.ticks[i].first) - across(x_.ticks[i - 1].first));
+  double tick_height = 0;
   for (const auto& [value, text] : x_.ticks) {
-    const double x = place({value, y_.low}).x;
-    body_ += stroke({x, top_}, {x, bottom}, grid) + text_at({x, bottom + 12}, text, "middle");
+    const double x = across(value);
+    drawing_.paths.push_back({{{x, top_}, {x, bottom_}}, Stroke{grid_grey}});
+    constexpr double widest_number = 44;
+    const double room =
+        std::max(widest_number, std::min({spacing - 6, 2 * x, 2 * (Drawing::width - x)}));
+    tick_height = std::max(tick_height,
+                           write(wrap_text(text, room), {x, bottom_ + 12}, Text::Anchor::middle));
   }
-  body_ += fmt::format(
-      R"svg(<text x="{:.1f}" y="{:.1f}" text-anchor="middle">{}</text>)svg"
-      R"svg(<text transform="translate(14 {:.1f}) rotate(-90)" text-anchor="middle">{}</text>)svg",
-      (left_ + right_edge) / 2, bottom + 34, escape(x_.title), top_ + height_ / 2,
-      escape(y_.title));
+  drawing_.paths.push_back(
+      {{{left_, top_}, {left_, bottom_}, {right_edge, bottom_}}, Stroke{0x555555}});
+
+  const std::vector<std::string> title = wrap_text(x_.title, Drawing::width - 2 * edge_margin);
+  const double middle =
+      std::min((left_ + right_edge) / 2, Drawing::width - edge_margin - widest(title) / 2);
+  const double title_top = bottom_ + tick_height + 7;
+  drawing_.height = title_top +
+                    write(title, {middle, title_top + line_height / 2}, Text::Anchor::middle) +
+                    edge_margin;
 }
 
 void Plot::line(const std::vector<Point>& points, const Series& series) {
-  std::string path;
-  for (const Point point : points)
-    path +=
-        fmt::format("{}{:.1f} {:.1f}", path.empty() ? 'M' : 'L', place(point).x, place(point).y);
-  body_ += fmt::format(R"(<path d="{}" fill="none" stroke="{}" stroke-width="1.6"/>)", path,
-                       palette.at(series.style));
+  if (points.size() < 2) return;
+  Path& path = drawing_.paths.emplace_back(Path{{}, stroke_of(series)});
+  for (const Point point : points) path.points.push_back(place(point));
+}
+
+void Plot::error_bar(Point from, Point to, const Series& series) {
+  drawing_.paths.push_back({{place(from), place(to)}, Stroke{style_of(series).colour, 1.4}});
 }
 
 void Plot::guide(Point from, Point to) {
-  body_ += stroke(place(from), place(to), R"(stroke="#555" stroke-dasharray="4 3")");
+  drawing_.paths.push_back({{place(from), place(to)}, Stroke{0x555555, 1, {4, 3}}});
+}
+
+void Plot::roof(Point from, Point to, std::size_t number) {
+  drawing_.paths.push_back({{place(from), place(to)}, roof_stroke(number)});
 }
 
 void Plot::marker(Point at, const Series& series, const std::string& tip) {
-  body_ += marker_at(place(at), series, tip);
+  drawing_.paths.push_back(marker_at(place(at), series, tip));
 }
 
-void Plot::box(Point corner, Point opposite, const std::string& colour, const std::string& tip) {
-  body_ += rectangle(place(corner), place(opposite), colour, tip);
+void Plot::ring(Point at, const std::string& tip) {
+  std::vector<Point> circle = polygon(place(at), 8, 24, 0);
+  circle.push_back(circle.front());
+  drawing_.paths.push_back({circle, Stroke{0, 1.2}, std::nullopt, tip});
 }
 
-void Plot::label(Point at, const std::string& text) {
-  body_ += text_at({place(at).x + 6, place(at).y}, text, "start");
+void Plot::box(Point corner, Point opposite, std::size_t shade, const std::string& tip) {
+  if (corner.x < opposite.x)
+    drawing_.paths.push_back(rectangle(place(corner), place(opposite), shade, tip));
 }
 
-std::string Plot::svg(const std::string& description) const {
-  return fmt::format(
-      R"(<svg width="{0}" height="{1:.0f}" viewBox="0 0 {0} {1:.0f}" role="img" aria-label="{2}" )"
-      R"(font-family="Helvetica, Arial, sans-serif" font-size="12">)"
-      R"(<rect width="100%" height="100%" fill="#fff"/>{3}</svg>)",
-      full_width, top_ + height_ + 42, escape(description), body_);
+void Plot::label(Point at, const std::string& text, Side side) {
+  const Point point = place(at);
+  const double width = text_width(text);
+  const double start = side == Side::right ? point.x + 5 : point.x - width / 2;
+  double level = point.y;
+  if (side != Side::right) level += side == Side::above ? -17 : 17;
+  write({text}, {std::min(start, Drawing::width - width), level}, Text::Anchor::start);
 }
 
 }  // namespace spbench::report

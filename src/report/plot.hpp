@@ -1,69 +1,72 @@
-// A frame with axes and a legend, as an SVG that stands by itself.
+// A frame with axes and a legend. Long labels wrap, and the drawing grows to hold them.
 #pragma once
 
-#include <array>
 #include <string>
 #include <vector>
 
+#include "report/axis.hpp"
+#include "report/drawing.hpp"
+
 namespace spbench::report {
 
-/// Okabe and Ito's colours, which stay apart for colour-blind readers.
-inline constexpr std::array palette{"#0072b2", "#d55e00", "#009e73", "#cc79a7",
-                                    "#e69f00", "#56b4e9", "#000000", "#f0e442"};
+inline constexpr std::size_t style_count = 7;
 
-/// Its style picks a colour and a marker, so that a chart also works in grey.
+/// Its style picks a colour, a marker and a pattern of dashes, so that a chart also works in grey.
 struct Series {
   std::string name;
   std::size_t style = 0;
 };
 
-struct Axis {
-  std::string title;
-  double low = 0;
-  double high = 1;
-  bool is_logarithmic = false;
-  std::vector<std::pair<double, std::string>> ticks{};
+struct Legend {
+  /// A `shade` is for the parts of a stacked bar. There are five, from dark to light.
+  enum class Key { marker, line, shade };
 
-  /// From 0 at `low` to 1 at `high`, and no further.
-  double fraction(double value) const;
+  std::vector<Series> series;
+  Key key = Key::marker;
+  std::vector<std::string> roofs{};  ///< The names of the lines that `Plot::roof` draws.
 };
 
-Axis linear_axis(std::string title, double high, const std::string& unit = "");
-Axis ratio_axis(std::string title, double low, double high);
-/// From the top down: row i spans i to i + 1.
-Axis row_axis(const std::vector<std::string>& labels);
-
-struct Point {
-  double x;
-  double y;
+/// Takes the place of the y axis. From the top down, row i spans the values from i to i + 1.
+struct Rows {
+  std::vector<std::string> labels;
+  double least_height;
 };
 
 class Plot {
  public:
-  enum class Key { marker, swatch };
+  enum class Side { right, above, below };
 
-  Plot(Axis x, Axis y, double height, const std::vector<Series>& legend, Key key = Key::marker);
+  Plot(Axis x, Axis y, const Legend& legend);
+  Plot(Axis x, const Rows& rows, const Legend& legend);
 
   void line(const std::vector<Point>& points, const Series& series);
-  /// Dashed, for a reference.
+  void error_bar(Point from, Point to, const Series& series);
+  /// Dashed and grey, for a reference.
   void guide(Point from, Point to);
+  /// The first is solid, and the second dotted.
+  void roof(Point from, Point to, std::size_t number);
   void marker(Point at, const Series& series, const std::string& tip);
-  void box(Point corner, Point opposite, const std::string& colour, const std::string& tip = "");
-  void label(Point at, const std::string& text);
+  /// A circle that draws the eye to a point.
+  void ring(Point at, const std::string& tip);
+  void box(Point corner, Point opposite, std::size_t shade, const std::string& tip);
+  void label(Point at, const std::string& text, Side side = Side::right);
 
-  std::string svg(const std::string& description) const;
+  const Drawing& drawing() const { return drawing_; }
 
  private:
   Point place(Point point) const;
-  void draw_legend(const std::vector<Series>& legend, Key key);
-  void draw_axes();
+  /// Returns the height of the lines.
+  double write(const std::vector<std::string>& lines, Point first_middle, Text::Anchor anchor);
+  void draw_legend(const Legend& legend);
+  void draw_x_axis();
 
   Axis x_;
   Axis y_;
+  std::vector<double> row_edges_;  ///< Empty unless it has rows.
   double left_ = 0;
   double top_ = 0;
-  double height_;
-  std::string body_;
+  double bottom_ = 0;
+  Drawing drawing_;
 };
 
 }  // namespace spbench::report

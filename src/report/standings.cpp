@@ -5,14 +5,11 @@
 #include <functional>
 #include <tuple>
 
+#include "results/ranking.hpp"
 #include "results/statistics.hpp"
 
 namespace spbench::report {
 namespace {
-
-double setup_ms(const Subject& subject, const std::string& kernel) {
-  return subject.find(kernel)->pack_ms.value_or(0) + compile_ms_of(subject, kernel);
-}
 
 void compare_with_baseline(const Workload& workload, const std::string& baseline,
                            Standing& standing) {
@@ -21,9 +18,8 @@ void compare_with_baseline(const Workload& workload, const std::string& baseline
   for (const Subject& subject : workload.subjects) {
     if (subject.find(standing.kernel) == nullptr || subject.find(baseline) == nullptr) continue;
     speed_ups.push_back(subject.ms(baseline) / subject.ms(standing.kernel));
-    const double saved = subject.ms(baseline) - subject.ms(standing.kernel);
-    paybacks.push_back(saved > 0 ? std::ceil(setup_ms(subject, standing.kernel) / saved)
-                                 : HUGE_VAL);
+    const auto calls = calls_to_repay(subject, standing.kernel, baseline);
+    paybacks.push_back(calls ? static_cast<double>(*calls) : HUGE_VAL);
   }
   if (speed_ups.empty()) return;
   standing.speed_up = geometric_mean(speed_ups);
@@ -64,11 +60,10 @@ double geometric_mean(const std::vector<double>& ratios) {
   return std::exp(sum / static_cast<double>(ratios.size()));
 }
 
-double compile_ms_of(const Subject& subject, const std::string& kernel) {
-  double longest = 0;
-  for (const auto& [threads, record] : subject.cases.at(kernel))
-    longest = std::max(longest, record.compile_ms.value_or(0));
-  return longest;
+std::optional<std::uint64_t> calls_to_repay(const Subject& subject, const std::string& kernel,
+                                            const std::string& baseline) {
+  if (subject.find(kernel) == nullptr || subject.find(baseline) == nullptr) return std::nullopt;
+  return Payback(*subject.find(kernel), *subject.find(baseline), subject.all_cases).calls;
 }
 
 }  // namespace spbench::report

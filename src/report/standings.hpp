@@ -20,7 +20,8 @@ std::vector<Standing> list_standings(const Workload& workload, const std::string
 
 double geometric_mean(const std::vector<double>& ratios);
 
-/// Its compile time on that subject, which the case on fewer threads may have paid.
-double compile_ms_of(const Subject& subject, const std::string& kernel);
+/// The break-even count of `run`'s table. Empty unless the kernel beats the baseline there.
+std::optional<std::uint64_t> calls_to_repay(const Subject& subject, const std::string& kernel,
+                                            const std::string& baseline);
 
 }  // namespace spbench::report

@@ -5,9 +5,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <tuple>
 
 #include "formats/registry.hpp"
+#include "plan/run_options.hpp"
 #include "results/ranking.hpp"
 #include "results/statistics.hpp"
 
@@ -38,27 +40,22 @@ bool is_kernel_option(const std::string& option) {
          });
 }
 
+bool is_macro(const std::string& option) {
+  return !is_built_in_key(option.substr(0, option.find('=')));
+}
+
+std::string options_where(const Record& record, bool (*is_wanted)(const std::string&)) {
+  std::set<std::string> options = options_of(record);
+  std::erase_if(options, std::not_fn(is_wanted));
+  return fmt::to_string(fmt::join(options, " "));
+}
+
+std::string with_options(const std::string& name, const std::string& options) {
+  return options.empty() ? name : name + ' ' + options;
+}
+
 std::string kernel_name(const Record& record) {
-  std::string name = kernel_label(record);
-  for (const std::string& option : options_of(record)) {
-    if (is_kernel_option(option)) name += ' ' + option;
-  }
-  return name;
-}
-
-std::string subject_name(const Record& record) {
-  std::string name = record.tensor;
-  for (const std::string& option : options_of(record)) {
-    if (!is_kernel_option(option) && !option.starts_with("k=") && !option.starts_with("dtype=") &&
-        !option.starts_with("device="))
-      name += ' ' + option;
-  }
-  return name;
-}
-
-std::string workload_name(const Record& record) {
-  return fmt::format("{}{}, {}{}", record.op, record.k ? fmt::format(", k = {}", *record.k) : "",
-                     record.dtype, record.device == "cpu" ? "" : " on " + record.device);
+  return with_options(kernel_label(record), options_where(record, is_kernel_option));
 }
 
 Record merge_runs(const Records& runs) {
@@ -79,18 +76,28 @@ Record merge_runs(const Records& runs) {
 }
 
 Subject gather_subject(const std::string& label, const Records& records) {
-  std::map<std::pair<std::string, int>, Records> by_case;
+  std::map<std::tuple<std::string, int, std::string>, Records> by_case;
   for (const Record* record : records)
-    by_case[{kernel_name(*record), record->threads}].push_back(record);
+    by_case[{kernel_name(*record), record->threads, options_where(*record, is_macro)}].push_back(
+        record);
   Subject subject{label};
   std::map<int, int> kernels_on;
   for (const auto& [key, runs] : by_case) {
-    subject.cases[key.first][key.second] = merge_runs(runs);
-    ++kernels_on[key.second];
+    const auto& [kernel, threads, macros] = key;
+    const Record merged = merge_runs(runs);
+    const auto [fastest, is_first] = subject.cases[kernel].emplace(threads, merged);
+    if (merged.compute_ms < fastest->second.compute_ms) fastest->second = merged;
+    kernels_on[threads] += is_first ? 1 : 0;
+    subject.all_cases.push_back(merged);
   }
   subject.threads = kernels_on.rbegin()->first;
   for (const auto& [threads, kernels] : kernels_on) {
     if (kernels > 1) subject.threads = threads;
+  }
+  for (const Record& record : subject.all_cases) {
+    const std::string macros = options_where(record, is_macro);
+    if (record.threads == subject.threads && !macros.empty())
+      subject.settings[kernel_name(record)][macros] = record;
   }
   return subject;
 }
@@ -102,7 +109,10 @@ Workload gather_workload(const std::string& title, const Records& records) {
     by_subject[{subject_name(*record), record->fingerprint.value_or("")}].push_back(record);
     fingerprints[subject_name(*record)].insert(record->fingerprint.value_or(""));
   }
-  Workload workload{title};
+  const Record& first = *records.front();
+  Workload workload{
+      title, fmt::format("{} {} {} {}", first.op, first.k ? fmt::format("k{}", *first.k) : "",
+                         first.dtype, first.device == "cpu" ? "" : first.device)};
   for (const auto& [key, own] : by_subject.items) {
     const auto& [name, fingerprint] = key;
     // Two tensors may have had one name.
@@ -126,7 +136,8 @@ void sort_into_workloads(const Records& records, Machine& machine) {
   std::map<std::string, std::set<std::string>> faulty_kernels;
   for (const Record* record : records) {
     if (record->status == Status::wrong || record->status == Status::failed)
-      faulty_kernels[workload_name(*record)].insert(kernel_name(*record));
+      faulty_kernels[workload_name(*record)].insert(
+          with_options(kernel_name(*record), options_where(*record, is_macro)));
   }
   for (const auto& [title, own] : by_workload.items)
     machine.workloads.emplace_back(gather_workload(title, own)).faulty_kernels =
@@ -140,6 +151,29 @@ void sort_into_workloads(const Records& records, Machine& machine) {
 }
 
 }  // namespace
+
+std::string setting_of(const Record& record) {
+  return options_where(record, [](const std::string& option) {
+    return is_kernel_option(option) || is_macro(option);
+  });
+}
+
+std::string name_with_setting(const Record& record) {
+  return with_options(kernel_label(record), setting_of(record));
+}
+
+std::string subject_name(const Record& record) {
+  const auto tells_subjects_apart = [](const std::string& option) {
+    return !is_kernel_option(option) && !is_macro(option) && !option.starts_with("k=") &&
+           !option.starts_with("dtype=") && !option.starts_with("device=");
+  };
+  return with_options(record.tensor, options_where(record, tells_subjects_apart));
+}
+
+std::string workload_name(const Record& record) {
+  return fmt::format("{}{}, {}{}", record.op, record.k ? fmt::format(", k = {}", *record.k) : "",
+                     record.dtype, record.device == "cpu" ? "" : " on " + record.device);
+}
 
 const Record* Subject::find(const std::string& kernel, int thread_count) const {
   const auto found = cases.find(kernel);

@@ -13,7 +13,11 @@ namespace spbench::report {
 struct Subject {
   std::string label;
   /// The timed cases, by kernel and thread count. A kernel is a variant with its format's options.
+  /// A plugin that `--plugin-param` swept is one kernel, which has its fastest setting here.
   std::map<std::string, std::map<int, Record>> cases{};
+  /// The cases of those plugins on `threads`, by kernel and setting.
+  std::map<std::string, std::map<std::string, Record>> settings{};
+  std::vector<Record> all_cases{};  ///< With every setting, on every thread count.
   int threads = 1;  ///< At which the kernels are compared: the most on which two were timed.
 
   /// Null if it was not timed there.
@@ -31,6 +35,7 @@ struct Subject {
 /// One operation, k and type.
 struct Workload {
   std::string title;
+  std::string file_prefix;
   std::vector<Subject> subjects{};
   std::set<std::string> faulty_kernels{};  ///< Wrong or failed on some tensor.
 };
@@ -46,6 +51,16 @@ struct Machine {
 
   std::string title() const;
 };
+
+/// The parts of a case's name that change how the work is done and not what it is, such as
+/// "BLOCK=8 reorder=rcm".
+std::string setting_of(const Record& record);
+/// "csr/mine BLOCK=8"
+std::string name_with_setting(const Record& record);
+/// The tensor, with the options that change the work.
+std::string subject_name(const Record& record);
+/// "spmm, k = 16, f64"
+std::string workload_name(const Record& record);
 
 /// Machines differ in their CPU, their compiler, their spbench and, unless `merges_hosts`, their
 /// name. A case that several runs timed gets their median, and an interval that spans theirs.

@@ -4,34 +4,31 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/text.hpp"
-#include "report/charts.hpp"
-#include "report/html.hpp"
+#include "report/cause_charts.hpp"
+#include "report/workload_tables.hpp"
 #include "results/ranking.hpp"
 
 namespace spbench::report {
 namespace {
 
-/// The palette's last colour is too pale for a line.
-constexpr std::size_t most_drawn = palette.size() - 1;
-constexpr std::size_t subjects_a_chart = 10;
-constexpr double lag_worth_telling = 1.1;
+constexpr std::size_t subjects_in_a_chart = 10;
 
-bool is_within_noise(const Record& faster, const Record& slower) {
-  return faster.compute_hi_ms && slower.compute_lo_ms &&
-         *faster.compute_hi_ms >= *slower.compute_lo_ms;
-}
-
-/// The best kernels and the baseline. Each has the style that its name suggests if that is free,
-/// so that it mostly keeps its colour from one workload to the next.
+/// The kernel in focus, the best others and the baseline. Each other one has the style that its
+/// name suggests if that is free, so that it mostly keeps its colour from one workload to the next.
 std::vector<Series> choose_series(const std::vector<Standing>& standings,
-                                  const std::string& baseline) {
-  const bool has_baseline = std::ranges::count(standings, baseline, &Standing::kernel) > 0;
-  constexpr std::size_t baseline_style = most_drawn - 1;
+                                  const std::string& baseline, const std::string& focus) {
+  const auto was_timed = [&](const std::string& kernel) {
+    return std::ranges::count(standings, kernel, &Standing::kernel) > 0;
+  };
+  constexpr std::size_t baseline_style = style_count - 1;
   std::vector<Series> series;
+  if (focus != baseline && was_timed(focus)) series.push_back({focus, 0});
   for (const Standing& standing : standings) {
-    if (standing.kernel == baseline || series.size() == baseline_style) continue;
+    if (standing.kernel == baseline || standing.kernel == focus || series.size() == baseline_style)
+      continue;
     std::size_t style = 0;
     for (const char c : standing.kernel)
       style = (style * 7 + static_cast<unsigned char>(c)) % baseline_style;
@@ -39,46 +36,25 @@ std::vector<Series> choose_series(const std::vector<Standing>& standings,
       style = (style + 1) % baseline_style;
     series.push_back({standing.kernel, style});
   }
-  if (has_baseline) series.push_back({baseline, baseline_style});
+  if (was_timed(baseline)) series.push_back({baseline, baseline_style});
   return series;
 }
 
-std::string figure(const std::string& title, const std::string& caption, const std::string& svg) {
-  if (svg.empty()) return "";
-  return element("figure",
-                 element("h4", escape(title)) + svg + element("figcaption", escape(caption))) +
-         '\n';
-}
-
-std::string subject_figures(const ChartInput& input) {
-  return figure("Speed-up",
-                "At equal threads. A bar spans what the two medians' 95% intervals allow; another "
-                "run can differ by more.",
-                speed_up_chart(input)) +
-         figure("Distance from the limit",
-                "The time of a plain pass over the format's bytes, as a share of the kernel's. "
-                "Near 100%, only fewer bytes can be faster.",
-                limit_chart(input)) +
-         figure("From file to first answer",
-                "For the winner and the baseline. A kernel that was cached shows only its loading "
-                "as compile.",
-                phase_chart(input));
-}
-
-const char* shade_of(double lag) {
-  if (lag <= 1) return "best";
-  if (lag <= lag_worth_telling) return "close";
-  return lag <= 2 ? "" : "far";
+void add_charts(std::vector<Chart> charts, Section& section) {
+  for (Chart& chart : charts) {
+    if (chart) section.figures.push_back(std::move(*chart));
+  }
 }
 
 }  // namespace
 
-WorkloadSection::WorkloadSection(const Workload& workload, std::string baseline)
+WorkloadSection::WorkloadSection(const Workload& workload, std::string baseline, std::string focus)
     : workload_(workload),
       baseline_(std::move(baseline)),
+      focus_(std::move(focus)),
       standings_(list_standings(workload, baseline_)) {}
 
-std::string WorkloadSection::advice() const {
+Answer WorkloadSection::advice() const {
   const Standing& best = standings_.front();
   const std::size_t subjects = workload_.subjects.size();
   std::vector<std::string> lines;
@@ -92,17 +68,17 @@ std::string WorkloadSection::advice() const {
                                   subjects > 1 ? ", in the geometric mean" : ""));
     }
     if (best.payback_calls)
-      lines.push_back(
-          fmt::format("Packing and compiling pay after about {:.0f} calls.", *best.payback_calls));
+      lines.push_back(fmt::format(
+          "Packing and compiling have paid for themselves after {}{}.",
+          counted(static_cast<std::uint64_t>(std::ceil(*best.payback_calls)), "call", "calls"),
+          subjects > 1 ? ", on the median tensor" : ""));
     lines.push_back(exceptions());
     lines.push_back(fmt::format("Next best: {}.", standings_[1].kernel));
   }
   if (!workload_.faulty_kernels.empty())
-    lines.push_back(fmt::format("Do not trust {}: wrong or failed here.",
+    lines.push_back(fmt::format("Do not trust {}, which gave a wrong result or failed here.",
                                 fmt::join(workload_.faulty_kernels, ", ")));
-  std::string items;
-  for (const std::string& line : lines) items += line.empty() ? "" : element("li", escape(line));
-  return element("p", escape(best.kernel), "pick") + element("ul", items);
+  return {workload_.title, best.kernel, lines};
 }
 
 std::string WorkloadSection::exceptions() const {
@@ -124,111 +100,50 @@ std::string WorkloadSection::exceptions() const {
       cases.push_back(fmt::format("{} on {} ({:.2f} times as fast)", winner, subject.label, lag));
     }
   }
-  if (cases.empty()) return "Nowhere clearly beaten by over 10%.";
+  if (cases.empty()) return "No other kernel clearly beats it by over 10% on any tensor.";
   const std::size_t more = cases.size() - std::min(cases.size(), most_named);
   cases.resize(cases.size() - more);
   return fmt::format("But take {}{}.", fmt::join(cases, ", "),
                      more > 0 ? fmt::format(", and others on {} more", more) : "");
 }
 
-std::string WorkloadSection::winners() const {
-  std::vector<std::vector<Cell>> rows;
-  for (const Subject& subject : workload_.subjects) {
-    const std::vector<std::string> ranking = subject.ranking();
-    const Record& winner = *subject.find(ranking.front());
-    const double ms = subject.ms(ranking.front());
-    std::string second;
-    if (ranking.size() > 1) {
-      second = fmt::format("{}, {}", ranking[1],
-                           is_within_noise(winner, *subject.find(ranking[1]))
-                               ? "within the noise"
-                               : fmt::format("{:+.0f}%", (subject.ms(ranking[1]) / ms - 1) * 100));
-    }
-    rows.push_back(
-        {{subject.label},
-         {with_commas(winner.nnz.value_or(0))},
-         {std::to_string(subject.threads)},
-         {ranking.front(), "strong"},
-         {rounded(ms)},
-         {subject.find(baseline_) == nullptr ? ""
-                                             : fmt::format("{:.2f}", subject.ms(baseline_) / ms)},
-         {second},
-         {winner.detail.value_or("")}});
-  }
-  return table({{"Tensor"},
-                {"Entries", "number"},
-                {"Threads", "number"},
-                {"Winner"},
-                {"ms", "number"},
-                {"Speed-up", "number"},
-                {"Runner-up"},
-                {"The winner chose"}},
-               rows);
+Section WorkloadSection::section() const {
+  Section whole{.title = workload_.title, .file_prefix = workload_.file_prefix};
+  // A paper about one kernel has a table of its own in place of the winners.
+  whole.subsections.push_back({.title = "The winner on each tensor",
+                               .is_open = true,
+                               .is_for_paper = focus_.empty(),
+                               .tables = {winners_table(workload_, baseline_)}});
+  if (std::vector<Table> tables = settings_tables(workload_); !tables.empty())
+    whole.subsections.push_back({.title = "The best setting on each tensor",
+                                 .is_open = true,
+                                 .is_for_paper = true,
+                                 .tables = std::move(tables)});
+  whole.subsections.push_back({.title = "Every kernel's time",
+                               .is_for_paper = true,
+                               .tables = {times_table(workload_, standings_)}});
+  if (Table bounds = bounds_table(workload_); !bounds.rows.empty())
+    whole.subsections.push_back({.title = "What bounds each case", .tables = {std::move(bounds)}});
+  add_figures(whole.subsections.emplace_back(Section{.title = "Charts", .is_open = true}));
+  return whole;
 }
 
-std::string WorkloadSection::all_times() const {
-  std::vector<Cell> headings{{"Tensor"}, {"Threads", "number"}};
-  for (const Standing& standing : standings_) headings.push_back({standing.kernel, "number"});
-  std::set<std::string> others;
-  for (const Subject& subject : workload_.subjects) {
-    for (const auto& [kernel, by_threads] : subject.cases) {
-      if (std::ranges::count(standings_, kernel, &Standing::kernel) == 0 &&
-          others.insert(kernel).second)
-        headings.push_back({kernel, "number"});
-    }
-  }
-  std::vector<std::vector<Cell>> rows;
-  for (const Subject& subject : workload_.subjects) {
-    for (const int threads : subject.thread_counts()) {
-      const double best = subject.least_ms(threads);
-      std::vector<Cell>& row =
-          rows.emplace_back(std::vector<Cell>{{subject.label}, {std::to_string(threads)}});
-      for (std::size_t column = row.size(); column < headings.size(); ++column) {
-        const Record* record = subject.find(headings[column].text, threads);
-        const double ms = record == nullptr ? 0 : record->compute_ms.value_or(0);
-        row.push_back(record == nullptr ? Cell{} : Cell{rounded(ms), shade_of(ms / best)});
-      }
-    }
-  }
-  return table(headings, rows);
-}
-
-std::string WorkloadSection::figures() const {
+void WorkloadSection::add_figures(Section& section) const {
   const std::span<const Subject> subjects = workload_.subjects;
-  const ChartInput all{subjects, choose_series(standings_, baseline_), baseline_};
-  const auto page_from = [&](std::size_t first) {
-    return ChartInput{subjects.subspan(first, std::min(subjects_a_chart, subjects.size() - first)),
-                      all.kernels, baseline_};
-  };
-  std::string markup;
-  if (all.kernels.size() < standings_.size())
-    markup +=
-        element("p",
-                fmt::format("The charts draw {} of the {} kernels: the best, and the baseline.",
-                            all.kernels.size(), standings_.size()),
-                "aside");
-  markup +=
-      element("div",
-              subject_figures(page_from(0)) +
-                  figure("Performance profile",
-                         "Higher and further left is better. A line that ends below 100% did not "
-                         "run everywhere.",
-                         profile_chart(all, standings_)) +
-                  figure("Thread scaling",
-                         "The geometric mean over the tensors. The dashed line is perfect scaling.",
-                         scaling_chart(all)),
-              "figures");
-  std::string later;
-  for (std::size_t first = subjects_a_chart; first < subjects.size(); first += subjects_a_chart) {
-    const ChartInput page = page_from(first);
-    later += folded(escape(page.subjects.front().label + " to " + page.subjects.back().label),
-                    element("div", subject_figures(page), "figures"));
+  const ChartInput all{subjects, choose_series(standings_, baseline_, focus_), baseline_, focus_};
+  if (all.kernels.size() < standings_.size()) {
+    section.paragraphs.push_back(
+        {fmt::format("The charts draw {} of the {} kernels, and leave out the slowest.",
+                     all.kernels.size(), standings_.size())});
   }
-  if (!later.empty())
-    markup += folded(fmt::format("Charts of the other {}",
-                                 counted(subjects.size() - subjects_a_chart, "tensor", "tensors")),
-                     later);
-  return markup;
+  for (std::size_t first = 0; first < subjects.size(); first += subjects_in_a_chart) {
+    ChartInput page = all;
+    page.subjects = subjects.subspan(first, std::min(subjects_in_a_chart, subjects.size() - first));
+    const std::string title = page.subjects.front().label + " to " + page.subjects.back().label;
+    add_charts({speed_up_chart(page), peak_chart(page), bound_chart(page), phase_chart(page)},
+               first == 0 ? section : section.subsections.emplace_back(Section{title}));
+  }
+  add_charts({profile_chart(all, standings_), roofline_chart(all), scaling_chart(all)}, section);
 }
 
 }  // namespace spbench::report

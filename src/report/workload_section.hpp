@@ -1,25 +1,26 @@
 #pragma once
 
-#include "report/standings.hpp"
+#include "report/charts.hpp"
 
 namespace spbench::report {
 
-/// A workload's part of the page, as markup.
+/// How all the kernels did on one workload.
 class WorkloadSection {
  public:
-  WorkloadSection(const Workload& workload, std::string baseline);
+  /// `focus` is a kernel that the charts must draw, or empty.
+  WorkloadSection(const Workload& workload, std::string baseline, std::string focus);
 
   /// Which kernel to use, in a few lines.
-  std::string advice() const;
-  std::string winners() const;
-  std::string all_times() const;
-  std::string figures() const;
+  Answer advice() const;
+  Section section() const;
 
  private:
   std::string exceptions() const;
+  void add_figures(Section& section) const;
 
   const Workload& workload_;
   std::string baseline_;
+  std::string focus_;
   std::vector<Standing> standings_;
 };
 

@@ -14,11 +14,14 @@ namespace spbench {
 
 const std::vector<EmitForm>& emit_forms() {
   static const std::vector<EmitForm> forms{
-      {"table", {".txt"}, make_table_emitter},
+      {.name = "table", .extensions = {".txt"}, .make = make_table_emitter, .can_explain = true},
       {"csv", {".csv"}, make_csv_emitter, true},
       {"json", {".json"}, make_json_emitter, true},
       {"jsonl", {".jsonl", ".ndjson"}, make_json_lines_emitter, true},
-      {"markdown", {".md"}, make_markdown_emitter},
+      {.name = "markdown",
+       .extensions = {".md", ".markdown"},
+       .make = make_markdown_emitter,
+       .can_explain = true},
       {"varmatmul",
        {},
        make_varmatmul_emitter,

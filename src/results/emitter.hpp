@@ -35,6 +35,7 @@ struct EmitSettings {
   std::string command_line;
   std::string baseline{};  ///< The variant that a table's speed-ups are over, if not the usual.
   bool colour = false;
+  bool explains = false;  ///< A table also says what bounds each case.
 };
 
 struct EmitForm {
@@ -47,6 +48,7 @@ struct EmitForm {
   void (*set_defaults)(RunOptions&) = nullptr;
   /// The operations that it has columns for, or empty for all.
   std::vector<std::string_view> operations{};
+  bool can_explain = false;
 };
 
 const std::vector<EmitForm>& emit_forms();

@@ -45,28 +45,53 @@ std::string baseline_label(const Record& baseline) {
                          baseline);
 }
 
-/// The winner may have found its kernel cached by an earlier case, which paid for compiling it.
-const Record& compiling_case(const Record& winner, std::span<const Record> records) {
-  const auto found = std::ranges::find_if(records, [&](const Record& record) {
-    return record.variant == winner.variant && record.compile_cached == false;
-  });
-  return winner.compile_cached == true && found != records.end() ? *found : winner;
-}
-
 std::string describe_payback(const Record& winner, const Record& baseline,
                              std::span<const Record> records) {
-  const Record& compiled = compiling_case(winner, records);
-  const double cost =
-      winner.reorder_ms.value_or(0) + winner.pack_ms.value_or(0) + compiled.compile_ms.value_or(0);
-  const double calls = std::ceil(cost / (*baseline.compute_ms - *winner.compute_ms));
-  return fmt::format(
-      "Its {}packing and {} ({} ms) have paid for themselves after {}.",
-      winner.reorder_ms ? "reordering, " : "",
-      compiled.compile_cached == true ? "loading from the kernel cache" : "compiling",
-      rounded(cost), counted(static_cast<std::uint64_t>(calls), "call", "calls"));
+  const Payback payback(winner, baseline, records);
+  return fmt::format("Its {}packing and {} ({} ms) have paid for themselves after {}.",
+                     winner.reorder_ms ? "reordering, " : "",
+                     payback.was_cached ? "loading from the kernel cache" : "compiling",
+                     rounded(payback.setup_ms),
+                     counted(payback.calls.value_or(0), "call", "calls"));
 }
 
 }  // namespace
+
+const Record& compiling_case(const Record& record, std::span<const Record> siblings) {
+  const Record* longest = &record;
+  for (const Record& other : siblings) {
+    if (other.format == record.format && other.variant == record.variant &&
+        other.options == record.options && is_timed(other) &&
+        other.compile_ms > longest->compile_ms)
+      longest = &other;
+  }
+  return *longest;
+}
+
+Payback::Payback(const Record& record, const Record& baseline, std::span<const Record> siblings) {
+  const Record& compiled = compiling_case(record, siblings);
+  was_cached = compiled.compile_cached == true;
+  setup_ms =
+      record.reorder_ms.value_or(0) + record.pack_ms.value_or(0) + compiled.compile_ms.value_or(0);
+  const double saved_ms = baseline.compute_ms.value_or(0) - record.compute_ms.value_or(0);
+  const double count = std::ceil(setup_ms / saved_ms);
+  if (saved_ms > 0 && count >= 0 && count < 1e18) calls = static_cast<std::uint64_t>(count);
+}
+
+bool is_within_noise(const Record& a, const Record& b) {
+  return a.compute_lo_ms && b.compute_lo_ms && a.compute_hi_ms >= b.compute_lo_ms &&
+         b.compute_hi_ms >= a.compute_lo_ms;
+}
+
+std::string whole_number(const std::optional<double>& count) {
+  return count >= 0 && count < 1e19
+             ? with_commas(static_cast<std::uint64_t>(std::round(count.value_or(0))))
+             : "";
+}
+
+std::string percent(const std::optional<double>& fraction) {
+  return fraction ? fmt::format("{:.0f}%", *fraction * 100) : "";
+}
 
 std::string kernel_label(const Record& record) {
   return record.format == record.variant ? record.format : record.format + '/' + record.variant;
@@ -103,8 +128,10 @@ std::string baseline_for(const Record& record, const std::string& asked) {
 }
 
 std::string baseline_help() {
-  return fmt::format("What the speed-ups are over [{}; {} for mttkrp and cp]", matrix_baseline,
-                     tensor_baseline);
+  return fmt::format(
+      "The kernel that speed-ups are measured against [{}, which is plain CSR; {} for mttkrp and "
+      "cp]",
+      matrix_baseline, tensor_baseline);
 }
 
 std::optional<double> speed_up(const Record& record, std::span<const Record> records,
@@ -140,10 +167,10 @@ std::vector<std::string> describe_winner(std::span<const Record> records,
   const Record* base = find_baseline(records, baseline, winner->threads);
   if (base == nullptr) {
     lines.push_back(
-        fmt::format("For its speed-up, the run needs the variant {} on {} too.", baseline, place));
+        fmt::format("There is no speed-up to show, since the baseline {} was not timed on {}.",
+                    baseline, place));
   } else if (base->compute_ms > winner->compute_ms) {
-    const bool overlaps = winner->compute_hi_ms && base->compute_lo_ms &&
-                          *winner->compute_hi_ms >= *base->compute_lo_ms;
+    const bool overlaps = is_within_noise(*winner, *base);
     lines.push_back(fmt::format("That is {:.2f} times as fast as {} on {}{}.",
                                 *base->compute_ms / *winner->compute_ms, baseline_label(*base),
                                 place, overlaps ? ", which is within the noise" : ""));

@@ -23,6 +23,28 @@ bool is_reordering(const std::string& option);
 /// Three significant digits, or all of those before the point.
 std::string rounded(double number);
 
+/// "63%", or nothing.
+std::string percent(const std::optional<double>& fraction);
+
+/// "1,204", or nothing.
+std::string whole_number(const std::optional<double>& count);
+
+/// True if the two medians' intervals overlap.
+bool is_within_noise(const Record& a, const Record& b);
+
+/// A case may have found its kernel compiled by one on fewer threads. This is the one that took
+/// longest to compile it among the `siblings`, which are the cases of the same workload.
+const Record& compiling_case(const Record& record, std::span<const Record> siblings);
+
+/// When the time that a case saves over the baseline has made up for its preparation.
+struct Payback {
+  Payback(const Record& record, const Record& baseline, std::span<const Record> siblings);
+
+  double setup_ms;  ///< Reordering, packing and compiling.
+  bool was_cached;  ///< No case compiled the kernel, so the time is that of loading it.
+  std::optional<std::uint64_t> calls;  ///< Empty unless it is faster than the baseline.
+};
+
 /// The fastest of the right ones, or null.
 const Record* find_winner(std::span<const Record> records);
 

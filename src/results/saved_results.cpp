@@ -12,6 +12,7 @@
 #include "base/nesting.hpp"
 #include "base/text.hpp"
 #include "results/csv.hpp"
+#include "results/google_benchmark.hpp"
 #include "results/json.hpp"
 #include "results/record_reader.hpp"
 #include "system/descriptor.hpp"
@@ -179,6 +180,11 @@ void read_json_lines(std::string_view text, SavedResults& saved) {
 
 void read_json(std::string_view text, SavedResults& saved) {
   refuse_deep_json(text);
+  if (auto benchmarks = read_google_benchmark(text)) {
+    saved.form = google_benchmark_form;
+    saved.records = std::move(*benchmarks);
+    return;
+  }
   const std::string_view first_line = text.substr(0, text.find('\n'));
   Json first = Json::parse(first_line, nullptr, false);
   if (first.contains("name") || first_line.starts_with("{\"name\""))
@@ -225,11 +231,31 @@ std::optional<SavedResults> read_unless_foreign(const std::string& file, bool is
     const auto has = [&](const char* words) { return text.find(words) != std::string::npos; };
     const bool is_binary = text.find('\0') != std::string::npos;
     if (!is_from_folder || is_binary || has("compute_min_ms") || has("compute_ms\":") ||
-        has("compute_ms,") || text.starts_with("{\"schema\":1,"))
+        has("compute_ms,") || has("\"real_time\":") || text.starts_with("{\"schema\":1,"))
       throw;
   }
   observer.on_note(fmt::format("{}: skipped, since it is not {}", file, readable_forms));
   return std::nullopt;
+}
+
+std::vector<SavedResults> read_file_or_folder(const std::string& path, Observer& observer) {
+  std::vector<SavedResults> all;
+  for (const std::string& file : list_result_files(path)) {
+    if (auto saved = read_unless_foreign(file, file != path, observer))
+      all.push_back(std::move(*saved));
+  }
+  // Beside our own results, Google Benchmark's are likely to be copies that `--emit gbench` made.
+  const bool has_own = std::ranges::any_of(all, [](const SavedResults& saved) {
+    return saved.form != google_benchmark_form && !saved.records.empty();
+  });
+  std::erase_if(all, [&](const SavedResults& saved) {
+    if (!has_own || saved.form != google_benchmark_form) return false;
+    observer.on_note(
+        saved.source +
+        ": skipped, since it is Google Benchmark's JSON, in a folder of run's results");
+    return true;
+  });
+  return all;
 }
 
 }  // namespace
@@ -260,14 +286,12 @@ SavedResults parse_results(std::string_view text, const std::string& source) {
 std::vector<SavedResults> read_results(const std::vector<std::string>& paths, Observer& observer) {
   std::vector<SavedResults> all;
   for (const std::string& path : paths) {
-    for (const std::string& file : list_result_files(path)) {
-      std::optional<SavedResults> saved = read_unless_foreign(file, file != path, observer);
-      if (!saved) continue;
-      if (saved->is_torn) {
-        observer.on_warning(fmt::format("{}: it is cut short after {}", file,
-                                        counted(saved->records.size(), "record", "records")));
+    for (SavedResults& saved : read_file_or_folder(path, observer)) {
+      if (saved.is_torn) {
+        observer.on_warning(fmt::format("{}: it is cut short after {}", saved.source,
+                                        counted(saved.records.size(), "record", "records")));
       }
-      all.push_back(std::move(*saved));
+      all.push_back(std::move(saved));
     }
   }
   // A shard may have had no case.

@@ -1,4 +1,4 @@
-// Reading back what `run` saved as CSV, JSON or JSON Lines.
+// Reading back what `run` saved as CSV, JSON or JSON Lines, and Google Benchmark's JSON.
 #pragma once
 
 #include <optional>
@@ -10,6 +10,8 @@
 #include "spbench/observer.hpp"
 
 namespace spbench {
+
+inline constexpr std::string_view google_benchmark_form = "gbench";
 
 struct SavedResults {
   std::string source;     ///< What messages call it.

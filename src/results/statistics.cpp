@@ -7,7 +7,7 @@
 namespace spbench {
 namespace {
 
-/// A round's samples share its luck, so each round counts as one observation.
+/// Timings vary more between rounds than within one, so each round counts as one observation.
 Interval interval_over(const std::vector<Record>& rounds) {
   std::vector<double> medians;
   Interval span{HUGE_VAL, 0};
@@ -77,7 +77,9 @@ Record pool_rounds(const std::vector<Record>& rounds) {
       *value *= rounds.front().compute_ms.value_or(0) / pooled.compute_ms.value_or(1);
   }
   for (const auto phase : {&Record::pack_ms, &Record::operand_ms, &Record::assemble_ms,
-                           &Record::limit_ms, &Record::gather_limit_ms, &Record::exchange_ms}) {
+                           &Record::limit_ms, &Record::gather_limit_ms, &Record::exchange_ms,
+                           &Record::waiting_share, &Record::overhead_share, &Record::cycles,
+                           &Record::instructions, &Record::cache_misses, &Record::branch_misses}) {
     if (!(pooled.*phase)) continue;
     std::vector<double> times;
     for (const Record& round : rounds) {

@@ -6,12 +6,15 @@
 #include <algorithm>
 #include <functional>
 #include <set>
+#include <utility>
 
 #include "base/choices.hpp"
 #include "base/text.hpp"
+#include "results/bounds.hpp"
 #include "results/grid.hpp"
 #include "results/ranking.hpp"
 #include "results/statistics.hpp"
+#include "system/event_counters.hpp"
 
 namespace spbench {
 namespace {
@@ -29,12 +32,12 @@ std::vector<std::string> describe_matrix(const Record& record) {
           : fmt::format("Sorted in {} ms", cell(record.flatten_ms))};
   if (record.ranks && record.imbalance) {
     lines.push_back(fmt::format(
-        "Dealt to {}; the fullest has {:.2f} times its share of the entries",
+        "Spread over {}; the fullest has {:.2f} times the average number of entries",
         counted(static_cast<std::uint64_t>(*record.ranks), "rank", "ranks"), *record.imbalance));
   }
   if (record.order > 2U && *record.nnz > 0 && *record.nnz * 2 < record.rows.value_or(0) * 3) {
     lines.emplace_back(
-        "Rows hold about one entry, so there is little to sum; --col-modes picks other columns.");
+        "Most rows have only one entry. For longer rows, choose other columns with --col-modes.");
   }
   return lines;
 }
@@ -57,10 +60,6 @@ std::string row_label(const Record& record, const Options& shared) {
     if (!shared.contains(option)) label += ' ' + option;
   }
   return label;
-}
-
-std::string percent(const std::optional<double>& fraction) {
-  return fraction ? fmt::format("{:.0f}%", *fraction * 100) : "";
 }
 
 std::string factor(const std::optional<double>& ratio) {
@@ -131,10 +130,10 @@ Grid tabulate(std::span<const Record> records, const Options& shared, const std:
                   {"compile"},
                   {"assemble"},
                   {"compute"},
-                  {"+/-"},
+                  {"noise"},
                   {"GFLOP/s"},
                   {"GB/s"},
-                  {"of limit"},
+                  {"of peak"},
                   {"speed-up"},
                   {"detail", Grid::Align::left}};
   const Record* winner = find_winner(records);
@@ -149,7 +148,8 @@ Grid tabulate(std::span<const Record> records, const Options& shared, const std:
   }
   if (std::ranges::any_of(records, [](const Record& r) { return r.reorder_ms.has_value(); }))
     add_reordering_columns(records, grid);
-  if (records.front().ranks) add_column("exchange", exchange_cell, records, grid);
+  if (!records.empty() && records.front().ranks)
+    add_column("exchange", exchange_cell, records, grid);
   if (std::ranges::any_of(records, [](const Record& r) { return r.fit.has_value(); }))
     add_column("fit", fit_cell, records, grid);
   return grid;
@@ -176,6 +176,56 @@ Grid tabulate_steps(std::span<const Record> steps, const Options& shared) {
     grid.rows.back().cells[label.size() + column] = cell(step.compute_ms);
   }
   return grid;
+}
+
+Grid tabulate_bounds(std::span<const Record> records, const Options& shared) {
+  Grid grid{{{"kernel", Grid::Align::left}, {"threads"}}, {}};
+  for (const Cause& cause : causes) grid.columns.push_back({cause.heading});
+  grid.columns.push_back({"bound by", Grid::Align::left});
+  for (const Record& record : records) {
+    const std::optional<TimeSplit> split = split_time(record);
+    if (!split) continue;
+    std::vector cells{row_label(record, shared), std::to_string(record.threads)};
+    for (const std::optional<double>& share : split->shares) cells.push_back(percent(share));
+    cells.push_back(split->verdict());
+    grid.rows.push_back({cells});
+  }
+  return grid;
+}
+
+std::vector<std::string> explain_winner(std::span<const Record> records, const Options& shared) {
+  const Record* winner = find_winner(records);
+  const std::optional<TimeSplit> split = winner == nullptr ? std::nullopt : split_time(*winner);
+  if (!split) return {};
+  return {fmt::format("{} is bound by {}. {}", row_label(*winner, shared), split->verdict(),
+                      split->advice())};
+}
+
+Grid tabulate_events(std::span<const Record> records, const Options& shared) {
+  Grid grid{{{"events in a call", Grid::Align::left}, {"threads"}}, {}};
+  for (const CountedEvent& event : hardware_events()) grid.columns.push_back({event.name});
+  for (const Record& record : records) {
+    std::vector cells{row_label(record, shared), std::to_string(record.threads)};
+    bool has_any = false;
+    for (const CountedEvent& event : hardware_events()) {
+      const std::optional<double>& count = record.*event.field;
+      cells.push_back(whole_number(count));
+      has_any = has_any || count;
+    }
+    if (has_any) grid.rows.push_back({cells});
+  }
+  return grid;
+}
+
+std::vector<std::string> describe_columns(const std::string& baseline, bool explains) {
+  std::vector<std::string> lines{
+      "pack, compile and assemble are paid once. compute is the median time of one call, give or "
+      "take its noise.",
+      "of peak is the kernel's GB/s as a share of the most that this machine reaches on the same "
+      "bytes.",
+      fmt::format("speed-up is over the variant {} on as many threads.", baseline)};
+  if (explains) lines.emplace_back(shares_legend);
+  return lines;
 }
 
 class TableEmitter : public CopyableEmitter<TableEmitter> {
@@ -213,7 +263,7 @@ class TableEmitter : public CopyableEmitter<TableEmitter> {
     return text;
   }
 
-  std::string workload(std::span<Record> all) const {
+  std::string workload(std::span<Record> all) {
     const auto first_step = std::stable_partition(all.begin(), all.end(), std::not_fn(is_step));
     const std::span<const Record> records(all.begin(), first_step);
     const Options shared = shared_options(all);
@@ -222,18 +272,25 @@ class TableEmitter : public CopyableEmitter<TableEmitter> {
     std::string text = fmt::format(
         "\n{}\n", markdown_ ? "### " + escape_markdown(heading) + '\n' : printable(heading));
     const std::string baseline = baseline_for(all.front(), settings_.baseline);
-    if (!records.empty()) text += render(tabulate(records, shared, baseline));
-    if (!steps.rows.empty()) text += render(steps);
-    return records.empty() ? text : text + paragraph(describe_winner(records, baseline));
+    text += render(tabulate(records, shared, baseline)) + render(steps) +
+            render(tabulate_events(records, shared));
+    if (records.empty()) return text;
+    if (settings_.explains) text += render(tabulate_bounds(records, shared));
+    if (find_winner(records) != nullptr && std::exchange(needs_legend_, false))
+      text += paragraph(describe_columns(baseline, settings_.explains)) + '\n';
+    text += paragraph(describe_winner(records, baseline));
+    return settings_.explains ? text + paragraph(explain_winner(records, shared)) : text;
   }
 
   std::string render(const Grid& grid) const {
+    if (grid.rows.empty()) return {};
     return (markdown_ ? grid.as_markdown() : grid.as_text(settings_.colour)) + '\n';
   }
 
   EmitSettings settings_;
   bool markdown_;
   bool is_first_ = true;
+  bool needs_legend_ = true;
   std::vector<Record> records_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "formats/kernel_source.hpp"
 #include "system/on_threads.hpp"
+#include "timing/thread_clock.hpp"
 
 namespace spbench {
 namespace {
@@ -14,20 +15,35 @@ class PhasedRoutine : public Routine {
   }
 
   void call(const kernel::Arguments& arguments) override {
-    on_threads(threads_, [&](int thread) {
-      // Inside its own parallel region, the library's caller may get fewer threads than parts.
-      const int granted = threads_ == 1 ? 1 : omp_get_num_threads();
-      for (int i = 0; i < kernel::Phases::capacity && phases_.list[i] != nullptr; ++i) {
-        if (i > 0 && granted > 1) {
-#pragma omp barrier
-        }
-        for (int part = thread; part < threads_; part += granted)
-          phases_.list[i](arguments, part, threads_);
-      }
-    });
+    if (ThreadClock* clock = ThreadClock::running()) return call_timed(arguments, *clock);
+    on_threads(threads_, [&](int thread) { run_phases(arguments, thread, wait_for_team); });
   }
 
  private:
+  static void wait_for_team() {
+#pragma omp barrier
+  }
+
+  void call_timed(const kernel::Arguments& arguments, ThreadClock& clock) const {
+    const auto start = [&](const ThreadClock::Work& work) {
+      on_threads(threads_, [&](int /*thread*/) { work(); });
+    };
+    clock.time_region(start, [&] {
+      run_phases(arguments, omp_get_thread_num(), [] { ThreadClock::time_barrier(wait_for_team); });
+    });
+  }
+
+  template <class Wait>
+  void run_phases(const kernel::Arguments& arguments, int thread, Wait wait) const {
+    // Inside its own parallel region, the library's caller may get fewer threads than parts.
+    const int granted = threads_ == 1 ? 1 : omp_get_num_threads();
+    for (int i = 0; i < kernel::Phases::capacity && phases_.list[i] != nullptr; ++i) {
+      if (i > 0 && granted > 1) wait();
+      for (int part = thread; part < threads_; part += granted)
+        phases_.list[i](arguments, part, threads_);
+    }
+  }
+
   kernel::Phases phases_;
   int threads_;
   std::optional<Module> module_;

@@ -43,6 +43,9 @@ inline bool is_library(const Variant& variant) {
 inline bool is_users(const Variant& variant) {
   return variant.plugin && !variant.plugin->is_library();
 }
+inline bool is_users_source(const Variant& variant) {
+  return is_users(variant) && !variant.is_prebuilt;
+}
 
 /// A variant of csr, which hands the plain arrays to `plugin`.
 Variant plugin_variant(std::string_view name, std::string_view summary,

@@ -58,14 +58,16 @@ void add_matrix(const PackedMatrix& csr, const Problem& problem, spbench_problem
   }
 }
 
-std::vector<std::string> constants_of(const spbench_problem& problem, Dtype dtype) {
+std::vector<std::string> constants_of(const spbench_problem& problem, const Problem& asked) {
   std::vector<std::string> flags{fmt::format("-DSPBENCH_K={}", problem.k),
                                  fmt::format("-DSPBENCH_DTYPE={}", problem.dtype),
                                  fmt::format("-DSPBENCH_INDEX_BITS={}", problem.index_bits),
                                  fmt::format("-DSPBENCH_LAYOUT={}", problem.layout),
                                  fmt::format("-DSPBENCH_TRANSPOSE_B={}", problem.transpose_b)};
   if (problem.order > 0) flags.push_back(fmt::format("-DSPBENCH_ORDER={}", problem.order));
-  if (is_integer(dtype)) flags.emplace_back("-fwrapv");
+  if (is_integer(asked.dtype)) flags.emplace_back("-fwrapv");
+  for (const auto& [name, value] : asked.plugin_macros)
+    flags.push_back(fmt::format("-D{}={}", name, value));
   return flags;
 }
 
@@ -86,7 +88,7 @@ class PluginRoutine : public Routine {
       add_matrix(packed, seen, problem_);
     }
     const LoadedPlugin loaded =
-        variant.plugin->load(constants_of(problem_, packed.problem().dtype), compiler);
+        variant.plugin->load(constants_of(problem_, packed.problem()), compiler);
     if ((loaded.functions->operations & problem_.operation) == 0)
       throw Unsupported(fmt::format("it does not do {}", variant.plugin_operation.name));
     functions_ = loaded.functions;

@@ -34,6 +34,7 @@ class MttkrpWorkload : public TensorWorkload {
     return time.elapsed_ms();
   }
 
+  bool calls_only_its_kernel() const override { return true; }
   SparseProbes sparse_probes() override { return probes_for_long_slices(); }
 
   CheckResult check(Trial trial) override {

@@ -1,0 +1,187 @@
+#include "report/compose.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <iterator>
+#include <set>
+#include <tuple>
+
+#include "base/choices.hpp"
+#include "base/text.hpp"
+#include "report/focus_section.hpp"
+#include "report/machine_sections.hpp"
+#include "report/trend_chapter.hpp"
+#include "report/workload_section.hpp"
+#include "results/ranking.hpp"
+
+namespace spbench::report {
+namespace {
+
+/// The baseline's kernel, with as few options as it was timed with. Empty if it was not timed.
+std::string find_baseline(const Workload& workload, const std::string& variant) {
+  std::string found;
+  for (const Subject& subject : workload.subjects) {
+    for (const auto& [kernel, by_threads] : subject.cases) {
+      if (is_named(by_threads.begin()->second, variant) &&
+          (found.empty() || kernel.size() < found.size()))
+        found = kernel;
+    }
+  }
+  return found;
+}
+
+std::vector<Cell> describe_totals(const std::vector<SavedResults>& files, std::size_t machines) {
+  std::map<Status, std::set<std::tuple<std::string, std::string>>> cases;
+  std::set<std::string> tensors;
+  for (const SavedResults& file : files) {
+    for (const Record& record : file.records) {
+      cases[record.status].emplace(record.host, record.name);
+      tensors.insert(record.tensor);
+    }
+  }
+  std::vector<Cell> paragraphs{{fmt::format("{} timed and checked, and {} skipped, on {} and {}.",
+                                            counted(cases[Status::ok].size(), "case", "cases"),
+                                            with_commas(cases[Status::skipped].size()),
+                                            counted(tensors.size(), "tensor", "tensors"),
+                                            counted(machines, "machine", "machines"))}};
+  if (const std::size_t faults = cases[Status::wrong].size() + cases[Status::failed].size();
+      faults > 0)
+    paragraphs.push_back({counted(faults, "case was wrong or failed, so it has",
+                                  "cases were wrong or failed, so they have") +
+                              " no time.",
+                          Tone::alert});
+  return paragraphs;
+}
+
+void require_focus(const std::vector<SavedResults>& files, const std::string& focus) {
+  std::set<std::string> variants;
+  const Record* untimed = nullptr;
+  for (const SavedResults& file : files) {
+    for (const Record& record : file.records) {
+      if (is_named(record, focus) && record.status == Status::ok) return;
+      if (is_named(record, focus)) untimed = &record;
+      variants.insert(record.variant);
+    }
+  }
+  if (untimed != nullptr) {
+    const std::string reason = untimed->reason.value_or("");
+    throw InputError(fmt::format("--focus: no case of {} has a time; {} is {}: {}", focus,
+                                 untimed->name, name_of(untimed->status),
+                                 reason.substr(0, reason.find('\n'))));
+  }
+  throw InputError(fmt::format("--focus: the results have no variant {}, only {}", excerpt(focus),
+                               fmt::join(variants, ", ")));
+}
+
+void warn_of_pooled_labels(const std::vector<SavedResults>& files, Observer& observer) {
+  std::map<std::pair<std::string, std::string>, std::optional<std::string>> labels_by_case;
+  for (const SavedResults& file : files) {
+    for (const Record& record : file.records) {
+      if (labels_by_case.try_emplace({record.host, record.name}, record.labels).first->second ==
+          record.labels)
+        continue;
+      return observer.on_warning(
+          fmt::format("{} has records with different labels, and the report shows their median; "
+                      "--trend KEY keeps them apart",
+                      record.name));
+    }
+  }
+}
+
+class Composer {
+ public:
+  explicit Composer(const ReportOptions& options) : options_(options) {}
+
+  Chapter chapter_on(const Machine& machine) {
+    Chapter chapter{machine.title()};
+    for (const Workload& workload : machine.workloads) add_workload(workload, chapter);
+    if (!machine.untimed.empty()) chapter.sections.push_back(untimed_section(machine));
+    chapter.sections.push_back(environment_section(machine));
+    return chapter;
+  }
+
+  void warn_of_missing_baselines(Observer& observer) const {
+    for (const std::string& variant : missing_baselines_) {
+      observer.on_warning(
+          fmt::format("no case of {} was timed, so there are no speed-ups; run it too, or name "
+                      "another kernel with --baseline",
+                      variant));
+    }
+  }
+
+ private:
+  void add_workload(const Workload& workload, Chapter& chapter) {
+    constexpr std::size_t most_open = 2;
+    const std::string variant =
+        baseline_for(workload.subjects.front().all_cases.front(), options_.baseline);
+    const std::string baseline = find_baseline(workload, variant);
+    if (baseline.empty()) missing_baselines_.insert(variant);
+
+    const Focus focus(workload, options_.focus, baseline);
+    const std::string focus_kernel = options_.focus.empty() ? "" : focus.usual_kernel();
+    const WorkloadSection all_kernels(workload, baseline, focus_kernel);
+    Section& section = chapter.sections.emplace_back(all_kernels.section());
+    section.is_open = ++workloads_ <= most_open;
+    if (focus_kernel.empty()) {
+      chapter.answers.push_back(all_kernels.advice());
+      if (!options_.focus.empty())
+        chapter.answers.back().lines.push_back(options_.focus + " has no time here.");
+      return;
+    }
+    const FocusSection own(workload, focus, options_.focus, baseline);
+    chapter.answers.push_back(own.answer());
+    section.subsections.insert(section.subsections.begin(), own.section());
+  }
+
+  const ReportOptions& options_;
+  std::set<std::string> missing_baselines_;
+  std::size_t workloads_ = 0;
+};
+
+Document compare_kernels(const std::vector<SavedResults>& files, const ReportOptions& options,
+                         Observer& observer) {
+  if (!options.focus.empty()) require_focus(files, options.focus);
+  const std::vector<Machine> machines = survey(files, options.merges_hosts);
+  Document document{options.focus.empty() ? "Which format should I use?"
+                                          : fmt::format("How fast is {}?", options.focus),
+                    describe_totals(files, machines.size())};
+  Composer composer(options);
+  for (const Machine& machine : machines) document.chapters.push_back(composer.chapter_on(machine));
+  composer.warn_of_missing_baselines(observer);
+  return document;
+}
+
+}  // namespace
+
+Document compose_report(const std::vector<SavedResults>& files, const ReportOptions& options,
+                        Observer& observer) {
+  if (options.trend.empty()) {
+    warn_of_pooled_labels(files, observer);
+    return compare_kernels(files, options, observer);
+  }
+  const Trend trend(files, options.trend);
+  if (trend.unlabelled > 0) {
+    observer.on_warning(fmt::format("{} left out, for lack of the label {}",
+                                    counted(trend.unlabelled, "record is", "records are"),
+                                    trend.key));
+  }
+  // A history needs no baseline, so its absence is worth a warning only if one was named.
+  Observer silent;
+  Document document = compare_kernels(trend.latest_of(files), options,
+                                      options.baseline.empty() ? silent : observer);
+  document.title = "How have the times changed?";
+  document.paragraphs.insert(
+      document.paragraphs.begin(),
+      {fmt::format("The history comes first. All else is about the latest run, {}={}.", trend.key,
+                   trend.values.back())});
+  std::vector<Chapter> histories;
+  for (const auto& [processor, cases] : trend.cases)
+    histories.push_back(trend_chapter(trend, processor));
+  document.chapters.insert(document.chapters.begin(), std::make_move_iterator(histories.begin()),
+                           std::make_move_iterator(histories.end()));
+  return document;
+}
+
+}  // namespace spbench::report

@@ -1,0 +1,71 @@
+// A report's content, with no markup. Each output form renders it in its own way, and escapes it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/drawing.hpp"
+
+namespace spbench::report {
+
+/// `best`, `close` and `far` grade a time against the fastest in its row.
+enum class Tone { plain, strong, alert, best, close, far };
+
+struct Cell {
+  std::string text;
+  Tone tone = Tone::plain;
+};
+
+struct Table {
+  enum class Kind { name, number, prose };
+  struct Column {
+    std::string heading;
+    Kind kind = Kind::name;
+  };
+
+  std::string caption;
+  std::vector<Column> columns;
+  std::vector<std::vector<Cell>> rows{};
+  std::vector<Cell> total{};  ///< A last row that sums the others up, if any.
+};
+
+struct Figure {
+  std::string name;  ///< The last part of its file's name, which `name_figures` completes.
+  std::string title;
+  std::string caption;
+  Drawing drawing;
+};
+
+/// Its parts appear in the order of the members.
+struct Section {
+  std::string title;
+  bool is_open = false;       ///< A page folds the other sections away.
+  bool is_for_paper = false;  ///< LaTeX has the tables of these sections, and nothing else.
+  std::vector<Cell> paragraphs{};
+  std::vector<Table> tables{};
+  std::vector<Figure> figures{};
+  std::vector<Section> subsections{};
+  std::string file_prefix{};  ///< For its figures, and those of its subsections.
+};
+
+/// The result of one workload, in a few lines at the top of the report.
+struct Answer {
+  std::string workload;
+  std::string pick;
+  std::vector<std::string> lines;
+};
+
+/// All that concerns one machine.
+struct Chapter {
+  std::string title;
+  std::vector<Answer> answers{};  ///< Each belongs to the section with the same index.
+  std::vector<Section> sections{};
+};
+
+struct Document {
+  std::string title;
+  std::vector<Cell> paragraphs{};
+  std::vector<Chapter> chapters{};
+};
+
+}  // namespace spbench::report

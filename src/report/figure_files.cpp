@@ -1,0 +1,104 @@
+#include "report/figure_files.hpp"
+
+#include <fmt/format.h>
+
+#include <cctype>
+#include <set>
+
+#include "base/text.hpp"
+#include "jit/compiler.hpp"
+#include "report/pdf_module/interface.hpp"
+#include "report/svg.hpp"
+#include "spbench/error.hpp"
+#include "system/modules.hpp"
+#include "system/output_file.hpp"
+
+namespace spbench::report {
+namespace {
+
+std::string as_file_name(const std::string& words) {
+  constexpr std::size_t longest = 120;
+  std::string name;
+  for (const char c : lowercase(words)) {
+    if (std::isalnum(static_cast<unsigned char>(c)) != 0) {
+      name += c;
+    } else if (!name.empty() && !name.ends_with('-')) {
+      name += '-';
+    }
+  }
+  return name.substr(0, std::min(longest, name.find_last_not_of('-') + 1));
+}
+
+struct FigureNamer {
+  std::vector<const Figure*> figures;
+  std::set<std::string> taken;
+
+  void visit(Section& section, const std::string& outer_prefix) {
+    const std::string prefix = outer_prefix + ' ' + section.file_prefix;
+    for (Figure& figure : section.figures) {
+      const std::string wanted = as_file_name(prefix + ' ' + figure.name);
+      figure.name = wanted;
+      for (int number = 2; !taken.insert(figure.name).second; ++number)
+        figure.name = fmt::format("{}-{}", wanted, number);
+      figures.push_back(&figure);
+    }
+    for (Section& inner : section.subsections) visit(inner, prefix);
+  }
+};
+
+void save_figure(const std::filesystem::path& path, const std::string& content) {
+  OutputFile file(path);
+  file.write(content);
+  file.publish();
+}
+
+Module load_pdf_module() {
+  const auto path = find_module("pdf");
+  try {
+    if (path) return {*path, false};
+  } catch (const KernelError& error) {
+    throw ResourceError(fmt::format(
+        "the figures are written as SVG only, since Cairo is missing: {}", error.what()));
+  }
+  throw ResourceError(
+      "the figures are written as SVG only, since spbench was built without Cairo; for PDF, "
+      "install "
+      "libcairo2-dev and build it again");
+}
+
+}  // namespace
+
+std::vector<const Figure*> name_figures(Document& document) {
+  FigureNamer namer;
+  for (Chapter& chapter : document.chapters) {
+    for (Section& section : chapter.sections) namer.visit(section, "");
+  }
+  return namer.figures;
+}
+
+void make_figure_folder(const std::filesystem::path& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error)
+    throw InputError(
+        fmt::format("{}: cannot make the folder: {}", folder.string(), error.message()));
+}
+
+void write_figures(const std::vector<const Figure*>& figures, const std::filesystem::path& folder) {
+  for (const Figure* figure : figures)
+    save_figure(folder / (figure->name + ".svg"), svg_file(figure->drawing, figure->title));
+
+  const Module module = load_pdf_module();
+  // Cairo and the font libraries keep caches for the life of the process.
+  module.keep_loaded();
+  const auto draw_pdf =
+      reinterpret_cast<decltype(&spbench_draw_pdf)>(module.symbol("spbench_draw_pdf"));
+  for (const Figure* figure : figures) {
+    std::string pdf;
+    if (const char* fault = draw_pdf(figure->drawing, pdf))
+      throw ResourceError(fmt::format("cannot draw {}.pdf: {}", figure->name, fault));
+    save_figure(folder / (figure->name + ".pdf"), pdf);
+  }
+}
+
+}  // namespace spbench::report

@@ -1,0 +1,83 @@
+#include "report/focus.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "results/ranking.hpp"
+
+namespace spbench::report {
+namespace {
+
+/// The 97.5% quantile of Student's distribution. Past the table, the formula is within 0.002.
+double student_quantile(std::size_t degrees_of_freedom) {
+  constexpr std::array table{12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228};
+  if (degrees_of_freedom <= table.size()) return table.at(degrees_of_freedom - 1);
+  const auto degrees = static_cast<double>(degrees_of_freedom);
+  return 1.96 + 2.37 / degrees + 3 / (degrees * degrees);
+}
+
+std::optional<Duel::Round> play_round(const Subject& subject, const std::string& kernel,
+                                      const std::string& rival) {
+  const Record* own = subject.find(kernel);
+  const Record* other = subject.find(rival);
+  if (own == nullptr || other == nullptr || own == other) return std::nullopt;
+  Duel::Round round{rival, speed_up_over(*other, *own), Duel::Outcome::tie};
+  if (!is_within_noise(*own, *other) && own->compute_ms != other->compute_ms)
+    round.outcome = round.speed_up.value > 1 ? Duel::Outcome::win : Duel::Outcome::loss;
+  return round;
+}
+
+}  // namespace
+
+bool is_named(const Record& record, const std::string& name) {
+  return record.variant == name || record.format + '/' + record.variant == name;
+}
+
+std::size_t Duel::count() const {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(rounds, [](const auto& round) { return round.has_value(); }));
+}
+
+std::size_t Duel::count(Outcome outcome) const {
+  return static_cast<std::size_t>(std::ranges::count_if(
+      rounds, [&](const auto& round) { return round && round->outcome == outcome; }));
+}
+
+std::optional<Estimate> Duel::mean() const {
+  std::vector<double> ratios;
+  std::optional<Estimate> last;
+  for (const std::optional<Round>& round : rounds) {
+    if (round) ratios.push_back(last.emplace(round->speed_up).value);
+  }
+  if (ratios.size() < 2) return last;
+  const double middle = geometric_mean(ratios);
+  double squares = 0;
+  for (const double ratio : ratios) squares += std::pow(std::log(ratio / middle), 2);
+  const auto n = static_cast<double>(ratios.size());
+  const double factor =
+      std::exp(student_quantile(ratios.size() - 1) * std::sqrt(squares / (n - 1) / n));
+  return Estimate{middle, {middle / factor, middle * factor}};
+}
+
+Focus::Focus(const Workload& workload, const std::string& name, const std::string& baseline) {
+  for (const Subject& subject : workload.subjects) {
+    std::string own;
+    std::string best_other;
+    for (const std::string& kernel : subject.ranking()) {
+      std::string& place = is_named(*subject.find(kernel), name) ? own : best_other;
+      if (place.empty()) place = kernel;
+    }
+    kernels.push_back(own);
+    with_baseline.rounds.push_back(play_round(subject, own, baseline));
+    with_best_other.rounds.push_back(play_round(subject, own, best_other));
+  }
+}
+
+std::string Focus::usual_kernel() const {
+  return std::ranges::max(kernels, {}, [&](const std::string& kernel) {
+    return kernel.empty() ? 0 : std::ranges::count(kernels, kernel);
+  });
+}
+
+}  // namespace spbench::report

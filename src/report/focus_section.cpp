@@ -1,0 +1,215 @@
+#include "report/focus_section.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "base/text.hpp"
+#include "report/workload_tables.hpp"
+#include "results/ranking.hpp"
+
+namespace spbench::report {
+namespace {
+
+using enum Duel::Outcome;
+
+constexpr const char* best_other = "the best other kernel";
+
+std::string describe_duel(const Duel& duel, const std::string& rival) {
+  const Estimate mean = duel.mean().value_or(Estimate{});
+  return fmt::format(
+      "Its speed-up over {} is {:.2f}{} (95% interval {:.2f} to {:.2f}), with {}, {} and {}.",
+      rival, mean.value, duel.count() > 1 ? " in the geometric mean" : "", mean.interval.low,
+      mean.interval.high, counted(duel.count(win), "win", "wins"),
+      counted(duel.count(tie), "tie", "ties"), counted(duel.count(loss), "loss", "losses"));
+}
+
+Cell speed_up_cell(const std::optional<Duel::Round>& round) {
+  if (!round) return {};
+  return {fmt::format("{:.2f}", round->speed_up.value),
+          round->outcome == win ? Tone::strong : Tone::plain};
+}
+
+Cell mean_cell(const Duel& duel) {
+  const std::optional<Estimate> mean = duel.mean();
+  return {mean ? fmt::format("{:.2f}", mean->value) : ""};
+}
+
+std::optional<Estimate> speed_up_in(const std::optional<Duel::Round>& round) {
+  return round ? std::optional(round->speed_up) : std::nullopt;
+}
+
+void drop_empty_columns(Table& table) {
+  for (std::size_t column = table.columns.size(); column-- > 0;) {
+    if (std::ranges::any_of(table.rows, [&](const auto& row) { return !row[column].text.empty(); }))
+      continue;
+    const auto offset = static_cast<std::ptrdiff_t>(column);
+    table.columns.erase(table.columns.begin() + offset);
+    table.total.erase(table.total.begin() + offset);
+    for (std::vector<Cell>& row : table.rows) row.erase(row.begin() + offset);
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> FocusSection::findings() const {
+  std::vector<std::string> lines;
+  if (focus_.with_baseline.count() > 0)
+    lines.push_back(describe_duel(focus_.with_baseline, baseline_));
+  if (focus_.with_best_other.count() > 0) {
+    lines.push_back(describe_duel(focus_.with_best_other, best_other));
+  } else {
+    lines.emplace_back("No other kernel was timed beside it.");
+  }
+  std::vector<double> paybacks;
+  for (std::size_t i = 0; i < focus_.kernels.size(); ++i) {
+    if (const auto calls = calls_to_repay(workload_.subjects[i], focus_.kernels[i], baseline_))
+      paybacks.push_back(static_cast<double>(*calls));
+  }
+  if (!paybacks.empty()) {
+    const auto [fewest, most] = std::ranges::minmax(paybacks);
+    lines.push_back(
+        fmt::format("Where it is faster than {}, its packing and compiling have paid for "
+                    "themselves after {}{}.",
+                    baseline_, fewest == most ? "" : whole_number(fewest) + " to ",
+                    counted(static_cast<std::uint64_t>(most), "call", "calls")));
+  }
+  return lines;
+}
+
+std::vector<std::string> FocusSection::caveats() const {
+  std::vector<std::string> lines;
+  std::set<std::string> settings;
+  for (const Subject& subject : workload_.subjects) {
+    for (const Record& record : subject.all_cases) {
+      if (is_named(record, name_)) settings.insert(setting_of(record));
+    }
+  }
+  if (settings.size() > 1)
+    lines.push_back(
+        fmt::format("It has the best of its {} settings on each tensor.", settings.size()));
+  if (const auto absences = std::ranges::count(focus_.kernels, ""); absences > 0) {
+    lines.push_back(
+        fmt::format("It has no time on {} of the {} tensors, which the means leave out.", absences,
+                    focus_.kernels.size()));
+  }
+  if (!workload_.faulty_kernels.empty())
+    lines.push_back(fmt::format("A wrong result or a failure came from {}.",
+                                fmt::join(workload_.faulty_kernels, ", ")));
+  return lines;
+}
+
+Answer FocusSection::answer() const {
+  const bool has_baseline = focus_.with_baseline.count() > 0;
+  const std::optional<Estimate> mean =
+      (has_baseline ? focus_.with_baseline : focus_.with_best_other).mean();
+  Answer answer{workload_.title, name_, findings()};
+  if (mean)
+    answer.pick = fmt::format("{:.2f} times as fast as {}", mean->value,
+                              has_baseline ? baseline_ : best_other);
+  for (const std::string& line : caveats()) answer.lines.push_back(line);
+  return answer;
+}
+
+std::vector<Cell> FocusSection::row_for(std::size_t index) const {
+  constexpr std::array outcomes{"win", "tie", "loss"};
+  const Subject& subject = workload_.subjects[index];
+  const Record* own = subject.find(focus_.kernels[index]);
+  const std::optional<Duel::Round>& closest = focus_.with_best_other.rounds[index];
+  return {{subject.label},
+          {std::to_string(subject.threads)},
+          {own == nullptr ? "" : setting_of(*own)},
+          {own == nullptr ? "no time" : rounded(own->compute_ms.value_or(0))},
+          speed_up_cell(focus_.with_baseline.rounds[index]),
+          {repay_text(subject, focus_.kernels[index], baseline_)},
+          {closest ? closest->rival : ""},
+          speed_up_cell(closest),
+          {closest ? outcomes.at(static_cast<std::size_t>(closest->outcome)) : ""}};
+}
+
+Table FocusSection::table() const {
+  constexpr Table::Kind number = Table::Kind::number;
+  Table table{"",
+              {{"Tensor"},
+               {"Threads", number},
+               {"Setting"},
+               {"Time (ms)", number},
+               {"Over " + baseline_, number},
+               {"Calls to repay", number},
+               {"Best other"},
+               {"Over that", number},
+               {"Result"}}};
+  for (std::size_t i = 0; i < workload_.subjects.size(); ++i) table.rows.push_back(row_for(i));
+  table.total = {{"Geometric mean"},
+                 {},
+                 {},
+                 {},
+                 mean_cell(focus_.with_baseline),
+                 {},
+                 {},
+                 mean_cell(focus_.with_best_other),
+                 {}};
+  table.caption = fmt::format("The time of one call of {}, and its speed-ups.", name_);
+  const int threads = workload_.subjects.front().threads;
+  if (std::ranges::count(workload_.subjects, threads, &Subject::threads) ==
+      std::ssize(table.rows)) {
+    table.caption.insert(
+        table.caption.size() - 1,
+        ", on " + counted(static_cast<std::uint64_t>(threads), "thread", "threads"));
+    for (std::vector<Cell>& row : table.rows) row[1] = {};
+  }
+  table.caption +=
+      " A speed-up is bold if it is a win, which means that it is larger than the noise.";
+  for (const auto& lines : {findings(), caveats()}) {
+    for (const std::string& line : lines) table.caption += ' ' + line;
+  }
+  drop_empty_columns(table);
+  if (table.rows.size() < 2) table.total.clear();
+  return table;
+}
+
+Chart FocusSection::chart(std::size_t first, std::size_t end) const {
+  DotChart dots;
+  std::vector<const Duel*> duels;
+  for (const Duel* duel : {&focus_.with_baseline, &focus_.with_best_other}) {
+    if (duel->count() == 0) continue;
+    dots.series.push_back(
+        {"over " + (duel == &focus_.with_baseline ? baseline_ : best_other), duels.size()});
+    duels.push_back(duel);
+  }
+  for (std::size_t i = first; i < end; ++i) {
+    dots.labels.push_back(workload_.subjects[i].label);
+    dots.rows.emplace_back();
+    for (const Duel* duel : duels) dots.rows.back().push_back(speed_up_in(duel->rounds[i]));
+  }
+  if (end == workload_.subjects.size() && end > 1) {
+    dots.labels.emplace_back("geometric mean");
+    dots.rows.emplace_back();
+    for (const Duel* duel : duels) dots.rows.back().push_back(duel->mean());
+  }
+  const std::optional<Interval> range = dots.range();
+  if (!range) return std::nullopt;
+  return Figure{"focus", "Speed-up of " + name_,
+                "Right of the dashed line is faster. A tensor's bar shows the noise within this "
+                "run. The mean's bar is its 95% interval over the tensors.",
+                dots.draw(ratio_axis("speed-up of " + name_, range->low, range->high), 1)};
+}
+
+Section FocusSection::section() const {
+  constexpr std::size_t most_rows = 24;
+  Section section{.title = name_ + " on each tensor",
+                  .is_open = true,
+                  .is_for_paper = true,
+                  .tables = {table()}};
+  const std::size_t subjects = workload_.subjects.size();
+  for (std::size_t first = 0; first < subjects; first += most_rows) {
+    if (Chart figure = chart(first, std::min(first + most_rows, subjects)))
+      section.figures.push_back(std::move(*figure));
+  }
+  return section;
+}
+
+}  // namespace spbench::report

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "report/focus.hpp"
+
+namespace spbench::report {
+
+/// What a paper says of one kernel on one workload. The kernel must have been timed.
+class FocusSection {
+ public:
+  /// The arguments must outlive it.
+  FocusSection(const Workload& workload, const Focus& focus, const std::string& name,
+               const std::string& baseline)
+      : workload_(workload), focus_(focus), name_(name), baseline_(baseline) {}
+
+  Answer answer() const;
+  Section section() const;
+
+ private:
+  std::vector<std::string> findings() const;
+  std::vector<std::string> caveats() const;
+  std::vector<Cell> row_for(std::size_t index) const;
+  Table table() const;
+  Chart chart(std::size_t first, std::size_t end) const;
+
+  const Workload& workload_;
+  const Focus& focus_;
+  const std::string& name_;
+  const std::string& baseline_;
+};
+
+}  // namespace spbench::report

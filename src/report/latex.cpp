@@ -1,0 +1,156 @@
+#include "report/latex.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <span>
+
+#include "report/text_layout.hpp"
+
+namespace spbench::report {
+namespace {
+
+// LaTeX sets \@nodocument to \relax when a document begins.
+constexpr const char* latex_opening =
+    R"(% Written by spbench report. Compile this file by itself, or \input it into a paper that has
+% \usepackage{booktabs}. With \usepackage{graphicx} too, a wide table shrinks to fit its column.
+\expandafter\ifx\csname @nodocument\endcsname\relax
+  \def\spbenchnext{}\def\spbenchflush{}\def\spbenchend{}
+\else
+  \def\spbenchnext{\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}}
+  \def\spbenchflush{\clearpage}\def\spbenchend{\end{document}}
+\fi
+\spbenchnext
+\providecommand{\spbenchfit}[1]{\sbox0{#1}\ifdefined\resizebox\ifdim\wd0>\linewidth
+  \sbox0{\resizebox{\linewidth}{!}{#1}}\fi\fi\usebox0}
+)";
+
+/// pdfLaTeX stops at a character that its font lacks. The default font has the accented letters of
+/// Western Europe, so any other is spelt as its number.
+std::string latex_character(const std::string& character) {
+  constexpr std::string_view missing = "ÐÞðþ";
+  if (character.front() == '\xc3' && missing.find(character) == std::string_view::npos)
+    return character;
+  unsigned code = static_cast<unsigned char>(character.front()) & (0x7fU >> character.size());
+  for (const char byte : character.substr(1))
+    code = code << 6U | (static_cast<unsigned char>(byte) & 0x3fU);
+  return fmt::format("{{[U+{:04X}]}}", code);
+}
+
+std::string latex_text(const std::string& text) {
+  // The braces keep `[` and `*` from being read as part of the \\ before them, and break ligatures.
+  static const std::map<std::string, const char*> special{{"\\", "\\textbackslash{}"},
+                                                          {"^", "\\textasciicircum{}"},
+                                                          {"~", "\\textasciitilde{}"},
+                                                          {"<", "\\textless{}"},
+                                                          {">", "\\textgreater{}"},
+                                                          {"|", "\\textbar{}"},
+                                                          {"`", "\\textasciigrave{}"},
+                                                          {"\"", "\\texttt{\\char34}"},
+                                                          {"[", "{[}"},
+                                                          {"*", "{*}"}};
+  std::string escaped;
+  for (const std::string& character : characters_of(text)) {
+    if (character.size() > 1) {
+      escaped += latex_character(character);
+    } else if (special.contains(character)) {
+      escaped += special.at(character);
+    } else if (character.find_first_of("#$%&_{}") == 0) {
+      escaped += '\\' + character;
+    } else {
+      escaped += character == "-" && escaped.ends_with('-') ? "{}-" : character;
+    }
+  }
+  return escaped;
+}
+
+std::string latex_row(const std::vector<Cell>& row) {
+  std::vector<std::string> cells;
+  for (const auto& [text, tone] : row) {
+    const bool is_bold = tone == Tone::strong || tone == Tone::best;
+    cells.push_back(is_bold && !text.empty() ? "\\textbf{" + latex_text(text) + '}'
+                                             : latex_text(text));
+  }
+  return fmt::format("{} \\\\\n", fmt::join(cells, " & "));
+}
+
+/// A heading of several words takes two lines, which keeps the table narrow.
+std::string latex_heading(const Table::Column& column) {
+  const std::string& heading = column.heading;
+  const std::size_t blank = heading.rfind(' ', heading.size() * 2 / 3);
+  if (blank == std::string::npos) return latex_text(heading);
+  return fmt::format(R"(\shortstack[{}]{{{}\strut\\{}\strut}})",
+                     column.kind == Table::Kind::number ? 'r' : 'l',
+                     latex_text(heading.substr(0, blank)), latex_text(heading.substr(blank + 1)));
+}
+
+std::string latex_float(const Table& table, std::span<const std::vector<Cell>> rows,
+                        const std::string& caption) {
+  std::string alignment;
+  std::vector<std::string> headings;
+  for (const Table::Column& column : table.columns) {
+    alignment += column.kind == Table::Kind::number ? 'r' : 'l';
+    headings.push_back(latex_heading(column));
+  }
+  std::string body;
+  for (const std::vector<Cell>& row : rows) body += latex_row(row);
+  if (&rows.back() == &table.rows.back() && !table.total.empty())
+    body += "\\midrule\n" + latex_row(table.total);
+  return fmt::format(R"(
+\begin{{table}}[htbp]
+\centering\small\setlength{{\tabcolsep}}{{4pt}}
+\caption{{{}}}
+\smallskip
+\spbenchfit{{\begin{{tabular}}{{{}}}
+\toprule
+{} \\
+\midrule
+{}\bottomrule
+\end{{tabular}}}}
+\end{{table}}
+)",
+                     latex_text(caption), alignment, fmt::join(headings, " & "), body);
+}
+
+void add_floats(const Section& section, const std::string& workload, const std::string& machine,
+                std::vector<std::string>& floats) {
+  // A float cannot break across pages.
+  constexpr std::size_t most_rows = 35;
+  for (const Table& table : section.tables) {
+    for (std::size_t first = 0; section.is_for_paper && first < table.rows.size();
+         first += most_rows) {
+      const auto rows =
+          std::span(table.rows).subspan(first, std::min(most_rows, table.rows.size() - first));
+      floats.push_back(latex_float(
+          table, rows,
+          first == 0 ? fmt::format("{}. {} Measured on {}.", workload, table.caption, machine)
+                     : workload + ", continued."));
+    }
+  }
+  for (const Section& inner : section.subsections) add_floats(inner, workload, machine, floats);
+}
+
+}  // namespace
+
+std::string as_latex(const Document& document) {
+  std::vector<std::string> floats;
+  for (const Chapter& chapter : document.chapters) {
+    for (const Section& section : chapter.sections)
+      add_floats(section, section.title, chapter.title, floats);
+  }
+  std::string text = latex_opening;
+  // A wrong kernel must not go unmentioned, whatever tables there are.
+  for (const auto& [paragraph, tone] : document.paragraphs) {
+    if (tone == Tone::alert || floats.empty())
+      text += fmt::format("\n{}{}\n", floats.empty() ? "" : "% ", latex_text(paragraph));
+  }
+  // LaTeX can hold only so many floats back.
+  constexpr std::size_t most_pending = 12;
+  for (std::size_t i = 0; i < floats.size(); ++i)
+    text += floats[i] + ((i + 1) % most_pending == 0 ? "\\spbenchflush\n" : "");
+  return text + "\n\\spbenchend\n";
+}
+
+}  // namespace spbench::report

@@ -1,0 +1,161 @@
+#include "report/trend.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <set>
+#include <utility>
+
+#include "base/text.hpp"
+#include "results/labels.hpp"
+#include "results/statistics.hpp"
+
+namespace spbench::report {
+namespace {
+
+double median_ms(std::span<const TrendPoint> points) {
+  std::vector<double> times;
+  for (const TrendPoint& point : points) times.push_back(point.ms);
+  return summarize(times).median;
+}
+
+/// The logarithm of the smallest ratio that counts as a step.
+double step_limit(std::span<const TrendPoint> points) {
+  // Most neighbours are on one level, so the median of their differences is a measure of the noise
+  // that the steps hardly touch. It is about one standard deviation of a point.
+  std::vector<double> differences;
+  for (std::size_t i = 1; i < points.size(); ++i)
+    differences.push_back(std::abs(std::log(points[i].ms / points[i - 1].ms)));
+  std::ranges::sort(differences);
+  const double scatter = differences.size() < 2 ? 0 : differences[(differences.size() - 1) / 2];
+  // A short history says little about its scatter.
+  constexpr std::size_t long_history = 6;
+  return std::max(std::log(points.size() < long_history ? 1.1 : 1.05), 4 * scatter);
+}
+
+std::optional<double> as_number(const std::string& text) {
+  double number = 0;
+  const auto [end, error] =
+      std::from_chars(text.data(), text.data() + text.size(), number, std::chars_format::fixed);
+  return error == std::errc() && end == text.data() + text.size() && std::isfinite(number)
+             ? std::optional(number)
+             : std::nullopt;
+}
+
+std::optional<std::string> label_value(const Record& record, const std::string& key) {
+  const Labels labels = labels_of(record);
+  return labels.contains(key) ? std::optional(labels.at(key)) : std::nullopt;
+}
+
+[[noreturn]] void refuse_missing_label(const std::vector<SavedResults>& files,
+                                       const std::string& key) {
+  std::set<std::string> keys;
+  for (const SavedResults& file : files) {
+    for (const Record& record : file.records) {
+      for (const auto& label : labels_of(record)) keys.insert(label.first);
+    }
+  }
+  throw InputError(fmt::format("--trend: no record has the label {}; {}", excerpt(key),
+                               keys.empty()
+                                   ? fmt::format("store it with spbench run --label {}=VALUE", key)
+                                   : fmt::format("the labels are {}", fmt::join(keys, ", "))));
+}
+
+std::vector<std::string> ordered_values(const std::vector<SavedResults>& files,
+                                        const std::string& key) {
+  std::vector<std::string> values;
+  std::map<std::string, std::string> first_times;
+  for (const SavedResults& file : files) {
+    for (const Record& record : file.records) {
+      const std::optional<std::string> value = label_value(record, key);
+      if (!value) continue;
+      const auto [first, is_new] = first_times.emplace(*value, record.time.value_or(""));
+      if (is_new) values.push_back(*value);
+      first->second = std::min(first->second, record.time.value_or(""));
+    }
+  }
+  std::ranges::stable_sort(values, {},
+                           [&](const std::string& value) { return first_times[value]; });
+  // A version such as 1.10 is no decimal fraction.
+  const auto is_whole = [](const std::string& value) {
+    return value.find('.') == std::string::npos && as_number(value);
+  };
+  if (std::ranges::all_of(values, is_whole)) std::ranges::stable_sort(values, {}, as_number);
+  return values;
+}
+
+CaseTrend follow_case(const std::map<std::size_t, std::vector<const Record*>>& runs_by_place) {
+  CaseTrend trend;
+  for (const auto& [place, runs] : runs_by_place) {
+    std::vector<TrendPoint> timed;
+    for (const Record* run : runs) {
+      if (run->status == Status::wrong || run->status == Status::failed) trend.faults[place] = run;
+      if (run->status == Status::ok && run->compute_ms > 0)
+        timed.push_back(
+            {place, run->compute_ms.value_or(0), relative_spread(*run).value_or(0), run});
+    }
+    if (!timed.empty()) trend.points.emplace_back(timed.front()).ms = median_ms(timed);
+  }
+  trend.steps = find_steps(trend.points);
+  return trend;
+}
+
+}  // namespace
+
+std::vector<Step> find_steps(std::span<const TrendPoint> points) {
+  constexpr std::size_t window = 5;
+  const double limit = step_limit(points);
+  std::vector<Step> steps;
+  std::size_t level_start = 0;
+  for (std::size_t i = 1; i < points.size(); ++i) {
+    const std::size_t from = std::max(level_start, i - std::min(i, window));
+    const double before = median_ms(points.subspan(from, i - from));
+    const double direction = points[i].ms > before ? 1 : -1;
+    const auto has_moved = [&](const TrendPoint& point) {
+      return direction * std::log(point.ms / before) >
+             std::max(limit, point.noise + points[i - 1].noise);
+    };
+    const auto witnesses = points.subspan(i, std::min<std::size_t>(2, points.size() - i));
+    if (!std::ranges::all_of(witnesses, has_moved)) continue;
+    // The new level is that of the points which stay near the first one.
+    std::size_t end = i + 1;
+    while (end < std::min(points.size(), i + window) &&
+           std::abs(std::log(points[end].ms / points[i].ms)) <= limit)
+      ++end;
+    steps.push_back({i, before, median_ms(points.subspan(i, end - i))});
+    level_start = i;
+  }
+  return steps;
+}
+
+Trend::Trend(const std::vector<SavedResults>& files, std::string label_key)
+    : key(std::move(label_key)), values(ordered_values(files, key)) {
+  if (values.empty()) refuse_missing_label(files, key);
+  std::map<std::string, std::size_t> places;
+  for (const std::string& value : values) places.emplace(value, places.size());
+  std::map<std::pair<std::string, std::string>, std::map<std::size_t, std::vector<const Record*>>>
+      runs;
+  for (const SavedResults& file : files) {
+    for (const Record& record : file.records) {
+      const std::optional<std::string> value = label_value(record, key);
+      if (value)
+        runs[{record.gpu.value_or(record.cpu), record.name}][places[*value]].push_back(&record);
+      unlabelled += value ? 0 : 1;
+    }
+  }
+  for (const auto& [identity, own] : runs)
+    cases[identity.first][identity.second] = follow_case(own);
+}
+
+std::vector<SavedResults> Trend::latest_of(const std::vector<SavedResults>& files) const {
+  std::vector<SavedResults> latest = files;
+  for (SavedResults& file : latest)
+    std::erase_if(file.records,
+                  [&](const Record& record) { return label_value(record, key) != values.back(); });
+  return latest;
+}
+
+}  // namespace spbench::report

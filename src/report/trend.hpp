@@ -1,0 +1,52 @@
+// Each case's time over the values of a label, such as the commits, and the steps in it.
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "results/saved_results.hpp"
+
+namespace spbench::report {
+
+struct TrendPoint {
+  std::size_t place;  ///< Among the label's values.
+  double ms;          ///< The median, if several runs have that value.
+  double noise;       ///< Half the width of its interval, as a share.
+  const Record* record;
+};
+
+struct Step {
+  std::size_t point;  ///< The first one on the new level.
+  double before_ms;
+  double after_ms;
+};
+
+/// A step is a change of level that the next point confirms, or that is at the very last point. It
+/// must pass both 5% and the scatter of the case's own history. The times must be above 0.
+std::vector<Step> find_steps(std::span<const TrendPoint> points);
+
+struct CaseTrend {
+  std::vector<TrendPoint> points{};
+  std::vector<Step> steps{};
+  std::map<std::size_t, const Record*> faults{};  ///< Where it was wrong or failed.
+};
+
+struct Trend {
+  /// Throws InputError if no record has the label. `files` must outlive it.
+  Trend(const std::vector<SavedResults>& files, std::string label_key);
+
+  std::string key;
+  /// In numerical order if all are numbers, and otherwise in the order in which they were first
+  /// run.
+  std::vector<std::string> values;
+  /// By processor and by the case's name. Hosts, compilers and versions may change along a trend.
+  std::map<std::string, std::map<std::string, CaseTrend>> cases;
+  std::size_t unlabelled = 0;
+
+  /// The files with only the records of the last value.
+  std::vector<SavedResults> latest_of(const std::vector<SavedResults>& files) const;
+};
+
+}  // namespace spbench::report

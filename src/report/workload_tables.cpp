@@ -1,0 +1,186 @@
+#include "report/workload_tables.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/lists.hpp"
+#include "base/text.hpp"
+#include "results/bounds.hpp"
+#include "results/ranking.hpp"
+#include "system/event_counters.hpp"
+
+namespace spbench::report {
+namespace {
+
+constexpr Table::Kind numeric = Table::Kind::number;
+
+Cell graded_time(const Record* record, double best_ms) {
+  if (record == nullptr) return {};
+  const double ms = record->compute_ms.value_or(0);
+  if (ms <= best_ms) return {rounded(ms), Tone::best};
+  if (ms <= lag_worth_telling * best_ms) return {rounded(ms), Tone::close};
+  return {rounded(ms), ms <= 2 * best_ms ? Tone::plain : Tone::far};
+}
+
+std::string runner_up_of(const Subject& subject) {
+  const std::vector<std::string> ranking = subject.ranking();
+  if (ranking.size() < 2) return "";
+  if (is_within_noise(*subject.find(ranking[0]), *subject.find(ranking[1])))
+    return ranking[1] + ", within the noise";
+  return fmt::format("{}, {:+.0f}%", ranking[1],
+                     (subject.ms(ranking[1]) / subject.ms(ranking[0]) - 1) * 100);
+}
+
+/// Which one setting is best over all the tensors, for a user who cannot tune for each.
+std::string describe_best_setting(const std::map<std::string, std::vector<double>>& lags_by_setting,
+                                  std::size_t subjects) {
+  std::map<double, std::string> by_mean_lag;
+  for (const auto& [setting, lags] : lags_by_setting) {
+    if (lags.size() == subjects) by_mean_lag.emplace(geometric_mean(lags), setting);
+  }
+  if (by_mean_lag.empty() || subjects < 2) return "";
+  const auto& [lag, setting] = *by_mean_lag.begin();
+  return fmt::format(
+      " The best single setting is {}, which takes {} longer than each tensor's best, in the "
+      "geometric mean.",
+      setting, percent(lag - 1));
+}
+
+Table settings_table(const Workload& workload, const std::string& kernel,
+                     std::vector<std::string> settings) {
+  // So that BLOCK=16 follows BLOCK=8.
+  std::ranges::stable_sort(settings, {}, &std::string::size);
+  Table table{fmt::format("The time of {} in ms with each setting.", kernel),
+              {{"Tensor"}, {"Best setting"}}};
+  for (const std::string& setting : settings) table.columns.push_back({setting, numeric});
+  std::map<std::string, std::vector<double>> lags;
+  for (const Subject& subject : workload.subjects) {
+    if (!subject.settings.contains(kernel)) continue;
+    const std::map<std::string, Record>& own = subject.settings.at(kernel);
+    const auto& [best, fastest] =
+        *std::ranges::min_element(own, {}, [](const auto& one) { return one.second.compute_ms; });
+    const double best_ms = fastest.compute_ms.value_or(1);
+    auto& row = table.rows.emplace_back(std::vector<Cell>{{subject.label}, {best, Tone::strong}});
+    for (const std::string& setting : settings)
+      row.push_back(graded_time(own.contains(setting) ? &own.at(setting) : nullptr, best_ms));
+    for (const auto& [setting, record] : own)
+      lags[setting].push_back(record.compute_ms.value_or(0) / best_ms);
+  }
+  table.caption += describe_best_setting(lags, table.rows.size());
+  return table;
+}
+
+}  // namespace
+
+std::string repay_text(const Subject& subject, const std::string& kernel,
+                       const std::string& baseline) {
+  if (kernel == baseline || subject.find(kernel) == nullptr || subject.find(baseline) == nullptr)
+    return "";
+  const std::optional<std::uint64_t> calls = calls_to_repay(subject, kernel, baseline);
+  return calls ? with_commas(*calls) : "never";
+}
+
+Table winners_table(const Workload& workload, const std::string& baseline) {
+  Table table{"The fastest kernel on each tensor.",
+              {{"Tensor"},
+               {"Entries", numeric},
+               {"Threads", numeric},
+               {"Winner"},
+               {"Time (ms)", numeric},
+               {"Speed-up", numeric},
+               {"Calls to repay", numeric},
+               {"Runner-up"}}};
+  if (!baseline.empty()) {
+    table.caption += fmt::format(
+        " The speed-up is over {}, and after that many calls the time saved has repaid packing and "
+        "compiling.",
+        baseline);
+  }
+  for (const Subject& subject : workload.subjects) {
+    const std::string kernel = subject.ranking().front();
+    const Record& winner = *subject.find(kernel);
+    const bool has_baseline = subject.find(baseline) != nullptr;
+    table.rows.push_back(
+        {{subject.label},
+         {with_commas(winner.nnz.value_or(0))},
+         {std::to_string(subject.threads)},
+         {name_with_setting(winner), Tone::strong},
+         {rounded(subject.ms(kernel))},
+         {has_baseline ? fmt::format("{:.2f}", subject.ms(baseline) / subject.ms(kernel)) : ""},
+         {repay_text(subject, kernel, baseline)},
+         {runner_up_of(subject)}});
+  }
+  return table;
+}
+
+Table times_table(const Workload& workload, const std::vector<Standing>& standings) {
+  std::vector<std::string> kernels;
+  for (const Standing& standing : standings) kernels.push_back(standing.kernel);
+  bool has_settings = false;
+  for (const Subject& subject : workload.subjects) {
+    for (const auto& [kernel, by_threads] : subject.cases) {
+      if (!contains(kernels, kernel)) kernels.push_back(kernel);
+    }
+    has_settings = has_settings || !subject.settings.empty();
+  }
+  Table table{"The median time of one call in ms. The fastest in each row is bold.",
+              {{"Tensor"}, {"Threads", numeric}}};
+  if (has_settings)
+    table.caption += " A plugin with several settings has its fastest one in each row.";
+  for (const std::string& kernel : kernels) table.columns.push_back({kernel, numeric});
+  for (const Subject& subject : workload.subjects) {
+    for (const int threads : subject.thread_counts()) {
+      auto& row =
+          table.rows.emplace_back(std::vector<Cell>{{subject.label}, {std::to_string(threads)}});
+      for (const std::string& kernel : kernels)
+        row.push_back(graded_time(subject.find(kernel, threads), subject.least_ms(threads)));
+    }
+  }
+  return table;
+}
+
+Table bounds_table(const Workload& workload) {
+  const auto was_counted = [](const Subject& subject) {
+    return std::ranges::any_of(subject.all_cases, [](const Record& record) {
+      return record.cycles || record.instructions;
+    });
+  };
+  const std::vector<CountedEvent> events = std::ranges::any_of(workload.subjects, was_counted)
+                                               ? hardware_events()
+                                               : std::vector<CountedEvent>();
+  Table table{shares_legend, {{"Tensor"}, {"Kernel"}, {"Threads", numeric}, {"Bound by"}}};
+  for (const Cause& cause : causes) table.columns.push_back({cause.heading, numeric});
+  for (const CountedEvent& event : events) table.columns.push_back({event.name, numeric});
+  table.columns.push_back({"The kernel chose"});
+  for (const Subject& subject : workload.subjects) {
+    for (const Record& record : subject.all_cases) {
+      const std::optional<TimeSplit> split = split_time(record);
+      if (!split) continue;
+      auto& row = table.rows.emplace_back(std::vector<Cell>{{subject.label},
+                                                            {name_with_setting(record)},
+                                                            {std::to_string(record.threads)},
+                                                            {split->verdict()}});
+      for (const std::optional<double>& share : split->shares) row.push_back({percent(share)});
+      for (const CountedEvent& event : events) row.push_back({whole_number(record.*event.field)});
+      row.push_back({record.detail.value_or("")});
+    }
+  }
+  return table;
+}
+
+std::vector<Table> settings_tables(const Workload& workload) {
+  std::map<std::string, std::set<std::string>> settings_by_kernel;
+  for (const Subject& subject : workload.subjects) {
+    for (const auto& [kernel, settings] : subject.settings) {
+      for (const auto& [setting, record] : settings) settings_by_kernel[kernel].insert(setting);
+    }
+  }
+  std::vector<Table> tables;
+  for (const auto& [kernel, settings] : settings_by_kernel)
+    tables.push_back(settings_table(workload, kernel, {settings.begin(), settings.end()}));
+  return tables;
+}
+
+}  // namespace spbench::report

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "report/document.hpp"
+#include "report/standings.hpp"
+
+namespace spbench::report {
+
+/// A kernel that takes no more than this many times as long as another is close to it.
+inline constexpr double lag_worth_telling = 1.1;
+
+Table winners_table(const Workload& workload, const std::string& baseline);
+Table times_table(const Workload& workload, const std::vector<Standing>& standings);
+Table bounds_table(const Workload& workload);
+/// One for each plugin that `--plugin-param` swept.
+std::vector<Table> settings_tables(const Workload& workload);
+
+/// The break-even count, or "never". It is empty if either kernel has no time there.
+std::string repay_text(const Subject& subject, const std::string& kernel,
+                       const std::string& baseline);
+
+}  // namespace spbench::report
