@@ -66,7 +66,7 @@ std::vector<std::string> suggestions_for(const CLI::Option& option) {
 }
 
 void add_emit_json(CLI::App& command, bool& as_json) {
-  add_value(command, "--emit", "table|json", "The form of the output [table]",
+  add_value(command, "--emit", "table|json", "The output format [table]",
             [&as_json](const std::string& form) {
               if (form != "table" && form != "json") {
                 throw InputError(excerpt(form) + " is not one of table, json");

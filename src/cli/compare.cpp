@@ -29,9 +29,14 @@ struct CompareCommand : JudgeCommand {
 
 Action define_compare(CLI::App& command) {
   const auto state = std::make_shared<CompareCommand>();
-  add_text(command, "OLD", "FILE", "A result file of run, or a folder of them", state->old_path)
+  add_text(command, "OLD", "FILE",
+           "The results before the change: a file from spbench run or Google Benchmark's JSON,\n"
+           "or a folder of such files",
+           state->old_path)
       ->required();
-  add_text(command, "NEW", "FILE", "The same, after the change", state->new_path)->required();
+  add_text(command, "NEW", "FILE", "The results after the change, as a file or a folder like OLD",
+           state->new_path)
+      ->required();
   state->add_options(command);
   command.footer(R"(Examples:
   spbench compare main-runs/ branch-runs/ -o verdict.md

@@ -24,22 +24,31 @@ Action define_convert(CLI::App& command) {
   options.input.inputs.resize(1);
   command
       .add_option("IN", options.input.inputs.front(),
-                  "Any tensor file, or with --columns a CSV table; - is stdin")
+                  "The tensor file to read, or with --columns a CSV table; '-' is standard input")
       ->type_name("FILE")
       ->required();
   command
-      .add_option("OUT", options.output,
-                  fmt::format("Ends in {}; - is .tns on stdout", writable_extensions()))
+      .add_option(
+          "OUT", options.output,
+          fmt::format(
+              "The file to write; '-' writes .tns text to standard output. The name must end in\n"
+              "{}",
+              writable_extensions()))
       ->type_name("FILE")
       ->required();
-  add_choice(command, "--header", "Declare a .tns file's shape; auto if its entries do not show it",
+  add_choice(command, "--header",
+             "Whether to start a .tns file with a header that gives its shape. 'auto' writes one\n"
+             "only if the shape cannot be inferred from the entries",
              options.header);
-  add_list(command, "--columns", "Make a mode of each of these columns of a CSV table",
+  add_list(command, "--columns",
+           "Read IN as a CSV table, and turn each of these named columns into a mode",
            [&options](const std::string& name) {
              if (name.empty()) throw InputError("a name is empty");
              options.table.modes.emplace_back(trim_line(name));
            });
-  add_text(command, "--value", "COLUMN", "Sum this column of the table [count the rows]",
+  add_text(command, "--value", "COLUMN",
+           "With --columns: the column that holds the values. Rows with the same keys are\n"
+           "added up [each row counts as 1]",
            options.table.value);
   add_quiet(command, state->quiet);
   add_options(command, OptionGroup::input, options.input);

@@ -132,7 +132,8 @@ struct DocCommand {
 Action define_doc(CLI::App& command) {
   const auto doc = std::make_shared<DocCommand>();
   add_text(command, "WHICH", "man|bash-completion", "What to print", doc->which)->required();
-  add_text(command, "-o,--output", "FILE", "Write it here", doc->output);
+  add_text(command, "-o,--output", "FILE", "Write to this file instead of standard output",
+           doc->output);
   command.footer(R"(Examples:
   spbench doc man | man -l -
   source <(spbench doc bash-completion))");

@@ -20,7 +20,7 @@ inline constexpr std::array exit_code_meanings{
     std::pair{ExitCode::bad_input, "Bad usage or bad input"},
     std::pair{ExitCode::kernel_fault, "A kernel was wrong or failed"},
     std::pair{ExitCode::machine_could_not,
-              "The machine could not: memory, disk, compiler or network"}};
+              "A resource was missing or ran out: memory, disk, compiler or network"}};
 
 ExitCode exit_code_for(const std::exception& error);
 

@@ -45,18 +45,21 @@ Action define_fetch(CLI::App& command) {
   const auto state = std::make_shared<FetchCommand>();
   std::vector<std::string> names;
   for (const CatalogueEntry& tensor : catalogue()) names.push_back(tensor.name);
-  suggest(
-      command
-          .add_option(
-              "NAME", state->names,
-              "A FROSTT tensor that list shows or a part of its name, or suitesparse:GROUP/NAME")
-          ->type_name("")
-          ->required(),
-      names);
-  add_text(command, "--dir", "DIR", "Where they go [$SPBENCH_DATA, else under the cache]",
+  suggest(command
+              .add_option(
+                  "NAME", state->names,
+                  "The name, or part of the name, of a FROSTT tensor that 'spbench list' shows;\n"
+                  "or suitesparse:GROUP/NAME for a SuiteSparse matrix")
+              ->type_name("")
+              ->required(),
+          names);
+  add_text(command, "--dir", "DIR",
+           "The folder to download into [$SPBENCH_DATA, or else spbench/tensors under\n"
+           "$XDG_CACHE_HOME or ~/.cache]",
            state->options.folder);
   add_text(command, "--mirror", "URL",
-           "Serves NAME.tns.gz or MM/GROUP/NAME.tar.gz [$SPBENCH_MIRROR, else the collection]",
+           "Download from this mirror, as URL/NAME.tns.gz or URL/MM/GROUP/NAME.tar.gz\n"
+           "[$SPBENCH_MIRROR, or else the collection's own site]",
            state->options.mirror);
   add_quiet(command, state->quiet);
   command.footer(R"(Examples:

@@ -34,16 +34,22 @@ struct GateCommand : JudgeCommand {
 Action define_gate(CLI::App& command) {
   using Text = const std::string&;
   const auto state = std::make_shared<GateCommand>();
-  add_text(command, "--old", "COMMAND", "Prints run's CSV or JSON; it is run without a shell",
+  add_text(command, "--old", "COMMAND",
+           "The command to time before the change. It must print the CSV or JSON of spbench run,\n"
+           "or Google Benchmark's JSON. It is run without a shell",
            state->old_command)
       ->required();
-  add_text(command, "--new", "COMMAND", "The same, after the change", state->new_command)
+  add_text(command, "--new", "COMMAND", "The command to time after the change; see --old",
+           state->new_command)
       ->required();
-  add_value(command, "--pairs", "N",
-            fmt::format("Pairs of runs in each of up to {} batches [{}]", gate_batches,
-                        state->plan.pairs),
-            [state](Text count) { state->plan.pairs = parse_number<std::uint32_t>(count); });
-  add_value(command, "--seed", "N", "Seeds the order of the runs [random]",
+  add_value(
+      command, "--pairs", "N",
+      fmt::format(
+          "The number of pairs of runs, one old and one new, in a batch. Up to {} batches run,\n"
+          "until every case has a verdict [{}]",
+          gate_batches, state->plan.pairs),
+      [state](Text count) { state->plan.pairs = parse_number<std::uint32_t>(count); });
+  add_value(command, "--seed", "N", "The seed for the random order of the runs [random]",
             [state](Text seed) { state->plan.seed = parse_number<std::uint64_t>(seed); });
   state->add_options(command);
   command.footer(R"(Example:

@@ -62,30 +62,41 @@ ExitCode execute(const GenCommand& gen) {
 Action define_gen(CLI::App& command) {
   const auto gen = std::make_shared<GenCommand>();
   using Text = const std::string&;
-  CLI::Option* dims = add_list(command, "--dims", "The sizes of the modes",
+  CLI::Option* dims = add_list(command, "--dims", "The size of each mode, as in 1000,1000,50",
                                [gen](const std::string& item) { add_sizes(item, gen->sizes); });
-  CLI::Option* fill = add_choice(command, "--fill", "The pattern; see below", gen->fill);
+  CLI::Option* fill =
+      add_choice(command, "--fill", "Which positions get an entry; see Fills below", gen->fill);
   CLI::Option* like =
-      add_text(command, "--like", "NAME", "Model a FROSTT tensor instead", gen->like)
+      add_text(
+          command, "--like", "NAME",
+          "Generate a synthetic model of this FROSTT tensor, instead of using --dims and --fill",
+          gen->like)
           ->excludes(dims, fill);
-  CLI::Option* count = add_value(command, "--nnz", "N", "Exactly this many entries",
+  CLI::Option* count = add_value(command, "--nnz", "N", "Generate exactly this many entries",
                                  [gen](Text number) { gen->count = parse_number<Index>(number); });
-  add_value(command, "--scale", "X", "With --like, multiplies the entries [1]",
+  add_value(command, "--scale", "X",
+            "With --like: generate X times as many entries as the real tensor has [1]",
             [gen](Text factor) { gen->scale = parse_number<double>(factor); })
       ->needs(like)
       ->excludes(count);
-  add_value(command, "--seed", "N", fmt::format("Seeds all that is random [{}]", gen->seed),
+  add_value(command, "--seed", "N", fmt::format("The seed for all random numbers [{}]", gen->seed),
             [gen](const std::string& seed) { gen->seed = parse_number<Index>(seed); });
-  add_text(command, "-o,--output", "FILE", "In the form that its extensions name [.tns on stdout]",
+  add_text(command, "-o,--output", "FILE",
+           "The file to write. Its extension chooses the format and any compression, as in\n"
+           "a.mtx.gz [.tns text on standard output]",
            gen->output);
   add_quiet(command, gen->quiet);
   command.footer(R"(Fills:
-  u  full, all ones          s  7% of the indices of every level
-  d  full, random            h  0.5% of them
-  r  as d, shuffled
-and for a matrix:
-  v  1% of the columns full  f  symmetric, on the diagonals 0, +-1, +-3
-  l  1% of the rows full     b  as f, in 4 x 4 blocks
+  u  every position, with the value 1
+  d  every position, with random values
+  r  the same entries as 'd', written in shuffled order
+  s  sparse: a random 7% of the indices in each mode
+  h  hypersparse: like 's', with 0.5%
+For a matrix only:
+  v  1% of the columns are full
+  l  1% of the rows are full
+  f  symmetric, with entries on the diagonals 0, +-1 and +-3
+  b  like 'f', but each entry becomes a 4 x 4 block
 
 Examples:
   spbench gen --dims 1000,1000,1000 --fill s -o sparse.tns

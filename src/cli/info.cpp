@@ -77,13 +77,16 @@ Action define_info(CLI::App& command) {
   const auto info = std::make_shared<InfoCommand>();
   add_emit_json(command, info->as_json);
   add_value(command, "--dtype", choice_names<Dtype>("|"),
-            fmt::format("The type for which bytes are counted {}", usual_dtype_help),
+            fmt::format("Show each format's size for this type\n"
+                        "{}",
+                        usual_dtype_help),
             [info](const std::string& name) { info->dtype = parse_choice<Dtype>(name); });
   command.add_flag(
       "--tensor-formats,!--no-tensor-formats", info->tensor_formats,
-      fmt::format("Count fibres and slices, and pack MTTKRP's formats for their sizes [for order "
-                  "3 or more, up to {} entries]",
-                  with_commas(most_entries_packed_unasked)));
+      fmt::format(
+          "Also count fibres and slices, and show the sizes of MTTKRP's formats, which is slow\n"
+          "[on for a tensor with 3 or more modes and up to {} entries]",
+          with_commas(most_entries_packed_unasked)));
   add_quiet(command, info->quiet);
   add_options(command, OptionGroup::files, info->options);
   add_options(command, OptionGroup::input, info->options);

@@ -49,18 +49,25 @@ JudgementForm form_by_extension(const std::string& path) {
 void JudgeCommand::add_options(CLI::App& command) {
   using Text = const std::string&;
   add_value(command, "--threshold", "PERCENT",
-            fmt::format("The slowdown that counts [{}]", options.threshold_percent),
+            fmt::format("A slowdown of more than this percentage counts as a regression [{}]",
+                        options.threshold_percent),
             [this](Text percent) { options.threshold_percent = parse_threshold(percent); });
-  add_value(command, "--metric", "FIELD",
-            fmt::format("The record's time, size or rate to judge [{}]", options.metric.name()),
-            [this](Text name) { options.metric = Metric(name); });
-  command.add_flag("--strict", options.is_strict, "Fail on an inconclusive case too");
-  command.add_flag("--allow-missing", options.allows_missing,
-                   "Pass a case that has gone or is now skipped");
+  add_value(
+      command, "--metric", "FIELD",
+      fmt::format("The field of the results to compare: a time, a size or a rate, such as pack_ms\n"
+                  "or gflops [{}]",
+                  options.metric.name()),
+      [this](Text name) { options.metric = Metric(name); });
+  command.add_flag("--strict", options.is_strict,
+                   "Also fail if the measurements of a case are inconclusive");
+  command.add_flag(
+      "--allow-missing", options.allows_missing,
+      "Do not fail if a case in the old results is missing or skipped in the new ones");
   add_value(command, "--emit", choice_names<JudgementForm>("|"),
-            "The form [by -o's extension, else table]",
+            "The output format [chosen by the extension of -o; otherwise 'table']",
             [this](Text name) { form = parse_choice<JudgementForm>(name); });
-  add_text(command, "-o,--output", "FILE", "Write the verdicts here", output);
+  add_text(command, "-o,--output", "FILE",
+           "Write the verdicts to this file instead of standard output", output);
   add_quiet(command, quiet);
 }
 

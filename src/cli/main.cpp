@@ -30,16 +30,19 @@ struct Command {
 
 constexpr std::array commands{
     Command{"run", "Time kernels on one or more tensors", define_run},
-    Command{"info", "Describe a tensor and its flattening", define_info},
+    Command{"info", "Describe a tensor and the matrix that it is flattened to", define_info},
     Command{"convert", "Write a tensor in another file format", define_convert},
-    Command{"gen", "Write a synthetic tensor", define_gen},
+    Command{"gen", "Generate a synthetic tensor", define_gen},
     Command{"order", "Compute an ordering that reduces fill or bandwidth", define_order},
     Command{"list", "Show the kernels, the libraries and FROSTT's tensors", define_list},
-    Command{"source", "Print the source that a case compiles", define_source},
-    Command{"gate", "Run two commands in turn, and fail if the new one is slower", define_gate},
-    Command{"compare", "Judge saved results, and fail if the new ones are slower", define_compare},
+    Command{"source", "Print the source code of the kernel that a case compiles", define_source},
+    Command{"gate", "Run two benchmark commands in turn, and fail if the new one is slower",
+            define_gate},
+    Command{"compare", "Compare saved results, and fail if the new ones are slower",
+            define_compare},
     Command{"fetch", "Download FROSTT tensors and SuiteSparse matrices by name", define_fetch},
-    Command{"report", "Draw saved results as one HTML page", define_report},
+    Command{"report", "Turn saved results into an HTML, Markdown or LaTeX report, with figures",
+            define_report},
     Command{"doc", "Print the man page or the bash completion", define_doc},
 };
 

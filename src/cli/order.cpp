@@ -126,16 +126,21 @@ ExitCode execute(OrderCommand command) {
 Action define_order(CLI::App& command) {
   const auto state = std::make_shared<OrderCommand>();
   order::OrderOptions& options = state->options;
-  suggest(add_list(command, "--method", choice_names<Reorder>(", ") + " [amd]",
+  suggest(add_list(command, "--method",
+                   choice_names<Reorder>(", ") + " (the ordering methods to compute) [amd]",
                    [&](const std::string& name) {
                      options.methods.push_back(parse_choice<Reorder>(name));
                    }),
           split_words(choice_names<Reorder>(" ")));
-  add_choice(command, "--triangle", "The entries that make the symmetric pattern",
+  add_choice(command, "--triangle",
+             "Build the symmetric pattern to be ordered from both triangles of the matrix,\n"
+             "or from the lower one only",
              options.triangle);
-  command.add_flag("--batch", options.is_batch,
-                   "Mode 1 of 3 numbers the matrices, which are ordered in parallel");
-  add_value(command, "--threads", "N", "Threads for a batch [every CPU]",
+  command.add_flag(
+      "--batch", options.is_batch,
+      "Treat a tensor with 3 modes as a stack of matrices, one for each index of mode 1,\n"
+      "and order them in parallel");
+  add_value(command, "--threads", "N", "The number of threads for --batch [every CPU]",
             [&input = state->input](const std::string& count) {
               input.threads = {parse_thread_count(count)};
             });

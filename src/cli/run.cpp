@@ -174,7 +174,12 @@ ExitCode execute(RunCommand run, std::vector<RunOptions> sweeps) {
 Action define_run(CLI::App& command) {
   const auto run = std::make_shared<RunCommand>();
   add_run_options(command, *run);
-  command.footer(R"(Examples:
+  command.footer(
+      R"(A format is a way to store the tensor, such as csr. A variant is one kernel for a format.
+A case is one thing to time: a tensor, an operation, a variant and a value of each other option.
+A LIST is comma-separated, as in --k 8,64. Defaults are in square brackets.
+
+Examples:
   spbench run --tns nips.tns
   spbench run --tns nips.tns.gz --k 8,64 --dtype f64,f32 -o results.csv
   spbench run --tns uber.tns --col-modes each --variant all --threads max

@@ -19,15 +19,19 @@ void add_output_options(CLI::App& command, RunCommand& run) {
   add_options(command, OptionGroup::output, run.options);
   add_value(
       command, "--emit", emit_names("|"),
-      "The form [by -o's extension; else table on a terminal, csv in a pipe]", [&](Text name) {
+      "The output format [chosen by the extension of -o; otherwise 'table' on a terminal\n"
+      "and 'csv' in a pipe]",
+      [&](Text name) {
         run.form = find_emit_form(name);
         if (run.form == nullptr) {
           throw InputError(fmt::format("{} is not one of {}", excerpt(name), emit_names(", ")));
         }
       });
-  add_text(command, "-o,--output", "FILE", "Save each case here as it finishes", run.output);
+  add_text(command, "-o,--output", "FILE",
+           "Save the results to this file, adding each case as it finishes", run.output);
   command.add_flag("--explain", run.emit.explains,
-                   "Say what limits each case: memory, scattered reads, imbalance or overhead");
+                   "Show what limits each case's speed: memory bandwidth, scattered reads,\n"
+                   "load imbalance or threading overhead");
   add_quiet(command, run.quiet);
 }
 
@@ -41,16 +45,23 @@ Shard parse_shard(Text text) {
 void add_batch_options(CLI::App& command, RunCommand& run) {
   add_options(command, OptionGroup::batch, run.options);
   command.get_option(mpi_flag)->disable_flag_override();
-  suggest(add_text(command, "--config", "FILE",
-                   fmt::format("Options and tensors from TOML, or a suite: {}",
-                               fmt::join(suite_names(), ", ")),
-                   run.config),
-          suite_names());
-  command.add_flag("--resume", run.resumes, "Keep the ok cases that -o has, and run the rest");
-  add_value(command, "--shard", "I/N", "Run the I-th of N parts, from 1, into an -o of its own",
+  suggest(
+      add_text(command, "--config", "FILE",
+               fmt::format("Read options and tensors from a TOML file, or run a built-in suite:\n"
+                           "{}",
+                           fmt::join(suite_names(), ", ")),
+               run.config),
+      suite_names());
+  command.add_flag(
+      "--resume", run.resumes,
+      "Continue an earlier run: keep the cases that succeeded in the -o file, and run the rest");
+  add_value(command, "--shard", "I/N",
+            "Split the cases into N parts and run only part I, as in 2/8.\n"
+            "Give each part its own -o file",
             [&](Text text) { run.shard = parse_shard(text); });
   command.add_flag("--in-process", run.is_in_process,
-                   "Start no worker process, as for a debugger; a crash then ends the run");
+                   "Run the cases in this process instead of a worker process, which helps in a\n"
+                   "debugger. A crash then ends the whole run");
   command.add_flag("--dry-run", run.is_dry, "Only list the cases that would run");
 }
 

@@ -62,7 +62,8 @@ const char* heading_of(OptionGroup group) {
 }
 
 void add_quiet(CLI::App& command, bool& quiet) {
-  command.add_flag("-q,--quiet", quiet, "No notes and no progress; warnings and errors stay");
+  command.add_flag("-q,--quiet", quiet,
+                   "Print no notes or progress; warnings and errors are still printed");
 }
 
 }  // namespace spbench::cli

@@ -136,8 +136,9 @@ ExitCode execute(const SourceCommand& source) {
 
 Action define_source(CLI::App& command) {
   const auto source = std::make_shared<SourceCommand>();
-  CLI::Option* starter = command.add_flag("--starter", source->prints_starter,
-                                          "Print a plugin to begin from, for run --plugin");
+  CLI::Option* starter = command.add_flag(
+      "--starter", source->prints_starter,
+      "Print an example plugin that you can edit and then time with 'run --plugin'");
   command
       .add_flag("--plugin-header", source->prints_header,
                 "Print spbench/plugin.h, to build a plugin yourself")

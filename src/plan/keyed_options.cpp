@@ -72,9 +72,12 @@ Option label_option() {
     for (const auto& [key, value] : run.labels) words.push_back(key + '=' + value);
     return words;
   };
-  return {"label",     Option::Takes::repeats,
-          "KEY=VALUE", "Store a label, such as commit=abc123, with each record, for report --trend",
-          add,         spell};
+  return {"label",
+          Option::Takes::repeats,
+          "KEY=VALUE",
+          "Store a label, such as commit=abc123, in each record; 'spbench report --trend' uses it",
+          add,
+          spell};
 }
 
 void validate_keyed_options(const RunOptions& options) {

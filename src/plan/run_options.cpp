@@ -34,10 +34,13 @@ Option::Words as_words(const std::vector<std::string_view>& names) {
 }
 
 Options file_options() {
-  return {repeatable(option("tns", SPBENCH_OPTION_FIELD(inputs), "FILE",
-                            "Tensor files; - is stdin; frostt:NAME is fetched, and "
-                            "synthetic:NAME:SCALE generated"))
-              .naming_input_file()};
+  return {
+      repeatable(
+          option(
+              "tns", SPBENCH_OPTION_FIELD(inputs), "FILE",
+              "The tensor files to read; '-' is standard input. 'frostt:NAME' downloads a FROSTT\n"
+              "tensor, and 'synthetic:NAME:SCALE' generates a model of one"))
+          .naming_input_file()};
 }
 
 Option column_modes_option() {
@@ -45,57 +48,70 @@ Option column_modes_option() {
     if (mode != "each") run.flatten.column_modes.push_back(parse_number<int>(mode));
     run.each_column_mode = run.each_column_mode || mode == "each";
     if (run.each_column_mode && !run.flatten.column_modes.empty())
-      throw InputError("give either each or a list of modes");
+      throw InputError("give either 'each' or a list of modes");
   };
   const auto spell = [](Run run) {
     return run.each_column_mode ? Option::Words{"each"}
                                 : option_values::spell(run.flatten.column_modes);
   };
-  return Option{"col-modes", Option::Takes::list,
-                "LIST",      "The modes that form the column, or each to try all [the last]",
-                add,         spell}
+  return Option{"col-modes",
+                Option::Takes::list,
+                "LIST",
+                "The modes that become the matrix's columns; the other modes become its rows.\n"
+                "'each' tries every mode in turn [the last mode]",
+                add,
+                spell}
       .naming_cases([](Run run) {
         return run.each_column_mode ? "each" : modes_text(run.flatten.column_modes);
       });
 }
 
 Options input_options() {
-  return {option("modes", SPBENCH_OPTION_FIELD(flatten.modes), "LIST",
-                 "Keep these modes, and merge the entries that then coincide [all]")
-              .naming_cases([](Run run) { return modes_text(run.flatten.modes); }),
-          column_modes_option(),
-          flag_option("transpose-a", SPBENCH_OPTION_FIELD(flatten.transpose),
-                      "Take the conjugate transpose of the flattened matrix")
-              .naming_cases(),
-          choice_option("compact", SPBENCH_OPTION_FIELD(flatten.compaction),
-                        "Drop empty rows and columns; auto if they outnumber the entries")
-              .naming_cases(),
-          choice_option("values", SPBENCH_OPTION_FIELD(flatten.values),
-                        "Replace the values, to study the pattern alone")
-              .naming_cases(),
-          choice_option("duplicates", SPBENCH_OPTION_FIELD(flatten.duplicates),
-                        "What to make of entries that coincide")
-              .naming_cases(),
-          choice_option("dialect", SPBENCH_OPTION_FIELD(read.dialect), "The file's dialect")
-              .naming_cases(),
-          option("base", SPBENCH_OPTION_FIELD(read.base), "0|1",
-                 "The first index [1, or 0 if the file has a 0]")
-              .parsed_by([](RunOptions& run, Text base) {
-                if (base != "0" && base != "1")
-                  throw InputError(excerpt(base) + " is neither 0 nor 1");
-                run.read.base = base == "1" ? 1 : 0;
-              })
-              .naming_cases(),
-          option("dims", SPBENCH_OPTION_FIELD(read.dims), "LIST",
-                 "The sizes of the modes [declared, or the largest indices]")
-              .parsed_by([](RunOptions& run, Text item) { add_sizes(item, run.read.dims); })
-              .naming_cases([](Run run) { return shape_text(run.read.dims); }),
-          option("seed", SPBENCH_OPTION_FIELD(seed), "N",
-                 fmt::format("Seeds all that is random [{}]", RunOptions().seed))
-              .naming_cases(),
-          option("memory-limit", SPBENCH_OPTION_FIELD(memory_limit), "SIZE",
-                 "Refuse what needs more, such as 512M or 8G [what the process may use]")
-              .parsed_by([](RunOptions& run, Text size) { run.memory_limit = parse_size(size); })};
+  return {
+      option("modes", SPBENCH_OPTION_FIELD(flatten.modes), "LIST",
+             "Keep only these modes (dimensions), counted from 1. Entries that then have the same\n"
+             "coordinates are merged as --duplicates says [all modes]")
+          .naming_cases([](Run run) { return modes_text(run.flatten.modes); }),
+      column_modes_option(),
+      flag_option("transpose-a", SPBENCH_OPTION_FIELD(flatten.transpose),
+                  "Take the conjugate transpose of the flattened matrix")
+          .naming_cases(),
+      choice_option(
+          "compact", SPBENCH_OPTION_FIELD(flatten.compaction),
+          "Whether to drop the matrix's empty rows and columns. 'auto' drops them if there\n"
+          "are more rows, or more columns, than entries")
+          .naming_cases(),
+      choice_option("values", SPBENCH_OPTION_FIELD(flatten.values),
+                    "Use the file's values, or replace them with ones or random numbers to study\n"
+                    "the sparsity pattern alone")
+          .naming_cases(),
+      choice_option(
+          "duplicates", SPBENCH_OPTION_FIELD(flatten.duplicates),
+          "What to do with entries that have the same coordinates: add them up, keep the\n"
+          "first or the last, or stop with an error")
+          .naming_cases(),
+      choice_option("dialect", SPBENCH_OPTION_FIELD(read.dialect),
+                    "The format of the input file; 'auto' detects it")
+          .naming_cases(),
+      option("base", SPBENCH_OPTION_FIELD(read.base), "0|1",
+             "Whether the file's indices start at 0 or at 1 [1, or 0 if any index is 0]")
+          .parsed_by([](RunOptions& run, Text base) {
+            if (base != "0" && base != "1") throw InputError(excerpt(base) + " is neither 0 nor 1");
+            run.read.base = base == "1" ? 1 : 0;
+          })
+          .naming_cases(),
+      option("dims", SPBENCH_OPTION_FIELD(read.dims), "LIST",
+             "The size of each mode, as in 100,200,50 [the sizes in the file's header, or else\n"
+             "the largest index in each mode]")
+          .parsed_by([](RunOptions& run, Text item) { add_sizes(item, run.read.dims); })
+          .naming_cases([](Run run) { return shape_text(run.read.dims); }),
+      option("seed", SPBENCH_OPTION_FIELD(seed), "N",
+             fmt::format("The seed for all random numbers [{}]", RunOptions().seed))
+          .naming_cases(),
+      option("memory-limit", SPBENCH_OPTION_FIELD(memory_limit), "SIZE",
+             "Skip a case or refuse a tensor that needs more memory than this, as in 512M or 8G\n"
+             "[the memory that the process may use]")
+          .parsed_by([](RunOptions& run, Text size) { run.memory_limit = parse_size(size); })};
 }
 
 Option operations_option() {
@@ -103,7 +119,8 @@ Option operations_option() {
   for (const Operation* op : all_operations()) names.emplace_back(op->name);
   std::string other_names;
   for (const Operation* op : all_operations()) {
-    if (!op->other_name.empty()) other_names += fmt::format("; {} is {}", op->other_name, op->name);
+    if (!op->other_name.empty())
+      other_names += fmt::format("; '{}' means '{}'", op->other_name, op->name);
   }
   const auto spell = [](Run run) {
     Option::Words words;
@@ -113,7 +130,8 @@ Option operations_option() {
   return Option{"op",
                 Option::Takes::list,
                 "LIST",
-                fmt::format("{}{} [spmv; spmm if --k is given; mttkrp if --rank is]",
+                fmt::format("The operations to time: {}{}\n"
+                            "[spmv; spmm if --k is given; mttkrp if --rank is given]",
                             fmt::join(names, ", "), other_names),
                 [](RunOptions& run, Text name) { run.ops.push_back(find_operation(name).id); },
                 spell}
@@ -128,8 +146,11 @@ Option formats_option() {
       (format.keeps_modes ? usual_for_tensors : usual).push_back(format.name);
   }
   return option("format", SPBENCH_OPTION_FIELD(formats), "LIST",
-                fmt::format("{} or all [{}; for {}, {}]", fmt::join(format_names(), ", "),
-                            fmt::join(usual, ","), list_operations(&Operation::keeps_modes),
+                fmt::format("The storage formats to time, or 'all':\n"
+                            "{}\n"
+                            "[{}; for {}, {}]",
+                            fmt::join(format_names(), ", "), fmt::join(usual, ","),
+                            list_operations(&Operation::keeps_modes),
                             fmt::join(usual_for_tensors, ",")))
       .parsed_by([](RunOptions& run, Text name) {
         if (find_emit_form(name) != nullptr) {
@@ -154,12 +175,14 @@ Options case_options() {
       formats_option(),
       option(
           "variant", SPBENCH_OPTION_FIELD(variants), "LIST",
-          fmt::format("{} or all [each format's usual one, the plugins, and without --format the "
-                      "libraries]",
-                      fmt::join(variants, ", ")))
+          fmt::format(
+              "The kernels to time, or 'all'; spbench list describes them:\n"
+              "{}\n"
+              "[each format's default variant, your plugins and, without --format, the libraries]",
+              fmt::join(variants, ", ")))
           .suggesting(as_words(variants)),
       option("threads", SPBENCH_OPTION_FIELD(threads), "LIST",
-             "Thread counts; max is every physical core [1, 2, 4 ... max]")
+             "The thread counts to time; 'max' is one thread per physical core [1, 2, 4 ... max]")
           .parsed_by([](RunOptions& run, Text n) { run.threads.push_back(parse_thread_count(n)); })
           .requiring(
               [](Run run) {
@@ -168,22 +191,29 @@ Options case_options() {
               },
               fmt::format("takes counts from 1 to {}", most_threads)),
       option("k", SPBENCH_OPTION_FIELD(ks), "LIST",
-             fmt::format("Columns of the dense operand, for {} [{}]",
+             fmt::format("The number of columns in the dense operand, for {} [{}]",
                          list_operations(&Operation::has_width), default_k))
           .requiring([](Run run) { return are_widths(run.ks); }, width_rule)
           .naming_cases(),
-      option("rank", SPBENCH_OPTION_FIELD(ranks), "LIST", "Another name for --k")
+      option("rank", SPBENCH_OPTION_FIELD(ranks), "LIST",
+             "The rank for mttkrp and cp; another name for --k")
           .requiring([](Run run) { return are_widths(run.ranks); }, width_rule),
       choices_option("dtype", SPBENCH_OPTION_FIELD(dtypes), usual_dtype_help).naming_cases(),
-      choices_option("reorder", SPBENCH_OPTION_FIELD(reorderings), "[none]").naming_cases(),
-      choices_option("device", SPBENCH_OPTION_FIELD(devices), "[cpu]").naming_cases(),
-      choice_option("index", SPBENCH_OPTION_FIELD(index_width),
-                    "Index width of the standard formats")
+      choices_option("reorder", SPBENCH_OPTION_FIELD(reorderings),
+                     "(how to reorder the matrix's rows and columns before timing) [none]")
           .naming_cases(),
-      choice_option("layout", SPBENCH_OPTION_FIELD(layout), "Storage order of the dense matrices")
+      choices_option("device", SPBENCH_OPTION_FIELD(devices),
+                     "(the devices to run the kernels on) [cpu]")
+          .naming_cases(),
+      choice_option("index", SPBENCH_OPTION_FIELD(index_width),
+                    "The width in bits of the indices in the standard formats, such as CSR;\n"
+                    "'auto' uses 32 if they fit")
+          .naming_cases(),
+      choice_option("layout", SPBENCH_OPTION_FIELD(layout),
+                    "Store the dense matrices in row-major or column-major order")
           .naming_cases(),
       flag_option("transpose-b", SPBENCH_OPTION_FIELD(transpose_operand),
-                  "Store the operand as its conjugate transpose, k x n")
+                  "Store the dense operand as its conjugate transpose: k x n instead of n x k")
           .naming_cases()};
   for (const Operation* op : all_operations())
     options.insert(options.end(), op->options.begin(), op->options.end());
@@ -210,9 +240,12 @@ Options format_options() {
       options.push_back(parameter_option(parameter));
   }
   options.push_back(
-      option("padding-limit", SPBENCH_OPTION_FIELD(padding_limit), "N",
-             fmt::format("Skip a padded format that stores more values for each entry [{}]",
-                         RunOptions().padding_limit))
+      option(
+          "padding-limit", SPBENCH_OPTION_FIELD(padding_limit), "N",
+          fmt::format(
+              "Skip a padded format, such as ell, if it would store more than N values for each\n"
+              "entry of the tensor [{}]",
+              RunOptions().padding_limit))
           .requiring([](Run run) { return run.padding_limit >= 1; }, "must be 1 or more"));
   return options;
 }
@@ -220,39 +253,47 @@ Options format_options() {
 Options measuring_options() {
   const SamplingOptions usual;
   return {
-      choice_option("fill", SPBENCH_OPTION_FIELD(fill),
-                    "The dense operand: random, all ones, index plus column, or random at 7% or "
-                    "0.5% of positions")
+      choice_option(
+          "fill", SPBENCH_OPTION_FIELD(fill),
+          "How to fill the dense operand: 'r' is random, 'u' is all ones, 'd' is row index plus\n"
+          "column index, 's' is random at 7% of the positions and 0 elsewhere, and 'h' is\n"
+          "like 's' with 0.5%")
           .naming_cases(),
       option("x", SPBENCH_OPTION_FIELD(operand_file), "FILE",
-             "Read the dense operand from a file, or the factors from a ktensor")
+             "Read the dense operand from a file. For mttkrp and cp, read the factor matrices\n"
+             "from a Tensor Toolbox ktensor file")
           .excluding("fill")
           .naming_input_file()
           .naming_cases([](Run run) { return tensor_name(run.operand_file); }),
-      choice_option("bind", SPBENCH_OPTION_FIELD(binding), "Where threads are pinned")
+      choice_option(
+          "bind", SPBENCH_OPTION_FIELD(binding),
+          "How to pin threads to cores: 'close' uses consecutive cores, 'spread' uses evenly\n"
+          "spaced ones, and 'none' does not pin them")
           .naming_cases(),
       option("min-time", SPBENCH_OPTION_FIELD(sampling.min_seconds), "S",
-             fmt::format("Sample each case for this many seconds [{}]", usual.min_seconds))
+             fmt::format("Keep taking timing samples of each case for this many seconds [{}]",
+                         usual.min_seconds))
           .requiring(
               [](Run run) {
                 return std::isfinite(run.sampling.min_seconds) && run.sampling.min_seconds >= 0;
               },
               "must be a number of seconds, 0 or more"),
       option("samples", SPBENCH_OPTION_FIELD(sampling.samples), "N",
-             "Take exactly this many samples instead")
+             "Take exactly this many timing samples of each case, instead of using --min-time")
           .requiring([](Run run) { return run.sampling.samples.value_or(1) >= 1; },
                      "must be at least 1"),
-      option("warmup", SPBENCH_OPTION_FIELD(sampling.warmup_calls), "N",
-             fmt::format("Untimed calls first [{}]", usual.warmup_calls))
+      option(
+          "warmup", SPBENCH_OPTION_FIELD(sampling.warmup_calls), "N",
+          fmt::format("Call each kernel this many times before timing it [{}]", usual.warmup_calls))
           .requiring([](Run run) { return run.sampling.warmup_calls >= 0; }, "cannot be negative"),
       option("rounds", SPBENCH_OPTION_FIELD(rounds), "N",
-             "Repeat the sweep in shuffled order, and pool each case's samples [1]")
+             "Run all the cases N times, in shuffled order, and combine each case's samples [1]")
           .requiring([](Run run) { return run.rounds >= 1; }, "must be at least 1"),
       flag_option("cold", SPBENCH_OPTION_FIELD(sampling.cold),
-                  "Evict the caches before each sample")
+                  "Evict the data from the CPU's caches before each sample")
           .naming_cases(),
       option("timeout", SPBENCH_OPTION_FIELD(timeout_seconds), "S",
-             "Fail a case that takes more seconds, and go on with the next [no limit]")
+             "Fail a case that takes longer than S seconds, and go on to the next [no limit]")
           .requiring([](Run run) { return run.timeout_seconds.value_or(1) > 0; },
                      "must be a number of seconds, above 0"),
       flag_option("counters", SPBENCH_OPTION_FIELD(counters),
@@ -263,12 +304,12 @@ Options compiler_options() {
   return {option("cxx", SPBENCH_OPTION_FIELD(compiler.path), "PATH",
                  "The compiler for the kernels [$CXX, else c++]"),
           option("cxxflags", SPBENCH_OPTION_FIELD(compiler.flags), "TEXT",
-                 "Flags to follow the default ones")};
+                 "Extra compiler flags for the kernels, added after the default flags")};
 }
 
 Options cache_options() {
   return {flag_option("no-cache", SPBENCH_OPTION_FIELD(compiler.use_cache),
-                      "Compile every kernel afresh")
+                      "Compile every kernel again, instead of loading it from the kernel cache")
               .parsed_by([](RunOptions& run, Text /*none*/) { run.compiler.use_cache = false; })};
 }
 
@@ -287,27 +328,29 @@ Options plugin_options() {
       words.push_back(plugin.name + '=' + plugin.path);
     return words;
   };
-  return {
-      Option{"plugin", Option::Takes::repeats, "[NAME=]FILE",
-             "Your kernel, as source or a shared library; see source --starter", add_plugin, spell}
-          .naming_input_file(),
-      option("plugin-flags", SPBENCH_OPTION_FIELD(plugin_flags), "TEXT",
-             "More flags for compiling it, such as -I, -L and -l")
-          .requiring([](Run run) { return run.plugin_flags.empty() || !run.plugins.empty(); },
-                     "needs a --plugin"),
-      plugin_parameter_option()};
+  return {Option{"plugin", Option::Takes::repeats, "[NAME=]FILE",
+                 "Also time your own kernel, given as a source file or a shared library.\n"
+                 "'spbench source --starter' prints one to start from",
+                 add_plugin, spell}
+              .naming_input_file(),
+          option("plugin-flags", SPBENCH_OPTION_FIELD(plugin_flags), "TEXT",
+                 "Extra flags for compiling the plugin, such as -I, -L and -l")
+              .requiring([](Run run) { return run.plugin_flags.empty() || !run.plugins.empty(); },
+                         "needs a --plugin"),
+          plugin_parameter_option()};
 }
 
 Options batch_options() {
-  return {
-      flag_option("mpi", SPBENCH_OPTION_FIELD(mpi), "Spread each tensor over the ranks of mpirun")};
+  return {flag_option("mpi", SPBENCH_OPTION_FIELD(mpi),
+                      "Split each tensor among the MPI processes (ranks) that mpirun starts")};
 }
 
 Options output_options() {
   return {option("baseline", SPBENCH_OPTION_FIELD(baseline), "VARIANT", baseline_help()),
           label_option(),
           option("write-result", SPBENCH_OPTION_FIELD(result_file), "FILE",
-                 "Write the first case's result as .tns, .npy or .npz, or for cp as a ktensor")};
+                 "Save the result that the first case computes as .tns, .npy or .npz.\n"
+                 "For cp, the result is a ktensor text file")};
 }
 
 const std::map<OptionGroup, Options>& option_groups() {

@@ -129,8 +129,8 @@ std::string baseline_for(const Record& record, const std::string& asked) {
 
 std::string baseline_help() {
   return fmt::format(
-      "The kernel that speed-ups are measured against [{}, which is plain CSR; {} for mttkrp and "
-      "cp]",
+      "The variant that speed-ups are measured against\n"
+      "[{}, which is plain CSR; {} for mttkrp and cp]",
       matrix_baseline, tensor_baseline);
 }
 

@@ -145,9 +145,11 @@ class PackedBsr : public PackedMatrix {
 Format bsr_format() {
   return {.name = "bsr",
           .summary = "block CSR: small dense blocks, with one index each",
-          .parameters = {{block_key,
-                          "The block, as 4 or 2x8; auto takes the square of fewest bytes [auto]",
-                          normalize_block_size}},
+          .parameters =
+              {{block_key,
+                "The block size for bsr: 4 means 4 x 4, and 2x8 means 2 rows by 8 columns.\n"
+                "'auto' picks the square block that stores the matrix in the fewest bytes [auto]",
+                normalize_block_size}},
           .variants = {{.name = "bsr",
                         .summary = "a block row's sums in registers, equal blocks a thread",
                         .plan = plan_as<PackedBsr>}}};

@@ -139,7 +139,8 @@ Format csc_format() {
   return {.name = "csc",
           .summary = "compressed sparse columns",
           .parameters = {{split_key,
-                          "What the threads share out: rows, columns, or auto by the shape [auto]",
+                          "Whether csc divides the 'rows' or the 'columns' among the threads;\n"
+                          "'auto' chooses by the matrix's shape [auto]",
                           normalize_split}},
           .variants = {{.name = "csc",
                         .summary = "scatters into bands of rows, or into private results",

@@ -207,14 +207,17 @@ std::unique_ptr<PackedMatrix> plan_levels(const Matrix& matrix, const Problem& p
 }  // namespace
 
 Format levels_format() {
-  return {.name = "levels",
-          .summary = "the unflattened tensor, each mode dense or sparse, as in TACO",
-          .parameters = {{letters_key,
-                          "A letter a mode, d dense or s sparse, as in dsss; or all [every mode s]",
-                          normalize_letters, resolve_letters}},
-          .variants = {{.name = "levels",
-                        .summary = "a generated loop nest, threaded at whichever level balances",
-                        .plan = plan_levels}}};
+  return {
+      .name = "levels",
+      .summary = "the unflattened tensor, each mode dense or sparse, as in TACO",
+      .parameters =
+          {{letters_key,
+            "How the levels format stores each mode: one letter per mode, 'd' for dense or 's'\n"
+            "for sparse, as in dsss. 'all' tries every combination [every mode sparse]",
+            normalize_letters, resolve_letters}},
+      .variants = {{.name = "levels",
+                    .summary = "a generated loop nest, threaded at whichever level balances",
+                    .plan = plan_levels}}};
 }
 
 }  // namespace spbench

@@ -177,12 +177,16 @@ std::string normalize_window(const std::string& value) {
 Format sell_format() {
   return {.name = "sell",
           .summary = "SELL-C-sigma: chunks of C rows, sorted by length in windows of sigma",
-          .parameters = {{height_key, "C, the rows in a chunk; auto fills a cache line [auto]",
-                          normalize_height},
-                         {window_key,
-                          fmt::format("Sigma, the rows sorted together; 1 sorts none [{}]",
-                                      usual_window),
-                          normalize_window}},
+          .parameters =
+              {{height_key,
+                "The number of rows in each chunk of sell (its C); 'auto' is the number of values\n"
+                "that fit in a cache line [auto]",
+                normalize_height},
+               {window_key,
+                fmt::format("The number of rows that sell sorts by length at a time (its sigma);\n"
+                            "1 turns sorting off [{}]",
+                            usual_window),
+                normalize_window}},
           .variants = {{.name = "sell",
                         .summary = "a row in each vector lane, equal slots a thread",
                         .plan = plan_as<PackedSell>}}};

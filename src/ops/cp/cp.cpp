@@ -16,7 +16,7 @@ std::vector<Option> cp_options() {
           .requiring([](const RunOptions& run) { return run.iterations >= 1; },
                      "must be at least 1"),
       option("tolerance", SPBENCH_OPTION_FIELD(tolerance), "X",
-             "For cp: stop sooner, once an iteration changes the fit by less than this [0]")
+             "For cp: stop early if an iteration changes the fit by less than this [0]")
           .requiring([](const RunOptions& run) { return run.tolerance >= 0; },
                      "must be a number, 0 or more")};
 }

@@ -15,7 +15,7 @@ OperationFacts gcn_facts() {
   OperationFacts facts{.id = Op::gcn, .name = "gcn", .has_width = true};
   facts.options.push_back(
       option("vertices", SPBENCH_OPTION_FIELD(vertices), "N",
-             "For gcn: run on a random sample of the vertices [all]")
+             "For gcn: run on a random sample of N of the graph's vertices [all vertices]")
           .requiring([](const RunOptions& run) { return run.vertices.value_or(1) >= 1; },
                      "must be at least 1"));
   for (const auto& step : choices(gcn::Step{})) facts.steps.push_back(step.name);

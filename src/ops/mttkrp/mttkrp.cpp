@@ -95,8 +95,8 @@ Option output_modes_option() {
   return Option{output_mode_name,
                 Option::Takes::list,
                 "LIST",
-                "For mttkrp: a case for each of these modes, or for each; all is one case that "
-                "computes every mode in turn [all]",
+                "For mttkrp: the output modes, each timed as a separate case. 'each' lists every\n"
+                "mode; 'all' is a single case that computes every mode in turn [all]",
                 add_output_mode,
                 spell}
       .suggesting({"each", "all"});

@@ -13,7 +13,8 @@ namespace {
 Option broadcast() {
   return choice_option(
       broadcast_option, SPBENCH_OPTION_FIELD(broadcast),
-      "For mul: a full operand, one row for all rows, or one column for all columns");
+      "For mul: the shape of the dense operand. 'none' is a full matrix, 'row' is one row\n"
+      "used for every row, and 'col' is one column used for every column");
 }
 
 template <class T>
