@@ -64,7 +64,7 @@ def print_orderings(runner: Runner, tensors: list[Tensor]) -> None:
     """The products' cells are their speed-ups over the file's own order."""
     methods = "amd,rcm,degree"
     kernels = [(op, variant) for op in ("spmv", "spmm") for variant in ("rows", "slim", "mkl")]
-    facts = ["Seconds", "Bandwidth, after over before", "Fill, likewise"]
+    facts = ["Seconds", "Bandwidth, after / before", "Fill, after / before"]
     start_table("orderings", "Ordering", [*facts, *(f"{op} `{name}`" for op, name in kernels)])
     for tensor in (tensor for tensor in tensors if tensor.is_square):
         command = [runner.spbench, "order", str(tensor.path), "--method", methods, "--emit", "json"]

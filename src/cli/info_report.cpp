@@ -32,7 +32,7 @@ std::string facts(const TensorInfo& info) {
       {"entries", with_commas(info.nnz)},
       {"density", fmt::format("{:.3g}", info.density)},
       {"duplicates", with_commas(info.duplicates)},
-      {"empty slices", fmt::format("{}", fmt::join(empty_slices, " | "))},
+      {"empty slices", fmt::format("{} (one count per mode)", fmt::join(empty_slices, " | "))},
       {"distinct values", with_commas(info.distinct_values)},
       {"fingerprint", info.fingerprint},
       {"rows", describe_side(info.rows)},
@@ -66,7 +66,7 @@ std::string size_table(const char* title, const std::vector<StoredSize>& sizes,
                        const TensorInfo& info) {
   Grid grid{{{title, Grid::Align::left},
              {fmt::format("size in {}", name_of(info.dtype))},
-             {"bytes an entry"}},
+             {"bytes per entry"}},
             {}};
   for (const auto& [format, bytes] : sizes) {
     const auto size = static_cast<double>(bytes.value_or(0));
@@ -81,10 +81,10 @@ std::string mode_tables(const TensorInfo& info) {
   if (!info.mode_info) return {};
   Grid grid{{{"mode"},
              {"slices"},
-             {"mean slice"},
+             {"mean slice size"},
              {"largest slice"},
              {"fibres along it"},
-             {"mean fibre"},
+             {"mean fibre length"},
              {"longest fibre"}},
             {}};
   const auto mean = [&](Index count) {
@@ -96,7 +96,7 @@ std::string mode_tables(const TensorInfo& info) {
                           mean(mode.fibres), with_commas(mode.longest_fibre)}});
   }
   return (grid.rows.empty() ? "" : grid.as_text(false) + '\n') +
-         size_table("for MTTKRP", info.mode_info->variant_sizes, info) + '\n';
+         size_table("MTTKRP variant", info.mode_info->variant_sizes, info) + '\n';
 }
 
 Json sizes_as_json(const std::vector<StoredSize>& sizes) {
@@ -132,8 +132,10 @@ std::string spy_plot(const std::vector<std::vector<Index>>& grid) {
     }
     text += "|\n";
   }
-  return fmt::format("{}{}  From {} to {}, a cell holds 1 to {}.\n", text, border, shades[1],
-                     shades.back(), counted(fullest, "entry", "entries"));
+  return fmt::format(
+      "{}{}  The plot shows where the entries are, from '{}' (fewest) to '{}' (most).\n  The "
+      "fullest cell holds {}.\n",
+      text, border, shades[1], shades.back(), counted(fullest, "entry", "entries"));
 }
 
 Json as_json(const TensorInfo& info) {

@@ -130,12 +130,12 @@ std::string as_table(const Compiler& compiler) {
                  {"device", left},
                  {"operations", left},
                  {"method", left},
-                 {"", left}},
+                 {"notes", left}},
                 {}};
   for (const Kernel& kernel : registered_kernels()) {
     const Variant& variant = *kernel.variant;
     std::vector<std::string_view> traits;
-    if (is_usual(kernel)) traits.emplace_back("usual");
+    if (is_usual(kernel)) traits.emplace_back("default");
     if (variant.serial) traits.emplace_back("1 thread");
     if (kernel.device == Device::cpu && !variant.is_prebuilt && compiler.fault())
       traits.emplace_back("needs a compiler");

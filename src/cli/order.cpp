@@ -63,11 +63,11 @@ void print_table(const std::vector<Ordering>& orderings) {
   Grid grid{{{"matrix"},
              {"method", left},
              {"size"},
-             {"ms"},
-             {"bandwidth"},
-             {"after"},
-             {"fill"},
-             {"after"},
+             {"time (ms)"},
+             {"bandwidth before"},
+             {"bandwidth after"},
+             {"fill before"},
+             {"fill after"},
              {"permutation", left}},
             {}};
   bool is_cut = false;
@@ -82,7 +82,9 @@ void print_table(const std::vector<Ordering>& orderings) {
           with_commas(ordering.fill_before), with_commas(ordering.fill_after),
           fmt::format("{}{}", fmt::join(shown, " "), shown.size() < all.size() ? " ..." : "")}});
   }
-  print(grid.as_text(false) + (is_cut ? "\n--emit json prints each permutation whole.\n" : ""));
+  print(grid.as_text(false) +
+        (is_cut ? "\nOnly the start of a long permutation is shown; --emit json prints all of it.\n"
+                : ""));
 }
 
 void validate_order(const OrderCommand& command) {

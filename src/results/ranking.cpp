@@ -156,7 +156,7 @@ std::optional<double> gain_from_reordering(const Record& record, std::span<const
 std::vector<std::string> describe_winner(std::span<const Record> records,
                                          const std::string& baseline) {
   const Record* winner = find_winner(records);
-  if (winner == nullptr) return {"No case gave a right result."};
+  if (winner == nullptr) return {"No case has a time to show."};
   const std::string place =
       winner->gpu ? "the GPU"
                   : counted(static_cast<std::uint64_t>(winner->threads), "thread", "threads");

@@ -202,7 +202,7 @@ std::vector<std::string> explain_winner(std::span<const Record> records, const O
 }
 
 Grid tabulate_events(std::span<const Record> records, const Options& shared) {
-  Grid grid{{{"events in a call", Grid::Align::left}, {"threads"}}, {}};
+  Grid grid{{{"events per call", Grid::Align::left}, {"threads"}}, {}};
   for (const CountedEvent& event : hardware_events()) grid.columns.push_back({event.name});
   for (const Record& record : records) {
     std::vector cells{row_label(record, shared), std::to_string(record.threads)};
@@ -219,11 +219,12 @@ Grid tabulate_events(std::span<const Record> records, const Options& shared) {
 
 std::vector<std::string> describe_columns(const std::string& baseline, bool explains) {
   std::vector<std::string> lines{
-      "pack, compile and assemble are paid once. compute is the median time of one call, give or "
-      "take its noise.",
-      "of peak is the kernel's GB/s as a share of the most that this machine reaches on the same "
-      "bytes.",
-      fmt::format("speed-up is over the variant {} on as many threads.", baseline)};
+      "'pack', 'compile' and 'assemble' are one-time costs. 'compute' is the median time of one "
+      "call, give or take its noise.",
+      "'of peak' is the kernel's GB/s as a share of the fastest rate at which this machine streams "
+      "the same bytes.",
+      fmt::format("'speed-up' is relative to the variant {} on the same number of threads.",
+                  baseline)};
   if (explains) lines.emplace_back(shares_legend);
   return lines;
 }

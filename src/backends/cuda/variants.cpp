@@ -27,14 +27,19 @@ std::vector<Kernel> all_kernels() {
                    .device = Device::cuda};
   };
   static const std::vector<std::pair<std::string_view, Variant>> variants{
-      {"csr", on_gpu("rows", "a thread a row, or in SpMM one for each 16 bytes of it",
+      {"csr", on_gpu("rows", "one thread per row; in SpMM, one per 16 bytes of each result row",
                      rows_planner(RowThreads::one_team))},
-      {"csr", on_gpu("vector", "a group of threads a row, sized by the mean length",
+      {"csr", on_gpu("vector", "a group of threads per row, sized by the mean row length",
                      rows_planner(RowThreads::by_mean_length))},
-      {"csr", on_gpu("merge", "merge path: equal rows plus entries a tile", merge_planner())},
-      {"csr", on_gpu("cusparse", "cuSPARSE's fastest CSR algorithm, with preprocess",
+      {"csr",
+       on_gpu("merge", "merge path: each tile has an equal share of the rows and entries combined",
+              merge_planner())},
+      {"csr", on_gpu("cusparse", "cuSPARSE's fastest CSR algorithm, after its preprocessing step",
                      rows_planner(RowThreads::one_team), true)},
-      {"slim", on_gpu("slim", "equal tiles, with a bit for each row's end", slim_planner())}};
+      {"slim",
+       on_gpu("slim",
+              "tiles with about equal numbers of entries; one bit marks where each row ends",
+              slim_planner())}};
   std::vector<Kernel> kernels;
   for (const auto& [format, variant] : variants)
     kernels.push_back({&find_format(format), &variant, Device::cuda});

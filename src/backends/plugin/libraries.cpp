@@ -89,7 +89,7 @@ Variant module_variant(const char* name, const char* summary, const std::string&
 std::vector<Variant> library_variants() {
   return {plugin_variant("eigen", "Eigen, row-major with OpenMP", std::make_shared<EigenLibrary>(),
                          false),
-          module_variant("mkl", "Intel oneMKL, with its hint and optimize",
+          module_variant("mkl", "Intel oneMKL, after its inspector has optimized the matrix",
                          "run scripts/add_mkl.sh, or set MKLROOT and build spbench again"),
           module_variant("graphblas", "SuiteSparse:GraphBLAS, accumulating in place",
                          how_to_install("libgraphblas-dev", "graphblas")),

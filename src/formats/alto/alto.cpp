@@ -64,7 +64,7 @@ Format alto_format() {
   return for_tensors({.name = "alto",
                       .summary = "one number for each entry, with its indices' bits interleaved",
                       .variants = {{.name = "alto",
-                                    .summary = "equal entries a thread, along the Z-order curve",
+                                    .summary = "threads get equal numbers of entries, in Z-order",
                                     .plan = plan_as<PackedAlto>}}});
 }
 

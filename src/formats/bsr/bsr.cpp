@@ -150,9 +150,10 @@ Format bsr_format() {
                 "The block size for bsr: 4 means 4 x 4, and 2x8 means 2 rows by 8 columns.\n"
                 "'auto' picks the square block that stores the matrix in the fewest bytes [auto]",
                 normalize_block_size}},
-          .variants = {{.name = "bsr",
-                        .summary = "a block row's sums in registers, equal blocks a thread",
-                        .plan = plan_as<PackedBsr>}}};
+          .variants = {
+              {.name = "bsr",
+               .summary = "sums each block row in registers; threads get equal numbers of blocks",
+               .plan = plan_as<PackedBsr>}}};
 }
 
 }  // namespace spbench

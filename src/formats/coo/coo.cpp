@@ -17,10 +17,10 @@ Format coo_format() {
           .can_replace_matrix = true,
           .variants = {
               {.name = "segmented",
-               .summary = "equal entries a thread, summed by runs of equal rows",
+               .summary = "threads get equal numbers of entries, and sum those of each row",
                .plan = segmented},
               {.name = "serial",
-               .summary = "entry by entry, as TensorFlow's CPU kernel",
+               .summary = "one entry at a time, like TensorFlow's CPU kernel",
                .plan = serial,
                .serial = true},
           }};

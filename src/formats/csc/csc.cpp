@@ -136,15 +136,17 @@ class PackedCsc : public PackedMatrix {
 }  // namespace
 
 Format csc_format() {
-  return {.name = "csc",
-          .summary = "compressed sparse columns",
-          .parameters = {{split_key,
-                          "Whether csc divides the 'rows' or the 'columns' among the threads;\n"
-                          "'auto' chooses by the matrix's shape [auto]",
-                          normalize_split}},
-          .variants = {{.name = "csc",
-                        .summary = "scatters into bands of rows, or into private results",
-                        .plan = plan_as<PackedCsc>}}};
+  return {
+      .name = "csc",
+      .summary = "compressed sparse columns",
+      .parameters = {{split_key,
+                      "Whether csc divides the 'rows' or the 'columns' among the threads;\n"
+                      "'auto' chooses by the matrix's shape [auto]",
+                      normalize_split}},
+      .variants = {
+          {.name = "csc",
+           .summary = "each thread adds into its own band of rows, or its own copy of the result",
+           .plan = plan_as<PackedCsc>}}};
 }
 
 }  // namespace spbench

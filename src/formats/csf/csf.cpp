@@ -131,15 +131,16 @@ class PackedCsf : public PackedTensor {
 }  // namespace
 
 Format csf_format() {
-  return for_tensors({.name = "csf",
-                      .summary = "compressed sparse fibres: a tree with a level for each mode",
-                      .in_default_sweep = true,
-                      .variants = {{.name = "csf",
-                                    .summary = "a tree for each output mode, with that at its root",
-                                    .plan = plan_as<PackedCsf<true>>},
-                                   {.name = "csf-one",
-                                    .summary = "one tree for all modes, with the shortest on top",
-                                    .plan = plan_as<PackedCsf<false>>}}});
+  return for_tensors(
+      {.name = "csf",
+       .summary = "compressed sparse fibres: a tree with a level for each mode",
+       .in_default_sweep = true,
+       .variants = {{.name = "csf",
+                     .summary = "one tree per output mode, with that mode at the root",
+                     .plan = plan_as<PackedCsf<true>>},
+                    {.name = "csf-one",
+                     .summary = "one tree for all output modes, with the shortest mode at the root",
+                     .plan = plan_as<PackedCsf<false>>}}});
 }
 
 }  // namespace spbench

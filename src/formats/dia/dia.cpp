@@ -107,7 +107,7 @@ Format dia_format() {
   return {.name = "dia",
           .summary = "whole diagonals, with no column indices",
           .variants = {{.name = "dia",
-                        .summary = "vectors run along the diagonals, equal rows a thread",
+                        .summary = "SIMD along the diagonals; threads get equal numbers of rows",
                         .plan = plan_as<PackedDia>}}};
 }
 

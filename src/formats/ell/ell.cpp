@@ -96,7 +96,7 @@ Format ell_format() {
   return {.name = "ell",
           .summary = "ELLPACK: every row padded to the longest",
           .variants = {{.name = "ell",
-                        .summary = "a row in each vector lane, equal rows a thread",
+                        .summary = "one row per SIMD lane; threads get equal numbers of rows",
                         .plan = plan_as<PackedEll>}}};
 }
 

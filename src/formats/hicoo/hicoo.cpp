@@ -82,11 +82,12 @@ class PackedHicoo : public PackedTensor {
 }  // namespace
 
 Format hicoo_format() {
-  return for_tensors({.name = "hicoo",
-                      .summary = "small blocks of the tensor, with one-byte indices inside each",
-                      .variants = {{.name = "hicoo",
-                                    .summary = "equal entries a thread, block by block",
-                                    .plan = plan_as<PackedHicoo>}}});
+  return for_tensors(
+      {.name = "hicoo",
+       .summary = "small blocks of the tensor, with one-byte indices inside each",
+       .variants = {{.name = "hicoo",
+                     .summary = "threads get equal numbers of entries, and work block by block",
+                     .plan = plan_as<PackedHicoo>}}});
 }
 
 }  // namespace spbench

@@ -215,9 +215,10 @@ Format levels_format() {
             "How the levels format stores each mode: one letter per mode, 'd' for dense or 's'\n"
             "for sparse, as in dsss. 'all' tries every combination [every mode sparse]",
             normalize_letters, resolve_letters}},
-      .variants = {{.name = "levels",
-                    .summary = "a generated loop nest, threaded at whichever level balances",
-                    .plan = plan_levels}}};
+      .variants = {
+          {.name = "levels",
+           .summary = "generated nested loops, parallel at the level that balances the work",
+           .plan = plan_levels}}};
 }
 
 }  // namespace spbench

@@ -187,9 +187,10 @@ Format sell_format() {
                             "1 turns sorting off [{}]",
                             usual_window),
                 normalize_window}},
-          .variants = {{.name = "sell",
-                        .summary = "a row in each vector lane, equal slots a thread",
-                        .plan = plan_as<PackedSell>}}};
+          .variants = {
+              {.name = "sell",
+               .summary = "one row per SIMD lane; threads get equal shares of the padded entries",
+               .plan = plan_as<PackedSell>}}};
 }
 
 }  // namespace spbench

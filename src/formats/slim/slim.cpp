@@ -168,13 +168,14 @@ class PackedSlim : public PackedMatrix {
 }  // namespace
 
 Format slim_format() {
-  return {.name = "slim",
-          .summary = "rows grouped by length, with the narrowest exact indices and values",
-          .in_default_sweep = true,
-          .can_replace_matrix = true,
-          .variants = {{.name = "slim",
-                        .summary = "explicit SIMD, across short rows and along long ones",
-                        .plan = plan_as<PackedSlim>}}};
+  return {
+      .name = "slim",
+      .summary = "rows grouped by length; indices and values in the fewest bytes that are exact",
+      .in_default_sweep = true,
+      .can_replace_matrix = true,
+      .variants = {{.name = "slim",
+                    .summary = "SIMD over several short rows at once, or along one long row",
+                    .plan = plan_as<PackedSlim>}}};
 }
 
 }  // namespace spbench

@@ -91,17 +91,19 @@ class ParallelCoo : public PlainCoo {
 }  // namespace
 
 Format tensor_coo_format() {
-  return for_tensors({.name = "coo",
-                      .summary = "every index and the value of each entry, sorted",
-                      .in_default_sweep = true,
-                      .variants = {{.name = "coo",
-                                    .summary = "equal entries a thread, each added to its row",
-                                    .plan = plan_as<ParallelCoo>},
-                                   {.name = "reference",
-                                    .summary = "the plain loop, which needs no compiler",
-                                    .plan = plain_coo_planner(),
-                                    .serial = true,
-                                    .is_prebuilt = true}}});
+  return for_tensors(
+      {.name = "coo",
+       .summary = "every index and the value of each entry, sorted",
+       .in_default_sweep = true,
+       .variants = {
+           {.name = "coo",
+            .summary = "threads get equal numbers of entries, and add each to its result row",
+            .plan = plan_as<ParallelCoo>},
+           {.name = "reference",
+            .summary = "the plain loop, which needs no compiler",
+            .plan = plain_coo_planner(),
+            .serial = true,
+            .is_prebuilt = true}}});
 }
 
 Planner plain_coo_planner() { return plan_as<PlainCoo>; }

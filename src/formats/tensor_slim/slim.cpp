@@ -219,10 +219,9 @@ Format tensor_slim_format() {
        .summary =
            "a copy for each output mode, in tiles and fibres, with narrow indices and values",
        .in_default_sweep = true,
-       .variants = {
-           {.name = "slim",
-            .summary = "fibres grouped by length, in the layout that a model finds cheapest",
-            .plan = plan_as<tensor_slim::PackedSlimTensor>}}});
+       .variants = {{.name = "slim",
+                     .summary = "fibres grouped by length, in a layout chosen by a cost model",
+                     .plan = plan_as<tensor_slim::PackedSlimTensor>}}});
 }
 
 }  // namespace spbench
