@@ -114,8 +114,8 @@ TEST_CASE("padding that would explode is refused from the plan, with the figure"
   const Matrix arrow = random_matrix(
       3000, 3000, [](Random&, Index row) { return row == 0 ? 2001 : 1; }, small_count);
   CHECK(skip_reason(arrow, with_parameters("ell", {})) ==
-        "padding every row to 2,001 entries would store 1200.6 values an entry, 45.8 MiB of them; "
-        "--padding-limit is 20");
+        "padding every row to 2,001 entries would store 1200.6 values per entry, 45.8 MiB in all; "
+        "--padding-limit is 20, so raise it to run this case");
   CHECK(has(skip_reason(arrow, with_parameters("dia", {})), "diagonals would store"));
   CHECK(
       has(skip_reason(arrow, with_parameters("bsr", {{"bsr-block", "32x32"}})), "blocks of 32x32"));

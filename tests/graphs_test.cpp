@@ -40,7 +40,7 @@ TEST_CASE("two columns stay a vector where the release read a sound one") {
   check_reads(pairs, "3", pairs, "", named("in", Dialect::frostt));
   check_reads("index,value\n1,2\n3,4\n", "3", pairs, "as a title");
   check_reads("1 2.000000\n3 4.000000\n", "3", pairs,
-              "in:1: the second number here is no vertex id");
+              "in:1: the second number here is not a vertex id");
   for (const std::string last : {"6 0.5\n", "6 -1\n"})
     check_reads(pairs + "4 0\n5 1\n" += last, "6", pairs + "4 0\n5 1\n" += last,
                 "in:5: the second number");

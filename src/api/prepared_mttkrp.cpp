@@ -31,7 +31,7 @@ PreparedMttkrp prepare_mttkrp(const Tensor& tensor, const PrepareOptions& option
                               std::optional<std::size_t> only_mode) {
   if (!options.col_modes.empty() || options.transpose ||
       options.compaction != Compaction::automatic || options.layout != Layout::row)
-    throw InputError("col_modes, transpose, compaction and layout are not for mttkrp");
+    throw InputError("col_modes, transpose, compaction and layout do not apply to mttkrp");
   RunOptions run;
   // The caller's factors have a row for every index.
   run.flatten.compaction = Compaction::never;

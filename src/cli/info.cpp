@@ -33,9 +33,8 @@ std::optional<ModeInfo> mode_info_if_wanted(const InfoCommand& info, const Loade
     return gather_mode_info(matrix, loaded.flattening, dtype, default_k);
   if (is_usual) {
     console.on_note(
-        "--tensor-formats adds the fibres, the slices and the sizes of MTTKRP's formats, which "
-        "takes "
-        "a while on a tensor this large");
+        "the fibres, the slices and the sizes of MTTKRP's formats are left out, since they are "
+        "slow to compute for a tensor this large; --tensor-formats adds them");
   }
   return std::nullopt;
 }

@@ -95,8 +95,8 @@ void validate_order(const OrderCommand& command) {
     throw InputError("order takes one tensor and one flattening");
   if (command.options.is_batch && (!input.flatten.column_modes.empty() || input.flatten.transpose))
     throw InputError(
-        "--batch takes modes 2 and 3 as the row and the column, so no --col-modes or "
-        "--transpose-a");
+        "--batch takes modes 2 and 3 as the row and the column, so it cannot be used with "
+        "--col-modes or --transpose-a");
 }
 
 ExitCode execute(OrderCommand command) {
@@ -116,7 +116,8 @@ ExitCode execute(OrderCommand command) {
     const double wall_ms = time.elapsed_ms();
     if (std::ranges::any_of(orderings,
                             [](const Ordering& one) { return one.permutation.size() < one.size; }))
-      console.on_note("empty indices are left out of the permutation; --compact never keeps them");
+      console.on_note(
+          "empty indices are left out of the permutation; to keep them, pass '--compact never'");
     if (command.as_json) return print_json(label_inputs({path}).front(), orderings, wall_ms);
     print_table(orderings);
   });

@@ -62,7 +62,10 @@ void check_outputs(const RunCommand& run, const Batch& batch) {
   }
   const bool clashes = result == "-" ? run.output == "-" || would_overwrite(result, run.output)
                                      : would_overwrite(run.output, result);
-  if (clashes) throw InputError("--write-result and the records need different places; see -o");
+  if (clashes)
+    throw InputError(
+        "--write-result and the records need different places; send the records to another file "
+        "with -o");
 }
 
 ExitCode list_only(const RunCommand& run, const Batch& batch) {

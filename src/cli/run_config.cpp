@@ -74,7 +74,7 @@ class ConfigFile {
     const auto suite = embedded_files().find(fmt::format("{}{}.toml", suite_folder, name));
     const bool is_suite = suite != embedded_files().end() && !fs::is_regular_file(name, ignored);
     if (!is_suite && name != "-" && !fs::exists(name, ignored)) {
-      throw InputError(fmt::format("--config: {} is no file, and not one of the suites {}", name,
+      throw InputError(fmt::format("--config: {} is not a file, and not one of the suites {}", name,
                                    fmt::join(suite_names(), ", ")));
     }
     const std::string text = is_suite ? std::string(suite->second) : read_whole_file(name);

@@ -58,7 +58,8 @@ std::string print_source(const Matrix& matrix, const Kernel& kernel, RunOptions 
   const auto& [op, same_kernel, problem, reorder] = cases.front();
   if (!op->steps.empty() || reorder != Reorder::none) {
     throw InputError(
-        fmt::format("{} and --reorder compile the usual kernels, so leave them out of source",
+        fmt::format("{} and --reorder have no source of their own, since they use the other "
+                    "operations' kernels; leave them out",
                     list_operations([](const Operation& any) { return !any.steps.empty(); })));
   }
   try {
@@ -127,7 +128,10 @@ ExitCode execute(const SourceCommand& source) {
   }
   const std::string detail = print_source(example_matrix(kernel, options), kernel, options);
   if (!detail.empty()) {
-    console.on_note(fmt::format("this is for {}; with --tns it is for that tensor", detail));
+    console.on_note(
+        fmt::format("this source was generated for a small example tensor ({}); pass --tns FILE to "
+                    "get the source for your own tensor",
+                    detail));
   }
   return ExitCode::done;
 }

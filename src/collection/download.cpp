@@ -147,7 +147,8 @@ void download(const std::string& url, const PartFile& part, Observer& observer) 
     // A range that starts at the end has nothing to add.
     if (code == CURLE_OK || (transfer.status() == 416 && part.size() > 0)) return;
     if ((code == CURLE_RANGE_ERROR || code == CURLE_BAD_DOWNLOAD_RESUME) && part.size() > 0) {
-      observer.on_note(url + ": the server cannot resume, so it starts again");
+      observer.on_note(
+          url + ": the server cannot resume a download, so it starts again from the beginning");
       part.clear();
       continue;
     }
@@ -156,8 +157,9 @@ void download(const std::string& url, const PartFile& part, Observer& observer) 
     fruitless = part.size() > most_held ? 0 : fruitless + 1;
     most_held = std::max(most_held, part.size());
     if (!may_pass(code, transfer.status()) || fruitless == most_fruitless_tries) {
-      throw ResourceError(fmt::format("{}: {}{}", url, transfer.message(),
-                                      part.size() > 0 ? "; the next try goes on from here" : ""));
+      throw ResourceError(
+          fmt::format("{}: {}{}", url, transfer.message(),
+                      part.size() > 0 ? "; the next try resumes the download from here" : ""));
     }
     observer.on_note(fmt::format("{}: {}; trying again", url, transfer.message()));
     std::this_thread::sleep_for(first_pause * (1 << fruitless));

@@ -67,7 +67,9 @@ LoadedTensor download_verified(const std::string& url, const PartFile& part, Obs
     if (!resumes)
       throw ResourceError(fmt::format("{} served a bad archive: {}", url, error.what()));
   }
-  observer.on_note(url + ": the earlier part does not fit the rest, so it starts again");
+  observer.on_note(
+      url +
+      ": the part that was downloaded earlier does not fit the rest, so the download starts again");
   return download_verified(url, part, observer);
 }
 

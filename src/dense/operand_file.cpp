@@ -156,10 +156,10 @@ std::unique_ptr<OperandSource> read_operand(const std::string& path, Observer& o
     }
   }
   if (!loaded.shape_is_declared) {
-    observer.on_note(
-        fmt::format("{}: read as {} and a value on each line; the operand is 0 but for these {}",
-                    display_name(path), counted(entries.order(), "index", "indices"),
-                    counted(entries.nnz(), "entry", "entries")));
+    observer.on_note(fmt::format(
+        "{}: read as {} and a value on each line; the operand is 0 everywhere except at these {}",
+        display_name(path), counted(entries.order(), "index", "indices"),
+        counted(entries.nnz(), "entry", "entries")));
   }
   return std::make_unique<FileOperand>(display_name(path), std::move(entries),
                                        loaded.shape_is_declared);

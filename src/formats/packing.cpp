@@ -28,8 +28,9 @@ void limit_padding(const Matrix& matrix, const Problem& problem, double slots,
   const auto entries = static_cast<double>(matrix.nnz());
   if (slots <= std::max(harmless_slots, problem.padding_limit * entries)) return;
   throw Unsupported(fmt::format(
-      "padding {} would store {:.1f} values an entry, {} of them; --padding-limit is {}", cause,
-      slots / entries, human_bytes(slots * static_cast<double>(problem.element_bytes())),
+      "padding {} would store {:.1f} values per entry, {} in all; --padding-limit is {}, so raise "
+      "it to run this case",
+      cause, slots / entries, human_bytes(slots * static_cast<double>(problem.element_bytes())),
       problem.padding_limit));
 }
 

@@ -33,7 +33,7 @@ void require_values_to_fit(Dtype dtype, const Matrix& matrix) {
   if (const auto value = find_misfit(dtype, matrix)) {
     throw Unsupported(
         fmt::format("{} cannot hold the value {}{}", name_of(dtype), *value,
-                    is_integer(dtype) ? "; --values ones runs the pattern alone" : ""));
+                    is_integer(dtype) ? "; '--values ones' replaces every value with 1" : ""));
   }
 }
 

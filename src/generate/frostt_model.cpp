@@ -47,7 +47,10 @@ Index scaled_count(const CatalogueEntry& tensor, double scale) {
 
 EntryView model_of(const CatalogueEntry& tensor, Index count, Index seed) {
   if (const auto& sides = tensor.model.matmul; !sides.empty()) {
-    if (count != tensor.nnz) throw InputError(tensor.name + " is exact, so its size cannot change");
+    if (count != tensor.nnz)
+      throw InputError(tensor.name +
+                       " is generated exactly and not modelled, so its size cannot change with "
+                       "--scale or --nnz");
     return with_values(generate::matmul_pattern(sides[0], sides[1], sides[2]), ValueKind::ones,
                        seed);
   }

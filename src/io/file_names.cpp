@@ -65,7 +65,7 @@ std::optional<FileForm> form_of(const fs::path& path) {
 }
 
 std::string writable_extensions() {
-  return fmt::format("one of{}, then perhaps one of{}", list(forms), list(compressions));
+  return fmt::format("one of{}, optionally followed by one of{}", list(forms), list(compressions));
 }
 
 bool names_a_format(const fs::path& path) {

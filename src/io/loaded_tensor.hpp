@@ -45,7 +45,7 @@ struct Remark {
 };
 
 inline Remark not_finite_note(Index line) {
-  return {Remark::Kind::note, "a value is nan or inf; it and any others are kept", line};
+  return {Remark::Kind::note, "a value is nan or inf; such values are kept as they are", line};
 }
 
 /// A CP model.

@@ -30,7 +30,7 @@ std::string read_exactly(ByteSource& source, std::size_t count) {
 
 std::string read_dictionary(ByteSource& source) {
   const std::string opening = read_exactly(source, npy_magic.size() + 2);
-  if (!looks_like_npy(opening)) throw BadInput("this is no NumPy array");
+  if (!looks_like_npy(opening)) throw BadInput("this is not a NumPy array");
   const std::string digits = read_exactly(source, opening[npy_magic.size()] == 1 ? 2 : 4);
   std::uint32_t length = 0;
   std::memcpy(&length, digits.data(), digits.size());

@@ -104,7 +104,9 @@ Index parse_unusual_whole(std::string_view cell, std::string_view what) {
            may_be_grouped(cell) ? "is not a whole number; save it without thousands separators"
                                 : "is not a whole number");
   }
-  if (*real >= 0x1p53) refuse(what, cell, "is too large to be exact as a real; write its digits");
+  if (*real >= 0x1p53)
+    refuse(what, cell,
+           "is too large to be exact in floating-point notation; write out all its digits");
   if (has_lost_digits(cell, *real)) refuse(what, cell, "has lost digits; save it in full");
   return static_cast<Index>(*real);
 }

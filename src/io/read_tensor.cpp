@@ -122,9 +122,9 @@ LoadedTensor read_tensor_file(const std::string& path, ReadSettings settings,
     return read_tensor(*file, name, settings);
   } catch (const OutOfMemory& shortage) {
     if (!fraction) throw OutOfMemory(name + ": what has been read so far", shortage.needed_bytes());
-    throw OutOfMemory(
-        fmt::format("{}: going by its first {:.3g}%, loading it", name, *fraction * 100),
-        shortage.needed_bytes() / *fraction);
+    throw OutOfMemory(fmt::format("{}: judging by the first {:.3g}% of the file, loading it", name,
+                                  *fraction * 100),
+                      shortage.needed_bytes() / *fraction);
   }
 }
 

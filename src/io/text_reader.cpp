@@ -40,8 +40,8 @@ void doubt_first_entry(const Header& header, const Body& body, const Ranks& rank
 
   if (value == static_cast<double>(body.listed_entries - 1) && first == largest) {
     remarks.push_back({Remark::Kind::warning,
-                       "this line is read as an entry, but it also fits the sizes and the count; "
-                       "if it is those, pass --dialect sizes",
+                       "this line is read as an entry, but it could be a header with the sizes and "
+                       "the number of entries; if it is a header, pass --dialect sizes",
                        line});
   }
   bool counts_up = value == static_cast<double>(header.order);
@@ -49,8 +49,8 @@ void doubt_first_entry(const Header& header, const Body& body, const Ranks& rank
     counts_up = counts_up && first[mode] == mode;
   if (counts_up) {
     remarks.push_back({Remark::Kind::warning,
-                       "this line is read as an entry, but it also fits the column numbers that "
-                       "pandas writes; if it is those, save with header=False",
+                       "this line is read as an entry, but it could be the column numbers that "
+                       "pandas writes as a header; if so, save the file again with header=False",
                        line});
   }
 }

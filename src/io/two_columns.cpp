@@ -53,7 +53,7 @@ void settle_two_columns(Header& header, Body& body, const ReadSettings& settings
   if (const Index line = line_that_rules_out_edges(findings); line != 0) {
     if (suggests_vector) return;
     header.remarks.push_back({Remark::Kind::note,
-                              "the second number here is no vertex id, so the two columns are "
+                              "the second number here is not a vertex id, so the two columns are "
                               "read as a vector and not as an edge list",
                               line});
     return;

@@ -131,7 +131,7 @@ void write_extended_header(const EntryView& view, ByteSink& sink) {
 
 void write_tensor(const EntryView& view, FileForm form, ByteSink& sink) {
   if (std::ranges::max(view.sizes) > largest_index) {
-    throw InputError("a size is 2^63, which no file can declare or count to from 1");
+    throw InputError("a size is 2^63, which is too large to write in a file");
   }
   if (view.is_complex && (form == FileForm::frostt || form == FileForm::splatt)) {
     throw InputError("the values are complex, which only .mtx, .ttx and .npz files can hold");

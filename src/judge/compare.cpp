@@ -60,7 +60,8 @@ class Comparer {
     result.verdict = classify(change, options_.threshold(), limit);
     if (result.verdict != Verdict::inconclusive) return result;
     const auto needed = is_weak ? enough_runs_ : samples_to_settle(change, limit, runs);
-    result.note = needed ? fmt::format("try {} runs a side", *needed) : "too near the threshold";
+    result.note =
+        needed ? fmt::format("try {} runs on each side", *needed) : "too near the threshold";
     return result;
   }
 

@@ -18,7 +18,7 @@ const Record* find_fault(const CaseRuns& runs) {
 }
 
 std::string why_unmeasured(const Record& record) {
-  if (record.status == Status::ok) return "it lacks the metric";
+  if (record.status == Status::ok) return "it has no value for the field that --metric names";
   const std::string reason = record.reason.value_or("no reason is given");
   return fmt::format("{}: {}", name_of(record.status), reason.substr(0, reason.find('\n')));
 }
@@ -76,8 +76,8 @@ std::optional<CaseVerdict> MatchedCase::verdict_by_status() const {
 
 std::optional<std::string> MatchedCase::gap() const {
   if (!after.others.empty()) return why_unmeasured(after.others.front());
-  if (after.measured.empty()) return "the new side does not have it";
-  if (after.has_absence) return "some new runs do not have it";
+  if (after.measured.empty()) return "the new results do not have this case";
+  if (after.has_absence) return "some new runs do not have this case";
   return std::nullopt;
 }
 

@@ -48,7 +48,7 @@ class Gate {
       Judgement judgement = judge();
       const std::size_t open = judgement.count(Verdict::inconclusive);
       if (open == 0 || batch == gate_batches || has_wrong_result_) return judgement;
-      observer_.on_note(fmt::format("after {} pairs, {} still open", pairs_,
+      observer_.on_note(fmt::format("after {} pairs, {} still inconclusive", pairs_,
                                     counted(open, "case is", "cases are")));
     }
   }
@@ -128,7 +128,7 @@ class Gate {
 
   std::string advise(const Change& change, std::size_t pairs) const {
     if (has_wrong_result_) return "the gate stopped at a wrong result";
-    if (!change.interval) return "too few runs of the old side had it";
+    if (!change.interval) return "too few runs of the old command measured this case";
     const auto needed = samples_to_settle(change, options_.threshold(), pairs);
     if (!needed) return "too near the threshold to settle";
     return fmt::format("about {} pairs would settle it: --pairs {}", with_commas(*needed),

@@ -146,9 +146,10 @@ void Protocol::compile(SparseKernel& kernel) {
   if (record_.compile_cached != false) record_.compile_cached = was_cached;
   if (!has_own_threads) return;
   unpin();
-  bench_.observer.on_warning(record_.name +
-                             ": it has another OpenMP runtime than spbench, so its threads are "
-                             "not pinned; the compiler that built spbench avoids that");
+  bench_.observer.on_warning(
+      record_.name +
+      ": it uses another OpenMP runtime than spbench, so its threads are not pinned; to avoid "
+      "that, compile it with the compiler that built spbench");
 }
 
 // It leaves the probe's operands in place, so that every later step has some to work on.

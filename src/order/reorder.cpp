@@ -43,7 +43,8 @@ Edges edges_of(const Matrix& matrix, const Vertices& vertices) {
 std::optional<std::string> obstacle_to(Reorder method, const Matrix& matrix) {
   const auto reason = why_not_square(matrix);
   if (!reason || method == Reorder::none || method == Reorder::degree) return std::nullopt;
-  return fmt::format("{} needs a square matrix, unlike degree, and {}", name_of(method), *reason);
+  return fmt::format("{} needs a square matrix ('--reorder degree' does not), and {}",
+                     name_of(method), *reason);
 }
 
 Reordering::Reordering(const Matrix& matrix, Reorder method) : matrix_(matrix) {

@@ -63,8 +63,8 @@ void BatchPlan::require_one_plan() const {
   ranks_.broadcast(first);
   if (own == first) return;
   throw InputError(
-      "it would run other cases than rank 0, since its options, cores or libraries differ; name "
-      "them with --variant and --threads");
+      "this rank would run other cases than rank 0, since its options, cores or libraries differ; "
+      "choose the cases explicitly with --variant and --threads");
 }
 
 void BatchPlan::announce(Observer& observer) const {

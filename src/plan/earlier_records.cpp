@@ -73,10 +73,10 @@ void EarlierRecords::announce(Observer& observer) const {
                                  outdated.example));
   }
   if (unchecked_ == 0) return;
-  observer.on_note(fmt::format(
-      "{} kept without a check for a changed tensor, plugin or compiler, for lack of the field "
-      "'sources'",
-      counted(unchecked_, "record is", "records are")));
+  observer.on_note(
+      fmt::format("{} kept without a check for a changed tensor, plugin or compiler, because the "
+                  "saved results have no 'sources' field",
+                  counted(unchecked_, "record is", "records are")));
 }
 
 }  // namespace spbench

@@ -46,13 +46,14 @@ void remark_on_cores(const Topology& topology, const std::set<int>& teams, Bindi
   const int fast_cores = topology.performance_core_count();
   if (widest > topology.core_count()) {
     observer.on_warning(fmt::format(
-        "{} threads outnumber the {} that this process may use; --threads max takes one a core",
+        "{} threads outnumber the {} that this process may use; '--threads max' uses one thread "
+        "per core",
         widest,
         counted(static_cast<Index>(topology.core_count()), "physical core", "physical cores")));
   } else if (widest > topology.cpu_quota.value_or(widest)) {
     observer.on_warning(fmt::format(
-        "a CPU quota gives this process the time of {:.3g} CPUs, so cases on {} include the pauses "
-        "that enforce it",
+        "a CPU quota limits this process to the time of {:.3g} CPUs, so the times of cases on {} "
+        "include pauses in which it is throttled",
         topology.cpu_quota.value_or(0), counted(static_cast<Index>(widest), "thread", "threads")));
   } else if (fast_cores > 0 && widest > fast_cores) {
     observer.on_note(

@@ -136,7 +136,7 @@ void SweepPlan::warn_about_machine(Observer& observer) const {
   if (!teams.empty()) remark_on_cores(Topology::current(), teams, options_.binding, observer);
   if (ranks_of(options_).outnumber_cores())
     observer.on_warning(
-        "the ranks outnumber the cores that they may use, so the times mean little");
+        "the ranks outnumber the cores that they may use, so the times are unreliable");
   if (openmp_pins_threads() && options_.binding != RunOptions().binding)
     observer.on_warning("--bind has no effect, since OMP_PROC_BIND or OMP_PLACES pins the threads");
   if (options_.counters) warn_about_counters(observer);

@@ -43,7 +43,8 @@ const spbench_problem& accepted(const spbench_problem& problem) {
   require_blas_case(problem, "librsb");
   if (problem.entries > RSB_MAX_MATRIX_NNZ ||
       std::max(problem.rows, problem.columns) * problem.k > RSB_MAX_MATRIX_DIM) {
-    throw Declined("librsb counts entries and dense elements in 32 bits");
+    throw Declined(
+        "the case is too large for librsb, which counts entries and dense elements in 32 bits");
   }
   if (problem.threads > RSB_CONST_MAX_SUPPORTED_THREADS) {
     throw Declined("this librsb takes up to " + std::to_string(RSB_CONST_MAX_SUPPORTED_THREADS) +

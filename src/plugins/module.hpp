@@ -38,7 +38,8 @@ inline std::size_t element_bytes(const spbench_problem& problem) {
 
 inline void require_plain_values(const spbench_problem& problem, const std::string& library) {
   if (problem.transpose_b != 0 && is_complex(problem))
-    throw Declined(library + " cannot conjugate the operand");
+    throw Declined(library +
+                   " cannot conjugate the operand, as --transpose-b requires for a complex type");
 }
 
 /// What MKL and librsb need.
@@ -48,8 +49,9 @@ inline void require_blas_case(const spbench_problem& problem, const std::string&
   }
   require_plain_values(problem, library);
   if (problem.transpose_b != 0 && problem.k > 1)
-    throw Declined(library + " needs both dense matrices in one layout");
-  if (problem.entries == 0) throw Declined(library + " takes no matrix without entries");
+    throw Declined(library +
+                   " needs both dense matrices in one layout, and --transpose-b makes them differ");
+  if (problem.entries == 0) throw Declined(library + " does not accept a matrix without entries");
 }
 
 inline void require_memory(const spbench_problem& problem, std::size_t bytes,

@@ -24,7 +24,8 @@ inline constexpr std::array causes{
           "Share the work more evenly among the threads."},
     Cause{"overhead", "overhead of threads", "The work is too small for so many threads."},
     Cause{"the rest", "its own instructions",
-          "Neither memory limit explains it, so look at its arithmetic and branches."}};
+          "Neither streaming nor scattered reads explain the time, so look at the kernel's "
+          "arithmetic and branches."}};
 
 struct TimeSplit {
   /// They add up to 1. One that was not measured is empty, and its time is part of the rest.

@@ -51,7 +51,7 @@ void Ledger::finish() {
   for (std::size_t i = 0; i < plan_.sweeps().size(); ++i) {
     const std::string& path = plan_.sweeps()[i].options().result_file;
     if (!path.empty() && awaits_result(i))
-      observer_.on_warning(path + " was not written: no case gave a right result");
+      observer_.on_warning(path + " was not written: no case ran and gave a correct result");
   }
 }
 

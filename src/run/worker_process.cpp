@@ -48,8 +48,8 @@ std::string own_program() {
 }
 
 [[noreturn]] void refuse_to_start() {
-  throw ResourceError(fmt::format("cannot start a worker process: {}; --in-process needs none",
-                                  system_error_text()));
+  throw ResourceError(fmt::format(
+      "cannot start a worker process: {}; --in-process runs without one", system_error_text()));
 }
 
 }  // namespace

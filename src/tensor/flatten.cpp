@@ -65,8 +65,9 @@ bool is_ascending(const std::vector<EntryBlock>& blocks) {
     coordinates[key[i]] = entries.coordinates[i][position] + 1;
   }
   std::erase(coordinates, 0);
-  throw InputError(fmt::format("the entry at ({}) has a duplicate, and --duplicates is error",
-                               fmt::join(coordinates, ", ")));
+  throw InputError(
+      fmt::format("the entry at ({}) has a duplicate, which '--duplicates error' does not allow",
+                  fmt::join(coordinates, ", ")));
 }
 
 /// The sort is stable, so "first" and the order of a sum are the file's.

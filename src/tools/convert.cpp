@@ -35,7 +35,9 @@ EntryView as_logical_matrix(const Matrix& matrix) {
   const auto rows = matrix.rows.logical_size();
   const auto columns = matrix.columns.logical_size();
   if (!rows || !columns || std::max(*rows, *columns) > INT64_MAX) {
-    throw InputError("the flattened indices would pass 2^63, so --compact never cannot be kept");
+    throw InputError(
+        "the flattened indices would pass 2^63, so empty rows and columns must be dropped; leave "
+        "out '--compact never'");
   }
   return {{*rows, *columns}, matrix.nnz(), [&](Range range, Entries& entries) {
             Entries full;
@@ -77,12 +79,12 @@ void write_shape_header(const EntryView& view, const ConvertOptions& options, By
     if (entries_imply_shape(view)) return;
     const std::string shape = shape_text(view.sizes);
     if (options.header == ShapeHeader::never) {
-      return observer.on_warning(
-          fmt::format("the entries do not show the shape; read the file with --dims {}", shape));
+      return observer.on_warning(fmt::format(
+          "the shape cannot be inferred from the entries, so read the file with --dims {}", shape));
     }
     observer.on_note(
-        fmt::format("the entries do not show the shape {}, so two header lines "
-                    "declare it; --header never leaves them out",
+        fmt::format("the shape {} cannot be inferred from the entries, so two header lines declare "
+                    "it; to leave them out, pass '--header never'",
                     shape));
   }
   write_extended_header(view, sink);
@@ -120,7 +122,8 @@ void write_converted(RawTensor tensor, FileForm form, const ConvertOptions& opti
     const bool renumbers = !keeps_indices && (matrix.rows.compacted || matrix.columns.compacted);
     observer.on_note(fmt::format(
         "flattened {} to {}{}", shape_text(matrix.sizes), shape_text(view.sizes),
-        renumbers ? ", dropping empty rows or columns (--compact never keeps them)" : ""));
+        renumbers ? ", dropping empty rows or columns (to keep them, pass '--compact never')"
+                  : ""));
   }
   if (form == FileForm::frostt && !view.is_complex)
     write_shape_header(view, options, sink, observer);
@@ -172,7 +175,10 @@ void convert_table(const ConvertOptions& options, FileForm form, Observer& obser
 
 void convert(const ConvertOptions& options, Observer& observer) {
   const RunOptions& input = options.input;
-  if (input.each_column_mode) throw InputError("one output cannot hold --col-modes each");
+  if (input.each_column_mode)
+    throw InputError(
+        "'--col-modes each' gives several matrices, but convert writes only one file; name the "
+        "column modes instead");
   const FileForm form = choose_form(options.output);
   refuse_overwriting_inputs(options.output, input);
   memory::set_limit(input.memory_limit);

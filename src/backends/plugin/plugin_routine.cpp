@@ -158,7 +158,7 @@ class PluginRoutine : public Routine {
     if (status == SPBENCH_OK) return;
     std::string reason = text_in(plan_.reason);
     if (reason.empty())
-      reason = fmt::format("its {} returned {}, with no reason", function, status);
+      reason = fmt::format("its {} returned {} without giving a reason", function, status);
     if (status == SPBENCH_DECLINED) throw Unsupported(reason);
     throw KernelError(reason);
   }

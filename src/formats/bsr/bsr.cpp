@@ -19,7 +19,7 @@ BlockSize parse_block_size(std::string_view text) {
   constexpr Index longest_side = 32;
   const std::size_t cross = text.find('x');
   if (text.starts_with('x') || text.ends_with('x'))
-    throw InputError("a block is written as 4 or 2x8");
+    throw InputError("a block is written as 4 (for 4 x 4) or as 2x8");
   const Index height = parse_count(text.substr(0, cross), longest_side);
   if (cross == std::string_view::npos) return {height, height};
   return {height, parse_count(text.substr(cross + 1), longest_side)};

@@ -17,7 +17,9 @@ constexpr std::string_view letters_key = "levels";
 
 std::string misfit_letters(const std::string& letters, std::size_t order) {
   if (letters == "all")
-    return fmt::format("--levels all would be 2^{} formats; name those to run", order);
+    return fmt::format(
+        "'--levels all' would be 2^{} formats, which is too many; list the ones to run instead",
+        order);
   return fmt::format("--levels {} has {}, but the tensor has {}", letters,
                      counted(letters.size(), "letter", "letters"), counted(order, "mode", "modes"));
 }
@@ -157,7 +159,7 @@ std::string normalize_letters(const std::string& value) {
     return value;
   }
   throw InputError(excerpt(value) +
-                   " is neither all nor a letter a mode, d for dense or s for sparse");
+                   " is neither 'all' nor one letter per mode, 'd' for dense or 's' for sparse");
 }
 
 /// The sparsest first.

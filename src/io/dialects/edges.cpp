@@ -84,7 +84,7 @@ Header read_edges_header(Preamble& preamble, const ReadSettings& /*settings*/) {
     header.value_is_optional = header.may_end_in_time = true;
     header.remarks.push_back(
         {Remark::Kind::note,
-         "the third column is read as the weight, and the fourth is ignored as a time",
+         "the third column is read as the weight, and the fourth is ignored as a timestamp",
          preamble.peek(0)->line.number});
   }
   return header;

@@ -14,7 +14,8 @@ bool opens_with_order_and_count(Preamble& preamble, const ReadSettings& /*settin
 
 Header read_extended_header(Preamble& preamble, const ReadSettings& /*settings*/) {
   Header header;
-  const std::vector<Index> numbers = preamble.take_numbers("the order and the count", 2);
+  const std::vector<Index> numbers =
+      preamble.take_numbers("the number of modes and the number of entries", 2);
   header.count = numbers[1];
   header.count_line = preamble.line_taken();
   take_sizes(preamble, numbers[0], header);

@@ -49,10 +49,11 @@ Header infer_header(Preamble& preamble, const ReadSettings& settings) {
     return header;
   }
   if (first->width() == 1) {
-    throw BadInput(fmt::format("{} is neither an entry, which has indices and a value, nor an "
-                               "order that the next line's sizes bear out",
-                               excerpt(first->cells[0])),
-                   first->line.number);
+    throw BadInput(
+        fmt::format("{} is neither an entry (indices and a value) nor a header that gives the "
+                    "number of modes, since the next line does not list that many sizes",
+                    excerpt(first->cells[0])),
+        first->line.number);
   }
   header.order = at_line(first->line.number, [&] { return checked_order(first->width() - 1); });
   check_first_entry(preamble);

@@ -55,8 +55,8 @@ Header read_matrix_market_header(Preamble& preamble, const ReadSettings& /*setti
   header.symmetry_line = preamble.banner()->line.number;
   std::optional<std::size_t> width = read_banner(*preamble.banner(), header);
   if (width && header.has_indices) ++*width;
-  header.sizes =
-      preamble.take_numbers(header.has_indices ? "the sizes and the count" : "the sizes", width);
+  header.sizes = preamble.take_numbers(
+      header.has_indices ? "the sizes and the number of entries" : "the sizes", width);
   header.count_line = preamble.line_taken();
   if (header.has_indices) {
     header.count = header.sizes.back();

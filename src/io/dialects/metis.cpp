@@ -187,7 +187,7 @@ LoadedTensor read_metis(PeekableSource& source, const ReadSettings& settings) tr
   if (settings.dialect != Dialect::automatic || fault.line() == 0) throw;
   throw BadInput(
       fmt::format(
-          "{} (its name makes it a METIS graph; if it is none, pass --dialect edges or frostt)",
+          "{} (its name makes it a METIS graph; if it is not one, pass --dialect edges or frostt)",
           fault.what()),
       fault.line());
 }

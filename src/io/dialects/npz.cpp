@@ -84,7 +84,8 @@ class NpzFile {
                name == "col" || name == "coords") {
       read.indices = reader.read_indices();
     }
-    if (!members_.emplace(name, std::move(read)).second) throw BadInput("the array comes twice");
+    if (!members_.emplace(name, std::move(read)).second)
+      throw BadInput("the file holds this array twice");
   }
 
   std::map<std::string, NpzMember> members_;
@@ -245,7 +246,7 @@ void require_zero_fill(NpzFile& file) {
   const PackedNumbers& fill = file.member("fill_value").numbers;
   const auto is_filled = [](double value) { return value != 0; };
   if (find_value(fill.values, is_filled) || find_value(fill.extras, is_filled))
-    throw BadInput("the array's fill_value is not 0, so it is no sparse tensor");
+    throw BadInput("the array's fill_value is not 0, so it is not a sparse tensor");
 }
 
 /// A zip opens with the header of its first member, whose name starts at byte 30.
@@ -260,7 +261,7 @@ bool opens_with_npy_member(std::string_view head, const ReadSettings& settings) 
 
 LoadedTensor read_npz(PeekableSource& source, const ReadSettings& settings) {
   const std::optional<Container> zip = recognize_container(source.peek(4).substr(0, 4));
-  if (!zip) throw BadInput("this is no .npz file, which is a zip of NumPy arrays");
+  if (!zip) throw BadInput("this is not a .npz file, which is a zip archive of NumPy arrays");
   if (settings.base == 1) throw BadInput("a .npz file counts from 0, so --base 1 does not fit it");
   NpzFile file(source, *zip);
   const IndexArray& shape = file.member("shape", 1).indices;

@@ -112,7 +112,8 @@ BoeingHeader read_boeing_header(LineReader& lines) {
   std::string_view rest = third;
   const std::string type = lowercase(take_word(rest));
   if (!is_matrix_type(type))
-    throw BadInput(fmt::format("{} is no Rutherford-Boeing type", excerpt(type)), type_line);
+    throw BadInput(fmt::format("{} is not a Rutherford-Boeing matrix type", excerpt(type)),
+                   type_line);
   if (type[2] == 'e') {
     throw BadInput(
         "this is an elemental Rutherford-Boeing file, and spbench reads only assembled ones; "

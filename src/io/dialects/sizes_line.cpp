@@ -7,7 +7,7 @@ namespace {
 
 Header read_sizes_line(Preamble& preamble, const ReadSettings& /*settings*/) {
   Header header;
-  header.sizes = preamble.take_numbers("the sizes and the count", std::nullopt);
+  header.sizes = preamble.take_numbers("the sizes and the number of entries", std::nullopt);
   header.count = header.sizes.back();
   header.count_line = preamble.line_taken();
   header.sizes.pop_back();

@@ -99,7 +99,7 @@ bool looks_like_splatt_binary(std::string_view head, const ReadSettings& /*setti
 
 LoadedTensor read_splatt_binary(PeekableSource& source, const ReadSettings& settings) {
   if (!source.peek(magic.size()).starts_with(magic))
-    throw BadInput("this is no SPLATT binary file");
+    throw BadInput("this is not a SPLATT binary file");
   source.skip(magic.size());
   WordReader reader(source);
   const Index index_width = reader.read_width();

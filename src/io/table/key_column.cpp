@@ -106,7 +106,7 @@ void KeyColumn::doubt_text_order(std::vector<Remark>& remarks) const {
                                 excerpt(*date)));
   } else if (2 * std::ranges::count_if(keys_, is_word) < std::ssize(keys_)) {
     const auto word = std::ranges::find_if(keys_, is_word);
-    remark_on(word, fmt::format(" and not by value, because {} is no number", excerpt(*word)));
+    remark_on(word, fmt::format(" and not by value, because {} is not a number", excerpt(*word)));
   }
 }
 

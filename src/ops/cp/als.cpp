@@ -95,7 +95,8 @@ void Als::measure_tensor() {
   tensor_square_ = ranks().sum(static_cast<double>(own));
   if (std::isnormal(tensor_square_)) return;
   throw Unsupported(
-      fmt::format("the values' squares add up to {}, so the tensor has no fit", tensor_square_));
+      fmt::format("the values' squares add up to {}, so the fit of a decomposition is undefined",
+                  tensor_square_));
 }
 
 /// A power of two near the largest of every rank's elements.
@@ -124,8 +125,9 @@ Gram Als::starting_gram(std::size_t mode, const OperandSource& source, const Tea
       is_compacted(all, ranks().sum(tensor().nnz()), context().options.flatten.compaction)) {
     gram = update_->gram_of(owned_factor(mode));
   } else if (all.count > UINT32_MAX) {
-    throw Unsupported(fmt::format("mode {} is too long for a factor; leave out --compact never",
-                                  problem().mode_number(mode)));
+    throw Unsupported(
+        fmt::format("mode {} is too long for a factor matrix; leave out '--compact never'",
+                    problem().mode_number(mode)));
   } else {
     const auto add_rows = [&](Range range) {
       Buffer<Index> ids(range.size());

@@ -39,8 +39,8 @@ class CpDecomposition : public TensorOperation {
     refuse_unfit(context);
     if (const auto value =
             find_value(context.matrix.values, [](double v) { return !std::isfinite(v); })) {
-      throw Unsupported(
-          fmt::format("cp cannot fit the value {}; --values ones runs the pattern alone", *value));
+      throw Unsupported(fmt::format(
+          "cp cannot fit the value {}; '--values ones' replaces every value with 1", *value));
     }
     Blas::instance().require_threads(context.problem.threads);
     return als::make_als_workload(context);

@@ -28,11 +28,11 @@ void refuse_unfit_graph(const Matrix& matrix, const Problem& problem) {
   if (is_integer(problem.dtype) || is_complex(problem.dtype)) {
     throw Unsupported(
         fmt::format("gcn runs in f64 and f32 only{}",
-                    matrix.is_complex ? "; --values ones runs the pattern alone" : ""));
+                    matrix.is_complex ? "; '--values ones' replaces every value with 1" : ""));
   }
   if (const auto value = find_value(matrix.values, [](double v) { return !std::isfinite(v); })) {
     throw Unsupported(fmt::format(
-        "a layer cannot take the value {}; --values ones runs the pattern alone", *value));
+        "a layer cannot take the value {}; '--values ones' replaces every value with 1", *value));
   }
   if (matrix.rows.count == 0) throw Unsupported("the graph has no vertex with an entry");
 }

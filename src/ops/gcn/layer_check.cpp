@@ -39,7 +39,8 @@ double worst_error(std::span<const double> found, const Sums& expected, Index ro
   double worst = 0;
   for (Index i = 0; i < found.size(); ++i) {
     if (!(expected.magnitudes[i] < Limits::max()))
-      throw Unsupported("the layer's sums could overflow; --values ones runs the pattern alone");
+      throw Unsupported(
+          "the layer's sums could overflow; '--values ones' replaces every value with 1");
     const double fraction = std::abs(found[i] - expected.values[i]) /
                             (2 * relative * expected.magnitudes[i] + underflow);
     worst = fraction < unbounded ? std::max(worst, fraction) : unbounded;

@@ -19,7 +19,7 @@ namespace {
 
 CheckResult as_verdict(double error) {
   if (error <= 1) return {error, 0, std::nullopt};
-  return {error, 0, "its result is not what its inputs give"};
+  return {error, 0, "its result does not match the one computed from its inputs"};
 }
 
 template <class T>
@@ -33,7 +33,8 @@ class LayerWorkload : public Pipeline {
     const Matrix& adjacency =
         graph_.emplace(context_.matrix, options.vertices, options.seed).adjacency;
     if (problem_.result_by_columns() && adjacency.rows.count > INT32_MAX)
-      throw Unsupported("OpenBLAS cannot step over a column of that many vertices");
+      throw Unsupported(
+          "the graph has too many vertices for OpenBLAS, whose strides are 32-bit integers");
     require_room(0);
     {
       const Team team = context_.threads.pin();

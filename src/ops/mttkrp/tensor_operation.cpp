@@ -51,9 +51,9 @@ void TensorOperation::check_operands(const OperandSource& source, const Matrix& 
 void TensorOperation::refuse_unfit(const CaseContext& context) const {
   const Dtype dtype = context.problem.dtype;
   if (is_integer(dtype) || is_complex(dtype)) {
-    throw Unsupported(
-        fmt::format("{} runs in f64 and f32 only{}", name,
-                    context.matrix.is_complex ? "; --values ones runs the pattern alone" : ""));
+    throw Unsupported(fmt::format(
+        "{} runs in f64 and f32 only{}", name,
+        context.matrix.is_complex ? "; '--values ones' replaces every value with 1" : ""));
   }
   if (context.matrix.order() < 2)
     throw Unsupported(fmt::format("{} needs a tensor of order 2 or more", name));
