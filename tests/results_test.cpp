@@ -69,14 +69,14 @@ TEST_CASE("the table says who won, by how much and when it has paid") {
   CHECK(emit("table", {timed("slim", "slim", 1, 2), timed("csr", "rows", 2, 4), wrong, winner}) ==
         R"(t: 90x80x7, 1,200 entries; loaded in 12.3 ms
 Flattened to 1,000 rows by 7 columns in 0.500 ms
-Rows hold about one entry, so there is little to sum; --col-modes picks other columns.
+Most rows have only one entry. For longer rows, choose other columns with --col-modes.
 
 spmv, f64; times in ms
-  kernel         threads  pack  compile  assemble  compute  +/-  GFLOP/s  GB/s  of limit  speed-up  detail
-  slim                 1  10.0     90.0               2.00   2%
-  csr/rows             2  10.0   cached               4.00   2%                               1.00
-  coo/segmented        2  10.0   cached                                                             wrong: row 1
-  slim                 2  10.0   cached               1.00   2%                      80%      4.00  values=u8
+  kernel         threads  pack  compile  assemble  compute  noise  GFLOP/s  GB/s  of peak  speed-up  detail
+  slim                 1  10.0     90.0               2.00     2%
+  csr/rows             2  10.0   cached               4.00     2%                              1.00
+  coo/segmented        2  10.0   cached                                                              wrong: row 1
+  slim                 2  10.0   cached               1.00     2%                     80%      4.00  values=u8
 
 Fastest: slim on 2 threads, 1.00 ms a call, with values=u8.
 That is 4.00 times as fast as plain CSR on 2 threads.
