@@ -48,7 +48,12 @@ foreach(source IN LISTS test_sources)
 endforeach()
 
 add_test(NAME solve_example COMMAND solve 40)
-set_tests_properties(solve_example PROPERTIES
+set(manual_tests solve_example)
+if(TARGET pdf_module)
+  add_test(NAME walkthrough COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/walkthrough.sh" "${PROJECT_BINARY_DIR}")
+  list(APPEND manual_tests walkthrough)
+endif()
+set_tests_properties(${manual_tests} PROPERTIES
   ENVIRONMENT "${test_environment};CXX=${CMAKE_CXX_COMPILER}")
 
 # Without SPBENCH_FUZZ the target cannot link, and only shows its source to clang-tidy.

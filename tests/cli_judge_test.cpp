@@ -8,6 +8,7 @@
 #include "support/build_facts.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
+#include "support/made_up_records.hpp"
 #include "support/sandbox.hpp"
 
 namespace spbench::test {
@@ -32,14 +33,16 @@ std::string release_file(const std::string& name) {
   return read_file(source_folder() / "tests/data" / name);
 }
 
-std::string as_csv(const std::vector<Record>& records) {
-  const auto emitter = find_emit_form("csv")->make({});
-  std::string text = emitter->opening({});
-  for (const Record& record : records) text += emitter->record(record);
-  return text;
-}
-
 }  // namespace
+
+TEST_CASE("a comparison that cannot tell is not headed Passed") {
+  const JudgeBox box;
+  box.write("unsure.csv", saved_csv("a|b,1,ok,13.4,13.3,13.5\nc,1,ok,1,1,1\n"));
+  const Outcome unsure = box.shell("spbench compare old.csv unsure.csv --emit markdown");
+  CHECK((unsure.code == 0 && unsure.out.starts_with("**Inconclusive: 1 inconclusive, 1 same.")));
+  CHECK(has(unsure.out, "+34.0%"));
+  CHECK(box.shell("spbench compare old.csv old.csv --emit markdown").out.starts_with("**Passed"));
+}
 
 TEST_CASE("gate and compare have the same exit codes") {
   const JudgeBox box;
@@ -98,7 +101,7 @@ TEST_CASE("gate explains a command that fails, and uses no shell") {
   CHECK(has(gated("sh -c 'echo no memory >&2; exit 4'").err, "no memory"));
   CHECK(has(gated("sh -c 'cat skipped.csv; echo disk full >&2; exit 4'").err, "disk full"));
   CHECK(has(gated("cat 'old.csv").err, "--new: "));
-  CHECK(has(box.shell("spbench gate --old 'cat old.csv' --new 'x --plugin=a=t.tns' -o t.tns").err,
+  CHECK(has(box.shell("spbench gate --old 'cat old.csv' --new 'x --plugin=a=t.tns' -o t.tns --emit table").err,
             "would overwrite"));
 }
 
@@ -133,14 +136,14 @@ TEST_CASE("results that release 0.1 stored are read whole") {
 
 TEST_CASE("results are read as editors and spreadsheets save them") {
   const std::string csv = saved_csv("a,1,ok,1.5,1,2\n'-b,1,skipped,,,\n");
-  const std::string expected = as_csv(parse_results(csv, "in").records);
+  const std::string expected = emitted("csv", parse_results(csv, "in").records);
   CHECK(parse_results(csv, "in").records[1].name == "-b");
   for (const std::string& text :
        {"\xef\xbb\xbf" + replace_all(csv, "\n", "\r\n"), replace_all(csv, "\n", "\r"),
         replace_all(replace_all(csv, ",", ";"), ".", ","), replace_all(csv, ",", "\t"),
         '"' + replace_all(replace_all(csv, ",", "\",\""), "\n", "\"\n\"") + '"',
         csv.substr(0, csv.size() - 1), csv + ",,,,,\n\n" + saved_csv(""), expected}) {
-    CHECK(as_csv(parse_results(text, "in").records) == expected);
+    CHECK(emitted("csv", parse_results(text, "in").records) == expected);
   }
   const std::string json = release_file("release-0.1.json");
   CHECK(parse_results(Json::parse(json).dump(2), "in").records.size() == 3);

@@ -1,42 +1,18 @@
 #include <fmt/format.h>
 
-#include "report/page.hpp"
-#include "report/plot.hpp"
+#include "report/axis.hpp"
+#include "report/html.hpp"
 #include "report/standings.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
+#include "support/made_up_records.hpp"
 #include "support/sandbox.hpp"
 
 namespace spbench::test {
 namespace {
 
-Record reported(const std::string& tensor, const std::string& variant, double ms, int threads = 2) {
-  Record record;
-  record.name = fmt::format("{}/{}/t{}", tensor, variant, threads);
-  record.tensor = tensor;
-  record.op = "spmv";
-  record.dtype = "f64";
-  record.device = "cpu";
-  record.format = variant == "rows" ? "csr" : variant;
-  record.variant = variant;
-  record.threads = threads;
-  record.host = "one";
-  record.cpu = "a CPU";
-  record.pack_ms = 60;
-  record.compute_ms = ms;
-  record.limit_ms = ms / 2;
-  return record;
-}
-
-std::vector<SavedResults> as_files(const std::vector<std::vector<Record>>& contents) {
-  std::vector<SavedResults> files;
-  for (const auto& records : contents) files.emplace_back().records = records;
-  return files;
-}
-
 std::string page_of(const std::vector<Record>& records) {
-  Observer silent;
-  return report::draw_page(as_files({records}), {}, silent);
+  return report::as_html(report_on(records));
 }
 
 }  // namespace
@@ -51,10 +27,11 @@ TEST_CASE("the report names the kernel to use, and where another is better") {
   CHECK(has(page, "<p class=\"pick\">slim</p>"));
   CHECK(has(page, "The fastest of 3 kernels on 1 of 2 tensors."));
   CHECK(has(page, "6.00 times as fast as csr/rows"));
-  CHECK(has(page, "pay after about 9 calls"));
+  CHECK(has(page, "paid for themselves after 9 calls"));
   CHECK(has(page, "But take ell on a (2.00 times as fast)."));
-  for (const char* part : {"Speed-up", "Thread scaling", "From file to first answer",
-                           "Distance from the limit", "Performance profile"})
+  for (const char* part :
+       {"Speed-up", "Thread scaling", "From file to first answer", "Share of the peak bandwidth",
+        "Roofline", "What bounds each kernel", "Performance profile"})
     CHECK(has(page, fmt::format("<h4>{}</h4><svg", part)));
   CHECK((has(page, ">padding<") && has(page, "b/ell/t2")));
   CHECK_FALSE((has(page, "http") || has(page, "nan") || has(page, "inf")));
@@ -80,7 +57,7 @@ TEST_CASE("the report compares where it can, and claims no payback that seldom c
   CHECK_FALSE(
       has(page_of({reported("a", "rows", 99), reported("a", "slim", 1), reported("b", "rows", 1),
                    reported("b", "slim", 2), reported("c", "rows", 1), reported("c", "slim", 2)}),
-          "pay after"));
+          "paid for themselves"));
 }
 
 TEST_CASE("the report keeps machines, compilers, options and changed tensors apart") {
@@ -128,6 +105,8 @@ TEST_CASE("an axis covers its values with round ticks") {
   CHECK((ratios.ticks.front().second == "1/4" && ratios.ticks.back().second == "4"));
   CHECK(ratios.fraction(1) == 0.5);
   CHECK(report::linear_axis("", 138, "%").ticks.back().second == "150%");
+  const report::Axis decimals = report::decimal_axis("", 0.3, 3);
+  CHECK((decimals.ticks.front().second == "0.2" && decimals.ticks.back().second == "5"));
 }
 
 TEST_CASE("report draws one real case, and replaces no results") {

@@ -9,6 +9,7 @@
 #include "support/build_facts.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
+#include "support/made_up_records.hpp"
 
 namespace spbench::test {
 namespace {
@@ -39,14 +40,6 @@ Record timed(const std::string& format, const std::string& variant, int threads,
   return record;
 }
 
-std::string emit(const std::string& form, const std::vector<Record>& records) {
-  const auto emitter = find_emit_form(form)->make({});
-  std::string text = emitter->opening({});
-  for (const Record& record : records) text += emitter->record(record);
-  text += emitter->matrix_done();
-  return text + emitter->closing();
-}
-
 Names case_names(const RunOptions& options, bool has_compiler = true) {
   Observer silent;
   Names names;
@@ -66,8 +59,9 @@ TEST_CASE("the table says who won, by how much and when it has paid") {
   wrong.status = Status::wrong;
   wrong.reason = "row 1";
   wrong.compute_ms.reset();
-  CHECK(emit("table", {timed("slim", "slim", 1, 2), timed("csr", "rows", 2, 4), wrong, winner}) ==
-        R"(t: 90x80x7, 1,200 entries; loaded in 12.3 ms
+  CHECK(
+      emitted("table", {timed("slim", "slim", 1, 2), timed("csr", "rows", 2, 4), wrong, winner}) ==
+      R"(t: 90x80x7, 1,200 entries; loaded in 12.3 ms
 Flattened to 1,000 rows by 7 columns in 0.500 ms
 Most rows have only one entry. For longer rows, choose other columns with --col-modes.
 
@@ -82,23 +76,24 @@ Fastest: slim on 2 threads, 1.00 ms a call, with values=u8.
 That is 4.00 times as fast as plain CSR on 2 threads.
 Its packing and compiling (100 ms) have paid for themselves after 34 calls.
 )");
-  CHECK(has(emit("table", {timed("csr", "rows", 2, 1.01), winner}), "within the noise"));
-  CHECK(has(emit("table", {timed("csr", "rows", 2, 0.5), winner}), "Nothing here beats plain CSR"));
+  CHECK(has(emitted("table", {timed("csr", "rows", 2, 1.01), winner}), "within the noise"));
+  CHECK(has(emitted("table", {timed("csr", "rows", 2, 0.5), winner}),
+            "Nothing here beats plain CSR"));
 }
 
 TEST_CASE("a user's text stays text in every form") {
   Record record = timed("csr", "rows", 1, 1);
   record.tensor = "=a,\"b\"|<i>\033\xff";
   record.checksum = -2.5;
-  CHECK(has(emit("csv", {record}), "\n,\"'=a,\"\"b\"\"|<i>\033\xff\",,3,"));
-  CHECK(has(emit("csv", {record}), ",-2.5,"));
-  CHECK(has(emit("markdown", {record}), R"(\|\<i\>\\x1b)"));
-  CHECK_FALSE(has(emit("table", {record}), "\033"));
-  CHECK(Json::parse(emit("jsonl", {record}))["tensor"] == "=a,\"b\"|<i>\033\xef\xbf\xbd");
+  CHECK(has(emitted("csv", {record}), "\n,\"'=a,\"\"b\"\"|<i>\033\xff\",,3,"));
+  CHECK(has(emitted("csv", {record}), ",-2.5,"));
+  CHECK(has(emitted("markdown", {record}), R"(\|\<i\>\\x1b)"));
+  CHECK_FALSE(has(emitted("table", {record}), "\033"));
+  CHECK(Json::parse(emitted("jsonl", {record}))["tensor"] == "=a,\"b\"|<i>\033\xef\xbf\xbd");
 }
 
 TEST_CASE("the CSV columns are the JSON keys, and the manual explains each") {
-  const Json document = Json::parse(emit("json", {Record{}}));
+  const Json document = Json::parse(emitted("json", {Record{}}));
   CHECK(document["schema"] == 1);
   CHECK(document["results"][0]["compute_ms"].is_null());
   const std::string manual = read_file(source_folder() / "docs" / "record.md");
@@ -108,7 +103,7 @@ TEST_CASE("the CSV columns are the JSON keys, and the manual explains each") {
     INFO(field.key());
     CHECK(has(manual, '`' + field.key() + '`'));
   }
-  CHECK(keys == replace_all(emit("csv", {}), "\n", ",samples_ms,"));
+  CHECK(keys == replace_all(emitted("csv", {}), "\n", ",samples_ms,"));
 }
 
 TEST_CASE("a result file is whole after each record, and the old one stays until the first") {
@@ -122,10 +117,10 @@ TEST_CASE("a result file is whole after each record, and the old one stays until
   std::vector<Record> records;
   for (const int threads : {1, 2, 3}) {
     output.add(records.emplace_back(timed("csr", "rows", threads, 1)));
-    CHECK(read_file(path) == emit(form, records));
+    CHECK(read_file(path) == emitted(form, records));
   }
   output.finish();
-  CHECK(read_file(path) == emit(form, records));
+  CHECK(read_file(path) == emitted(form, records));
 }
 
 TEST_CASE("rounds are shuffled, and pooled into one record") {

@@ -145,8 +145,9 @@ Option choice_option(std::string name, OptionField<Enum> field, const std::strin
 /// A list of an enumeration's names. `usual` describes the default.
 template <class Enum>
 Option choices_option(std::string name, OptionField<std::vector<Enum>> field,
-                      const std::string& usual) {
-  return option(std::move(name), field, "LIST", choice_names<Enum>(", ") + ' ' + usual)
+                      const std::string& purpose, const std::string& usual) {
+  return option(std::move(name), field, "LIST",
+                fmt::format("{}: {}\n{}", purpose, choice_names<Enum>(", "), usual))
       .suggesting(split_words(choice_names<Enum>(" ")));
 }
 

@@ -46,6 +46,18 @@ constexpr std::array commands{
     Command{"doc", "Print the man page or the bash completion", define_doc},
 };
 
+/// CLI11 takes its words from the back. After `--cxxflags=`, it would take the next word as the
+/// value, so the empty value becomes a word of its own.
+std::vector<std::string> words_to_parse(std::span<char*> arguments) {
+  std::vector<std::string> words;
+  for (const std::string word : arguments.subspan(1)) {
+    const bool has_empty_value = word.starts_with("--") && word.find('=') == word.size() - 1;
+    words.push_back(word.substr(0, word.size() - (has_empty_value ? 1 : 0)));
+    if (has_empty_value) words.emplace_back();
+  }
+  return {words.rbegin(), words.rend()};
+}
+
 ExitCode dispatch(std::span<char*> arguments) {
   CLI::App app("Benchmarks sparse kernels on FROSTT tensors, and checks every result.", "spbench");
   app.set_version_flag("--version", fmt::format("spbench {}", version()));
@@ -64,7 +76,7 @@ ExitCode dispatch(std::span<char*> arguments) {
   }
 
   try {
-    app.parse(static_cast<int>(arguments.size()), arguments.data());
+    app.parse(words_to_parse(arguments));
   } catch (const CLI::Success& request) {
     std::ostringstream text;
     app.exit(request, text);

@@ -130,7 +130,7 @@ Action define_order(CLI::App& command) {
   const auto state = std::make_shared<OrderCommand>();
   order::OrderOptions& options = state->options;
   suggest(add_list(command, "--method",
-                   choice_names<Reorder>(", ") + " (the ordering methods to compute) [amd]",
+                   "The orderings to compute: " + choice_names<Reorder>(", ") + " [amd]",
                    [&](const std::string& name) {
                      options.methods.push_back(parse_choice<Reorder>(name));
                    }),

@@ -30,10 +30,6 @@ bool prints_to_terminal(const RunCommand& run) {
 const EmitForm& choose_form(const RunCommand& run) {
   if (run.form != nullptr) return *run.form;
   if (const EmitForm* form = emit_form_for_file(run.output)) return *form;
-  refuse_named_format(run.output,
-                      "save the records as .csv, .json or .jsonl, or a table as .txt or .md, or "
-                      "choose a form with --emit; spbench report turns saved records into HTML, "
-                      "LaTeX and figures");
   return *find_emit_form(prints_to_terminal(run) ? "table" : "csv");
 }
 
@@ -50,6 +46,12 @@ void fit_to_form(RunOptions& sweep, const EmitForm& form) {
 void check_outputs(const RunCommand& run, const Batch& batch) {
   for (const RunOptions& sweep : batch.sweeps) refuse_overwriting_inputs(run.output, sweep);
   if (!run.config.empty()) refuse_overwriting(run.output, run.config);
+  if (run.form == nullptr && emit_form_for_file(run.output) == nullptr) {
+  refuse_named_format(run.output,
+                      "save the records as .csv, .json or .jsonl, or a table as .txt or .md, or "
+                      "choose a form with --emit; spbench report turns saved records into HTML, "
+                      "LaTeX and figures");
+  }
   if (compression_of(run.output) != Compression::none)
     throw InputError(run.output +
                      ": -o cannot compress the records; print them into a pipe instead");

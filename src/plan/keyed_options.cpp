@@ -10,10 +10,11 @@
 namespace spbench {
 namespace {
 
-std::pair<std::string, std::string> split_at_equals(const std::string& text, const char* example) {
+std::pair<std::string, std::string> split_at_equals(const std::string& text, const char* flag,
+                                                    const char* example) {
   const std::size_t equals = text.find('=');
   if (equals == std::string::npos)
-    throw InputError(fmt::format("{} is not of the form {}", excerpt(text), example));
+    throw InputError(fmt::format("{}: {} is not of the form {}", flag, excerpt(text), example));
   return {text.substr(0, equals), text.substr(equals + 1)};
 }
 
@@ -43,7 +44,7 @@ void validate_macro(const std::string& name, const std::vector<std::string>& val
 
 Option plugin_parameter_option() {
   const auto add = [](RunOptions& run, const std::string& text) {
-    const auto [name, list] = split_at_equals(text, "BLOCK=4,8,16");
+    const auto [name, list] = split_at_equals(text, "--plugin-param", "BLOCK=4,8,16");
     std::istringstream items(list + ',');
     for (std::string item; std::getline(items, item, ',');)
       run.plugin_parameters[name].push_back(item);
@@ -64,7 +65,7 @@ Option plugin_parameter_option() {
 
 Option label_option() {
   const auto add = [](RunOptions& run, const std::string& text) {
-    const auto [key, value] = split_at_equals(text, "commit=abc123");
+    const auto [key, value] = split_at_equals(text, "--label", "commit=abc123");
     run.labels[key] = value;
   };
   const auto spell = [](const RunOptions& run) {

@@ -198,12 +198,13 @@ Options case_options() {
       option("rank", SPBENCH_OPTION_FIELD(ranks), "LIST",
              "The rank for mttkrp and cp; another name for --k")
           .requiring([](Run run) { return are_widths(run.ranks); }, width_rule),
-      choices_option("dtype", SPBENCH_OPTION_FIELD(dtypes), usual_dtype_help).naming_cases(),
-      choices_option("reorder", SPBENCH_OPTION_FIELD(reorderings),
-                     "(how to reorder the matrix's rows and columns before timing) [none]")
+      choices_option("dtype", SPBENCH_OPTION_FIELD(dtypes), "The element types", usual_dtype_help)
           .naming_cases(),
-      choices_option("device", SPBENCH_OPTION_FIELD(devices),
-                     "(the devices to run the kernels on) [cpu]")
+      choices_option("reorder", SPBENCH_OPTION_FIELD(reorderings),
+                     "How to reorder the rows and columns", "[none]")
+          .naming_cases(),
+      choices_option("device", SPBENCH_OPTION_FIELD(devices), "The devices to run the kernels on",
+                     "[cpu]")
           .naming_cases(),
       choice_option("index", SPBENCH_OPTION_FIELD(index_width),
                     "The width in bits of the indices in the standard formats, such as CSR;\n"

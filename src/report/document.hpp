@@ -27,6 +27,9 @@ struct Table {
   std::vector<Column> columns;
   std::vector<std::vector<Cell>> rows{};
   std::vector<Cell> total{};  ///< A last row that sums the others up, if any.
+  std::string footnote{};
+
+  std::string full_caption() const { return caption + (footnote.empty() ? "" : ' ' + footnote); }
 };
 
 struct Figure {

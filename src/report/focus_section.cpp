@@ -64,20 +64,26 @@ std::vector<std::string> FocusSection::findings() const {
   } else {
     lines.emplace_back("No other kernel was timed beside it.");
   }
-  std::vector<double> paybacks;
-  for (std::size_t i = 0; i < focus_.kernels.size(); ++i) {
-    if (const auto calls = calls_to_repay(workload_.subjects[i], focus_.kernels[i], baseline_))
-      paybacks.push_back(static_cast<double>(*calls));
-  }
-  if (!paybacks.empty()) {
-    const auto [fewest, most] = std::ranges::minmax(paybacks);
-    lines.push_back(
-        fmt::format("Where it is faster than {}, its packing and compiling have paid for "
-                    "themselves after {}{}.",
-                    baseline_, fewest == most ? "" : whole_number(fewest) + " to ",
-                    counted(static_cast<std::uint64_t>(most), "call", "calls")));
-  }
   return lines;
+}
+
+std::optional<std::string> FocusSection::describe_paybacks() const {
+  std::vector<std::uint64_t> counts;
+  bool was_cached = false;
+  for (std::size_t i = 0; i < focus_.kernels.size(); ++i) {
+    const std::optional<Payback> payback =
+        payback_on(workload_.subjects[i], focus_.kernels[i], baseline_);
+    if (!payback || !payback->calls) continue;
+    counts.push_back(*payback->calls);
+    was_cached = was_cached || payback->was_cached;
+  }
+  if (counts.empty()) return std::nullopt;
+  const auto [fewest, most] = std::ranges::minmax(counts);
+  return fmt::format(
+      "Where it is faster than {}, its packing and {}compiling have paid for themselves after "
+      "{}{}.",
+      baseline_, was_cached ? "any " : "", fewest == most ? "" : with_commas(fewest) + " to ",
+      counted(most, "call", "calls"));
 }
 
 std::vector<std::string> FocusSection::caveats() const {
@@ -110,11 +116,12 @@ Answer FocusSection::answer() const {
   if (mean)
     answer.pick = fmt::format("{:.2f} times as fast as {}", mean->value,
                               has_baseline ? baseline_ : best_other);
+  if (const auto paybacks = describe_paybacks()) answer.lines.push_back(*paybacks);
   for (const std::string& line : caveats()) answer.lines.push_back(line);
   return answer;
 }
 
-std::vector<Cell> FocusSection::row_for(std::size_t index) const {
+std::vector<Cell> FocusSection::row_for(std::size_t index, Table& table) const {
   constexpr std::array outcomes{"win", "tie", "loss"};
   const Subject& subject = workload_.subjects[index];
   const Record* own = subject.find(focus_.kernels[index]);
@@ -124,7 +131,7 @@ std::vector<Cell> FocusSection::row_for(std::size_t index) const {
           {own == nullptr ? "" : setting_of(*own)},
           {own == nullptr ? "no time" : rounded(own->compute_ms.value_or(0))},
           speed_up_cell(focus_.with_baseline.rounds[index]),
-          {repay_text(subject, focus_.kernels[index], baseline_)},
+          repay_cell(payback_on(subject, focus_.kernels[index], baseline_), table),
           {closest ? closest->rival : ""},
           speed_up_cell(closest),
           {closest ? outcomes.at(static_cast<std::size_t>(closest->outcome)) : ""}};
@@ -142,7 +149,8 @@ Table FocusSection::table() const {
                {"Best other"},
                {"Over that", number},
                {"Result"}}};
-  for (std::size_t i = 0; i < workload_.subjects.size(); ++i) table.rows.push_back(row_for(i));
+  for (std::size_t i = 0; i < workload_.subjects.size(); ++i)
+    table.rows.push_back(row_for(i, table));
   table.total = {{"Geometric mean"},
                  {},
                  {},

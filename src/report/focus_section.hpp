@@ -17,8 +17,9 @@ class FocusSection {
 
  private:
   std::vector<std::string> findings() const;
+  std::optional<std::string> describe_paybacks() const;
   std::vector<std::string> caveats() const;
-  std::vector<Cell> row_for(std::size_t index) const;
+  std::vector<Cell> row_for(std::size_t index, Table& table) const;
   Table table() const;
   Chart chart(std::size_t first, std::size_t end) const;
 

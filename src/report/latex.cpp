@@ -66,12 +66,21 @@ std::string latex_text(const std::string& text) {
   return escaped;
 }
 
+/// A long name takes several lines, or the whole table would have to shrink.
+std::string latex_cell(const std::string& text) {
+  constexpr double widest_cell = 220;
+  std::vector<std::string> lines = wrap_text(text, widest_cell);
+  std::ranges::transform(lines, lines.begin(), latex_text);
+  return lines.size() == 1 ? lines.front()
+                           : fmt::format(R"(\shortstack[l]{{{}}})", fmt::join(lines, "\\\\"));
+}
+
 std::string latex_row(const std::vector<Cell>& row) {
   std::vector<std::string> cells;
   for (const auto& [text, tone] : row) {
     const bool is_bold = tone == Tone::strong || tone == Tone::best;
-    cells.push_back(is_bold && !text.empty() ? "\\textbf{" + latex_text(text) + '}'
-                                             : latex_text(text));
+    cells.push_back(is_bold && !text.empty() ? "\\textbf{" + latex_cell(text) + '}'
+                                             : latex_cell(text));
   }
   return fmt::format("{} \\\\\n", fmt::join(cells, " & "));
 }
@@ -123,10 +132,10 @@ void add_floats(const Section& section, const std::string& workload, const std::
          first += most_rows) {
       const auto rows =
           std::span(table.rows).subspan(first, std::min(most_rows, table.rows.size() - first));
-      floats.push_back(latex_float(
-          table, rows,
-          first == 0 ? fmt::format("{}. {} Measured on {}.", workload, table.caption, machine)
-                     : workload + ", continued."));
+      floats.push_back(latex_float(table, rows,
+                                   first == 0 ? fmt::format("{}. {} Measured on {}.", workload,
+                                                            table.full_caption(), machine)
+                                              : workload + ", continued."));
     }
   }
   for (const Section& inner : section.subsections) add_floats(inner, workload, machine, floats);

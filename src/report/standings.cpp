@@ -5,7 +5,6 @@
 #include <functional>
 #include <tuple>
 
-#include "results/ranking.hpp"
 #include "results/statistics.hpp"
 
 namespace spbench::report {
@@ -18,8 +17,8 @@ void compare_with_baseline(const Workload& workload, const std::string& baseline
   for (const Subject& subject : workload.subjects) {
     if (subject.find(standing.kernel) == nullptr || subject.find(baseline) == nullptr) continue;
     speed_ups.push_back(subject.ms(baseline) / subject.ms(standing.kernel));
-    const auto calls = calls_to_repay(subject, standing.kernel, baseline);
-    paybacks.push_back(calls ? static_cast<double>(*calls) : HUGE_VAL);
+    const std::optional<Payback> payback = payback_on(subject, standing.kernel, baseline);
+    paybacks.push_back(payback && payback->calls ? static_cast<double>(*payback->calls) : HUGE_VAL);
   }
   if (speed_ups.empty()) return;
   standing.speed_up = geometric_mean(speed_ups);
@@ -60,10 +59,11 @@ double geometric_mean(const std::vector<double>& ratios) {
   return std::exp(sum / static_cast<double>(ratios.size()));
 }
 
-std::optional<std::uint64_t> calls_to_repay(const Subject& subject, const std::string& kernel,
-                                            const std::string& baseline) {
-  if (subject.find(kernel) == nullptr || subject.find(baseline) == nullptr) return std::nullopt;
-  return Payback(*subject.find(kernel), *subject.find(baseline), subject.all_cases).calls;
+std::optional<Payback> payback_on(const Subject& subject, const std::string& kernel,
+                                  const std::string& baseline) {
+  if (kernel == baseline || subject.find(kernel) == nullptr || subject.find(baseline) == nullptr)
+    return std::nullopt;
+  return Payback(*subject.find(kernel), *subject.find(baseline), subject.all_cases);
 }
 
 }  // namespace spbench::report

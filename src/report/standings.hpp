@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/survey.hpp"
+#include "results/ranking.hpp"
 
 namespace spbench::report {
 
@@ -20,8 +21,8 @@ std::vector<Standing> list_standings(const Workload& workload, const std::string
 
 double geometric_mean(const std::vector<double>& ratios);
 
-/// The break-even count of `run`'s table. Empty unless the kernel beats the baseline there.
-std::optional<std::uint64_t> calls_to_repay(const Subject& subject, const std::string& kernel,
-                                            const std::string& baseline);
+/// The same as in `run`'s table. Empty unless the two are different kernels that have a time there.
+std::optional<Payback> payback_on(const Subject& subject, const std::string& kernel,
+                                  const std::string& baseline);
 
 }  // namespace spbench::report

@@ -42,6 +42,7 @@ std::string describe_best_setting(const std::map<std::string, std::vector<double
   }
   if (by_mean_lag.empty() || subjects < 2) return "";
   const auto& [lag, setting] = *by_mean_lag.begin();
+  if (lag == 1) return fmt::format(" {} is the best on every tensor.", setting);
   return fmt::format(
       " The best single setting is {}, which takes {} longer than each tensor's best, in the "
       "geometric mean.",
@@ -74,12 +75,13 @@ Table settings_table(const Workload& workload, const std::string& kernel,
 
 }  // namespace
 
-std::string repay_text(const Subject& subject, const std::string& kernel,
-                       const std::string& baseline) {
-  if (kernel == baseline || subject.find(kernel) == nullptr || subject.find(baseline) == nullptr)
-    return "";
-  const std::optional<std::uint64_t> calls = calls_to_repay(subject, kernel, baseline);
-  return calls ? with_commas(*calls) : "never";
+Cell repay_cell(const std::optional<Payback>& payback, Table& table) {
+  if (!payback) return {};
+  if (!payback->calls) return {"never"};
+  if (payback->was_cached)
+    table.footnote =
+        "A count with * leaves out compiling, since the kernel had been compiled before.";
+  return {with_commas(*payback->calls) + (payback->was_cached ? "*" : "")};
 }
 
 Table winners_table(const Workload& workload, const std::string& baseline) {
@@ -109,7 +111,7 @@ Table winners_table(const Workload& workload, const std::string& baseline) {
          {name_with_setting(winner), Tone::strong},
          {rounded(subject.ms(kernel))},
          {has_baseline ? fmt::format("{:.2f}", subject.ms(baseline) / subject.ms(kernel)) : ""},
-         {repay_text(subject, kernel, baseline)},
+         repay_cell(payback_on(subject, kernel, baseline), table),
          {runner_up_of(subject)}});
   }
   return table;

@@ -14,8 +14,7 @@ Table bounds_table(const Workload& workload);
 /// One for each plugin that `--plugin-param` swept.
 std::vector<Table> settings_tables(const Workload& workload);
 
-/// The break-even count, or "never". It is empty if either kernel has no time there.
-std::string repay_text(const Subject& subject, const std::string& kernel,
-                       const std::string& baseline);
+/// The break-even count, or "never". It gives the table a footnote if the count needs one.
+Cell repay_cell(const std::optional<Payback>& payback, Table& table);
 
 }  // namespace spbench::report
