@@ -23,9 +23,9 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse
-from races.inputs import files_in
 
 import spbench
+from races.inputs import files_in
 
 RANDOM = np.random.default_rng(1)
 RANK = 16

@@ -39,12 +39,12 @@ NAMES_BY_HEADER = {
     "atomic": "atomic atomic_flag atomic_ref memory_order_relaxed",
     "bit": """bit_cast bit_ceil bit_floor bit_width countl_one countl_zero countr_zero endian
         popcount rotl""",
-    "cctype": "isalnum isalpha isspace tolower",
-    "cfenv": "fegetenv fenv_t fesetenv",
-    "charconv": "from_chars to_chars errc",
+    "cctype": "isalnum isalpha isspace isupper tolower",
+    "cfenv": "fegetenv fegetround fenv_t fesetenv fesetround",
+    "charconv": "chars_format from_chars to_chars errc",
     "chrono": "chrono milli",
     "cmath": """abs ceil copysign erfc exp floor isfinite isinf islessequal isnan ldexp log log10
-        ilogb nan isnormal log1p log2 llround lround pow round sqrt trunc""",
+        ilogb nan isnormal log1p log2 llround lround pow round sqrt trunc cos lerp sin""",
     "complex": "complex conj imag real",
     "csignal": "signal",
     "cstdio": "fwrite setvbuf snprintf",
@@ -57,7 +57,9 @@ NAMES_BY_HEADER = {
     "filesystem system_error": "error_code generic_category system_error",
     "fstream": "ifstream ofstream",
     "functional": "function greater greater_equal multiplies not_fn plus",
-    "iterator": "back_inserter istreambuf_iterator ssize",
+    "future": "future future_status packaged_task",
+    "iostream": "cerr cout",
+    "iterator": "back_inserter data istreambuf_iterator make_move_iterator size ssize",
     "limits": "numeric_limits",
     "map": "map multimap",
     "memory": "align make_shared make_unique shared_ptr unique_ptr",
@@ -73,11 +75,12 @@ NAMES_BY_HEADER = {
     "span": "as_bytes span",
     "sstream": "istringstream ostringstream",
     "stdexcept": "logic_error runtime_error",
+    "stop_token": "stop_token",
     "thread": "jthread this_thread thread",
     "unordered_map": "unordered_map",
     "tuple": "make_tuple tie tuple",
     "type_traits": """is_arithmetic_v is_enum_v is_floating_point_v is_same_v is_scalar_v
-        is_signed_v is_trivially_copyable_v""",
+        is_integral_v is_signed_v is_trivially_copyable_v""",
     "utility": "exchange in_range",
     "variant": "get_if variant",
     "vector": "vector",
@@ -158,7 +161,11 @@ def files_that_do_not_parse_alone(build: Path, scratch: Path) -> list[str]:
 
 
 def main() -> int:
-    files = sorted(file for folder in SEARCH_PATH for file in folder.rglob("*.[ch]pp"))
+    files = sorted(
+        file
+        for folder in [*SEARCH_PATH, ROOT / "examples", ROOT / "python"]
+        for file in folder.rglob("*.[ch]pp")
+    )
     faults = [fault for file in files for fault in missing_library_headers(file)]
     build = Path(os.environ.get("SPBENCH_BUILD_DIR", ROOT / "build"))
     with tempfile.TemporaryDirectory() as scratch:

@@ -47,6 +47,9 @@ foreach(source IN LISTS test_sources)
   endif()
 endforeach()
 
+# The longest start first, so that no core is left idle at the end.
+set_tests_properties(combinations_test mpi_test spmm_test spmv_test PROPERTIES COST 100)
+
 add_test(NAME solve_example COMMAND solve 40)
 set(manual_tests solve_example)
 if(TARGET pdf_module)

@@ -119,7 +119,7 @@ TEST_CASE("an output never overwrites an input, nor a typo earlier results") {
   check_fails(box.run("t.tns --write-result same"), 2, "would overwrite");
   check_fails(box.run("- -o t.tns < t.tns"), 2, "would overwrite");
   check_fails(box.run("t.tns -o new --write-result ./new"), 2, "different places");
-  check_fails(box.run("-o other.tns t.tns"), 2, "-o takes records");
+  check_fails(box.run("-o other.tns t.tns"), 2, "cannot write a .tns file");
   check_fails(box.run("typo.tns -o r.csv"), 2, "cannot open");
   CHECK(box.read("t.tns") == clean);
   CHECK(box.read("r.csv") == "earlier");

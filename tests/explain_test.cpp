@@ -42,6 +42,8 @@ TEST_CASE("the largest share of a call's time is what bounds it") {
   CHECK(bound_of(limited(9, 9, 0.05, 0.8)) == "overhead of threads");
   CHECK(bound_of(limited(1, 2, 0.1)) == "its own instructions");
   CHECK(bound_of(limited(1, {}, {})) == "its own instructions, or scattered reads, or imbalance");
+  CHECK(bound_of(limited(800, 6, 0.1)) ==
+        "its own instructions, or bytes streamed, or scattered reads");
   CHECK_FALSE(split_time(Record{}));
 
   const std::vector records{limited(3, 7, 0.2, 0.1)};

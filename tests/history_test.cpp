@@ -53,6 +53,8 @@ TEST_CASE("a trend marks the steps, and neither a spike nor noise") {
   CHECK(steps_in({1, 2}) == Places{1});
   CHECK(steps_in({1, 1.3, 1.3}, 0.2).empty());
   CHECK(steps_in({1}).empty());
+  CHECK(steps_in({1, 2, 4}) == Places{1, 2});
+  CHECK(steps_in({1, 1, 1, 1, 5, 1.2, 1.2}) == Places{5});
   Random random(1);
   std::vector<double> noisy(200);
   for (double& ms : noisy) ms = 1 + static_cast<double>(random.below(150)) / 1000;
@@ -76,6 +78,16 @@ TEST_CASE("a trend follows the order of the runs, across hosts") {
 
   const auto numbered = as_files({{at_commit("10", 1, 1), at_commit("9", 2, 1)}});
   CHECK(report::Trend(numbered, "commit").values == std::vector<std::string>{"9", "10"});
+}
+
+TEST_CASE("a job that joins a history is no step in it") {
+  std::vector<Record> records{at_commit("a", 1, 1), at_commit("b", 2, 1), at_commit("b", 2, 2)};
+  for (Record& record : records) record.compiler = record.compute_ms == 1 ? "gcc" : "clang";
+  const auto files = as_files({records});
+  const auto cases = report::Trend(files, "commit").cases.at("a CPU");
+  CHECK(cases.at("a/slim/t2 compiler=gcc").points.size() == 2);
+  CHECK(cases.at("a/slim/t2 compiler=gcc").steps.empty());
+  CHECK(cases.at("a/slim/t2 compiler=clang").points.size() == 1);
 }
 
 TEST_CASE("labels are stored with each record, whatever they hold, and are no part of its name") {

@@ -8,6 +8,7 @@
 #include "report/latex.hpp"
 #include "report/markdown.hpp"
 #include "report/text_layout.hpp"
+#include "results/ranking.hpp"
 #include "support/c_plugin.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
@@ -76,7 +77,36 @@ TEST_CASE("a plugin's settings are one kernel, with the best setting on each ten
   CHECK(has(text, "| a | **BLOCK=16** | 8.00 | **2.00** |"));
   CHECK(has(text, "| b | BLOCK=4 | 4.00 | **2.00** | 15 | csr/rows |"));
   CHECK(has(text, "The best single setting is BLOCK=16, which takes 10% longer"));
-  CHECK(has(text, "It has the best of its 2 settings on each tensor."));
+  CHECK(has(text, "On each tensor, the fastest of its 2 settings counts."));
+}
+
+TEST_CASE("the focus is not flattered by an ordering, a wrong setting or a rival's slow setting") {
+  const auto with = [](const char* tensor, const char* variant, double ms, const char* option) {
+    return with_option(reported(tensor, variant, ms), option);
+  };
+  CHECK(has(markdown_on_mine({reported("a", "rows", 4), reported("a", "mine", 5),
+                              with("a", "rows", 2, "reorder=rcm"),
+                              with("a", "mine", 2.5, "reorder=rcm")}),
+            "0.80 times as fast as csr/rows"));
+
+  Record wrong = with("b", "mine", 1, "B=8");
+  wrong.status = Status::wrong;
+  CHECK(has(markdown_on_mine({reported("a", "rows", 4), with("a", "mine", 2, "B=4"),
+                              with("a", "mine", 1, "B=8"), wrong}),
+            "2.00 times as fast as csr/rows"));
+
+  const std::vector rivals{with("a", "sell", 8, "sell-c=4"), with("a", "sell", 3, "sell-c=16"),
+                           reported("a", "mine", 2)};
+  CHECK(has(
+      report::as_markdown(report_on(rivals, {.baseline = "sell", .focus = "mine"}), std::nullopt),
+      "1.50 times as fast as sell sell-c=16"));
+  CHECK(has(describe_winner(rivals, "sell").at(1), "1.50 times as fast as sell (sell-c=16)"));
+}
+
+TEST_CASE("a kernel in focus that ran on fewer threads is compared there") {
+  CHECK(has(markdown_on_mine({reported("a", "rows", 4, 1), reported("a", "mine", 2, 1),
+                              reported("a", "rows", 1), reported("a", "slim", 1)}),
+            "2.00 times as fast as csr/rows"));
 }
 
 TEST_CASE("the table and the report give the same break-even count") {
@@ -202,7 +232,10 @@ TEST_CASE("--plugin-param compiles a case for each combination, and resumes them
   const Sandbox box;
   const std::string macro = "PREPARE sprintf(plan->detail, \"%d\", BLOCK * SCALE)";
   const std::string sweep = "--plugin-param BLOCK=4,8,4 --plugin-param SCALE=10 -o r.csv --resume";
-  CHECK(run_c_plugin(box, macro, sweep).code == 0);
+  const Outcome first = run_c_plugin(box, macro, sweep);
+  CHECK((first.code == 0 && !has(first.err, "change nothing")));
+  CHECK(has(run_c_plugin(box, "BLCOK 2", "--plugin-param BLOCK=4,8").err,
+            "BLOCK seems to change nothing"));
   const Outcome more = run_c_plugin(box, macro, sweep + " --plugin-param BLOCK=16 --dry-run");
   CHECK(more.out == "t/spmv/csr/mine/t2/BLOCK=16/SCALE=10\n");
   const std::string saved = box.read("r.csv");
@@ -225,7 +258,7 @@ TEST_CASE("a baseline that --variant leaves out draws a warning that says how to
   CHECK(has(warnings("--variant slim,ell --baseline merge"), "use --variant slim,ell,merge\n"));
   CHECK(has(warnings("--variant slim --format slim --baseline rows"),
             "--variant slim,rows --format slim,csr"));
-  CHECK(warnings("--variant slim,merge --baseline merge").empty());
+  CHECK(warnings("--variant slim,csr/merge --baseline csr/merge").empty());
   CHECK(warnings("--variant all --baseline merge").empty());
   CHECK(warnings("--cxxflags= --baseline merge").empty());
 }

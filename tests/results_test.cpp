@@ -72,6 +72,10 @@ spmv, f64; times in ms
   coo/segmented        2  10.0   cached                                                              wrong: row 1
   slim                 2  10.0   cached               1.00     2%                     80%      4.00  values=u8
 
+'pack', 'compile' and 'assemble' are one-time costs. 'compute' is the median time of one call, give or take its noise.
+'of peak' is the kernel's GB/s as a share of the fastest rate at which this machine streams the same bytes.
+'speed-up' is relative to the variant rows on the same number of threads.
+
 Fastest: slim on 2 threads, 1.00 ms a call, with values=u8.
 That is 4.00 times as fast as plain CSR on 2 threads.
 Its packing and compiling (100 ms) have paid for themselves after 34 calls.

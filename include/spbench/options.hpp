@@ -80,6 +80,7 @@ struct PluginOptions {
   std::string path;  ///< Source, or a shared library.
 };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the members are grouped by meaning.
 struct RunOptions {
   std::vector<std::string> inputs;  ///< "-" is standard input.
   ReadOptions read;

@@ -19,7 +19,7 @@ ERRORS_BY_EXIT_CODE = {2: InputError, 4: ResourceError}
 
 def items_of(value: object) -> list[Any]:
     is_several = isinstance(value, Iterable) and not isinstance(value, str)
-    return list(value) if is_several else [value]  # type: ignore[call-overload,no-any-return]
+    return list(value) if is_several else [value]  # type: ignore[call-overload]
 
 
 def flags_for(name: str, value: object) -> Iterator[str]:
@@ -55,9 +55,7 @@ def run(*tensors: Any, **options: Any) -> list[dict[str, Any]]:
     given = [one for each in tensors for one in (each if type(each) in (list, tuple) else [each])]
     with tempfile.TemporaryDirectory() as folder:
         files = [as_file(one, Path(folder, f"tensor{i}.npz")) for i, one in enumerate(given)]
-        flags = [
-            flag for pair in [("tns", files), *options.items()] for flag in flags_for(*pair)
-        ]
+        flags = [flag for pair in [("tns", files), *options.items()] for flag in flags_for(*pair)]
         command = [str(program()), "run", *flags, "--emit=json"]
         done = subprocess.run(command, capture_output=True, text=True, errors="backslashreplace")
     _, *parts = re.split(r"^(note|warning|error): ", done.stderr, flags=re.MULTILINE)

@@ -31,9 +31,9 @@ std::string roff(const std::string& text) {
   for (std::string line; std::getline(lines, line); escaped += '\n') {
     escaped += "\\&";
     for (const char c : line) {
-      const std::size_t special = std::string_view("\\-'").find(c);
+      const std::size_t special = std::string_view("\\-'|").find(c);
       escaped += special == std::string::npos ? std::string(1, c)
-                                              : std::array{"\\e", "\\-", "\\(aq"}[special];
+                                              : std::array{"\\e", "\\-", "\\(aq", "|\\:"}[special];
     }
   }
   return escaped;

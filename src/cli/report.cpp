@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <filesystem>
+#include <memory>
 
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"

@@ -31,6 +31,10 @@ Settings overlaid(Settings stronger, const Settings& weaker) {
     if (stronger.contains(name) && weaker.contains(other))
       stronger.emplace(other, stronger.at(name));
   }
+  // Labels add up, and of two with one key the later counts.
+  if (stronger.contains("label") && weaker.contains("label"))
+    stronger["label"].insert(stronger["label"].begin(), weaker.at("label").begin(),
+                             weaker.at("label").end());
   stronger.insert(weaker.begin(), weaker.end());
   return stronger;
 }

@@ -229,6 +229,20 @@ std::vector<std::string> Compiler::files_included_by(const fs::path& file,
   }
 }
 
+std::string Compiler::preprocessed(const fs::path& file,
+                                   const std::vector<std::string>& flags) const try {
+  const ScratchFolder folder;
+  write_source(folder.path() / plugin_header, embedded_file(plugin_header));
+  std::vector<std::string> arguments{
+      "-E", "-P",  "-fopenmp",        "-I", folder.path() / "include",
+      "-x", "c++", as_argument(file), "-x", "none"};
+  arguments.insert(arguments.end(), flags.begin(), flags.end());
+  const ProcessResult result = run_process(command(arguments), ErrorStream::apart, deadline_);
+  return result.succeeded() ? result.output : "";
+} catch (const Error&) {
+  return {};
+}
+
 Module Compiler::compile_cached(const std::string& source,
                                 const std::vector<std::string>& flags) const {
   if (fault_) throw ResourceError(*fault_);

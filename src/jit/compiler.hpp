@@ -69,6 +69,10 @@ class Compiler {
   std::vector<std::string> files_included_by(const std::filesystem::path& file,
                                              const std::vector<std::string>& flags) const;
 
+  /// A user's file after the preprocessor, or nothing if that fails.
+  std::string preprocessed(const std::filesystem::path& file,
+                           const std::vector<std::string>& flags) const;
+
  private:
   void probe();
   ProcessResult run(const std::vector<std::string>& words) const;

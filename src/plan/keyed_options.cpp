@@ -5,6 +5,7 @@
 #include <sstream>
 #include <utility>
 
+#include "base/lists.hpp"
 #include "plan/run_options.hpp"
 
 namespace spbench {
@@ -79,6 +80,30 @@ Option label_option() {
           "Store a label, such as commit=abc123, in each record; 'spbench report --trend' uses it",
           add,
           spell};
+}
+
+void warn_of_idle_macros(const RunOptions& options, const std::string& plugin_file,
+                         const Compiler& compiler, Observer& observer) {
+  const auto source_with = [&](const std::string& varied, const std::string& value) {
+    std::vector<std::string> flags = split_words(options.plugin_flags);
+    for (const auto& [name, values] : options.plugin_parameters)
+      flags.push_back(fmt::format("-D{}={}", name, name == varied ? value : values.front()));
+    return compiler.until(Deadline(options.timeout_seconds)).preprocessed(plugin_file, flags);
+  };
+  for (const auto& parameter : options.plugin_parameters) {
+    const std::string& name = parameter.first;
+    const std::vector<std::string> values = axis(parameter.second);
+    if (values.size() < 2) continue;
+    const std::string first = source_with(name, values.front());
+    const auto is_alike = [&](const std::string& value) {
+      return source_with(name, value) == first;
+    };
+    if (first.empty() || !std::all_of(values.begin() + 1, values.end(), is_alike)) continue;
+    observer.on_warning(
+        fmt::format("--plugin-param {0} seems to change nothing in {1}; check its spelling, and "
+                    "put any #define {0} inside #ifndef {0}",
+                    name, plugin_file));
+  }
 }
 
 void validate_keyed_options(const RunOptions& options) {

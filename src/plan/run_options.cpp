@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "backends/kernels.hpp"
+#include "base/lists.hpp"
 #include "io/file_names.hpp"
 #include "io/numbers.hpp"
 #include "ops/registry.hpp"
@@ -163,6 +164,14 @@ Option formats_option() {
       .suggesting(as_words(format_names()));
 }
 
+/// The table calls the variant `rows` "csr/rows", so users may too.
+std::string without_format(Text kernel) {
+  const std::size_t slash = kernel.find('/');
+  const bool has_format =
+      slash != std::string::npos && contains(format_names(), kernel.substr(0, slash));
+  return has_format ? kernel.substr(slash + 1) : kernel;
+}
+
 bool are_widths(const std::vector<std::uint64_t>& ks) {
   return std::ranges::all_of(ks, [](Index k) { return k >= 1 && k <= INT32_MAX; });
 }
@@ -180,6 +189,8 @@ Options case_options() {
               "{}\n"
               "[each format's default variant, your plugins and, without --format, the libraries]",
               fmt::join(variants, ", ")))
+          .parsed_by(
+              [](RunOptions& run, Text name) { run.variants.push_back(without_format(name)); })
           .suggesting(as_words(variants)),
       option("threads", SPBENCH_OPTION_FIELD(threads), "LIST",
              "The thread counts to time; 'max' is one thread per physical core [1, 2, 4 ... max]")
@@ -347,7 +358,8 @@ Options batch_options() {
 }
 
 Options output_options() {
-  return {option("baseline", SPBENCH_OPTION_FIELD(baseline), "VARIANT", baseline_help()),
+  return {option("baseline", SPBENCH_OPTION_FIELD(baseline), "VARIANT", baseline_help())
+              .parsed_by([](RunOptions& run, Text name) { run.baseline = without_format(name); }),
           label_option(),
           option("write-result", SPBENCH_OPTION_FIELD(result_file), "FILE",
                  "Save the result that the first case computes as .tns, .npy or .npz.\n"

@@ -8,6 +8,7 @@
 #include "input/load.hpp"
 #include "plan/case_name.hpp"
 #include "plan/environment.hpp"
+#include "plan/keyed_options.hpp"
 #include "plan/run_options.hpp"
 #include "results/labels.hpp"
 #include "system/event_counters.hpp"
@@ -139,6 +140,10 @@ void SweepPlan::warn_about_machine(Observer& observer) const {
         "the ranks outnumber the cores that they may use, so the times are unreliable");
   if (openmp_pins_threads() && options_.binding != RunOptions().binding)
     observer.on_warning("--bind has no effect, since OMP_PROC_BIND or OMP_PLACES pins the threads");
+  for (const PluginOptions& plugin : options_.plugins) {
+    if (is_users_source(*std::ranges::find(plugins_, plugin_name(plugin), &Variant::name)))
+      warn_of_idle_macros(options_, plugin.path, compiler_, observer);
+  }
   if (options_.counters) warn_about_counters(observer);
 }
 

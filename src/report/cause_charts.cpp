@@ -127,7 +127,7 @@ Chart roofline_chart(const ChartInput& input) {
   for (const Subject& subject : input.subjects) {
     for (const Series& kernel : input.kernels) {
       const Record* record = subject.find(kernel.name);
-      if (record == nullptr || !(record->gflops > 0 && record->gbps > 0 && record->limit_ms > 0))
+      if (record == nullptr || !(record->gflops > 0 && record->gbps > 0 && share_of_peak(*record)))
         continue;
       const double gflops = record->gflops.value_or(0);
       const double gbps = record->gbps.value_or(1);

@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "base/text.hpp"
+#include "results/bounds.hpp"
 #include "results/ranking.hpp"
 
 namespace spbench::report {
@@ -105,8 +106,7 @@ Chart speed_up_chart(const ChartInput& input) {
 Chart peak_chart(const ChartInput& input) {
   const DotChart dots =
       dots_for(input.subjects, input.kernels, [](const Subject& /*subject*/, const Record& record) {
-        const double share =
-            std::min(100 * record.limit_ms.value_or(0) / record.compute_ms.value_or(1), 1e6);
+        const double share = 100 * share_of_peak(record).value_or(0);
         return share > 0 ? std::optional(Estimate{share, {share, share}}) : std::nullopt;
       });
   const std::optional<Interval> range = dots.range();

@@ -19,15 +19,21 @@
 namespace spbench::report {
 namespace {
 
-/// The baseline's kernel, with as few options as it was timed with. Empty if it was not timed.
+/// The baseline's best kernel without an ordering, or else under its first one. Empty if it was not
+/// timed.
 std::string find_baseline(const Workload& workload, const std::string& variant) {
-  std::string found;
+  std::map<std::string, std::string> orderings;
   for (const Subject& subject : workload.subjects) {
     for (const auto& [kernel, by_threads] : subject.cases) {
-      if (is_named(by_threads.begin()->second, variant) &&
-          (found.empty() || kernel.size() < found.size()))
-        found = kernel;
+      const Record& record = by_threads.begin()->second;
+      if (is_named(record, variant)) orderings[kernel] = reordering_of(record);
     }
+  }
+  std::string found;
+  for (const Standing& standing : list_standings(workload, "")) {
+    if (orderings.contains(standing.kernel) &&
+        (found.empty() || orderings[standing.kernel] < orderings[found]))
+      found = standing.kernel;
   }
   return found;
 }
@@ -37,7 +43,7 @@ std::vector<Cell> describe_totals(const std::vector<SavedResults>& files, std::s
   std::set<std::string> tensors;
   for (const SavedResults& file : files) {
     for (const Record& record : file.records) {
-      cases[record.status].emplace(record.host, record.name);
+      if (!is_step(record)) cases[record.status].emplace(record.host, record.name);
       tensors.insert(record.tensor);
     }
   }
@@ -98,6 +104,7 @@ class Composer {
     Chapter chapter{machine.title()};
     for (const Workload& workload : machine.workloads) add_workload(workload, chapter);
     if (!machine.untimed.empty()) chapter.sections.push_back(untimed_section(machine));
+    if (!machine.steps.empty()) chapter.sections.push_back(steps_section(machine));
     chapter.sections.push_back(environment_section(machine));
     return chapter;
   }
@@ -140,15 +147,24 @@ class Composer {
   std::size_t workloads_ = 0;
 };
 
+/// So that a figure's name says which machine it is from.
+void number_machines(std::vector<Chapter>& chapters) {
+  for (std::size_t i = 0; i < chapters.size(); ++i) {
+    chapters[i].title += fmt::format(" (machine {})", i + 1);
+    for (Section& section : chapters[i].sections)
+      section.file_prefix.insert(0, fmt::format("machine {} ", i + 1));
+  }
+}
+
 Document compare_kernels(const std::vector<SavedResults>& files, const ReportOptions& options,
                          Observer& observer) {
-  if (!options.focus.empty()) require_focus(files, options.focus);
-  const std::vector<Machine> machines = survey(files, options.merges_hosts);
+  const std::vector<Machine> machines = survey(files, options.merges_hosts, options.focus);
   Document document{options.focus.empty() ? "Which format should I use?"
                                           : fmt::format("How fast is {}?", options.focus),
                     describe_totals(files, machines.size())};
   Composer composer(options);
   for (const Machine& machine : machines) document.chapters.push_back(composer.chapter_on(machine));
+  if (machines.size() > 1) number_machines(document.chapters);
   composer.warn_of_missing_baselines(observer);
   return document;
 }
@@ -157,6 +173,7 @@ Document compare_kernels(const std::vector<SavedResults>& files, const ReportOpt
 
 Document compose_report(const std::vector<SavedResults>& files, const ReportOptions& options,
                         Observer& observer) {
+  if (!options.focus.empty()) require_focus(files, options.focus);
   if (options.trend.empty()) {
     warn_of_pooled_labels(files, observer);
     return compare_kernels(files, options, observer);
@@ -179,6 +196,7 @@ Document compose_report(const std::vector<SavedResults>& files, const ReportOpti
   std::vector<Chapter> histories;
   for (const auto& [processor, cases] : trend.cases)
     histories.push_back(trend_chapter(trend, processor));
+  if (histories.size() > 1) number_machines(histories);
   document.chapters.insert(document.chapters.begin(), std::make_move_iterator(histories.begin()),
                            std::make_move_iterator(histories.end()));
   return document;

@@ -28,6 +28,8 @@ struct Table {
   std::vector<std::vector<Cell>> rows{};
   std::vector<Cell> total{};  ///< A last row that sums the others up, if any.
   std::string footnote{};
+  std::string
+      name{};  ///< The end of its label. LaTeX has the tables with a name, and nothing else.
 
   std::string full_caption() const { return caption + (footnote.empty() ? "" : ' ' + footnote); }
 };
@@ -42,8 +44,7 @@ struct Figure {
 /// Its parts appear in the order of the members.
 struct Section {
   std::string title;
-  bool is_open = false;       ///< A page folds the other sections away.
-  bool is_for_paper = false;  ///< LaTeX has the tables of these sections, and nothing else.
+  bool is_open = false;  ///< A page folds the other sections away.
   std::vector<Cell> paragraphs{};
   std::vector<Table> tables{};
   std::vector<Figure> figures{};

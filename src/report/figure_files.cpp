@@ -2,13 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <cctype>
-#include <set>
-
-#include "base/text.hpp"
 #include "jit/compiler.hpp"
 #include "report/pdf_module/interface.hpp"
 #include "report/svg.hpp"
+#include "report/unique_names.hpp"
 #include "spbench/error.hpp"
 #include "system/modules.hpp"
 #include "system/output_file.hpp"
@@ -16,30 +13,14 @@
 namespace spbench::report {
 namespace {
 
-std::string as_file_name(const std::string& words) {
-  constexpr std::size_t longest = 120;
-  std::string name;
-  for (const char c : lowercase(words)) {
-    if (std::isalnum(static_cast<unsigned char>(c)) != 0) {
-      name += c;
-    } else if (!name.empty() && !name.ends_with('-')) {
-      name += '-';
-    }
-  }
-  return name.substr(0, std::min(longest, name.find_last_not_of('-') + 1));
-}
-
 struct FigureNamer {
   std::vector<const Figure*> figures;
-  std::set<std::string> taken;
+  UniqueNames names;
 
   void visit(Section& section, const std::string& outer_prefix) {
     const std::string prefix = outer_prefix + ' ' + section.file_prefix;
     for (Figure& figure : section.figures) {
-      const std::string wanted = as_file_name(prefix + ' ' + figure.name);
-      figure.name = wanted;
-      for (int number = 2; !taken.insert(figure.name).second; ++number)
-        figure.name = fmt::format("{}-{}", wanted, number);
+      figure.name = names.take(prefix + ' ' + figure.name);
       figures.push_back(&figure);
     }
     for (Section& inner : section.subsections) visit(inner, prefix);

@@ -28,11 +28,18 @@ std::optional<Duel::Round> play_round(const Subject& subject, const std::string&
   return round;
 }
 
-}  // namespace
-
-bool is_named(const Record& record, const std::string& name) {
-  return record.variant == name || record.format + '/' + record.variant == name;
+/// The gain of an ordering must not be credited to a kernel, so all are compared under one. It is
+/// none, if the kernel in focus was timed that way.
+std::string ordering_to_compare(const Subject& subject, const std::string& name) {
+  std::set<std::string> orderings;
+  for (const std::string& kernel : subject.ranking()) {
+    if (is_named(*subject.find(kernel), name))
+      orderings.insert(reordering_of(*subject.find(kernel)));
+  }
+  return orderings.empty() ? "" : *orderings.begin();
 }
+
+}  // namespace
 
 std::size_t Duel::count() const {
   return static_cast<std::size_t>(
@@ -64,12 +71,19 @@ Focus::Focus(const Workload& workload, const std::string& name, const std::strin
   for (const Subject& subject : workload.subjects) {
     std::string own;
     std::string best_other;
+    const std::string ordering = ordering_to_compare(subject, name);
     for (const std::string& kernel : subject.ranking()) {
+      if (reordering_of(*subject.find(kernel)) != ordering) {
+        leaves_out_orderings = true;
+        continue;
+      }
       std::string& place = is_named(*subject.find(kernel), name) ? own : best_other;
       if (place.empty()) place = kernel;
     }
     kernels.push_back(own);
-    with_baseline.rounds.push_back(play_round(subject, own, baseline));
+    const Record* base = subject.find(baseline);
+    const bool is_alike = base != nullptr && reordering_of(*base) == ordering;
+    with_baseline.rounds.push_back(play_round(subject, own, is_alike ? baseline : ""));
     with_best_other.rounds.push_back(play_round(subject, own, best_other));
   }
 }

@@ -5,9 +5,6 @@
 
 namespace spbench::report {
 
-/// True if `name` is the record's variant, with or without its format in front.
-bool is_named(const Record& record, const std::string& name);
-
 /// The kernel in focus against one rival on each subject.
 struct Duel {
   enum class Outcome { win, tie, loss };
@@ -33,6 +30,7 @@ struct Focus {
   std::vector<std::string> kernels;
   Duel with_baseline;
   Duel with_best_other;
+  bool leaves_out_orderings = false;
 
   /// The one that stands for it in charts of all the kernels. Empty if it was never timed.
   std::string usual_kernel() const;

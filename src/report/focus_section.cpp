@@ -5,7 +5,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
+#include <iterator>
 
 #include "base/text.hpp"
 #include "report/workload_tables.hpp"
@@ -88,15 +88,22 @@ std::optional<std::string> FocusSection::describe_paybacks() const {
 
 std::vector<std::string> FocusSection::caveats() const {
   std::vector<std::string> lines;
-  std::set<std::string> settings;
+  std::size_t settings = 0;
   for (const Subject& subject : workload_.subjects) {
+    std::set<std::set<std::string>> own_settings;
     for (const Record& record : subject.all_cases) {
-      if (is_named(record, name_)) settings.insert(setting_of(record));
+      std::set<std::string> own = options_of(record);
+      own.erase(reordering_of(record));
+      if (is_named(record, name_)) own_settings.insert(own);
     }
+    settings = std::max(settings, own_settings.size());
   }
-  if (settings.size() > 1)
+  if (settings > 1)
     lines.push_back(
-        fmt::format("It has the best of its {} settings on each tensor.", settings.size()));
+        fmt::format("On each tensor, the fastest of its {} settings counts.", settings));
+  if (focus_.leaves_out_orderings)
+    lines.emplace_back(
+        "The kernels are compared under one ordering, and cases with another are left out.");
   if (const auto absences = std::ranges::count(focus_.kernels, ""); absences > 0) {
     lines.push_back(
         fmt::format("It has no time on {} of the {} tensors, which the means leave out.", absences,
@@ -147,8 +154,8 @@ Table FocusSection::table() const {
                {"Over " + baseline_, number},
                {"Calls to repay", number},
                {"Best other"},
-               {"Over that", number},
-               {"Result"}}};
+               {"Over best other", number},
+               {"Against it"}}};
   for (std::size_t i = 0; i < workload_.subjects.size(); ++i)
     table.rows.push_back(row_for(i, table));
   table.total = {{"Geometric mean"},
@@ -169,11 +176,11 @@ Table FocusSection::table() const {
         ", on " + counted(static_cast<std::uint64_t>(threads), "thread", "threads"));
     for (std::vector<Cell>& row : table.rows) row[1] = {};
   }
-  table.caption +=
-      " A speed-up is bold if it is a win, which means that it is larger than the noise.";
+  table.caption += " Wins are bold.";
   for (const auto& lines : {findings(), caveats()}) {
     for (const std::string& line : lines) table.caption += ' ' + line;
   }
+  table.name = "focus";
   drop_empty_columns(table);
   if (table.rows.size() < 2) table.total.clear();
   return table;
@@ -208,10 +215,7 @@ Chart FocusSection::chart(std::size_t first, std::size_t end) const {
 
 Section FocusSection::section() const {
   constexpr std::size_t most_rows = 24;
-  Section section{.title = name_ + " on each tensor",
-                  .is_open = true,
-                  .is_for_paper = true,
-                  .tables = {table()}};
+  Section section{.title = name_ + " on each tensor", .is_open = true, .tables = {table()}};
   const std::size_t subjects = workload_.subjects.size();
   for (std::size_t first = 0; first < subjects; first += most_rows) {
     if (Chart figure = chart(first, std::min(first + most_rows, subjects)))

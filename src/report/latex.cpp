@@ -8,6 +8,7 @@
 #include <span>
 
 #include "report/text_layout.hpp"
+#include "report/unique_names.hpp"
 
 namespace spbench::report {
 namespace {
@@ -96,7 +97,8 @@ std::string latex_heading(const Table::Column& column) {
 }
 
 std::string latex_float(const Table& table, std::span<const std::vector<Cell>> rows,
-                        const std::string& caption) {
+                        const std::string& caption, const std::string& label) {
+  constexpr std::size_t most_in_one_column = 5;
   std::string alignment;
   std::vector<std::string> headings;
   for (const Table::Column& column : table.columns) {
@@ -108,53 +110,57 @@ std::string latex_float(const Table& table, std::span<const std::vector<Cell>> r
   if (&rows.back() == &table.rows.back() && !table.total.empty())
     body += "\\midrule\n" + latex_row(table.total);
   return fmt::format(R"(
-\begin{{table}}[htbp]
+\begin{{table{0}}}[htbp]
 \centering\small\setlength{{\tabcolsep}}{{4pt}}
-\caption{{{}}}
+\caption{{{1}}}
+\label{{tab:{2}}}
 \smallskip
-\spbenchfit{{\begin{{tabular}}{{{}}}
+\spbenchfit{{\begin{{tabular}}{{{3}}}
 \toprule
-{} \\
+{4} \\
 \midrule
-{}\bottomrule
+{5}\bottomrule
 \end{{tabular}}}}
-\end{{table}}
+\end{{table{0}}}
 )",
-                     latex_text(caption), alignment, fmt::join(headings, " & "), body);
+                     table.columns.size() > most_in_one_column ? "*" : "", latex_text(caption),
+                     label, alignment, fmt::join(headings, " & "), body);
 }
 
-void add_floats(const Section& section, const std::string& workload, const std::string& machine,
-                std::vector<std::string>& floats) {
-  // A float cannot break across pages.
-  constexpr std::size_t most_rows = 35;
-  for (const Table& table : section.tables) {
-    for (std::size_t first = 0; section.is_for_paper && first < table.rows.size();
-         first += most_rows) {
-      const auto rows =
-          std::span(table.rows).subspan(first, std::min(most_rows, table.rows.size() - first));
-      floats.push_back(latex_float(table, rows,
-                                   first == 0 ? fmt::format("{}. {} Measured on {}.", workload,
-                                                            table.full_caption(), machine)
-                                              : workload + ", continued."));
+struct Floats {
+  std::vector<std::string> texts;
+  UniqueNames labels;
+
+  /// `top` is the chapter's own section, in which `section` lies.
+  void add(const Section& section, const Section& top, const std::string& machine) {
+    // A float cannot break across pages.
+    constexpr std::size_t most_rows = 35;
+    for (const Table& table : section.tables) {
+      for (std::size_t first = 0; !table.name.empty() && first < table.rows.size();
+           first += most_rows) {
+        const auto rows =
+            std::span(table.rows).subspan(first, std::min(most_rows, table.rows.size() - first));
+        const std::string caption = first == 0 ? fmt::format("{}. {} Measured on {}.", top.title,
+                                                             table.full_caption(), machine)
+                                               : top.title + ", continued.";
+        texts.push_back(
+            latex_float(table, rows, caption, labels.take(top.file_prefix + ' ' + table.name)));
+      }
     }
+    for (const Section& inner : section.subsections) add(inner, top, machine);
   }
-  for (const Section& inner : section.subsections) add_floats(inner, workload, machine, floats);
-}
+};
 
 }  // namespace
 
 std::string as_latex(const Document& document) {
-  std::vector<std::string> floats;
+  Floats all;
   for (const Chapter& chapter : document.chapters) {
-    for (const Section& section : chapter.sections)
-      add_floats(section, section.title, chapter.title, floats);
+    for (const Section& section : chapter.sections) all.add(section, section, chapter.title);
   }
+  const std::vector<std::string>& floats = all.texts;
   std::string text = latex_opening;
-  // A wrong kernel must not go unmentioned, whatever tables there are.
-  for (const auto& [paragraph, tone] : document.paragraphs) {
-    if (tone == Tone::alert || floats.empty())
-      text += fmt::format("\n{}{}\n", floats.empty() ? "" : "% ", latex_text(paragraph));
-  }
+  if (floats.empty()) text += "\nNo case has a time.\n";
   // LaTeX can hold only so many floats back.
   constexpr std::size_t most_pending = 12;
   for (std::size_t i = 0; i < floats.size(); ++i)

@@ -8,6 +8,8 @@
 
 #include "base/choices.hpp"
 #include "base/text.hpp"
+#include "results/bounds.hpp"
+#include "results/ranking.hpp"
 
 namespace spbench::report {
 
@@ -26,6 +28,14 @@ Section untimed_section(const Machine& machine) {
   return {.title = counted(machine.untimed.size(), "case was", "cases were") + " not timed",
           .is_open = groups.begin()->first.first > Status::skipped,
           .tables = {table}};
+}
+
+Section steps_section(const Machine& machine) {
+  Table table{"", {{"Step"}, {"Time (ms)", Table::Kind::number}, {"Of peak", Table::Kind::number}}};
+  for (const Record& step : machine.steps)
+    table.rows.push_back(
+        {{step.name}, {rounded(step.compute_ms.value_or(0))}, {percent(share_of_peak(step))}});
+  return {.title = "The steps of each layer", .tables = {table}};
 }
 
 Section environment_section(const Machine& machine) {

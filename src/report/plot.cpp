@@ -179,10 +179,10 @@ void Plot::draw_x_axis() {
     const double x = across(value);
     drawing_.paths.push_back({{{x, top_}, {x, bottom_}}, Stroke{grid_grey}});
     constexpr double widest_number = 44;
-    const double room =
-        std::max(widest_number, std::min({spacing - 6, 2 * x, 2 * (Drawing::width - x)}));
-    tick_height = std::max(tick_height,
-                           write(wrap_text(text, room), {x, bottom_ + 12}, Text::Anchor::middle));
+    const double room = std::max(widest_number, spacing - 6);
+    const std::vector<std::string> lines = wrap_text(text, room);
+    const double middle = std::clamp(x, widest(lines) / 2, Drawing::width - widest(lines) / 2);
+    tick_height = std::max(tick_height, write(lines, {middle, bottom_ + 12}, Text::Anchor::middle));
   }
   drawing_.paths.push_back(
       {{{left_, top_}, {left_, bottom_}, {right_edge, bottom_}}, Stroke{0x555555}});
@@ -235,7 +235,13 @@ void Plot::label(Point at, const std::string& text, Side side) {
   const double start = side == Side::right ? point.x + 5 : point.x - width / 2;
   double level = point.y;
   if (side != Side::right) level += side == Side::above ? -17 : 17;
-  write({text}, {std::min(start, Drawing::width - width), level}, Text::Anchor::start);
+  const Point corner{std::min(start, Drawing::width - width), level};
+  const auto is_in_the_way = [&](const Point other) {
+    return std::abs(other.x - corner.x) < width + 4 &&
+           std::abs(other.y - corner.y) < Drawing::font_size;
+  };
+  if (std::ranges::any_of(labels_, is_in_the_way)) return;
+  write({text}, labels_.emplace_back(corner), Text::Anchor::start);
 }
 
 }  // namespace spbench::report

@@ -49,6 +49,7 @@ class Plot {
   /// A circle that draws the eye to a point.
   void ring(Point at, const std::string& tip);
   void box(Point corner, Point opposite, std::size_t shade, const std::string& tip);
+  /// It is left out if it would print over an earlier one.
   void label(Point at, const std::string& text, Side side = Side::right);
 
   const Drawing& drawing() const { return drawing_; }
@@ -63,6 +64,7 @@ class Plot {
   Axis x_;
   Axis y_;
   std::vector<double> row_edges_;  ///< Empty unless it has rows.
+  std::vector<Point> labels_;
   double left_ = 0;
   double top_ = 0;
   double bottom_ = 0;

@@ -75,34 +75,50 @@ Record merge_runs(const Records& runs) {
   return merged;
 }
 
-Subject gather_subject(const std::string& label, const Records& records) {
-  std::map<std::tuple<std::string, int, std::string>, Records> by_case;
+std::string kernel_with_macros(const Record& record) {
+  return with_options(kernel_name(record), options_where(record, is_macro));
+}
+
+/// The most on which two kernels were timed, and if possible the one in focus.
+int threads_to_compare(const Subject& subject, const std::string& focus) {
+  return std::ranges::max(subject.thread_counts(), {}, [&](int threads) {
+    int kernels = 0;
+    bool has_focus = false;
+    for (const auto& [kernel, by_threads] : subject.cases) {
+      if (!by_threads.contains(threads)) continue;
+      ++kernels;
+      has_focus = has_focus || is_named(by_threads.at(threads), focus);
+    }
+    return std::tuple(has_focus, kernels > 1, threads);
+  });
+}
+
+Subject gather_subject(const std::string& label, const Records& records,
+                       const std::set<std::string>& faulty_kernels, const std::string& focus) {
+  std::map<std::pair<std::string, int>, Records> by_case;
   for (const Record* record : records)
-    by_case[{kernel_name(*record), record->threads, options_where(*record, is_macro)}].push_back(
-        record);
+    by_case[{kernel_with_macros(*record), record->threads}].push_back(record);
+  // A setting that failed on another tensor stands for its plugin only if there is no sound one.
+  const auto rank = [&](const Record& record) {
+    return std::pair(faulty_kernels.contains(kernel_with_macros(record)), record.compute_ms);
+  };
   Subject subject{label};
-  std::map<int, int> kernels_on;
   for (const auto& [key, runs] : by_case) {
-    const auto& [kernel, threads, macros] = key;
-    const Record merged = merge_runs(runs);
-    const auto [fastest, is_first] = subject.cases[kernel].emplace(threads, merged);
-    if (merged.compute_ms < fastest->second.compute_ms) fastest->second = merged;
-    kernels_on[threads] += is_first ? 1 : 0;
-    subject.all_cases.push_back(merged);
+    const Record& merged = subject.all_cases.emplace_back(merge_runs(runs));
+    Record& best = subject.cases[kernel_name(merged)].emplace(merged.threads, merged).first->second;
+    if (rank(merged) < rank(best)) best = merged;
   }
-  subject.threads = kernels_on.rbegin()->first;
-  for (const auto& [threads, kernels] : kernels_on) {
-    if (kernels > 1) subject.threads = threads;
-  }
+  subject.threads = threads_to_compare(subject, focus);
   for (const Record& record : subject.all_cases) {
     const std::string macros = options_where(record, is_macro);
-    if (record.threads == subject.threads && !macros.empty())
+    if (record.threads == subject.threads && !macros.empty() && !rank(record).first)
       subject.settings[kernel_name(record)][macros] = record;
   }
   return subject;
 }
 
-Workload gather_workload(const std::string& title, const Records& records) {
+Workload gather_workload(const Records& records, std::set<std::string> faulty_kernels,
+                         const std::string& focus) {
   Groups<std::pair<std::string, std::string>, Records> by_subject;
   std::map<std::string, std::set<std::string>> fingerprints;
   for (const Record* record : records) {
@@ -111,46 +127,54 @@ Workload gather_workload(const std::string& title, const Records& records) {
   }
   const Record& first = *records.front();
   Workload workload{
-      title, fmt::format("{} {} {} {}", first.op, first.k ? fmt::format("k{}", *first.k) : "",
-                         first.dtype, first.device == "cpu" ? "" : first.device)};
+      workload_name(first),
+      fmt::format("{} {} {} {}", first.op, first.k ? fmt::format("k{}", *first.k) : "", first.dtype,
+                  first.device == "cpu" ? "" : first.device),
+      {},
+      std::move(faulty_kernels)};
   for (const auto& [key, own] : by_subject.items) {
     const auto& [name, fingerprint] = key;
     // Two tensors may have had one name.
-    workload.subjects.push_back(gather_subject(
-        fingerprints[name].size() == 1 ? name : fmt::format("{} ({:.6})", name, fingerprint), own));
+    const std::string label =
+        fingerprints[name].size() == 1 ? name : fmt::format("{} ({:.6})", name, fingerprint);
+    workload.subjects.push_back(gather_subject(label, own, workload.faulty_kernels, focus));
   }
   return workload;
 }
 
-void sort_into_workloads(const Records& records, Machine& machine) {
+void sort_into_workloads(const Records& records, const std::string& focus, Machine& machine) {
   Groups<std::string, Records> by_workload;
   std::set<std::string> timed;
+  std::map<std::string, std::set<std::string>> faulty_kernels;
   const auto is_timed = [](const Record* record) {
     return record->status == Status::ok && record->compute_ms > 0 && record->threads > 0;
   };
   for (const Record* record : records) {
-    if (!is_timed(record)) continue;
-    by_workload[workload_name(*record)].push_back(record);
-    timed.insert(record->name);
-  }
-  std::map<std::string, std::set<std::string>> faulty_kernels;
-  for (const Record* record : records) {
     if (record->status == Status::wrong || record->status == Status::failed)
-      faulty_kernels[workload_name(*record)].insert(
-          with_options(kernel_name(*record), options_where(*record, is_macro)));
+      faulty_kernels[workload_name(*record)].insert(kernel_with_macros(*record));
+    if (!is_timed(record)) continue;
+    timed.insert(record->name);
+    if (is_step(*record)) {
+      machine.steps.push_back(*record);
+    } else {
+      by_workload[workload_name(*record)].push_back(record);
+    }
   }
   for (const auto& [title, own] : by_workload.items)
-    machine.workloads.emplace_back(gather_workload(title, own)).faulty_kernels =
-        faulty_kernels[title];
+    machine.workloads.push_back(gather_workload(own, faulty_kernels[title], focus));
   for (const Record* record : records) {
     // A skip that another run made good is no news, but a wrong result always is.
-    if (!is_timed(record) &&
+    if (!is_timed(record) && !is_step(*record) &&
         (record->status != Status::skipped || timed.insert(record->name).second))
       machine.untimed.push_back(*record);
   }
 }
 
 }  // namespace
+
+bool is_named(const Record& record, const std::string& name) {
+  return record.variant == name || record.format + '/' + record.variant == name;
+}
 
 std::string setting_of(const Record& record) {
   return options_where(record, [](const std::string& option) {
@@ -215,7 +239,8 @@ std::string Machine::title() const {
                      compiler.empty() ? "" : "; ", version);
 }
 
-std::vector<Machine> survey(const std::vector<SavedResults>& files, bool merges_hosts) {
+std::vector<Machine> survey(const std::vector<SavedResults>& files, bool merges_hosts,
+                            const std::string& focus) {
   using Hardware = std::pair<std::string, std::string>;
   const auto hardware_of = [&](const Record& record) {
     return Hardware{record.gpu.value_or(record.cpu), merges_hosts ? "" : record.host};
@@ -248,7 +273,7 @@ std::vector<Machine> survey(const std::vector<SavedResults>& files, bool merges_
   }
   std::vector<Machine> machines;
   for (auto& [key, group] : by_machine.items) {
-    sort_into_workloads(group.second, group.first);
+    sort_into_workloads(group.second, focus, group.first);
     machines.push_back(std::move(group.first));
   }
   return machines;

@@ -15,7 +15,7 @@ struct Subject {
   /// The timed cases, by kernel and thread count. A kernel is a variant with its format's options.
   /// A plugin that `--plugin-param` swept is one kernel, which has its fastest setting here.
   std::map<std::string, std::map<int, Record>> cases{};
-  /// The cases of those plugins on `threads`, by kernel and setting.
+  /// The cases of those plugins on `threads`, by kernel and setting, without the faulty settings.
   std::map<std::string, std::map<std::string, Record>> settings{};
   std::vector<Record> all_cases{};  ///< With every setting, on every thread count.
   int threads = 1;  ///< At which the kernels are compared: the most on which two were timed.
@@ -47,10 +47,14 @@ struct Machine {
   std::string version{};
   std::vector<Workload> workloads{};
   std::vector<Record> untimed{};  ///< Skipped, wrong or failed.
+  std::vector<Record> steps{};    ///< The timed parts of cases, such as gcn/sparse.
   std::vector<const SavedResults*> files{};
 
   std::string title() const;
 };
+
+/// True if `name` is the record's variant, with or without its format in front.
+bool is_named(const Record& record, const std::string& name);
 
 /// The parts of a case's name that change how the work is done and not what it is, such as
 /// "BLOCK=8 reorder=rcm".
@@ -64,7 +68,8 @@ std::string workload_name(const Record& record);
 
 /// Machines differ in their CPU, their compiler, their spbench and, unless `merges_hosts`, their
 /// name. A case that several runs timed gets their median, and an interval that spans theirs.
-/// `files` must outlive it.
-std::vector<Machine> survey(const std::vector<SavedResults>& files, bool merges_hosts);
+/// `files` must outlive it. Kernels are compared on a thread count that the variant `focus` has.
+std::vector<Machine> survey(const std::vector<SavedResults>& files, bool merges_hosts,
+                            const std::string& focus = "");
 
 }  // namespace spbench::report

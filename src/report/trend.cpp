@@ -11,6 +11,7 @@
 
 #include "base/text.hpp"
 #include "results/labels.hpp"
+#include "results/ranking.hpp"
 #include "results/statistics.hpp"
 
 namespace spbench::report {
@@ -24,16 +25,16 @@ double median_ms(std::span<const TrendPoint> points) {
 
 /// The logarithm of the smallest ratio that counts as a step.
 double step_limit(std::span<const TrendPoint> points) {
+  // In a short history, steps cannot be told from scatter.
+  constexpr std::size_t long_history = 6;
+  if (points.size() < long_history) return std::log(1.1);
   // Most neighbours are on one level, so the median of their differences is a measure of the noise
   // that the steps hardly touch. It is about one standard deviation of a point.
   std::vector<double> differences;
   for (std::size_t i = 1; i < points.size(); ++i)
     differences.push_back(std::abs(std::log(points[i].ms / points[i - 1].ms)));
   std::ranges::sort(differences);
-  const double scatter = differences.size() < 2 ? 0 : differences[(differences.size() - 1) / 2];
-  // A short history says little about its scatter.
-  constexpr std::size_t long_history = 6;
-  return std::max(std::log(points.size() < long_history ? 1.1 : 1.05), 4 * scatter);
+  return std::max(std::log(1.05), 4 * differences[(differences.size() - 1) / 2]);
 }
 
 std::optional<double> as_number(const std::string& text) {
@@ -87,7 +88,41 @@ std::vector<std::string> ordered_values(const std::vector<SavedResults>& files,
   return values;
 }
 
-CaseTrend follow_case(const std::map<std::size_t, std::vector<const Record*>>& runs_by_place) {
+using RunsByPlace = std::map<std::size_t, std::vector<const Record*>>;
+
+Labels labels_and_compiler(const Record& record) {
+  Labels labels = labels_of(record);
+  if (record.compiler) labels.emplace("compiler", *record.compiler);
+  return labels;
+}
+
+/// CI may run a case in several jobs for each commit, as with two compilers. Each job gets a
+/// history of its own, named after what tells the jobs apart.
+std::map<std::string, RunsByPlace> split_into_jobs(const RunsByPlace& runs_by_place) {
+  std::set<std::string> telling_keys;
+  for (const auto& [place, runs] : runs_by_place) {
+    std::map<std::string, std::map<std::string, std::size_t>> counts;
+    for (const Record* run : runs) {
+      for (const auto& [key, value] : labels_and_compiler(*run)) ++counts[key][value];
+    }
+    for (const auto& [key, by_value] : counts) {
+      if (by_value.begin()->second < runs.size()) telling_keys.insert(key);
+    }
+  }
+  std::map<std::string, RunsByPlace> jobs;
+  for (const auto& [place, runs] : runs_by_place) {
+    for (const Record* run : runs) {
+      std::string job;
+      for (const auto& [key, value] : labels_and_compiler(*run)) {
+        if (telling_keys.contains(key)) job += fmt::format(" {}={}", key, value);
+      }
+      jobs[job][place].push_back(run);
+    }
+  }
+  return jobs;
+}
+
+CaseTrend follow_case(const RunsByPlace& runs_by_place) {
   CaseTrend trend;
   for (const auto& [place, runs] : runs_by_place) {
     std::vector<TrendPoint> timed;
@@ -119,7 +154,9 @@ std::vector<Step> find_steps(std::span<const TrendPoint> points) {
              std::max(limit, point.noise + points[i - 1].noise);
     };
     const auto witnesses = points.subspan(i, std::min<std::size_t>(2, points.size() - i));
-    if (!std::ranges::all_of(witnesses, has_moved)) continue;
+    const bool is_spike =
+        std::log(witnesses.back().ms / before) / std::log(points[i].ms / before) < 0.5;
+    if (is_spike || !std::ranges::all_of(witnesses, has_moved)) continue;
     // The new level is that of the points which stay near the first one.
     std::size_t end = i + 1;
     while (end < std::min(points.size(), i + window) &&
@@ -136,18 +173,19 @@ Trend::Trend(const std::vector<SavedResults>& files, std::string label_key)
   if (values.empty()) refuse_missing_label(files, key);
   std::map<std::string, std::size_t> places;
   for (const std::string& value : values) places.emplace(value, places.size());
-  std::map<std::pair<std::string, std::string>, std::map<std::size_t, std::vector<const Record*>>>
-      runs;
+  std::map<std::pair<std::string, std::string>, RunsByPlace> runs;
   for (const SavedResults& file : files) {
     for (const Record& record : file.records) {
       const std::optional<std::string> value = label_value(record, key);
-      if (value)
+      if (value && !is_step(record))
         runs[{record.gpu.value_or(record.cpu), record.name}][places[*value]].push_back(&record);
       unlabelled += value ? 0 : 1;
     }
   }
-  for (const auto& [identity, own] : runs)
-    cases[identity.first][identity.second] = follow_case(own);
+  for (const auto& [identity, own] : runs) {
+    for (const auto& [job, runs_of_job] : split_into_jobs(own))
+      (cases[identity.first][identity.second + job] = follow_case(runs_of_job)).job = job;
+  }
 }
 
 std::vector<SavedResults> Trend::latest_of(const std::vector<SavedResults>& files) const {

@@ -31,6 +31,7 @@ struct CaseTrend {
   std::vector<TrendPoint> points{};
   std::vector<Step> steps{};
   std::map<std::size_t, const Record*> faults{};  ///< Where it was wrong or failed.
+  std::string job{};  ///< Such as " cc=clang", if that tells it from other runs of the case.
 };
 
 struct Trend {

@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "base/choices.hpp"
 #include "base/text.hpp"
 #include "report/plot.hpp"
 #include "report/survey.hpp"
+#include "report/text_layout.hpp"
 #include "results/ranking.hpp"
 
 namespace spbench::report {
@@ -71,12 +73,16 @@ Table steps_table(const Trend& trend, const CaseTrends& cases) {
        {"After (ms)", number},
        {"Change", number},
        {"Note"}}};
+  table.name = "steps";
   for (const auto& [place, row] : newest_first) table.rows.push_back(row);
   return table;
 }
 
 Axis value_axis(const Trend& trend) {
-  constexpr std::size_t most_ticks = 5;
+  double widest = 0;
+  for (const std::string& value : trend.values)
+    widest = std::max(widest, text_width(short_value(value)));
+  const auto most_ticks = static_cast<std::size_t>(std::clamp(300 / (widest + 10), 2.0, 6.0));
   const std::size_t count = trend.values.size();
   Axis axis{trend.key, -0.5, static_cast<double>(count) - 0.5};
   const std::size_t stride = (count - 1) / most_ticks + 1;
@@ -108,7 +114,8 @@ Figure trend_figure(const Trend& trend, const std::string& title,
   double low = HUGE_VAL;
   double high = 0;
   for (const CaseTrend* own : cases) {
-    legend.series.push_back({name_with_setting(*own->points.front().record), legend.series.size()});
+    legend.series.push_back(
+        {name_with_setting(*own->points.front().record) + own->job, legend.series.size()});
     low = std::min(low, std::ranges::min(own->points, {}, &TrendPoint::ms).ms);
     high = std::max(high, std::ranges::max(own->points, {}, &TrendPoint::ms).ms);
   }
@@ -160,7 +167,6 @@ Chapter trend_chapter(const Trend& trend, const std::string& processor) {
                    counted(trend.values.size(), "value", "values"), trend.key)}};
   Section section{.title = title,
                   .is_open = true,
-                  .is_for_paper = true,
                   .figures = trend_figures(trend, cases),
                   .file_prefix = "trend"};
   if (Table steps = steps_table(trend, cases); !steps.rows.empty())

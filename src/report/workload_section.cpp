@@ -109,19 +109,16 @@ std::string WorkloadSection::exceptions() const {
 
 Section WorkloadSection::section() const {
   Section whole{.title = workload_.title, .file_prefix = workload_.file_prefix};
+  Table winners = winners_table(workload_, baseline_);
   // A paper about one kernel has a table of its own in place of the winners.
-  whole.subsections.push_back({.title = "The winner on each tensor",
-                               .is_open = true,
-                               .is_for_paper = focus_.empty(),
-                               .tables = {winners_table(workload_, baseline_)}});
+  if (focus_.empty()) winners.name = "winners";
+  whole.subsections.push_back(
+      {.title = "The winner on each tensor", .is_open = true, .tables = {std::move(winners)}});
   if (std::vector<Table> tables = settings_tables(workload_); !tables.empty())
-    whole.subsections.push_back({.title = "The best setting on each tensor",
-                                 .is_open = true,
-                                 .is_for_paper = true,
-                                 .tables = std::move(tables)});
-  whole.subsections.push_back({.title = "Every kernel's time",
-                               .is_for_paper = true,
-                               .tables = {times_table(workload_, standings_)}});
+    whole.subsections.push_back(
+        {.title = "The best setting on each tensor", .is_open = true, .tables = std::move(tables)});
+  whole.subsections.push_back(
+      {.title = "Every kernel's time", .tables = {times_table(workload_, standings_)}});
   if (Table bounds = bounds_table(workload_); !bounds.rows.empty())
     whole.subsections.push_back({.title = "What bounds each case", .tables = {std::move(bounds)}});
   add_figures(whole.subsections.emplace_back(Section{.title = "Charts", .is_open = true}));

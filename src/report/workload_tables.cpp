@@ -1,9 +1,10 @@
 #include "report/workload_tables.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
+#include <span>
 
 #include "base/lists.hpp"
 #include "base/text.hpp"
@@ -49,28 +50,38 @@ std::string describe_best_setting(const std::map<std::string, std::vector<double
       setting, percent(lag - 1));
 }
 
+/// With a column for each of the `shown` settings.
 Table settings_table(const Workload& workload, const std::string& kernel,
-                     std::vector<std::string> settings) {
-  // So that BLOCK=16 follows BLOCK=8.
-  std::ranges::stable_sort(settings, {}, &std::string::size);
-  Table table{fmt::format("The time of {} in ms with each setting.", kernel),
+                     std::span<const std::string> shown) {
+  Table table{fmt::format("The time of {} in ms, by setting.", kernel),
               {{"Tensor"}, {"Best setting"}}};
-  for (const std::string& setting : settings) table.columns.push_back({setting, numeric});
+  if (shown.empty())
+    table.columns.insert(table.columns.end(), {{"Best time", numeric}, {"Worst time", numeric}});
+  for (const std::string& setting : shown) table.columns.push_back({setting, numeric});
   std::map<std::string, std::vector<double>> lags;
   for (const Subject& subject : workload.subjects) {
     if (!subject.settings.contains(kernel)) continue;
     const std::map<std::string, Record>& own = subject.settings.at(kernel);
-    const auto& [best, fastest] =
-        *std::ranges::min_element(own, {}, [](const auto& one) { return one.second.compute_ms; });
-    const double best_ms = fastest.compute_ms.value_or(1);
-    auto& row = table.rows.emplace_back(std::vector<Cell>{{subject.label}, {best, Tone::strong}});
-    for (const std::string& setting : settings)
+    const auto [best, worst] =
+        std::ranges::minmax_element(own, {}, [](const auto& one) { return one.second.compute_ms; });
+    const double best_ms = best->second.compute_ms.value_or(1);
+    auto& row =
+        table.rows.emplace_back(std::vector<Cell>{{subject.label}, {best->first, Tone::strong}});
+    if (shown.empty())
+      row.insert(row.end(), {{rounded(best_ms)}, {rounded(worst->second.compute_ms.value_or(0))}});
+    for (const std::string& setting : shown)
       row.push_back(graded_time(own.contains(setting) ? &own.at(setting) : nullptr, best_ms));
     for (const auto& [setting, record] : own)
       lags[setting].push_back(record.compute_ms.value_or(0) / best_ms);
   }
   table.caption += describe_best_setting(lags, table.rows.size());
   return table;
+}
+
+std::string warning_of_faults(const Workload& workload) {
+  if (workload.faulty_kernels.empty()) return "";
+  return fmt::format(" Do not trust {}, which gave a wrong result or failed.",
+                     fmt::join(workload.faulty_kernels, ", "));
 }
 
 }  // namespace
@@ -100,6 +111,7 @@ Table winners_table(const Workload& workload, const std::string& baseline) {
         "compiling.",
         baseline);
   }
+  table.caption += warning_of_faults(workload);
   for (const Subject& subject : workload.subjects) {
     const std::string kernel = subject.ranking().front();
     const Record& winner = *subject.find(kernel);
@@ -108,7 +120,9 @@ Table winners_table(const Workload& workload, const std::string& baseline) {
         {{subject.label},
          {with_commas(winner.nnz.value_or(0))},
          {std::to_string(subject.threads)},
-         {name_with_setting(winner), Tone::strong},
+         workload.faulty_kernels.contains(name_with_setting(winner))
+             ? Cell{name_with_setting(winner) + " (unsound)", Tone::alert}
+             : Cell{name_with_setting(winner), Tone::strong},
          {rounded(subject.ms(kernel))},
          {has_baseline ? fmt::format("{:.2f}", subject.ms(baseline) / subject.ms(kernel)) : ""},
          repay_cell(payback_on(subject, kernel, baseline), table),
@@ -131,6 +145,8 @@ Table times_table(const Workload& workload, const std::vector<Standing>& standin
               {{"Tensor"}, {"Threads", numeric}}};
   if (has_settings)
     table.caption += " A plugin with several settings has its fastest one in each row.";
+  table.caption += warning_of_faults(workload);
+  table.name = "times";
   for (const std::string& kernel : kernels) table.columns.push_back({kernel, numeric});
   for (const Subject& subject : workload.subjects) {
     for (const int threads : subject.thread_counts()) {
@@ -180,8 +196,22 @@ std::vector<Table> settings_tables(const Workload& workload) {
     }
   }
   std::vector<Table> tables;
-  for (const auto& [kernel, settings] : settings_by_kernel)
-    tables.push_back(settings_table(workload, kernel, {settings.begin(), settings.end()}));
+  for (const auto& [kernel, all] : settings_by_kernel) {
+    constexpr std::size_t most_columns = 5;
+    std::vector<std::string> settings(all.begin(), all.end());
+    // So that BLOCK=16 follows BLOCK=8.
+    std::ranges::stable_sort(settings, {}, &std::string::size);
+    const bool fits = settings.size() <= most_columns;
+    tables.push_back(
+        settings_table(workload, kernel, std::span(settings).first(fits ? settings.size() : 0)));
+    tables.back().name = "settings";
+    for (std::size_t first = 0; !fits && first < settings.size(); first += most_columns) {
+      tables.push_back(settings_table(
+          workload, kernel,
+          std::span(settings).subspan(first, std::min(most_columns, settings.size() - first))));
+      tables.back().caption.clear();
+    }
+  }
   return tables;
 }
 

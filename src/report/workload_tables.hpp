@@ -11,7 +11,7 @@ inline constexpr double lag_worth_telling = 1.1;
 Table winners_table(const Workload& workload, const std::string& baseline);
 Table times_table(const Workload& workload, const std::vector<Standing>& standings);
 Table bounds_table(const Workload& workload);
-/// One for each plugin that `--plugin-param` swept.
+/// For each plugin that `--plugin-param` swept.
 std::vector<Table> settings_tables(const Workload& workload);
 
 /// The break-even count, or "never". It gives the table a footnote if the count needs one.

@@ -17,6 +17,7 @@ const Cause& TimeSplit::largest() const {
 std::string TimeSplit::verdict() const {
   std::string words = largest().words;
   if (&largest() != &causes[the_rest]) return words;
+  if (!shares[streaming]) words += ", or bytes streamed";
   if (!shares[scattered]) words += ", or scattered reads";
   if (!shares[imbalance]) words += ", or imbalance";
   return words;
@@ -25,6 +26,12 @@ std::string TimeSplit::verdict() const {
 std::string TimeSplit::advice() const {
   return verdict() == largest().words ? largest().remedy
                                       : "Not every cause can be measured for this case.";
+}
+
+std::optional<double> share_of_peak(const Record& record) {
+  constexpr double most_credible = 1.5;
+  const double share = record.limit_ms.value_or(0) / record.compute_ms.value_or(0);
+  return share > 0 && share <= most_credible ? std::optional(share) : std::nullopt;
 }
 
 std::optional<TimeSplit> split_time(const Record& record) {
@@ -41,11 +48,13 @@ std::optional<TimeSplit> split_time(const Record& record) {
     left -= taken;
   };
   if (record.overhead_share) take(overhead, *record.overhead_share);
-  if (record.waiting_share) take(imbalance, *record.waiting_share);
-  // The limit's pass starts and joins the threads too.
-  take(streaming, record.limit_ms.value_or(0) / whole_ms - split.shares[overhead].value_or(0));
-  if (record.gather_limit_ms)
-    take(scattered, (*record.gather_limit_ms - record.limit_ms.value_or(0)) / whole_ms);
+  if (record.waiting_share || (record.threads == 1 && !record.ranks && !record.gpu))
+    take(imbalance, record.waiting_share.value_or(0));
+  if (const std::optional<double> streamed = share_of_peak(record)) {
+    // The limit's pass starts and joins the threads too.
+    take(streaming, *streamed - split.shares[overhead].value_or(0));
+    if (record.gather_limit_ms) take(scattered, *record.gather_limit_ms / whole_ms - *streamed);
+  }
   take(the_rest, left);
   return split;
 }

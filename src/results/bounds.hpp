@@ -24,8 +24,7 @@ inline constexpr std::array causes{
           "Share the work more evenly among the threads."},
     Cause{"overhead", "overhead of threads", "The work is too small for so many threads."},
     Cause{"the rest", "its own instructions",
-          "Neither streaming nor scattered reads explain the time, so look at the kernel's "
-          "arithmetic and branches."}};
+          "Look at its arithmetic, its decoding and its branches."}};
 
 struct TimeSplit {
   /// They add up to 1. One that was not measured is empty, and its time is part of the rest.
@@ -37,6 +36,10 @@ struct TimeSplit {
   /// A sentence on what would help.
   std::string advice() const;
 };
+
+/// `limit_ms` over `compute_ms`. Noise can take it a little past 1. Far past it, something
+/// disturbed the limit's pass, and the result is empty.
+std::optional<double> share_of_peak(const Record& record);
 
 /// Empty for a case that has no time or no limit.
 std::optional<TimeSplit> split_time(const Record& record);

@@ -1,6 +1,7 @@
 #include "results/ranking.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -16,33 +17,36 @@ constexpr const char* tensor_baseline = "csf";
 
 bool is_timed(const Record& record) { return record.status == Status::ok && record.compute_ms > 0; }
 
-/// Empty if it has none.
-std::string reordering_of(const Record& record) {
-  for (const std::string& option : options_of(record)) {
-    if (is_reordering(option)) return option;
-  }
-  return {};
-}
-
-/// The one without an ordering, if that ran.
+/// Its fastest setting without an ordering, or else under its first one.
 const Record* find_baseline(std::span<const Record> records, const std::string& variant,
                             int threads) {
+  const auto rank = [](const Record& record) {
+    return std::pair(reordering_of(record), record.compute_ms);
+  };
   const Record* found = nullptr;
   for (const Record& record : records) {
     if (is_timed(record) && record.variant == variant && record.threads == threads &&
-        (found == nullptr || (found->reorder_ms && !record.reorder_ms)))
+        (found == nullptr || rank(record) < rank(*found)))
       found = &record;
   }
   return found;
 }
 
-std::string with_reordering(const std::string& label, const Record& record) {
-  return record.reorder_ms ? fmt::format("{} ({})", label, reordering_of(record)) : label;
+/// Adds its ordering, and the options that tell it from the other records.
+std::string with_setting(const std::string& label, const Record& record,
+                         std::span<const Record> records) {
+  std::set<std::string> own = options_of(record);
+  std::erase_if(own, [&](const std::string& option) {
+    return !is_reordering(option) && std::ranges::all_of(records, [&](const Record& other) {
+      return options_of(other).contains(option);
+    });
+  });
+  return own.empty() ? label : fmt::format("{} ({})", label, fmt::join(own, " "));
 }
 
-std::string baseline_label(const Record& baseline) {
-  return with_reordering(baseline.variant == matrix_baseline ? "plain CSR" : kernel_label(baseline),
-                         baseline);
+std::string baseline_label(const Record& baseline, std::span<const Record> records) {
+  return with_setting(baseline.variant == matrix_baseline ? "plain CSR" : kernel_label(baseline),
+                      baseline, records);
 }
 
 std::string describe_payback(const Record& winner, const Record& baseline,
@@ -106,9 +110,18 @@ std::set<std::string> options_of(const Record& record) {
 
 bool is_reordering(const std::string& option) { return option.starts_with("reorder="); }
 
+std::string reordering_of(const Record& record) {
+  for (const std::string& option : options_of(record)) {
+    if (is_reordering(option)) return option;
+  }
+  return {};
+}
+
+bool is_step(const Record& record) { return record.op.find('/') != std::string::npos; }
+
 std::string rounded(double number) {
   const int magnitude = number > 0 ? static_cast<int>(std::floor(std::log10(number))) : 2;
-  return fmt::format("{:.{}f}", number, std::clamp(2 - magnitude, 0, 7));
+  return fmt::format("{:.{}f}", number, std::clamp(2 - magnitude, 0, 9));
 }
 
 const Record* find_winner(std::span<const Record> records) {
@@ -161,8 +174,8 @@ std::vector<std::string> describe_winner(std::span<const Record> records,
       winner->gpu ? "the GPU"
                   : counted(static_cast<std::uint64_t>(winner->threads), "thread", "threads");
   std::vector<std::string> lines{fmt::format(
-      "Fastest: {} on {}, {} ms a call{}.", with_reordering(kernel_label(*winner), *winner), place,
-      rounded(*winner->compute_ms), winner->detail ? ", with " + *winner->detail : "")};
+      "Fastest: {} on {}, {} ms a call{}.", with_setting(kernel_label(*winner), *winner, records),
+      place, rounded(*winner->compute_ms), winner->detail ? ", with " + *winner->detail : "")};
 
   const Record* base = find_baseline(records, baseline, winner->threads);
   if (base == nullptr) {
@@ -171,14 +184,14 @@ std::vector<std::string> describe_winner(std::span<const Record> records,
                     baseline, place));
   } else if (base->compute_ms > winner->compute_ms) {
     const bool overlaps = is_within_noise(*winner, *base);
-    lines.push_back(fmt::format("That is {:.2f} times as fast as {} on {}{}.",
-                                *base->compute_ms / *winner->compute_ms, baseline_label(*base),
-                                place, overlaps ? ", which is within the noise" : ""));
+    lines.push_back(fmt::format(
+        "That is {:.2f} times as fast as {} on {}{}.", *base->compute_ms / *winner->compute_ms,
+        baseline_label(*base, records), place, overlaps ? ", which is within the noise" : ""));
     if (!overlaps) lines.push_back(describe_payback(*winner, *base, records));
   } else if (std::ranges::any_of(records, [&](const Record& record) {
                return is_timed(record) && record.variant != baseline;
              })) {
-    lines.push_back(fmt::format("Nothing here beats {}.", baseline_label(*base)));
+    lines.push_back(fmt::format("Nothing here beats {}.", baseline_label(*base, records)));
   }
   return lines;
 }

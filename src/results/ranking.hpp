@@ -20,6 +20,12 @@ std::set<std::string> options_of(const Record& record);
 /// True for such a part that names an ordering.
 bool is_reordering(const std::string& option);
 
+/// That part of its name, or nothing.
+std::string reordering_of(const Record& record);
+
+/// True for the record of one step of a case, such as gcn/sparse.
+bool is_step(const Record& record);
+
 /// Three significant digits, or all of those before the point.
 std::string rounded(double number);
 

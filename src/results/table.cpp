@@ -66,11 +66,6 @@ std::string factor(const std::optional<double>& ratio) {
   return ratio ? fmt::format("{:.2f}", *ratio) : "";
 }
 
-std::optional<double> fraction_of_limit(const Record& record) {
-  if (!record.limit_ms || !record.compute_ms) return std::nullopt;
-  return *record.limit_ms / *record.compute_ms;
-}
-
 std::string describe_workload(const Record& record, const Options& shared) {
   return fmt::format("{}, {}{}{}; times in ms", record.op, record.dtype,
                      record.k ? fmt::format(", k = {}", *record.k) : "",
@@ -142,7 +137,7 @@ Grid tabulate(std::span<const Record> records, const Options& shared, const std:
         {{row_label(record, shared), std::to_string(record.threads), cell(record.pack_ms),
           record.compile_cached == true ? "cached" : cell(record.compile_ms),
           cell(record.assemble_ms), cell(record.compute_ms), percent(relative_spread(record)),
-          cell(record.gflops), cell(record.gbps), percent(fraction_of_limit(record)),
+          cell(record.gflops), cell(record.gbps), percent(share_of_peak(record)),
           factor(speed_up(record, records, baseline)), remark_on(record)},
          &record == winner});
   }
@@ -154,8 +149,6 @@ Grid tabulate(std::span<const Record> records, const Options& shared, const std:
     add_column("fit", fit_cell, records, grid);
   return grid;
 }
-
-bool is_step(const Record& record) { return record.op.find('/') != std::string::npos; }
 
 /// A row for each case, and a column for each of its steps, whose records follow each other.
 Grid tabulate_steps(std::span<const Record> steps, const Options& shared) {

@@ -3,7 +3,6 @@
 #include <omp.h>
 
 #include <algorithm>
-#include <memory>
 #include <utility>
 
 namespace spbench {
@@ -29,9 +28,16 @@ std::optional<ThreadShares> ThreadClock::measure(int threads,
                                                  const std::function<double()>& time_call) {
   if (threads == 1) return ThreadShares{0, 0};
   ThreadClock clock(threads);
-  const auto stop = [](ThreadClock* /*clock*/) { running_clock = nullptr; };
-  const std::unique_ptr<ThreadClock, decltype(stop)> stopper(running_clock = &clock, stop);
-  const double whole_ms = std::max(time_call() - clock.bookkeeping_ms_, clock.regions_ms_);
+  double call_ms = 0;
+  running_clock = &clock;
+  try {
+    call_ms = time_call();
+  } catch (...) {
+    running_clock = nullptr;
+    throw;
+  }
+  running_clock = nullptr;
+  const double whole_ms = std::max(call_ms - clock.bookkeeping_ms_, clock.regions_ms_);
   if (clock.regions_ms_ == 0) return std::nullopt;
   // Outside the regions, one thread works while the others wait.
   const double serial_waiting_ms = (whole_ms - clock.regions_ms_) * (threads - 1) / threads;
