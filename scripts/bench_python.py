@@ -76,9 +76,10 @@ def race_product(path: Path, tensor: spbench.Tensor, k: int, threads: int, round
         lambda: median_ms(lambda: a @ x),
         lambda: median_ms(lambda: theirs @ x),
     ]
-    times = [[way() for way in ways] for _ in range(rounds)]
-    compute, applied, aligned, product, scipys = np.median(times, axis=0)
-    ratios = f"{applied / compute:.2f}", f"{aligned / compute:.2f}"
+    times = np.array([[way() for way in ways] for _ in range(rounds)])
+    compute, _, _, product, scipys = np.median(times, axis=0)
+    # The machine's speed changes from round to round, so each ratio is taken within its round.
+    ratios = [f"{np.median(times[:, way] / times[:, 0]):.2f}" for way in (1, 2)]
     against_scipy = f"{product:.3g}", f"{scipys:.3g}", f"{scipys / product:.1f}"
     print_row(path.name.partition(".")[0], k, a.format, f"{compute:.3g}", *ratios, *against_scipy)
 
@@ -100,12 +101,17 @@ def with_tensorly(
     import sparse
     import tensorly
     from tensorly.contrib.sparse.decomposition import parafac
-    from tensorly.tenalg.core_tenalg.mttkrp import unfolding_dot_khatri_rao_memory
+
+    def by_columns(theirs: Any, model: Any, mode: int) -> Any:
+        """TensorLy's own MTTKRP of this kind fails on a sparse tensor, as it stacks the columns."""
+        weights, factors = model
+        vectors = ([factor[:, column] for factor in factors] for column in range(RANK))
+        products = [tensorly.tenalg.multi_mode_dot(theirs, own, skip=mode) for own in vectors]
+        return np.stack(products, axis=1) * weights
 
     # Its usual MTTKRP builds the whole Khatri-Rao product, which is faster only while that fits.
     if math.prod(tensor.shape) // min(tensor.shape) * RANK * 8 > MEMORY_LIMIT / 4:
-        name = "unfolding_dot_khatri_rao"
-        tensorly.tenalg.register_backend_method(name, unfolding_dot_khatri_rao_memory)
+        tensorly.tenalg.register_backend_method("unfolding_dot_khatri_rao", by_columns)
     theirs = sparse.COO(tensor.coords.T, tensor.values, tensor.shape)
     init = (np.ones(RANK), start)
     return lambda: parafac(theirs, RANK, iterations, init=tensorly.cp_tensor.CPTensor(init), tol=0)
@@ -150,15 +156,15 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--only", choices=["products", "cp"])
     parser.add_argument("--threads", type=int, default=2, help="for the products")
-    parser.add_argument("--rounds", type=int, default=5, help="of each product's timings, in turn")
+    parser.add_argument("--rounds", type=int, default=9, help="of each product's timings, in turn")
     parser.add_argument("--iterations", type=int, default=5, help="of each call of cp")
-    parser.add_argument("--patience", type=int, default=60, help="seconds for a call of cp")
+    parser.add_argument("--patience", type=int, default=40, help="seconds for a call of cp")
     args = parser.parse_args()
     warnings.filterwarnings("ignore", "noisy samples")
     paths = files_in(args.folder)
     if args.only != "cp":
-        ratios = "`apply` over it", "With `empty`"
-        against_scipy = "`a @ x`, ms", "SciPy, ms", "Lead"
+        ratios = "`apply` / `compute_ms`", "The same with `empty`"
+        against_scipy = "`a @ x`, ms", "SciPy, ms", "Speed-up"
         print_heading("Tensor", "k", "Format", "`compute_ms`", *ratios, *against_scipy)
         for path in paths:
             tensor = spbench.load(path)

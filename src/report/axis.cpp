@@ -48,7 +48,7 @@ Axis ratio_axis(std::string title, double low, double high) {
   const int last = std::max(first + 1, static_cast<int>(std::ceil(octave(high))));
   Axis axis{std::move(title), std::ldexp(1, first), std::ldexp(1, last), true};
   for (int power = first; power <= last; ++power) {
-    if (power % ((last - first) / 6 + 1) == 0)
+    if (power % ((last - first) / 7 + 1) == 0)
       axis.ticks.emplace_back(std::ldexp(1, power), fmt::format("{}{:g}", power < 0 ? "1/" : "",
                                                                 std::ldexp(1, std::abs(power))));
   }

@@ -69,7 +69,7 @@ Answer WorkloadSection::advice() const {
     }
     if (best.payback_calls)
       lines.push_back(fmt::format(
-          "Packing and compiling have paid for themselves after {}{}.",
+          "Packing and any compiling have paid for themselves after {}{}.",
           counted(static_cast<std::uint64_t>(std::ceil(*best.payback_calls)), "call", "calls"),
           subjects > 1 ? ", on the median tensor" : ""));
     lines.push_back(exceptions());
