@@ -15,9 +15,11 @@
 #include <utility>
 
 #include "base/parse.hpp"
+#include "gil.hpp"
 #include "spbench/cp.hpp"
 #include "spbench/prepare.hpp"
 #include "spbench/run.hpp"
+#include "system/topology.hpp"
 #include "tensor/dtype.hpp"
 
 namespace spbench::python {
@@ -29,7 +31,8 @@ namespace nb = nanobind;
 using Input = nb::ndarray<nb::ro, nb::device::cpu>;
 using Output = nb::ndarray<nb::device::cpu>;
 using Text = const std::string&;
-using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+using LongCall = nb::call_guard<WithoutGil<false>>;
+using Product = nb::call_guard<WithoutGil<true>>;
 
 template <class AnyArray>
 void require_row_major(const AnyArray& array) {
@@ -78,6 +81,7 @@ nb::object as_numpy(std::vector<T> elements) {
 
 void raise_on_signal() {
   const nb::gil_scoped_acquire gil;
+  raise_if_exiting();
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
 }
 
@@ -124,19 +128,19 @@ void bind_tensor(nb::module_& module) {
             tensor.copy_to({coords.data(), coords.size()}, elements_of<Array>(values),
                            raise_on_signal);
           },
-          WithoutGil());
+          LongCall());
   module.def(
       "from_coords",
       [](const Input& coords, const Input& values, const std::vector<Index>& shape) {
         return Tensor(indices_of(coords), elements_of<ConstArray>(values), shape, raise_on_signal);
       },
-      WithoutGil());
-  module.def("from_csr", matrix_from<Tensor::from_csr>, WithoutGil());
-  module.def("from_coo", matrix_from<Tensor::from_coo>, WithoutGil());
+      LongCall());
+  module.def("from_csr", matrix_from<Tensor::from_csr>, LongCall());
+  module.def("from_coo", matrix_from<Tensor::from_coo>, LongCall());
   module.def("load", [](const nb::bytes& path, Text dialect, std::optional<int> base,
                         const std::vector<Index>& shape, Text duplicates) {
     const std::string file(path.c_str(), path.size());
-    const nb::gil_scoped_release no_gil;
+    const WithoutGil<false> no_gil;
     return load(file, {{parse_choice<Dialect>(dialect), base, shape},
                        parse_choice<Duplicates>(duplicates),
                        raise_on_signal});
@@ -179,7 +183,7 @@ void bind_prepared(nb::module_& module) {
           [](const PreparedMatrix& a, const Input& x, const Output& y) {
             a.apply(elements_of<ConstArray>(x), elements_of<Array>(y));
           },
-          WithoutGil());
+          Product());
   nb::class_<PreparedMttkrp, Prepared>(module, "PreparedMttkrp")
       .def_prop_ro("shape", &PreparedMttkrp::shape)
       .def(
@@ -188,17 +192,16 @@ void bind_prepared(nb::module_& module) {
              const Output& out) {
             tensor.apply(elements_of_each(factors), mode, elements_of<Array>(out));
           },
-          WithoutGil());
-  module.def("prepare", prepare, WithoutGil());
-  module.def("prepare_mttkrp", prepare_mttkrp, nb::arg(), nb::arg(), nb::arg().none(),
-             WithoutGil());
+          Product());
+  module.def("prepare", prepare, LongCall());
+  module.def("prepare_mttkrp", prepare_mttkrp, nb::arg(), nb::arg(), nb::arg().none(), LongCall());
 }
 
 nb::tuple decompose(const Tensor& tensor, const PrepareOptions& kernel, int iterations,
                     double tolerance, const std::vector<Input>& init, std::uint64_t seed) {
   CpModel model;
   {
-    const nb::gil_scoped_release no_gil;
+    const WithoutGil<false> no_gil;
     model = cp(tensor, {.rank = kernel.k,
                         .iterations = iterations,
                         .tolerance = tolerance,
@@ -225,5 +228,8 @@ NB_MODULE(_native, module) {
   bind_prepared(module);
   module.def("cp", decompose);
   module.def("version", spbench::version);
+  module.def("allowed_cpus", spbench::allowed_cpus);
+  module.def("end_calls", end_calls_for_exit);
+  guard_forks();
   module.def("end_threads", [] { omp_pause_resource_all(omp_pause_soft); });
 }

@@ -101,8 +101,10 @@ TEST_CASE("gate explains a command that fails, and uses no shell") {
   CHECK(has(gated("sh -c 'echo no memory >&2; exit 4'").err, "no memory"));
   CHECK(has(gated("sh -c 'cat skipped.csv; echo disk full >&2; exit 4'").err, "disk full"));
   CHECK(has(gated("cat 'old.csv").err, "--new: "));
-  CHECK(has(box.shell("spbench gate --old 'cat old.csv' --new 'x --plugin=a=t.tns' -o t.tns --emit table").err,
-            "would overwrite"));
+  CHECK(has(
+      box.shell("spbench gate --old 'cat old.csv' --new 'x --plugin=a=t.tns' -o t.tns --emit table")
+          .err,
+      "would overwrite"));
 }
 
 TEST_CASE("gate reads real runs") {

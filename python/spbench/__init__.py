@@ -8,6 +8,7 @@
 Modes and coordinates count from 0.
 """
 
+import atexit
 import os
 
 from spbench import _native
@@ -38,3 +39,4 @@ __version__ = _native.version()
 
 # A forked child has none of OpenMP's threads, and would wait for them for ever.
 os.register_at_fork(before=_native.end_threads)
+atexit.register(_native.end_calls)

@@ -36,8 +36,14 @@ def type_name(dtype: DTypeLike) -> str:
 def empty(shape: int | Sequence[int], dtype: DTypeLike = np.float64) -> Array:
     """As `numpy.empty`, but it starts on a cache line, where the kernels are fastest."""
     sizes = tuple(shape) if isinstance(shape, Sequence) else (shape,)
-    raw = np.empty(math.prod(sizes) * np.dtype(dtype).itemsize + CACHE_LINE_BYTES, np.uint8)
-    return np.ndarray(sizes, dtype, raw.data, -raw.ctypes.data % CACHE_LINE_BYTES)
+    if any(size < 0 for size in sizes):
+        raise InputError(f"the shape {sizes} has a negative size")
+    return aligned_array(sizes, TYPES[type_name(dtype)])
+
+
+def aligned_array(shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
+    raw = np.empty(math.prod(shape) * dtype.itemsize + CACHE_LINE_BYTES, np.uint8)
+    return np.ndarray(shape, dtype, raw.data, -raw.ctypes.data % CACHE_LINE_BYTES)
 
 
 def contiguous(array: Array, dtype: np.dtype[Any]) -> Array:
@@ -67,12 +73,15 @@ def as_operand(name: str, given: ArrayLike, dtype: np.dtype[Any]) -> Array:
     array = np.asarray(given)
     if array.dtype != dtype and not np.can_cast(array.dtype, dtype, "same_kind"):
         raise TypeError(f"{name} holds {array.dtype}, but the operation is prepared for {dtype}")
-    return contiguous(array, dtype)
+    converted = contiguous(array, dtype)
+    if dtype.kind == "i" and array.dtype != dtype and not np.array_equal(converted, array):
+        raise InputError(f"{name} has a value that {dtype} cannot hold")
+    return converted
 
 
 def as_output(out: Array | None, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
     if out is None:
-        return empty(shape, dtype)
+        return aligned_array(shape, dtype)
     if not isinstance(out, np.ndarray) or out.dtype != dtype:
         raise TypeError(f"out must be a NumPy array of {dtype}")
     require_shape("out", out, shape)

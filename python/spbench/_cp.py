@@ -55,6 +55,8 @@ def cp(
     """
     if not 1 <= operator.index(iterations) < 2**31 or not tolerance >= 0:
         raise InputError("iterations must be from 1 to 2**31 - 1, and tolerance 0 or more")
+    if not 0 <= operator.index(seed) < 2**64:
+        raise InputError("seed must be from 0 to 2**64 - 1")
     native = to_native(tensor)
     options = kernel_options(native, rank, format, threads, dtype)
     init = getattr(init, "factor_matrices", getattr(init, "factors", init))

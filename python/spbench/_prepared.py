@@ -1,7 +1,7 @@
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, Literal, overload
+from typing import Any, Literal, NoReturn, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -23,6 +23,9 @@ class Prepared:
         self.threads: int = native.threads
         self.k: int = native.k
         self.dtype: np.dtype[Any] = TYPES[native.dtype]
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a prepared operation cannot be pickled; prepare it in each process")
 
     def __repr__(self) -> str:
         return (
@@ -127,6 +130,9 @@ def kernel_options(
     for name, count in (("k, or the rank,", k), ("threads", 1 if threads is None else threads)):
         if not 1 <= operator.index(count) < 2**31:
             raise InputError(f"{name} must be from 1 to 2**31 - 1, not {count}")
+    for name, word in (("format", format), ("compact", compact)):
+        if not isinstance(word, str):
+            raise TypeError(f'{name} takes a word such as "auto", not {word!r}')
     if dtype is None:
         dtype = "f64" if TYPES[tensor.dtype].kind == "i" else tensor.dtype
     parameters = {name: str(value) for name, value in (format_parameters or {}).items()}
@@ -216,6 +222,7 @@ def mttkrp(
     Factor m has a row for each index of mode m. That of `mode` is not read, and may be None. Each
     call packs the tensor again, so for several calls pass `prepare(tensor, op="mttkrp", k=rank)`.
     """
+    factors = getattr(factors, "factor_matrices", factors)
     if isinstance(tensor, PreparedMttkrp):
         return tensor.apply(factors, mode, out)
     native = to_native(tensor)

@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from spbench import _native
+from spbench._arrays import TYPES, type_name
 from spbench._errors import InputError, KernelError, ResourceError
 from spbench._tensor import as_tensor
 from spbench_command import program
@@ -41,6 +43,28 @@ def as_file(given: Any, spare_path: Path) -> str:
     return str(spare_path)
 
 
+def defaults_for(tensors: list[Any]) -> dict[str, Any]:
+    """So that a tensor in memory is timed as `prepare` would prepare it."""
+    defaults = {}
+    if tensors and all(hasattr(one, "tocoo") and len(one.shape) == 2 for one in tensors):
+        defaults["compact"] = "never"
+    dtypes = {getattr(getattr(one, "values", one), "dtype", None) for one in tensors}
+    for name in ("f32", "c64"):
+        if dtypes == {TYPES[name]}:
+            defaults["dtype"] = name
+    return defaults
+
+
+def run_on_every_cpu(command: list[str]) -> subprocess.CompletedProcess[str]:
+    """With OMP_PROC_BIND set, OpenMP has pinned this thread, and a child would inherit its core."""
+    own_cpus = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, _native.allowed_cpus())
+    try:
+        return subprocess.run(command, capture_output=True, text=True, errors="backslashreplace")
+    finally:
+        os.sched_setaffinity(0, own_cpus)
+
+
 def run(*tensors: Any, **options: Any) -> list[dict[str, Any]]:
     """Runs `spbench run`, and returns a dict for each case, ready for `pandas.DataFrame`.
 
@@ -50,14 +74,18 @@ def run(*tensors: Any, **options: Any) -> list[dict[str, Any]]:
     underscores for its dashes, so modes count from 1 here. Look at each record's "status": only a
     run with no record at all, or with every case skipped, raises an exception.
     """
-    if taken := options.keys() & {"emit", "o", "output", "dry_run", "resume"}:
+    if taken := options.keys() & {"emit", "o", "output", "dry_run", "resume", "help"}:
         raise TypeError(f"run returns the records, so it does not take {taken.pop()}")
     given = [one for each in tensors for one in (each if type(each) in (list, tuple) else [each])]
+    options = defaults_for(given) | options
+    if options.get("dtype") is not None:
+        dtypes = items_of(options["dtype"])
+        options["dtype"] = [one if isinstance(one, str) else type_name(one) for one in dtypes]
     with tempfile.TemporaryDirectory() as folder:
         files = [as_file(one, Path(folder, f"tensor{i}.npz")) for i, one in enumerate(given)]
         flags = [flag for pair in [("tns", files), *options.items()] for flag in flags_for(*pair)]
         command = [str(program()), "run", *flags, "--emit=json"]
-        done = subprocess.run(command, capture_output=True, text=True, errors="backslashreplace")
+        done = run_on_every_cpu(command)
     _, *parts = re.split(r"^(note|warning|error): ", done.stderr, flags=re.MULTILINE)
     said = [(kind, text.strip()) for kind, text in zip(parts[::2], parts[1::2], strict=True)]
     has_document = done.returncode >= 0 and done.stdout
@@ -66,6 +94,8 @@ def run(*tensors: Any, **options: Any) -> list[dict[str, Any]]:
         message = "\n".join(text for kind, text in said if kind == "error")
         error = ERRORS_BY_EXIT_CODE.get(done.returncode, KernelError)
         raise error(message or f"spbench ended with code {done.returncode}: {done.stderr}")
+    if not has_document:
+        raise InputError("the records went to a file; remove `output` from the config file")
     for kind, text in said:
         if kind != "note":
             warnings.warn(text, stacklevel=2)

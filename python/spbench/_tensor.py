@@ -75,7 +75,9 @@ class Tensor:
         """Returns a `scipy.sparse.coo_array`. An order above 2 needs SciPy 1.15."""
         import scipy.sparse
 
-        return scipy.sparse.coo_array((self.values, tuple(self.coords.T)), shape=self.shape)
+        return scipy.sparse.coo_array(
+            (self.values, tuple(self.coords.T)), shape=self.shape, copy=True
+        )
 
     def to_pyttb(self) -> Any:
         """Returns a `pyttb.sptensor`, with any duplicates added up, since pyttb takes none."""
@@ -90,7 +92,7 @@ def load(
     *,
     dialect: str = "auto",
     base: int | None = None,
-    shape: Sequence[int] = (),
+    shape: Sequence[int] | None = None,
     duplicates: str = "sum",
 ) -> Tensor:
     """Reads any input that `spbench run` takes, and returns its entries in sorted order.
@@ -102,7 +104,7 @@ def load(
         raise InputError(f"base is the file's first index, so it must be 0 or 1, not {base!r}")
     if b"\0" in (name := os.fsencode(path)):
         raise InputError("the path has a null byte")
-    loaded = _native.load(name, dialect, base, shape, duplicates)
+    loaded = _native.load(name, dialect, base, () if shape is None else shape, duplicates)
     for note in loaded.notes:
         logging.getLogger("spbench").info("%s", note)
     for warning in loaded.warnings:

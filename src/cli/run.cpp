@@ -47,10 +47,10 @@ void check_outputs(const RunCommand& run, const Batch& batch) {
   for (const RunOptions& sweep : batch.sweeps) refuse_overwriting_inputs(run.output, sweep);
   if (!run.config.empty()) refuse_overwriting(run.output, run.config);
   if (run.form == nullptr && emit_form_for_file(run.output) == nullptr) {
-  refuse_named_format(run.output,
-                      "save the records as .csv, .json or .jsonl, or a table as .txt or .md, or "
-                      "choose a form with --emit; spbench report turns saved records into HTML, "
-                      "LaTeX and figures");
+    refuse_named_format(run.output,
+                        "save the records as .csv, .json or .jsonl, or a table as .txt or .md, or "
+                        "choose a form with --emit; spbench report turns saved records into HTML, "
+                        "LaTeX and figures");
   }
   if (compression_of(run.output) != Compression::none)
     throw InputError(run.output +

@@ -2,12 +2,14 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 
+#include "base/interruption.hpp"
 #include "base/text.hpp"
 #include "io/bad_input.hpp"
 
@@ -72,6 +74,9 @@ class Stream : public ByteSource {
   ~Stream() override { close(descriptor_); }
 
   std::size_t read_some(std::span<char> target) override {
+    // The library's caller may want to stop while the writer is stalled.
+    pollfd input{descriptor_, POLLIN, 0};
+    while (stop_.stop_possible() && poll(&input, 1, 50) == 0) stop_if_asked(stop_);
     const std::size_t count =
         retrying([&] { return ::read(descriptor_, target.data(), target.size()); });
     on_progress_(bytes_read_ += count, std::nullopt);
@@ -80,6 +85,7 @@ class Stream : public ByteSource {
 
  private:
   int descriptor_;
+  std::stop_token stop_ = own_stop_token();
   Index bytes_read_ = 0;
   ProgressCallback on_progress_;
 };

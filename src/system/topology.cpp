@@ -39,18 +39,6 @@ hwloc_topology_t this_machine() {
   return loaded.get();
 }
 
-/// When OpenMP pins, it has already narrowed the main thread's mask, and only its places tell.
-CpuList allowed_cpus() {
-  if (!openmp_pins_threads()) return thread_affinity();
-  CpuList cpus;
-  for (int place = 0; place < omp_get_num_places(); ++place) {
-    CpuList ids(static_cast<std::size_t>(omp_get_place_num_procs(place)));
-    omp_get_place_proc_ids(place, ids.data());
-    cpus.insert(cpus.end(), ids.begin(), ids.end());
-  }
-  return cpus;
-}
-
 std::string model_of(hwloc_obj_t cpu) {
   for (hwloc_obj_t object = cpu; object != nullptr; object = object->parent) {
     if (const char* model = hwloc_obj_get_info_by_name(object, "CPUModel")) return model;
@@ -153,6 +141,17 @@ Topology describe_machine(hwloc_topology_t machine, const CpuList& allowed,
 }
 
 }  // namespace
+
+CpuList allowed_cpus() {
+  if (!openmp_pins_threads()) return thread_affinity();
+  CpuList cpus;
+  for (int place = 0; place < omp_get_num_places(); ++place) {
+    CpuList ids(static_cast<std::size_t>(omp_get_place_num_procs(place)));
+    omp_get_place_proc_ids(place, ids.data());
+    cpus.insert(cpus.end(), ids.begin(), ids.end());
+  }
+  return cpus;
+}
 
 Topology Topology::read() { return describe_machine(this_machine(), allowed_cpus(), "/"); }
 

@@ -66,4 +66,8 @@ CpuList thread_affinity();
 /// Does nothing where the system forbids it; `thread_affinity` tells.
 void set_thread_affinity(const CpuList& cpus);
 
+/// Those that the process may use. With OMP_PROC_BIND set, OpenMP has pinned the main thread at
+/// start-up, so its own affinity is too narrow.
+CpuList allowed_cpus();
+
 }  // namespace spbench

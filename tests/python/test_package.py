@@ -2,9 +2,11 @@
 
 import multiprocessing
 import os
+import pickle
 import signal
 import subprocess
 import sys
+import textwrap
 import threading
 import tracemalloc
 from pathlib import Path
@@ -156,6 +158,14 @@ def spoilt(matrix, name, position, value):
         (lambda a: spbench.mttkrp(TENSOR, FACTORS[::-1]), ValueError, "factor 2"),
         (lambda a: spbench.cp(TENSOR, 5, init=FACTORS), ValueError, "factor 0"),
         (lambda a: spbench.cp(spbench.Tensor([[0, 2**60]], [1])), RuntimeError, "memory"),
+        (lambda a: spbench.empty(3, object), TypeError, "dtype"),
+        (lambda a: spbench.empty(-1), ValueError, "negative"),
+        (lambda a: pickle.dumps(a), TypeError, "prepare it in each process"),
+        (
+            lambda a: spbench.prepare(sp.eye(1), 1, "reference", 1, dtype="i16") @ [65537],
+            ValueError,
+            "cannot hold",
+        ),
         (lambda a: spbench.run("none.tns"), ValueError, "none.tns"),
         (lambda a: spbench.run(SAMPLE, colour=1), ValueError, "--colour"),
     ],
@@ -191,6 +201,50 @@ def test_run_returns_records_of_files_and_of_tensors():
         (tensor, variant, "ok") for tensor in ("sample", "tensor1") for variant in ("rows", "slim")
     ]
     assert records[-1]["nnz"] == MATRIX.nnz
+
+
+@pytest.mark.filterwarnings("ignore:noisy")
+def test_run_times_a_matrix_as_prepare_would_prepare_it():
+    matrix = sp.csr_array((np.ones(2, "f4"), ([1, 3], [1, 4])), shape=(5, 6))
+    (record,) = spbench.run(matrix, variant="reference", samples=1)
+    assert (record["rows"], record["cols"], record["dtype"]) == (5, 6, "f32")
+
+
+def run_python(code, **environment):
+    start = "import os, signal, threading, time, numpy as np, scipy.sparse as sp, spbench\n"
+    command = [sys.executable, "-c", start + textwrap.dedent(code)]
+    return subprocess.run(command, timeout=120, env=os.environ | environment).returncode
+
+
+@pytest.mark.parametrize("call", ["a @ x", "spbench.cp(sp.eye(9), 2, 2**31 - 1)"])
+def test_python_can_fork_and_exit_while_another_thread_is_in_a_call(call):
+    code = f"""
+        a, x = spbench.prepare(sp.random(300, 300, 0.3), format="csr", threads=1), np.ones(300)
+        def loop():
+            while True: {call}
+        threading.Thread(target=loop, daemon=True).start()
+        for _ in range(8):
+            time.sleep(0.02)
+            if (child := os.fork()) == 0:
+                signal.alarm(60), a @ x, os._exit(0)
+            assert os.waitpid(child, 0)[1] == 0
+    """
+    assert run_python(code) == 0
+
+
+def test_ctrl_c_stops_a_load_from_a_stalled_pipe():
+    code = """
+        threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+        signal.signal(signal.SIGINT, lambda *_: exit(7))
+        spbench.load(f"/dev/fd/{os.pipe()[0]}")
+    """
+    assert run_python(code) == 7
+
+
+def test_run_has_every_core_although_openmp_has_pinned_python():
+    most = max(one["threads"] for one in spbench.run(SAMPLE, format="csr", samples=1))
+    code = f"exit(spbench.run('{SAMPLE}', format='csr', threads='max', samples=1)[0]['threads'])"
+    assert run_python(code, OMP_PROC_BIND="close") == most
 
 
 def test_the_command_is_installed():
