@@ -176,6 +176,8 @@ def test_a_mistake_raises_an_exception(a, call, error, words):
 
 
 def test_ctrl_c_from_another_thread_stops_an_endless_call():
+    # A shell starts a background job with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # The timer's thread can run only if the call has released the GIL.
     threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
