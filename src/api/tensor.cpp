@@ -9,6 +9,7 @@
 #include "api/array_checks.hpp"
 #include "api/own_thread.hpp"
 #include "api/tensor_data.hpp"
+#include "base/choices.hpp"
 #include "base/interruption.hpp"
 #include "input/load.hpp"
 #include "io/numbers.hpp"
