@@ -50,10 +50,6 @@ void warn_if_different(const std::vector<MatchedCase>& cases, Field Record::*fie
 
 }  // namespace
 
-bool is_fault(const Record& record) {
-  return record.status == Status::wrong || record.status == Status::failed;
-}
-
 std::vector<double> CaseRuns::values(const Metric& metric) const {
   std::vector<double> values;
   for (const Record& record : measured) values.push_back(metric.of(record).value_or(0));

@@ -7,12 +7,10 @@
 #include <vector>
 
 #include "judge/judgement.hpp"
+#include "results/ranking.hpp"
 #include "spbench/observer.hpp"
 
 namespace spbench {
-
-/// Wrong or failed.
-bool is_fault(const Record& record);
 
 /// One side's records of a case.
 struct CaseRuns {

@@ -43,8 +43,7 @@ Module load_pdf_module() {
   }
   throw ResourceError(
       "the figures are written as SVG only, since spbench was built without Cairo; for PDF, "
-      "install "
-      "libcairo2-dev and build it again");
+      "install libcairo2-dev and build it again");
 }
 
 }  // namespace

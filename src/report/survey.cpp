@@ -146,13 +146,13 @@ void sort_into_workloads(const Records& records, const std::string& focus, Machi
   Groups<std::string, Records> by_workload;
   std::set<std::string> timed;
   std::map<std::string, std::set<std::string>> faulty_kernels;
-  const auto is_timed = [](const Record* record) {
-    return record->status == Status::ok && record->compute_ms > 0 && record->threads > 0;
+  const auto is_comparable = [](const Record* record) {
+    return is_timed(*record) && record->threads > 0;
   };
   for (const Record* record : records) {
-    if (record->status == Status::wrong || record->status == Status::failed)
+    if (is_fault(*record))
       faulty_kernels[workload_name(*record)].insert(kernel_with_macros(*record));
-    if (!is_timed(record)) continue;
+    if (!is_comparable(record)) continue;
     timed.insert(record->name);
     if (is_step(*record)) {
       machine.steps.push_back(*record);
@@ -164,7 +164,7 @@ void sort_into_workloads(const Records& records, const std::string& focus, Machi
     machine.workloads.push_back(gather_workload(own, faulty_kernels[title], focus));
   for (const Record* record : records) {
     // A skip that another run made good is no news, but a wrong result always is.
-    if (!is_timed(record) && !is_step(*record) &&
+    if (!is_comparable(record) && !is_step(*record) &&
         (record->status != Status::skipped || timed.insert(record->name).second))
       machine.untimed.push_back(*record);
   }

@@ -127,8 +127,8 @@ CaseTrend follow_case(const RunsByPlace& runs_by_place) {
   for (const auto& [place, runs] : runs_by_place) {
     std::vector<TrendPoint> timed;
     for (const Record* run : runs) {
-      if (run->status == Status::wrong || run->status == Status::failed) trend.faults[place] = run;
-      if (run->status == Status::ok && run->compute_ms > 0)
+      if (is_fault(*run)) trend.faults[place] = run;
+      if (is_timed(*run))
         timed.push_back(
             {place, run->compute_ms.value_or(0), relative_spread(*run).value_or(0), run});
     }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "results/ranking.hpp"
+
 namespace spbench {
 namespace {
 
@@ -35,8 +37,7 @@ std::optional<double> share_of_peak(const Record& record) {
 }
 
 std::optional<TimeSplit> split_time(const Record& record) {
-  if (record.status != Status::ok || !(record.compute_ms > 0) || !(record.limit_ms > 0))
-    return std::nullopt;
+  if (!is_timed(record) || !(record.limit_ms > 0)) return std::nullopt;
   const double whole_ms = record.compute_ms.value_or(1);
   TimeSplit split;
   // The threads' shares were measured on the kernel itself, so they come first. The limits are the

@@ -15,8 +15,6 @@ namespace {
 constexpr const char* matrix_baseline = "rows";
 constexpr const char* tensor_baseline = "csf";
 
-bool is_timed(const Record& record) { return record.status == Status::ok && record.compute_ms > 0; }
-
 /// Its fastest setting without an ordering, or else under its first one.
 const Record* find_baseline(std::span<const Record> records, const std::string& variant,
                             int threads) {
@@ -36,11 +34,9 @@ const Record* find_baseline(std::span<const Record> records, const std::string& 
 std::string with_setting(const std::string& label, const Record& record,
                          std::span<const Record> records) {
   std::set<std::string> own = options_of(record);
-  std::erase_if(own, [&](const std::string& option) {
-    return !is_reordering(option) && std::ranges::all_of(records, [&](const Record& other) {
-      return options_of(other).contains(option);
-    });
-  });
+  for (const std::string& option : shared_options(records)) {
+    if (!is_reordering(option)) own.erase(option);
+  }
   return own.empty() ? label : fmt::format("{} ({})", label, fmt::join(own, " "));
 }
 
@@ -108,6 +104,15 @@ std::set<std::string> options_of(const Record& record) {
   return options;
 }
 
+std::set<std::string> shared_options(std::span<const Record> records) {
+  std::set<std::string> shared = options_of(records.front());
+  for (const Record& record : records) {
+    std::erase_if(shared,
+                  [own = options_of(record)](const auto& option) { return !own.contains(option); });
+  }
+  return shared;
+}
+
 bool is_reordering(const std::string& option) { return option.starts_with("reorder="); }
 
 std::string reordering_of(const Record& record) {
@@ -115,6 +120,12 @@ std::string reordering_of(const Record& record) {
     if (is_reordering(option)) return option;
   }
   return {};
+}
+
+bool is_timed(const Record& record) { return record.status == Status::ok && record.compute_ms > 0; }
+
+bool is_fault(const Record& record) {
+  return record.status == Status::wrong || record.status == Status::failed;
 }
 
 bool is_step(const Record& record) { return record.op.find('/') != std::string::npos; }

@@ -17,11 +17,19 @@ std::string kernel_label(const Record& record);
 /// The `key=value` parts of its name.
 std::set<std::string> options_of(const Record& record);
 
+/// Those parts that all the records have. There must be a record.
+std::set<std::string> shared_options(std::span<const Record> records);
+
 /// True for such a part that names an ordering.
 bool is_reordering(const std::string& option);
 
 /// That part of its name, or nothing.
 std::string reordering_of(const Record& record);
+
+/// It is ok, and has a time.
+bool is_timed(const Record& record);
+/// Wrong or failed.
+bool is_fault(const Record& record);
 
 /// True for the record of one step of a case, such as gcn/sparse.
 bool is_step(const Record& record);

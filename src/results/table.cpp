@@ -44,15 +44,6 @@ std::vector<std::string> describe_matrix(const Record& record) {
 
 using Options = std::set<std::string>;
 
-Options shared_options(std::span<const Record> records) {
-  Options shared = options_of(records.front());
-  for (const Record& record : records) {
-    std::erase_if(shared,
-                  [own = options_of(record)](const auto& option) { return !own.contains(option); });
-  }
-  return shared;
-}
-
 /// With the options that tell the case from the others, such as its format's parameters.
 std::string row_label(const Record& record, const Options& shared) {
   std::string label = kernel_label(record);
