@@ -36,27 +36,19 @@ set(test_environment "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache" OMP_WAIT
     ASAN_OPTIONS=intercept_tls_get_addr=0
     "LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp':print_suppressions=0")
 
-# One ctest entry a file, by the tag that -# makes of its name.
-foreach(source IN LISTS test_sources)
-  get_filename_component(name "${source}" NAME_WE)
-  if(name MATCHES "_test$")
-    add_test(NAME ${name} COMMAND spbench_tests "-#" "[#${name}]")
-    set_tests_properties(${name} PROPERTIES
-      ENVIRONMENT "${test_environment}"
-      FAIL_REGULAR_EXPRESSION "No test cases matched|No tests ran")
-  endif()
-endforeach()
-
-# The longest start first, so that no core is left idle at the end.
-set_tests_properties(combinations_test mpi_test spmm_test spmv_test PROPERTIES COST 100)
+set(skip_code 77)
+set_property(SOURCE support/main.cpp PROPERTY COMPILE_DEFINITIONS TEST_SKIP_CODE=${skip_code})
+set(test_program "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/spbench_tests")
+configure_file(ctest_cases.cmake.in ctest_cases.cmake @ONLY)
+set_property(DIRECTORY PROPERTY TEST_INCLUDE_FILES "${CMAKE_CURRENT_BINARY_DIR}/ctest_cases.cmake")
 
 add_test(NAME solve_example COMMAND solve 40)
-set(manual_tests solve_example)
 if(TARGET pdf_module)
   add_test(NAME walkthrough COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/walkthrough.sh" "${PROJECT_BINARY_DIR}")
-  list(APPEND manual_tests walkthrough)
+else()
+  add_test(NAME walkthrough COMMAND sh -c "echo 'skipped, since it needs cairo'; exit ${skip_code}")
 endif()
-set_tests_properties(${manual_tests} PROPERTIES
+set_tests_properties(solve_example walkthrough PROPERTIES SKIP_RETURN_CODE ${skip_code}
   ENVIRONMENT "${test_environment};CXX=${CMAKE_CXX_COMPILER}")
 
 # Without SPBENCH_FUZZ the target cannot link, and only shows its source to clang-tidy.

@@ -81,7 +81,7 @@ TEST_CASE("threads are placed a core each before any shares") {
 }
 
 TEST_CASE("a team pins its threads, notices a lost pin, and restores the mask") {
-  if (openmp_pins_threads()) return;
+  if (!has_part("an OpenMP that does not pin threads", !openmp_pins_threads())) return;
   const CpuList before = thread_affinity();
   {
     const Team team(2, Binding::close);

@@ -17,10 +17,7 @@
 namespace spbench::test {
 namespace {
 
-bool has_toolkit() {
-  if (emulator_folder().empty()) WARN("left out: this build has no CUDA toolkit");
-  return !emulator_folder().empty();
-}
+bool has_toolkit() { return has_part("cuda", !emulator_folder().empty()); }
 
 Outcome emulated(const Sandbox& box, const std::string& line, const std::string& settings = "") {
   return box.shell(fmt::format("export LD_LIBRARY_PATH='{}' XDG_CACHE_HOME=\"$PWD\" {}; {}",

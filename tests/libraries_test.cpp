@@ -1,7 +1,8 @@
 #include <fmt/format.h>
 
-#include <cstdlib>
+#include <algorithm>
 
+#include "base/text.hpp"
 #include "support/cases.hpp"
 #include "support/catch.hpp"
 
@@ -13,6 +14,17 @@ std::vector<Kernel> installed_libraries() {
   std::erase_if(kernels, [](const Kernel& kernel) {
     return !is_library(*kernel.variant) || kernel.variant->plugin->absence();
   });
+  has_part("an outside library", !kernels.empty());
+  return kernels;
+}
+
+/// Those of them that are installed. With none, the test is skipped.
+std::vector<Kernel> libraries_among(const std::vector<std::string_view>& names) {
+  std::vector<Kernel> kernels = installed_libraries();
+  std::erase_if(kernels, [&](const Kernel& one) {
+    return std::ranges::count(names, one.variant->name) == 0;
+  });
+  has_part("one of " + in_words(names), !kernels.empty());
   return kernels;
 }
 
@@ -26,16 +38,14 @@ std::string answer_to(const Kernel& library, const spbench_problem& problem) {
 
 }  // namespace
 
-TEST_CASE("the libraries that are expected are there") {
-  const char* expected = std::getenv("SPBENCH_TEST_LIBRARIES");
+TEST_CASE("each library has a version, or says how to get it") {
   for (const Kernel& kernel : cpu_kernels()) {
     if (!is_library(*kernel.variant)) continue;
     const std::string absence = kernel.variant->plugin->absence().value_or("");
     INFO(kernel.variant->name << ": " << absence);
     CHECK((absence.empty() ? !kernel.variant->plugin->version().empty()
                            : has(absence, "build spbench again")));
-    if (expected != nullptr && has(expected, std::string(kernel.variant->name)))
-      CHECK(absence.empty());
+    has_part(std::string(kernel.variant->name), absence.empty());
   }
 }
 
@@ -68,8 +78,7 @@ TEST_CASE(
 
 TEST_CASE("a library that needs one layout is given a copy of the operand in rows") {
   const Matrix matrix = matrix_of("1 1 1\n1 2 2\n3 2 3\n3 3 5\n");
-  for (const Kernel& library : installed_libraries()) {
-    if (library.variant->name != "mkl" && library.variant->name != "librsb") continue;
+  for (const Kernel& library : libraries_among({"mkl", "librsb"})) {
     Case which = case_of(library, Dtype::f64, 3, 2);
     which.problem.transposes_operand = true;
     const CaseOutcome outcome = run_on(matrix, which, shared_compiler(), Fill::ones);
@@ -80,8 +89,7 @@ TEST_CASE("a library that needs one layout is given a copy of the operand in row
 
 TEST_CASE("GraphBLAS reports the width in which it keeps the indices") {
   const Matrix matrix = matrix_of("1 1 1\n1 2 2\n2 2 3\n");
-  for (const Kernel& library : installed_libraries()) {
-    if (library.variant->name != "graphblas") continue;
+  for (const Kernel& library : libraries_among({"graphblas"})) {
     const Index bytes = std::stoi(library.variant->plugin->version()) >= 10 ? 4 : 8;
     const Record record =
         run_on(matrix, case_of(library, Dtype::f64, 1, 1), shared_compiler()).record;
@@ -103,10 +111,10 @@ TEST_CASE("a library declines what it cannot count or hold") {
   spbench_problem cramped = huge;
   cramped.entries = cramped.rows = 1 << 20;
   cramped.available_bytes = 1 << 20;
-  for (const Kernel& library : installed_libraries()) {
+  for (const Kernel& library : libraries_among({"mkl", "librsb", "graphblas"})) {
     if (library.variant->name == "mkl") CHECK(has(answer_to(library, huge), "--index 64"));
     if (library.variant->name == "librsb") CHECK(has(answer_to(library, huge), "32 bits"));
-    if (library.variant->is_prebuilt) CHECK(has(answer_to(library, cramped), "1 MiB is left"));
+    CHECK(has(answer_to(library, cramped), "1 MiB is left"));
   }
 }
 

@@ -106,7 +106,7 @@ TEST_CASE("the memory budget heeds memory.high and the pages of a tmpfs") {
 
 // A sanitizer maps terabytes, and keeps what is freed.
 TEST_CASE("tight limits on memory hold, and end in a refusal") {
-  if (has(test_compiler().flags, "sanitize")) return;
+  if (!has_part("a build without sanitizers", !has(test_compiler().flags, "sanitize"))) return;
   const Sandbox box;
   const std::string peak =
       "python3 -c 'import resource, subprocess, sys; subprocess.run(sys.argv[1:]); "
@@ -116,7 +116,12 @@ TEST_CASE("tight limits on memory hold, and end in a refusal") {
                 "\"$program\" run - --variant reference --memory-limit 50M");
   CHECK(has(repeated.err, "--memory-limit is"));
   CHECK(std::stoi(repeated.out) < 110);
+}
+
+TEST_CASE("a tight limit on address space ends in a refusal, and not in OpenBLAS") {
+  if (!has_part("a build without sanitizers", !has(test_compiler().flags, "sanitize"))) return;
   if (!has_openblas()) return;
+  const Sandbox box;
   box.write("g.tns", "1 2 1\n2 1 1\n");
   CHECK(
       box.shell("ulimit -v 204800; timeout 120 \"$program\" run g.tns --op gcn --variant reference")

@@ -17,12 +17,7 @@
 namespace spbench::test {
 namespace {
 
-bool has_mpi() {
-  const bool is_required = std::getenv("SPBENCH_TEST_MPI") != nullptr;
-  if (mpi_launcher().empty() && is_required) FAIL("this build has no MPI");
-  if (mpi_launcher().empty()) WARN("left out: this build has no MPI");
-  return !mpi_launcher().empty();
-}
+bool has_mpi() { return has_part("mpi", !mpi_launcher().empty()); }
 
 /// The line's `launch N` starts spbench on N ranks. A hang ends as a failure.
 Outcome with_launcher(const Sandbox& box, const std::string& line,

@@ -163,10 +163,7 @@ TEST_CASE("a user's text stays text in LaTeX and Markdown") {
 
 TEST_CASE("the LaTeX compiles by itself and inside a paper") {
   const Sandbox box;
-  if (box.shell("kpsewhich booktabs.sty").code != 0) {
-    WARN("LaTeX is not installed");
-    return;
-  }
+  if (!has_part("latex", box.shell("kpsewhich booktabs.sty").code == 0)) return;
   std::vector<Record> records = three_contests(awkward_name);
   for (int i = 0; i < 40; ++i) records.push_back(reported(fmt::format("t{}", i), "mine", 1));
   box.write("table.tex", report::as_latex(report_on(records, {.focus = "mine"})));

@@ -1,27 +1,15 @@
 # A module for each library that is found. The program loads them from lib/spbench.
-function(add_library_module name header library)
-  if(NOT header OR NOT library)
-    file(REMOVE "${PROJECT_BINARY_DIR}/${module_folder}/${name}.so")
-    return()
-  endif()
-  add_library(${name}_module MODULE ${name}.cpp)
-  set_target_properties(${name}_module PROPERTIES
-    PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${module_folder}"
-    CXX_VISIBILITY_PRESET hidden INSTALL_RPATH_USE_LINK_PATH ON)
-  target_include_directories(${name}_module PRIVATE "${PROJECT_SOURCE_DIR}/include")
-  target_include_directories(${name}_module SYSTEM PRIVATE "${header}")
-  target_link_libraries(${name}_module PRIVATE "${library}" OpenMP::OpenMP_CXX)
-  add_dependencies(spbench ${name}_module)
-  install(TARGETS ${name}_module LIBRARY DESTINATION "${module_folder}" COMPONENT ${ARGN})
-endfunction()
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 
 find_path(GRAPHBLAS_HEADERS GraphBLAS.h PATH_SUFFIXES suitesparse)
 find_library(GRAPHBLAS_LIBRARY graphblas)
-add_library_module(graphblas "${GRAPHBLAS_HEADERS}" "${GRAPHBLAS_LIBRARY}" program)
+add_module(graphblas graphblas.cpp NEEDS GRAPHBLAS_HEADERS GRAPHBLAS_LIBRARY COMPONENT program
+           HEADERS "${GRAPHBLAS_HEADERS}" LIBRARIES "${GRAPHBLAS_LIBRARY}" OpenMP::OpenMP_CXX)
 
 find_path(RSB_HEADERS rsb.h)
 find_library(RSB_LIBRARY rsb)
-add_library_module(librsb "${RSB_HEADERS}" "${RSB_LIBRARY}" program)
+add_module(librsb librsb.cpp NEEDS RSB_HEADERS RSB_LIBRARY COMPONENT program
+           HEADERS "${RSB_HEADERS}" LIBRARIES "${RSB_LIBRARY}" OpenMP::OpenMP_CXX)
 
 # The first hint is where scripts/add_mkl.sh puts it. PyPI's library has only its numbered name.
 set(mkl_hints "${PROJECT_SOURCE_DIR}/build-mkl" ENV MKLROOT ENV CONDA_PREFIX ENV VIRTUAL_ENV)
@@ -36,7 +24,8 @@ if(MKL_HEADERS)
     unset(MKL_LIBRARY CACHE)
   endif()
 endif()
-add_library_module(mkl "${MKL_HEADERS}" "${MKL_LIBRARY}" mkl)
+add_module(mkl mkl.cpp NEEDS MKL_HEADERS MKL_LIBRARY COMPONENT mkl
+           HEADERS "${MKL_HEADERS}" LIBRARIES "${MKL_LIBRARY}" OpenMP::OpenMP_CXX)
 if(TARGET mkl_module)
   # A folder inside the source tree is otherwise left out of the installed search path.
   get_filename_component(mkl_folder "${MKL_LIBRARY}" DIRECTORY)

@@ -105,13 +105,7 @@ std::vector<Kernel> own_kernels() {
   return kernels;
 }
 
-bool has_openblas() {
-  const char* expected = std::getenv("SPBENCH_TEST_LIBRARIES");
-  const auto absence = Blas::as_needed().absence;
-  if (absence && expected != nullptr && has(expected, "openblas")) FAIL(*absence);
-  if (absence) WARN("left out: " << *absence);
-  return !absence;
-}
+bool has_openblas() { return has_part("openblas", !Blas::as_needed().absence); }
 
 Reference spmv_reference(const Matrix& matrix, const Problem& problem, const Bytes& operand) {
   return find_operation(Op::spmv).as_single_kernel()->reference(

@@ -43,7 +43,7 @@ CaseOutcome run_on(const Matrix& matrix, const Case& which, const Compiler& comp
 
 std::vector<Kernel> own_kernels();
 
-/// If not, it warns that a test is left out, or fails it where OpenBLAS is required.
+/// If not, the test is skipped, as `has_part` says.
 bool has_openblas();
 
 /// The right answer for the matrix times a vector, which must outlive it.
