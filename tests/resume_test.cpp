@@ -65,12 +65,80 @@ TEST_CASE("resume knows names that a file cannot hold as they are") {
   }
 }
 
-TEST_CASE("a resumed run stays out of a file that a plain run is writing") {
+TEST_CASE("resume runs a case again if more sampling is asked for, and not if less is") {
   const Sandbox box;
+  const auto runs_again = [&](const std::string& options) {
+    const Outcome outcome =
+        box.shell("spbench run t.tns --variant reference --resume -o r.csv " + options);
+    CHECK((outcome.code == 0 && records_in(box, "r.csv").size() == 1));
+    return has(outcome.err, "so 1 case runs again");
+  };
+  runs_again("--samples 1");
+  CHECK(runs_again("--samples 3"));
+  CHECK_FALSE(runs_again("--samples 2"));
+  CHECK(records_in(box, "r.csv")[0].samples == 3);
+  for (const char* more : {"--min-time 0", "--min-time 0.01", "--samples 1 --rounds 2",
+                           "--samples 1 --warmup 3", "--samples 1 --warmup 3 --counters"}) {
+    INFO(more);
+    CHECK(runs_again(more));
+    CHECK_FALSE(runs_again(more));
+  }
+}
+
+TEST_CASE("resume keeps a timed record until its case has been measured again") {
+  for (const std::string output : {"r.json", "r.csv", "r.jsonl"}) {
+    const Sandbox box;
+    box.write("u.tns", clean);
+    const std::string run = "spbench run t.tns u.tns --variant reference --resume -o " + output;
+    const auto samples = [&] {
+      std::string text;
+      for (const Record& record : records_in(box, output))
+        text += fmt::format("{}={} ", record.tensor, record.samples.value_or(0));
+      return text;
+    };
+    box.shell(run + " --samples 1");
+    box.write("u.tns", "");
+    CHECK(box.shell(run + " --samples 2").code == 2);
+    CHECK(samples() == "t=2 u=1 ");
+    // Opening the pipe for writing returns once t is saved, and the run waits for u.
+    box.shell("rm u.tns; mkfifo u.tns; " + replace_all(run, "spbench", "\"$program\"") +
+              " --samples 3 & exec 3>u.tns; kill -9 $!; wait; rm u.tns");
+    CHECK(samples() == "t=3 u=1 ");
+    box.write("u.tns", clean);
+    CHECK(box.shell(run + " --samples 3").code == 0);
+    CHECK(samples() == "t=3 u=3 ");
+  }
+}
+
+TEST_CASE("a run that times nothing leaves earlier results as they were") {
+  for (const std::string output : {"r.json", "r.csv", "r.md"}) {
+    const Sandbox box;
+    box.write("bad.tns", "no tensor");
+    box.write("crash.c",
+              "__attribute__((constructor)) static void crash(void) { __builtin_trap(); }");
+    box.run("t.tns --variant reference -o " + output);
+    const std::string before = box.read(output);
+    for (const char* arguments : {"t.tns --variant rows --cxx /no/compiler", "bad.tns absent.tns",
+                                  "t.tns --plugin crash.c --variant crash",
+                                  "t.tns --plugin crash.c --variant crash --in-process"}) {
+      INFO(arguments);
+      CHECK(box.shell(fmt::format("spbench run {} -o {}", arguments, output)).code >= 2);
+      CHECK(box.read(output) == before);
+    }
+    box.run("bad.tns t.tns --variant reference -o " + output);
+    CHECK(has(box.read(output), "bad"));
+  }
+}
+
+TEST_CASE("a second run stays out of a file that another is writing") {
+  const Sandbox box;
+  const std::string more = GENERATE("", "--resume");
   // Opening the pipe for writing returns once the plain run has begun to read it.
   const Outcome outcome = box.shell(
       "mkfifo pipe; spbench run pipe --variant reference --samples 1 -o r.csv & exec 3>pipe; "
-      "spbench run t.tns --variant reference --resume -o r.csv; echo $?; cat t.tns >&3; exec 3>&-; "
+      "spbench run t.tns --variant reference " +
+      more +
+      " -o r.csv; echo $?; cat t.tns >&3; exec 3>&-; "
       "wait; ls -A");
   CHECK(outcome.out == "2\npipe\nr.csv\nt.tns\n");
   CHECK(has(outcome.err, "another run is writing it"));

@@ -87,7 +87,7 @@ void CrashGuard::end_process(int signal) {
   while (is_taken.test_and_set()) pause();
   for (const Ending& ending : guard->endings_) {
     if (ending.signal != signal || guard->file_ == nullptr) continue;
-    guard->file_->finish_from_signal_handler(ending.output);
+    if (!ending.output.empty()) guard->file_->finish_from_signal_handler(ending.output);
     [[maybe_unused]] const ssize_t written =
         write(STDERR_FILENO, ending.message.data(), ending.message.size());
   }

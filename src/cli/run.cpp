@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <iterator>
+#include <list>
 
 #include "backends/plugin/user_plugin.hpp"
 #include "cli/arguments.hpp"
@@ -17,6 +18,7 @@
 #include "results/labels.hpp"
 #include "run/in_process.hpp"
 #include "run/supervisor.hpp"
+#include "system/file_lock.hpp"
 #include "system/ranks.hpp"
 
 namespace spbench::cli {
@@ -57,6 +59,7 @@ void check_outputs(const RunCommand& run, const Batch& batch) {
                      ": -o cannot compress the records; print them into a pipe instead");
   const std::string& result = run.options.result_file;
   if (result.empty()) return;
+  if (!run.config.empty()) refuse_overwriting(result, run.config);
   if (form_of(result) != FileForm::frostt && !is_for_numpy(result)) {
     refuse_named_format(uncompressed_name(result),
                         "--write-result writes .tns, .npy or .npz, which spbench convert can turn "
@@ -141,21 +144,25 @@ ExitCode execute(RunCommand run, std::vector<RunOptions> sweeps) {
     return ExitCode::done;
   }
   check_outputs(run, batch);
-  std::optional<OutputClaim> claim;
-  if (!run.is_dry) claim.emplace(run.output, run.resumes || run.shard);
+  std::list<OutputClaim> claims;
+  for (const std::string& path : {run.output, run.options.result_file}) {
+    if (!run.is_dry && !path.empty()) claims.emplace_back(path);
+  }
   const bool is_torn = run.resumes && take_up(read_to_resume(run.output, form), batch);
   if (run.is_dry) return list_only(run, batch);
 
   run.emit.baseline = run.options.baseline;
   run.emit.colour = prints_to_terminal(run) && takes_colour(STDOUT_FILENO);
   ResultOutput output(run.output, form.make(run.emit));
+  output.take_over(batch.earlier);
+  if (!run.resumes && holds_results(run.output, form)) output.wait_for_a_time();
   RunReporter reporter(run.quiet, output, make_preview(run, form), !form.has_reasons);
   spare_first_result(batch, reporter);
   warn_of_other_labels(batch, reporter);
   try {
     // A new worker could not rejoin the other ranks.
     if (run.options.mpi || run.is_in_process) {
-      reporter.expect_kernels_in_process(batch.earlier);
+      reporter.expect_kernels_in_process();
       run_in_process(batch, reporter, &reporter);
     } else {
       run_supervised(batch, reporter);
@@ -170,7 +177,10 @@ ExitCode execute(RunCommand run, std::vector<RunOptions> sweeps) {
   if (!reporter.has_new_records() && code == ExitCode::done &&
       (is_torn || !std::filesystem::is_regular_file(run.output, ignored)))
     output.save_as_it_is();
+  output.drop_earlier_failures();
   output.finish();
+  if (output.is_waiting() && reporter.has_new_records())
+    reporter.on_warning(run.output + " is left as it was, since no case was timed");
   return code;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/choices.hpp"
 #include "base/text.hpp"
@@ -31,19 +32,7 @@ void RunReporter::on_start(const Environment& environment) {
 
 void RunReporter::arm(const std::vector<Record>& unreported, const std::vector<Record>& at_risk,
                       std::optional<double> timeout_seconds) {
-  std::map<std::string, Record> crashes = earlier_crashes_;
-  for (const Record& record : at_risk) crashes.erase(record.name);
-  for (const Record& record : unreported) crashes.erase(record.name);
-  std::vector<Record> unsaved = unreported;
-  for (const auto& [name, record] : crashes) unsaved.push_back(record);
-  crash_guard_.emplace(output_, unsaved, at_risk, timeout_seconds);
-}
-
-void RunReporter::expect_kernels_in_process(const std::vector<Record>& earlier) {
-  has_kernels_in_process_ = true;
-  for (const Record& record : earlier) {
-    if (record.status == Status::failed) earlier_crashes_.emplace(record.name, record);
-  }
+  crash_guard_.emplace(output_, unreported, at_risk, timeout_seconds);
 }
 
 void RunReporter::on_input_error(const Error& error) {
@@ -53,15 +42,16 @@ void RunReporter::on_input_error(const Error& error) {
 
 void RunReporter::on_kept(const Record& record) {
   output_.keep(record);
-  earlier_crashes_.erase(record.name);
   if (record.status == Status::ok) variants_run_.insert(record.variant);
 }
 
 void RunReporter::on_record(const Record& record) {
   has_new_records_ = true;
   clear_progress();
-  output_.add(record);
-  earlier_crashes_.erase(record.name);
+  if (!output_.add(record) && !std::exchange(has_kept_outdated_, true)) {
+    on_warning(fmt::format("cases that cannot run again keep their earlier records, such as {}",
+                           record.name));
+  }
   if (preview_) show(preview_->record(record));
 
   const std::string reason = record.reason.value_or("");

@@ -20,9 +20,8 @@ class RunReporter : public Console, public CaseGuard {
   RunReporter(bool quiet, ResultOutput& output, std::unique_ptr<Emitter> preview,
               bool warns_of_skips);
 
-  /// For a run without a worker process. If it crashes before it has tried the `earlier` failures
-  /// again, their records stay.
-  void expect_kernels_in_process(const std::vector<Record>& earlier);
+  /// For a run without a worker process.
+  void expect_kernels_in_process() { has_kernels_in_process_ = true; }
 
   void on_start(const Environment& environment) override;
   void on_input_error(const Error& error) override;
@@ -44,9 +43,9 @@ class RunReporter : public Console, public CaseGuard {
   std::unique_ptr<Emitter> preview_;
   bool warns_of_skips_;
   bool has_new_records_ = false;
+  bool has_kept_outdated_ = false;
   bool has_kernels_in_process_ = false;
   std::optional<CrashGuard> crash_guard_;
-  std::map<std::string, Record> earlier_crashes_;
   std::set<std::string> long_reasons_;  ///< Those shown already.
   ExitCode code_ = ExitCode::done;
   std::set<std::string> variants_run_;

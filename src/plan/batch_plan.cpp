@@ -136,14 +136,13 @@ void BatchPlan::drop_outdated(const Task& task) {
   const SweepPlan& sweep = sweeps_[task.sweep];
   for (const PlannedCase& planned : sweep.cases(task.job, task.job.order)) {
     for (const Record& record : planned.records()) {
-      const std::optional<std::string>* before = earlier_.sources_of(record.name);
+      const Record* before = earlier_.timed_record(record.name);
       if (before == nullptr) continue;
-      if (!before->has_value()) {
-        earlier_.note_unchecked();
-      } else if (const auto cause = changed_source(
-                     **before,
-                     sweep.sources().describe(task.job.input, *planned.which.kernel.variant))) {
+      if (const auto cause = changed_source(
+              *before, sweep.sources().describe(task.job.input, *planned.which.kernel.variant))) {
         earlier_.outdate(record.name, *cause);
+      } else if (!before->sources) {
+        earlier_.note_unchecked();
       }
     }
   }

@@ -30,9 +30,9 @@ void EarlierRecords::claim(const std::string& name) {
   positions_.erase(found);
 }
 
-const std::optional<std::string>* EarlierRecords::sources_of(const std::string& name) const {
+const Record* EarlierRecords::timed_record(const std::string& name) const {
   for (auto [next, end] = positions_.equal_range(name); next != end; ++next) {
-    if (records_[next->second].status == Status::ok) return &records_[next->second].sources;
+    if (records_[next->second].status == Status::ok) return &records_[next->second];
   }
   return nullptr;
 }

@@ -23,10 +23,9 @@ class EarlierRecords {
   /// The same for every case of a tensor whose cases' names cannot be foreseen.
   void claim_tensor(const std::string& label) { claimed_tensors_.insert(label); }
 
-  /// The field `sources` of the case's ok record: empty if the record lacks it, or null if there is
-  /// no such record.
-  const std::optional<std::string>* sources_of(const std::string& name) const;
-  /// Drops the case's ok record, because `cause` has changed.
+  /// The case's ok record, or null.
+  const Record* timed_record(const std::string& name) const;
+  /// Has the case run again, because `cause` has changed.
   void outdate(const std::string& name, const std::string& cause);
   void note_unchecked() { ++unchecked_; }
   /// Drops on every rank what the first has dropped, since only that one need see the files.

@@ -13,6 +13,8 @@
 #include "backends/plugin/user_plugin.hpp"
 #include "base/text.hpp"
 #include "collection/named_input.hpp"
+#include "io/numbers.hpp"
+#include "results/statistics.hpp"
 
 namespace spbench {
 namespace {
@@ -29,6 +31,12 @@ constexpr SourcePart operand_part{"x", "the file of --x"};
 constexpr SourcePart plugin_part{"plugin", "the plugin"};
 constexpr SourcePart compiler_part{"compiler", "the compiler"};
 constexpr SourcePart flags_part{"flags", "the compiler flags"};
+constexpr SourcePart warmup_part{"warmup", "--warmup"};
+// A record that has more of one of these than is asked for still stands.
+constexpr SourcePart samples_part{"samples", "the number of samples"};
+constexpr SourcePart time_part{"min-time", "--min-time"};
+constexpr SourcePart rounds_part{"rounds", "--rounds"};
+constexpr SourcePart counters_part{"counters", "--counters"};
 
 std::string short_hash(std::string_view text) {
   return fmt::format("{:08x}", XXH3_64bits(text.data(), text.size()) >> 32);
@@ -102,16 +110,30 @@ std::string Sources::describe(const std::string& input, const Variant& variant) 
     const std::string more = is_users(variant) ? options_.plugin_flags : "";
     add(flags_part, short_hash(join_words(split_words(compiler_.users_flags() + ' ' + more))));
   }
+  const SamplingOptions& sampling = options_.sampling;
+  add(samples_part, fmt::to_string(sampling.samples.value_or(fewest_samples_for_interval)));
+  add(time_part, fmt::to_string(sampling.samples ? 0 : sampling.min_seconds));
+  add(rounds_part, fmt::to_string(options_.rounds));
+  add(warmup_part, fmt::to_string(sampling.warmup_calls));
+  add(counters_part, options_.counters ? "1" : "0");
   return fmt::to_string(fmt::join(parts, " "));
 }
 
-std::optional<std::string> changed_source(const std::string& before, const std::string& now) {
+std::optional<std::string> changed_source(const Record& record, const std::string& now) {
+  // An earlier release's record does not say what was asked for, but shows the samples it took.
+  const std::string before =
+      fmt::format("{} samples={} counters={:d}", record.sources.value_or(""),
+                  record.samples.value_or(INT32_MAX), record.cycles.has_value());
   for (const SourcePart part :
-       {tensor_part, operand_part, compiler_part, flags_part, plugin_part}) {
+       {tensor_part, operand_part, compiler_part, flags_part, plugin_part, warmup_part}) {
     const std::string old_stamp = stamp_in(before, part);
     const std::string new_stamp = stamp_in(now, part);
     if (!old_stamp.empty() && !new_stamp.empty() && old_stamp != new_stamp)
       return std::string(part.words);
+  }
+  for (const SourcePart part : {samples_part, time_part, rounds_part, counters_part}) {
+    const std::optional<double> had = try_real(stamp_in(before, part));
+    if (had && had < try_real(stamp_in(now, part))) return std::string(part.words);
   }
   return std::nullopt;
 }

@@ -1,6 +1,6 @@
 // The record's field `sources`, as in "tensor=9f3a01c2 compiler=77d0be15 flags=0c41aa93". It has a
 // hash of each thing that a time depends on and that the case's name leaves out. A part that cannot
-// be known, such as a tensor from a pipe, is absent.
+// be known, such as a tensor from a pipe, is absent. The sampling options follow in plain numbers.
 #pragma once
 
 #include <map>
@@ -34,8 +34,7 @@ class Sources {
   std::map<std::string, std::string> plugins_;
 };
 
-/// What differs between two such fields, in words, as "the tensor's file". Empty if nothing that
-/// both know does.
-std::optional<std::string> changed_source(const std::string& before, const std::string& now);
+/// Why the record does not serve a case whose field is `now`, in words, as "the tensor's file".
+std::optional<std::string> changed_source(const Record& record, const std::string& now);
 
 }  // namespace spbench

@@ -129,7 +129,7 @@ bool Ledger::has_cases_left() {
 
 void Ledger::fail_input(const Error& error) {
   observer_.on_input_error(error);
-  // A lone input's error says it all, and should not replace earlier results in a file.
+  // A lone input's error says it all.
   if (plan_.is_lone() && !has_lost_a_case_ && !is_in_matrix()) return;
   report_held();
   for (PlannedCase& planned : sweep().cases(task_->job, order_)) {

@@ -127,11 +127,8 @@ void SweepRunner::run_matrix(LoadedMatrix& loaded, const Job& job, std::size_t o
     if (!is_owed(planned, progress)) continue;
     planned.which.op->check_operands(*operands_, matrix, planned.which.problem);
     describe_input(loaded, hash, planned.record);
-    if (ranks.is_first()) {
-      const std::string sources =
-          plan_.sources().describe(job.input, *planned.which.kernel.variant);
-      if (!sources.empty()) planned.record.sources = sources;
-    }
+    if (ranks.is_first())
+      planned.record.sources = plan_.sources().describe(job.input, *planned.which.kernel.variant);
     if (planned.which.op->keeps_modes) planned.record.rows = planned.record.cols = std::nullopt;
     const std::vector<Record> records = planned.records();
     start.records.insert(start.records.end(), records.begin(), records.end());
