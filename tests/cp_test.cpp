@@ -150,6 +150,9 @@ TEST_CASE("a ktensor is read as people save it, and its faults are named") {
   const auto fault = [](const char* from, const char* to) {
     return error_of([&] { model_in(replace_all(small_model, from, to)); });
   };
+  CHECK(fault("matrix", "facmatrix") == "no error");
+  CHECK(fault("ktensor", "// GenTen\nktensor indices-start-at-zero") == "no error");
+  CHECK(fault("3 2 3\n1\n", "3 2 3\nx\n") == "in:4: the rank 'x' is not a number");
   CHECK(fault("0.5\n", "") == "in:21: the ktensor ends before the end of factor 3");
   CHECK(fault("0.5\n", "0.5\n1\n") == "in:23: the ktensor has more numbers than its sizes allow");
   CHECK(fault("0.5", "inf") == "in:22: a ktensor must be finite, not inf");

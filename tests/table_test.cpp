@@ -1,7 +1,6 @@
 // convert --columns.
 #include <fmt/format.h>
-
-#include <cstdlib>
+#include <fmt/ranges.h>
 
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
@@ -26,12 +25,18 @@ Outcome convert_table(const std::string& table, const std::string& columns) {
 
 bool has_libcsv() {
   const Outcome outcome = convert_table(sales, "day");
-  if (!has(outcome.err, "needs libcsv")) return true;
-  CHECK(outcome.code == 4);
-  const char* required = std::getenv("SPBENCH_TEST_LIBRARIES");
-  if (required != nullptr && has(required, "libcsv")) FAIL("this build has no libcsv");
-  WARN("left out: this build has no libcsv");
-  return false;
+  const bool is_absent = has(outcome.err, "needs libcsv");
+  CHECK(outcome.code == (is_absent ? 4 : 0));
+  return has_part("libcsv", !is_absent);
+}
+
+/// The lines of the map for one column with these keys, joined by bars.
+std::string keys_of(const std::vector<std::string>& cells, const std::string& columns = "k") {
+  const Sandbox box;
+  box.write("in.tsv", fmt::format("k\tn\n{}\t1\n", fmt::join(cells, "\t1\n")));
+  const Outcome outcome =
+      box.shell("spbench convert in.tsv o.tns --columns " + columns + " && paste -sd'|' o-*.map");
+  return outcome.code == 0 ? outcome.out.substr(0, outcome.out.size() - 1) : outcome.err;
 }
 
 void check_table_refused(const std::string& table, const std::string& columns,
@@ -97,17 +102,126 @@ TEST_CASE("an order of keys that may surprise gets a warning") {
   const auto warnings = [](const std::string& rows) {
     return convert_table("k,n\n" + rows, "k --quiet").err;
   };
-  CHECK(warnings("2024-03-01 09:30,1\n2024-11-02 10:00,1\n").empty());
-  CHECK(has(warnings("3/1/2024,1\n11/2/2024,1\n"), "in.csv:2: the column 'k' is sorted as text"));
-  for (const char* rows : {"2024-3-1,1\n2024-10-1,1\n", "2024-03-9,1\n2024-03-10,1\n",
-                           "2024-03-01 9:30,1\n2024-03-01 10:30,1\n"})
-    CHECK(has(warnings(rows), "may be out of order"));
-  CHECK(has(warnings("1 Mar 2024,1\n2 Feb 2024,1\n"), "may be out of order"));
+  CHECK(warnings("2024-3-1 9:30,1\n2024-11-02 10:00,1\n").empty());
+  CHECK(has(warnings("2024-03-01,1\n2024-02-30,1\n2024-01-05,1\n"),
+            "in.csv:3: the column 'k' has '2024-02-30', which is not a date"));
+  CHECK(has(warnings("1/3/2024 9h30,1\n1/3/2024 10h15,1\n"), "--date-format"));
+  CHECK(has(warnings("a,\"open\nb,fine\nc,12\"\n"), "in.csv:2: a quoted cell holds lines"));
   CHECK(has(warnings("9,1\n10,1\nn/a,1\n"),
             "in.csv:4: the column 'k' is sorted as text and not by value"));
   CHECK(has(warnings("7,1\n07,1\n"), "are kept as two keys"));
   CHECK(has(warnings("7,1\n,1\n"), "in.csv:3: the column 'k' has empty cells"));
   CHECK(convert_table("k,n\n10,1\n,1\n9,1\n", "k").out == "1 1\n2 1\n3 1\n|\n9\n10\n");
+}
+
+TEST_CASE("in a TSV, a quote is plain text unless it encloses a cell") {
+  if (!has_libcsv()) return;
+  for (const char* separator : {"\t", "|"}) {
+    const auto convert = [&](const std::string& rows, const std::string& columns) {
+      return convert_table(replace_all("a,b,c\n" + rows, ",", separator), columns).out;
+    };
+    const std::string three_rows = "1 1\n2 1\n3 1\n|1\n2\n3\n";
+    CHECK(convert("x,1,\"open\ny,2,fine\nz,3,12\"\n", "b") == three_rows);
+    CHECK(convert("\"x,1,o\ny,2,\"\n\",3,o\"\n", "b") == three_rows);
+    CHECK(convert("x,1,\"\r\n\"y,2,12\"\r\nz,3,\"never closed", "b") == three_rows);
+    CHECK(convert("\"big\" band,1,o\n\"a \"\"b\"\"\",2,o\n", "a") ==
+          "1 1\n2 1\n|\"big\" band\na \"b\"\n");
+    // As pandas and spreadsheets quote a separator or a line break.
+    CHECK(convert("\"x\n\nx\",1,o\ny,2,\"p,q\"\nz,3,\"p\nq\"\n", "b") == three_rows);
+    CHECK(convert("x,1,\"p\n\n q\"\n", "c") == "1 1\n|p\\n\\n q\n");
+  }
+  check_table_refused("a\tb\nx\t\"open\ny\nz\t12\"\n", "a", "in.csv:3: the row has 1 cell");
+}
+
+TEST_CASE("dates and times are put in time order, in whatever spelling") {
+  if (!has_libcsv()) return;
+  const std::vector<std::vector<std::string>> columns{
+      {"12:05 AM", "7:15 am", "12:00 PM", "01:00 PM", "9PM"},
+      {"9:30", "9:30:00.25", "9:30:00.5", "10:00"},
+      {"2024-03-01 11:00 AM", "2024-03-01 01:00 p.m.", "2024-3-2", "2024/3/10"},
+      {"2024-03-01T10:00:00+02:00", "2024-03-01T09:00:00Z", "2024-03-01 05:00:00 -0500"},
+      {"2024-Feb-01", "2024-Apr-01"},
+      {"02FEB2024", "01MAR2024:09:30:00", "01MAR24:10:00", "01APR2024"},
+      {"31-Dec-99", "1 Feb 2024", "March 1st, 2024 at 9:30", "Sept. 2, 2024"},
+      {"Fri Mar  1 09:30:00 2024", "Sat Mar 02 08:00:00 +0000 2024", "Mon, 4 Mar 2024 1:00 GMT"},
+      {"9/Oct/2000:13:55:36 -0700", "1/Nov/2000:01:00:00 -0700"},
+      {"12/31/2023", "1/2/2024", "2/1/2024 0:01"},
+      {"31.12.2023", "2.1.2024", "1.2.2024"},
+      {"31/12/23", "02/01/24", "01/02/24"},
+      {"3/2/2024", "3/10/2024"},  // Either reading gives this order.
+      {"Dec 2023", "1/2024", "2024-02"},
+      {"January", "Feb", "April"},
+      {"Monday", "Fri", "Sunday"},
+      {"", "n/a", "9 May 2024", "10 May 2024"},
+      {"999", " 1,137 ", "12,000,000.5"},
+      {"1,137", "2,5", "999"},
+      {"1.10.2", "1.2.3", "10.0.0.1"}};
+  for (const std::vector<std::string>& keys : columns) {
+    CHECK(keys_of({keys.rbegin(), keys.rend()}) ==
+          replace_all(fmt::to_string(fmt::join(keys, "|")), " 1,137 ", "1,137"));
+  }
+}
+
+TEST_CASE("dates that can be read in two ways need --date-format") {
+  if (!has_libcsv()) return;
+  const std::vector<std::string> dates{"01/02/2024 9:30", "02/01/2024"};
+  CHECK(has(keys_of(dates), "in.tsv:2: the dates in the column 'k' are ambiguous"));
+  CHECK(has(keys_of(dates), "--date-format %d/%m/%Y"));
+  CHECK(keys_of(dates, "k --date-format %d/%m/%Y") == "02/01/2024|01/02/2024 9:30");
+  CHECK(keys_of(dates, "k --date-format %m/%d/%Y") == "01/02/2024 9:30|02/01/2024");
+  CHECK(keys_of(dates, "k:text") == "01/02/2024 9:30|02/01/2024");
+  CHECK(has(keys_of(dates, "k --date-format %Y-%m-%d"), "--date-format fits none of the columns"));
+  CHECK(has(keys_of({"3/2/2024", "3/10/2024"}, "k:day"), "ambiguous"));
+  CHECK(has(keys_of({"24-03-02", "24-04-01"}), "ambiguous"));
+  CHECK(has(keys_of({"13/1/2024", "1/13/2024"}), "the month first in '1/13/2024'"));
+}
+
+TEST_CASE("bins of one column make several modes, and keep the empty ones between") {
+  if (!has_libcsv()) return;
+  const Sandbox box;
+  box.write("in.csv",
+            "Date/Time,Lat\n2/28/2024 0:11:00,40.7690\n3/1/2024 23:59:59,40.7705\n"
+            "2/28/2024 0:59:00,40.7686\n");
+  CHECK(box.shell("spbench convert in.csv o.tns --columns Date/Time:day,Date/Time:hour,Lat:0.001 &&"
+                  "cat o.tns o-mode-1.map o-mode-3.map && wc -l <o-mode-2.map")
+            .out ==
+        "1 1 1 2\n3 24 3 1\n2024-02-28\n2024-02-29\n2024-03-01\n40.769\n40.770\n40.771\n24\n");
+  const std::vector<std::string> days{"1970-01-13", "1969-12-28"};
+  CHECK(keys_of(days, "k:year") == "1969|1970");
+  CHECK(keys_of(days, "k:week") == "1969-12-22|1969-12-29|1970-01-05|1970-01-12");
+  CHECK(keys_of(days, "k:weekday") == "Monday|Tuesday|Wednesday|Thursday|Friday|Saturday|Sunday");
+  CHECK(keys_of({"1 Feb 2024", "", "30 Nov 2023"}, "k:month") ==
+        "|2023-11|2023-12|2024-01|2024-02");
+  CHECK(keys_of({"1709285400", "1709287199.5"}, "k:15min --date-format %s") ==
+        "2024-03-01 09:30:00|2024-03-01 09:45:00");
+  CHECK(keys_of({"20240301", "20240228"}, "k:day --date-format %Y%m%d") ==
+        "2024-02-28|2024-02-29|2024-03-01");
+  CHECK(keys_of({"-14", "12"}, "k:10") == "-10|0|10");
+  CHECK(has(keys_of(days, "k:hour"), "has no times of day"));
+  CHECK(has(keys_of(days, "k:dya"), "must end in one of year, month"));
+  CHECK(has(keys_of({"9:30"}, "k:day"), "in.tsv:2: '9:30' in the column 'k' has no year"));
+  CHECK(has(keys_of({"1709285400"}, "k:day"), "%s for seconds since 1970"));
+  CHECK(has(keys_of({"1", "n/a"}, "k:5"), "in.tsv:3: 'n/a' in the column 'k' is not a number"));
+  CHECK(convert_table("a:day,a\nx,y\n", "a:day").out == "1 1\n|x\n");
+}
+
+TEST_CASE("a tensor's maps are not overwritten by those of another with the same stem") {
+  if (!has_libcsv()) return;
+  const Sandbox box;
+  box.write("in.csv", sales);
+  const auto convert = [&](const std::string& arguments) {
+    return box.shell("spbench convert in.csv " + arguments);
+  };
+  convert("s.tns --columns shop");
+  CHECK(has(convert("s.npz --columns item").err, "the keys are in s.npz-mode-1.map"));
+  CHECK(convert("s.npz --columns day").code == 0);
+  CHECK(box.read("s.npz-mode-1.map") == "2024-03-01\n2024-03-02\n");
+  CHECK(box.read("s-mode-1.map") == "Bonn\nUlm\n");
+  CHECK(convert("s.tns --columns item").code == 0);
+  box.shell("spbench convert s.tns s.bin");
+  CHECK(convert("s.tns --columns item").code == 0);
+  CHECK(has(convert("s.bin --columns shop").err, "s-mode-1.map may hold the keys of s.tns"));
+  CHECK(box.read("s-mode-1.map") == "-1\n9\n10\n");
 }
 
 TEST_CASE("a faulty table is refused by its line, and leaves no file") {
@@ -127,6 +241,11 @@ TEST_CASE("a faulty table is refused by its line, and leaves no file") {
   check_table_refused(table + "x,\"y,1,2\nx,\"y\",1,2\n", "day", "in.csv:6: a quoted cell goes on");
   check_table_refused("a,v\nx,\"1,234\"\n", "a --value v",
                       "may be a decimal comma or group thousands");
+  for (const char* value : {"\" 1,137 \"", "1 137", "1'137.5",
+                            "1\xc2\xa0"
+                            "137",
+                            "\"1,137.5\""})
+    check_table_refused(fmt::format("a,v\nx,{}\n", value), "a --value v", "thousands separators");
   check_table_refused(table, "day,shop --modes 1", "excludes --modes");
 
   const Sandbox box;

@@ -7,6 +7,7 @@
 #include "cli/shared_options.hpp"
 #include "io/fields.hpp"
 #include "io/file_names.hpp"
+#include "io/table/bins.hpp"
 
 namespace spbench::cli {
 namespace {
@@ -41,7 +42,9 @@ Action define_convert(CLI::App& command) {
              "only if the shape cannot be inferred from the entries",
              options.header);
   add_list(command, "--columns",
-           "Read IN as a CSV table, and turn each of these named columns into a mode",
+           "Read IN as a CSV table, and turn each of these named columns into a mode.\n"
+           "'when:day' groups a column's keys into bins, which may be:\n" +
+               std::string(bin_names),
            [&options](const std::string& name) {
              if (name.empty()) throw InputError("a name is empty");
              options.table.modes.emplace_back(trim_line(name));
@@ -50,13 +53,20 @@ Action define_convert(CLI::App& command) {
            "With --columns: the column that holds the values. Rows with the same keys are\n"
            "added up [each row counts as 1]",
            options.table.value);
+  command
+      .add_option("--date-format", options.table.date_formats,
+                  "With --columns: how the dates are written, in strptime's notation, as in\n"
+                  "%d/%m/%Y. Repeat it if the columns differ [recognised from the dates]")
+      ->type_name("FORMAT")
+      ->allow_extra_args(false);
   add_quiet(command, state->quiet);
   add_options(command, OptionGroup::input, options.input);
   command.footer(R"(Examples:
   spbench convert nips.tns.gz nips.bin
   spbench convert nips.tns nips2D.tns.zst --modes 1,2 --duplicates first
   spbench convert uber.tns uber.mtx --col-modes 3,4
-  spbench convert sales.csv sales.tns --columns day,shop,item --value sold)");
+  spbench convert sales.csv sales.tns --columns day,shop,item --value sold
+  spbench convert rides.csv rides.tns --columns when:day,when:hour,lat:0.001,lon:0.001)");
   return [state](const std::string& /*command_line*/) {
     Console console(state->quiet);
     convert(state->options, console);

@@ -38,8 +38,12 @@ class Words {
     return fields_[next_++];
   }
 
+  void skip_base() {
+    if (!at_end() && fields_[next_].starts_with("indices-start-at-")) ++next_;
+  }
+
   Index take_count(std::string_view what) {
-    const std::string_view word = take(what);
+    const std::string_view word = take(fmt::format("the {}", what));
     return at_line(line_.number, [&] { return parse_whole(word, what); });
   }
 
@@ -61,8 +65,12 @@ class Words {
 
 Buffer<double> read_factor(Words& words, std::size_t mode, Index rows, Index rank) {
   const std::string name = fmt::format("factor {}", mode + 1);
-  if (lowercase(words.take(name)) != "matrix" || words.take_count(name) != 2 ||
-      words.take_count(name) != rows || words.take_count(name) != rank) {
+  const std::string title = lowercase(words.take(name));
+  // GenTen may say facmatrix, and where indices start, which a dense matrix has no use for.
+  words.skip_base();
+  const std::string size = "size of " + name;
+  if ((title != "matrix" && title != "facmatrix") || words.take_count(size) != 2 ||
+      words.take_count(size) != rows || words.take_count(size) != rank) {
     words.refuse(
         fmt::format("{} must start with the lines 'matrix', '2' and '{} {}'", name, rows, rank));
   }
@@ -83,18 +91,20 @@ bool looks_like_ktensor(std::string_view head) {
     split_fields(line, fields);
     head.remove_prefix(std::min(line.size() + 1, head.size()));
   }
-  return fields.size() == 1 && lowercase(fields[0]) == "ktensor";
+  return !fields.empty() && lowercase(fields[0]) == "ktensor" &&
+         (fields.size() == 1 || fields[1].starts_with("indices-start-at-"));
 }
 
 Ktensor read_ktensor(PeekableSource& source) {
   Words words(source);
   words.take("its title");
+  words.skip_base();
   Ktensor model;
-  const Index order = words.take_count("the order");
+  const Index order = words.take_count("order");
   if (order < 1 || order > max_order)
     words.refuse(fmt::format("the order must be from 1 to {}", max_order));
-  while (model.sizes.size() < order) model.sizes.push_back(words.take_count("a mode's size"));
-  const Index rank = words.take_count("the rank");
+  while (model.sizes.size() < order) model.sizes.push_back(words.take_count("size of a mode"));
+  const Index rank = words.take_count("rank");
   if (rank < 1) words.refuse("the rank must be at least 1");
   while (model.weights.size() < rank) model.weights.push_back(words.take_number("the last weight"));
   for (std::size_t mode = 0; mode < order; ++mode)

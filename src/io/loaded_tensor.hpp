@@ -13,8 +13,9 @@ namespace spbench {
 
 /// The columns of a CSV table that make a tensor, by their names.
 struct TableColumns {
-  std::vector<std::string> modes;
-  std::string value;  ///< If it is empty, each row has the value 1.
+  std::vector<std::string> modes;  ///< Each may end in a colon and the name of its bins.
+  std::string value;               ///< If it is empty, each row has the value 1.
+  std::vector<std::string> date_formats{};
 };
 
 struct ReadSettings : ReadOptions {

@@ -75,7 +75,12 @@ std::optional<std::int64_t> try_integer(std::string_view cell) {
 double parse_value(std::string_view cell) {
   const auto value = try_real(cell);
   if (!value) {
-    const bool is_grouped = std::ranges::count(cell, ',') + std::ranges::count(cell, '.') > 1;
+    // Without the commas, blanks, apostrophes or no-break spaces that may group its digits.
+    std::string digits(cell);
+    std::erase_if(digits, [](char c) {
+      return std::string_view(".,' _\xc2\xa0\xe2\x80\xaf\x89\x99").find(c) != std::string::npos;
+    });
+    const bool is_grouped = digits.size() > 3 && is_number(digits);
     refuse(
         "value", cell,
         is_grouped ? "is not a number; save it without thousands separators" : "is not a number");

@@ -152,7 +152,8 @@ void convert_table(const ConvertOptions& options, FileForm form, Observer& obser
   const RunOptions& input = options.input;
   const std::string& path = input.inputs.front();
   ByteSink sink(options.output);
-  KeyMaps maps(options.output, options.table.modes.size(), input);
+  KeyMaps maps(options.output, options.table.modes.size());
+  for (const std::string& map : maps.paths()) refuse_overwriting_inputs(map, input);
   ReadSettings settings;
   settings.table = options.table;
   LoadedTensor loaded = load_tensor(path, settings, observer);
@@ -163,8 +164,8 @@ void convert_table(const ConvertOptions& options, FileForm form, Observer& obser
   const EntryView view = entries_of(matrix);
   if (form == FileForm::frostt) write_shape_header(view, options, sink, observer);
   write_tensor(view, form, sink);
-  maps.publish();
   sink.finish();
+  maps.publish();
   observer.on_note(fmt::format("{} gave {} in the shape {}; the keys are in {}",
                                counted(loaded.listed_entries, "row", "rows"),
                                counted(view.count, "entry", "entries"), shape_text(view.sizes),
@@ -185,6 +186,8 @@ void convert(const ConvertOptions& options, Observer& observer) {
   if (!options.table.modes.empty()) return convert_table(options, form, observer);
   if (!options.table.value.empty())
     throw InputError("--value names a column of a table, so it needs --columns");
+  if (!options.table.date_formats.empty())
+    throw InputError("--date-format is for the dates in a table, so it needs --columns");
   ByteSink sink(options.output);
   write_converted(load_tensor(input.inputs.front(), {input.read}, observer).tensor, form, options,
                   sink, observer);

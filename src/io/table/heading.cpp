@@ -9,7 +9,7 @@
 #include "base/text.hpp"
 #include "io/bad_input.hpp"
 #include "io/numbers.hpp"
-#include "io/table/csv_rows.hpp"
+#include "io/table/table_rows.hpp"
 
 namespace spbench {
 namespace {
@@ -40,6 +40,8 @@ std::pair<std::size_t, std::size_t> rate(const TableHeading& heading,
 
 }  // namespace
 
+bool TableHeading::has(const std::string& name) const { return !positions_of(names, name).empty(); }
+
 std::size_t TableHeading::position_of(const std::string& name) const {
   const std::vector<std::size_t> positions = positions_of(names, name);
   if (positions.size() == 1) return positions.front();
@@ -57,7 +59,7 @@ TableHeading find_heading(std::string_view head, const std::vector<std::string>&
   for (const char separator : {',', ';', '\t', '|', ' '}) {
     MemorySource source(head);
     try {
-      for_each_csv_row(source, separator, [&](const TableRow& row) {
+      for_each_table_row(source, separator, [&](const TableRow& row) {
         TableHeading heading{separator, row.line, {row.cells.begin(), row.cells.end()}};
         while (!heading.names.empty() && heading.names.back().empty()) heading.names.pop_back();
         // numpy.savetxt writes the heading as a comment.

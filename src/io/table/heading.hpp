@@ -14,6 +14,7 @@ struct TableHeading {
   Index line = 0;
   std::vector<std::string> names;  ///< Without the empty ones at the end.
 
+  bool has(const std::string& name) const;
   /// Ignores the case of letters unless that leaves a choice. Throws BadInput unless exactly one
   /// column has the name.
   std::size_t position_of(const std::string& name) const;
