@@ -1,6 +1,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "api/own_thread.hpp"
 #include "jit/cache.hpp"
 #include "jit/compiler.hpp"
 #include "support/build_facts.hpp"
@@ -91,15 +92,28 @@ TEST_CASE("kernels are compiled elsewhere if TMPDIR and the cache are missing, f
                   " | grep -c ,ok,");
     CHECK(box.shell("export program; " + opening + " sh run.sh" + closing).out == "2\n");
   };
-  if (box.shell("unshare --map-root-user --mount mount -t tmpfs none small").code == 0) {
-    for (const std::string options : {"noexec", "size=8k"})
-      runs_after(
-          "unshare --map-root-user --mount sh -c 'mount -t tmpfs -o " + options + " none small &&",
-          "'");
-  } else {
-    WARN("left out: this user cannot mount a file system");
-  }
   runs_after("rmdir small && touch small &&", "");
+  const std::string mount =
+      "rm small; mkdir small; unshare --map-root-user --mount mount -t tmpfs none small";
+  if (!has_part("the right to mount a file system", box.shell(mount).code == 0)) return;
+  for (const std::string options : {"noexec", "size=8k"}) {
+    runs_after(
+        "unshare --map-root-user --mount sh -c 'mount -t tmpfs -o " + options + " none small &&",
+        "'");
+  }
+}
+
+TEST_CASE("an interrupted call of the library stops its compiler") {
+  const Sandbox box;
+  box.write("slow",
+            "#!/bin/sh\ncd \"$(dirname \"$0\")\"; echo $$ >id; mv id pid; exec sleep 100000\n");
+  box.shell("chmod +x slow");
+  const auto interrupt = [&] {
+    if (std::filesystem::exists(box.path("pid"))) throw InputError("Ctrl-C");
+  };
+  const auto compile = [&] { const Compiler compiler({box.path("slow"), "", false}); };
+  CHECK(error_of([&] { api::on_own_thread(interrupt, 1, compile); }) == "Ctrl-C");
+  CHECK(box.shell("kill -0 $(cat pid)").code != 0);
 }
 
 }  // namespace spbench::test

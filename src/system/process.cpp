@@ -11,6 +11,7 @@
 #include <array>
 #include <cerrno>
 
+#include "base/interruption.hpp"
 #include "base/text.hpp"
 #include "spbench/error.hpp"
 #include "system/descriptor.hpp"
@@ -45,12 +46,14 @@ int spawn(std::vector<std::string>& command, std::string& variable, int output, 
   return error;
 }
 
-/// Returns false if the deadline passes before the end.
+/// Returns false if the deadline passes before the end, or the work is asked to stop.
 bool read_in_time(const Descriptor& pipe, const Deadline& deadline, std::string& text) {
   std::array<char, 1 << 16> piece{};
-  while (!deadline.has_passed()) {
+  const std::stop_token& stop = own_stop_token();
+  const int most_ms = stop.stop_possible() ? 50 : INT32_MAX;
+  while (!deadline.has_passed() && !stop.stop_requested()) {
     pollfd wanted{pipe.get(), POLLIN, 0};
-    if (poll(&wanted, 1, deadline.wait_ms(INT32_MAX)) <= 0) continue;
+    if (poll(&wanted, 1, deadline.wait_ms(most_ms)) <= 0) continue;
     const ssize_t count = read(pipe.get(), piece.data(), piece.size());
     if (count > 0) {
       text.append(piece.data(), static_cast<std::size_t>(count));
@@ -88,6 +91,7 @@ ProcessResult run_process(std::vector<std::string> command, ErrorStream error_st
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }
+  stop_if_asked();
   if (!is_in_time) deadline.enforce();
   if (WIFEXITED(status)) result.exit_code = WEXITSTATUS(status);
   if (WIFSIGNALED(status)) result.signal = WTERMSIG(status);

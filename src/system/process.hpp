@@ -20,8 +20,9 @@ struct ProcessResult {
 };
 
 /// Runs a program from PATH, without a shell and with no input, and waits for it.
-/// Throws ResourceError if it cannot be started, and Timeout once it has been killed at the
-/// deadline. `variable`, as "NAME=value", replaces that one in its environment.
+/// Throws ResourceError if it cannot be started. It is killed at the deadline, with a Timeout, and
+/// when the work is asked to stop, with Interrupted. `variable`, as "NAME=value", replaces that one
+/// in its environment.
 ProcessResult run_process(std::vector<std::string> command,
                           ErrorStream error_stream = ErrorStream::with_output,
                           const Deadline& deadline = {}, std::string variable = "");
