@@ -92,10 +92,21 @@ def check_setting(program: list[str], paths: list[str], setting: str) -> tuple[i
     return len(records), faults
 
 
+def gpu_can_be_shared() -> bool:
+    """A GPU in exclusive mode, as many clusters set it, takes one process at a time."""
+    query = ["nvidia-smi", "--query-gpu=compute_mode", "--format=csv,noheader"]
+    try:
+        modes = subprocess.run(query, check=True, capture_output=True, text=True).stdout
+    except (OSError, subprocess.CalledProcessError):
+        return False
+    return set(modes.split()) == {"Default"}
+
+
 def sweep(program: list[str]) -> bool:
-    """The settings run side by side, because compiling takes most of the time."""
+    """The settings run side by side where they can, because compiling takes most of the time."""
     passed = True
-    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
+    processes = os.cpu_count() if gpu_can_be_shared() else 1
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(processes) as pool:
         paths = [write_matrix(name, Path(folder)) for name in MATRICES]
         outcomes = pool.map(partial(check_setting, program, paths), SETTINGS)
         for setting, (cases, faults) in zip(SETTINGS, outcomes, strict=True):

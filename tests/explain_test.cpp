@@ -109,15 +109,29 @@ TEST_CASE("--counters gives counts, or says why it cannot") {
   CHECK(has(emitted("markdown", {shown}), "| csr/rows | 2 | 1,234,567 |"));
 }
 
+TEST_CASE("a hybrid CPU counts an event on each kind of core, and adds the counts") {
+  const Sandbox box;
+  box.shell(
+      "mkdir cpu_core cpu_atom uncore_imc software; echo 0-7 >cpu_core/cpus; echo 4 >cpu_core/type;"
+      "echo 8-15 >cpu_atom/cpus; echo 10 >cpu_atom/type; echo 0 >uncore_imc/cpumask");
+  const CountedEvent& instructions = hardware_events().at(1);
+  CHECK(configs_for_cores(instructions, box.path("")) ==
+        std::vector<std::uint64_t>{0x400000001, 0xa00000001});
+  box.shell("rm -r cpu_atom");
+  CHECK(configs_for_cores(instructions, box.path("")) == std::vector<std::uint64_t>{1});
+  // The thread moved between the kinds, or stayed on one, or its event had to take turns.
+  CHECK(whole_count({{30, 100, 75}, {5, 100, 25}}) == 35);
+  CHECK(whole_count({{30, 100, 100}, {0, 100, 0}}) == 30);
+  CHECK(whole_count({{30, 100, 50}}) == 60);
+  CHECK_FALSE(whole_count({{0, 100, 0}}));
+}
+
 TEST_CASE("events are added over the threads, and divided among the calls") {
   // Linux counts page faults itself, so they need no hardware.
   const Team team(2, Binding::none);
   const EventCounters counters(
       {{"page faults", &Record::cycles, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS}}, team);
-  if (counters.fault()) {
-    WARN(*counters.fault());
-    return;
-  }
+  if (!has_part("perf_event_open", !counters.fault())) return;
   constexpr Index calls = 4;
   constexpr Index pages = 1000;
   const auto page_bytes = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));

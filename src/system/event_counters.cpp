@@ -6,7 +6,13 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#if defined(__x86_64__)
+#include <cpuid.h>
+#endif
+
+#include <algorithm>
 #include <cerrno>
+#include <fstream>
 #include <system_error>
 
 #include "base/text.hpp"
@@ -14,11 +20,11 @@
 namespace spbench {
 namespace {
 
-int open_counter(const CountedEvent& event, pid_t thread) {
+int open_counter(std::uint32_t type, std::uint64_t config, pid_t thread) {
   perf_event_attr wanted{};
   wanted.size = sizeof wanted;
-  wanted.type = event.type;
-  wanted.config = event.config;
+  wanted.type = type;
+  wanted.config = config;
   wanted.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
   wanted.disabled = 1;
   // Counting inside the operating system takes privileges that few users have.
@@ -30,19 +36,33 @@ int open_counter(const CountedEvent& event, pid_t thread) {
       syscall(SYS_perf_event_open, &wanted, thread, any_cpu, no_group, PERF_FLAG_FD_CLOEXEC));
 }
 
-/// Events take turns if the CPU has too few counters, so a count is scaled up to the whole time.
-std::optional<double> read_counter(const Descriptor& counter) {
-  struct {
-    std::uint64_t count;
-    std::uint64_t time_enabled;
-    std::uint64_t time_running;
-  } reading{};
-  if (read(counter.get(), &reading, sizeof reading) != sizeof reading) return std::nullopt;
-  // The clock of a thread that slept throughout stands still.
-  if (reading.time_enabled == 0) return 0;
-  if (reading.time_running == 0) return std::nullopt;
-  return static_cast<double>(reading.count) * static_cast<double>(reading.time_enabled) /
-         static_cast<double>(reading.time_running);
+std::optional<double> read_counters(const std::deque<Descriptor>& counters) {
+  std::vector<CounterReading> readings;
+  for (const Descriptor& counter : counters) {
+    if (read(counter.get(), &readings.emplace_back(), sizeof readings[0]) != sizeof readings[0])
+      return std::nullopt;
+  }
+  return whole_count(readings);
+}
+
+/// Linux's generic "cache misses" are those of the last level on Intel's CPUs only. On AMD's they
+/// are those of level 2, and on Arm's those of level 1.
+CountedEvent last_level_misses() {
+  const auto event = [](std::uint32_t type, std::uint64_t config) {
+    return CountedEvent{"cache misses", &Record::cache_misses, type, config};
+  };
+#if defined(__x86_64__)
+  if (__builtin_cpu_is("intel")) return event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_MISSES);
+  unsigned signature = 0;
+  unsigned unused = 0;
+  __get_cpuid(1, &signature, &unused, &unused, &unused);
+  const unsigned family = (signature >> 8 & 0xf) + (signature >> 20 & 0xff);
+  // Zen's level 3 cannot be counted for a thread. Its event 0x43 counts a core's demand fills, and
+  // the mask picks those from memory or from another group of cores, with one more bit since Zen 3.
+  if (family >= 0x17) return event(PERF_TYPE_RAW, family >= 0x19 ? 0x5c43 : 0x5843);
+#endif
+  return event(PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_LL | PERF_COUNT_HW_CACHE_OP_READ << 8 |
+                                       PERF_COUNT_HW_CACHE_RESULT_MISS << 16);
 }
 
 std::string explain_counter_error(int error) {
@@ -65,9 +85,39 @@ const std::vector<CountedEvent>& hardware_events() {
   static const std::vector<CountedEvent> events{
       {"cycles", &Record::cycles, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES},
       {"instructions", &Record::instructions, PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS},
-      {"cache misses", &Record::cache_misses, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_MISSES},
+      last_level_misses(),
       {"branch misses", &Record::branch_misses, PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_MISSES}};
   return events;
+}
+
+std::vector<std::uint64_t> configs_for_cores(const CountedEvent& event,
+                                             const std::filesystem::path& devices) {
+  if (event.type != PERF_TYPE_HARDWARE && event.type != PERF_TYPE_HW_CACHE) return {event.config};
+  std::vector<std::uint64_t> configs;
+  std::error_code ignored;
+  for (const std::filesystem::path& unit : std::filesystem::directory_iterator(devices, ignored)) {
+    // Only a unit of cores has the file "cpus". Its type goes into the upper half of `config`.
+    std::uint64_t type = 0;
+    if (std::filesystem::exists(unit / "cpus", ignored) && std::ifstream(unit / "type") >> type)
+      configs.push_back(type << 32 | event.config);
+  }
+  std::ranges::sort(configs);
+  return configs.size() > 1 ? configs : std::vector{event.config};
+}
+
+std::optional<double> whole_count(const std::vector<CounterReading>& readings) {
+  CounterReading sum;
+  for (const CounterReading& reading : readings) {
+    sum.count += reading.count;
+    sum.time_enabled = std::max(sum.time_enabled, reading.time_enabled);
+    sum.time_running += reading.time_running;
+  }
+  // The clock of a thread that slept throughout stands still.
+  if (sum.time_enabled == 0) return 0;
+  if (sum.time_running == 0) return std::nullopt;
+  // Events take turns if the CPU has too few counters, so the count is scaled up to the whole time.
+  return static_cast<double>(sum.count) * static_cast<double>(sum.time_enabled) /
+         static_cast<double>(sum.time_running);
 }
 
 EventCounters::EventCounters(const std::vector<CountedEvent>& events, const Team& team) {
@@ -78,10 +128,14 @@ EventCounters::EventCounters(const std::vector<CountedEvent>& events, const Team
   for (const CountedEvent& event : events) {
     Counter& counter = counters_.emplace_back();
     counter.event = event;
+    const std::vector<std::uint64_t> configs = configs_for_cores(event);
     for (const pid_t thread : threads) {
-      const int number = open_counter(event, thread);
-      if (number < 0) counter.error = errno;
-      counter.of_threads.emplace_back(number);
+      std::deque<Descriptor>& own = counter.of_threads.emplace_back();
+      for (const std::uint64_t config : configs) {
+        const int number = open_counter(event.type, config, thread);
+        if (number < 0) counter.error = errno;
+        own.emplace_back(number);
+      }
     }
   }
 }
@@ -100,7 +154,9 @@ std::optional<std::string> EventCounters::fault() const {
 
 void EventCounters::send_to_all(unsigned long request) const {
   for (const Counter& counter : counters_) {
-    for (const Descriptor& own : counter.of_threads) ioctl(own.get(), request, 0);
+    for (const auto& own : counter.of_threads) {
+      for (const Descriptor& one : own) ioctl(one.get(), request, 0);
+    }
   }
 }
 
@@ -110,8 +166,8 @@ void EventCounters::count(const std::function<Index()>& make_calls, Record& reco
   send_to_all(PERF_EVENT_IOC_DISABLE);
   for (const Counter& counter : counters_) {
     std::optional<double> sum = 0;
-    for (const Descriptor& own : counter.of_threads) {
-      const std::optional<double> count = read_counter(own);
+    for (const auto& own : counter.of_threads) {
+      const std::optional<double> count = read_counters(own);
       sum = sum && count ? std::optional(*sum + *count / calls) : std::nullopt;
     }
     record.*counter.event.field = sum;

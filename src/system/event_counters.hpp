@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
@@ -24,6 +25,22 @@ struct CountedEvent {
 /// Those of `--counters`.
 const std::vector<CountedEvent>& hardware_events();
 
+/// A hybrid CPU has a counting unit (PMU) for each kind of core, and an event counts only while its
+/// thread is on that kind. This gives the event's `config` for each of the units in `devices`.
+std::vector<std::uint64_t> configs_for_cores(
+    const CountedEvent& event,
+    const std::filesystem::path& devices = "/sys/bus/event_source/devices");
+
+/// As Linux reports it.
+struct CounterReading {
+  std::uint64_t count = 0;
+  std::uint64_t time_enabled = 0;
+  std::uint64_t time_running = 0;
+};
+
+/// One thread's count from its readings on each kind of core. Empty if none ever ran.
+std::optional<double> whole_count(const std::vector<CounterReading>& readings);
+
 /// Counts events in the user-space code of a team's threads.
 class EventCounters {
  public:
@@ -39,7 +56,7 @@ class EventCounters {
  private:
   struct Counter {
     CountedEvent event;
-    std::deque<Descriptor> of_threads{};
+    std::deque<std::deque<Descriptor>> of_threads{};  ///< One for each kind of core.
     int error = 0;
   };
 

@@ -39,7 +39,7 @@ std::pair<int, int> version_numbers() {
 std::vector<std::string> flags_for(int architecture) {
   std::vector<std::string> flags{"-std=c++17", fmt::format("-arch=sm_{}", architecture)};
   // Its own cache would make a fresh compile look faster than it is.
-  if (version_numbers() >= std::pair(13, 0)) flags.emplace_back("--no-cache");
+  if (version_numbers() >= std::pair(12, 9)) flags.emplace_back("--no-cache");
   return flags;
 }
 
