@@ -82,6 +82,41 @@ TEST_CASE("the thread clock counts waiting at a barrier, and serial work, as wai
   CHECK_FALSE(ThreadClock::measure(2, [] { return 1.0; }));
 }
 
+TEST_CASE("a task that a thread does while it waits counts as work") {
+  constexpr int pause_ms = 20;
+  const Team team(2, Binding::none);
+  double whole_ms = 0;
+  const auto shares = ThreadClock::measure(2, [&] {
+    const Stopwatch time;
+    ThreadClock& clock = *ThreadClock::running();
+    const auto do_task = [&] {
+      if (omp_get_thread_num() == 1)
+        clock.time_task([&] { std::this_thread::sleep_for(std::chrono::milliseconds(+pause_ms)); });
+    };
+    clock.time_region([](const ThreadClock::Work& work) { on_threads(2, [&](int) { work(); }); },
+                      [&] { ThreadClock::time_barrier(do_task); });
+    return whole_ms = time.elapsed_ms();
+  });
+  // The other thread has no work, so on average they wait for half of the pause.
+  CHECK(shares.value().waiting * whole_ms > 0.3 * pause_ms);
+}
+
+TEST_CASE("a plugin's tasks, sections and fixed loops run as they should while they are timed") {
+  const Sandbox box;
+  const Outcome outcome = run_c_plugin(box, R"C(COMPUTE int sum = 0; \
+_Pragma("omp parallel") _Pragma("omp single") { \
+  _Pragma("omp taskloop shared(sum)") for (int i = 0; i < 9; ++i) __sync_add_and_fetch(&sum, i); \
+  _Pragma("omp task shared(sum)") __sync_add_and_fetch(&sum, 100); \
+  _Pragma("omp taskwait") } \
+_Pragma("omp parallel for schedule(dynamic)") for (int i = 0; i < 4; ++i) __sync_add_and_fetch(&sum, 1000); \
+_Pragma("omp parallel sections") { __sync_add_and_fetch(&sum, 10000); } \
+if (sum != 14136) abort())C");
+  CHECK(outcomes_in(outcome.out) == "rows ok, mine ok");
+#ifndef __clang__
+  CHECK(parse_results(outcome.out, "out").records.at(1).waiting_share);
+#endif
+}
+
 TEST_CASE("a record has its threads' shares if they can be timed, and --explain shows them") {
   const Sandbox box;
   const Outcome serial = run_c_plugin(box, "UNUSED", "--emit json --explain");

@@ -17,6 +17,13 @@ ThreadClock::ThreadClock(int threads) : lanes_(static_cast<std::size_t>(threads)
   for (Lane& lane : lanes_) lane.stretches_ms.reserve(64);
 }
 
+bool ThreadClock::Lane::set_working(bool is_working) {
+  const bool was_working = working.has_value();
+  if (working) stretches_ms.back() += working->elapsed_ms();
+  working = is_working ? std::optional(Stopwatch()) : std::nullopt;
+  return was_working;
+}
+
 ThreadClock* ThreadClock::running() { return running_clock; }
 
 ThreadClock::Lane*& ThreadClock::own_lane() {
@@ -38,7 +45,7 @@ std::optional<ThreadShares> ThreadClock::measure(int threads,
   }
   running_clock = nullptr;
   const double whole_ms = std::max(call_ms - clock.bookkeeping_ms_, clock.regions_ms_);
-  if (clock.regions_ms_ == 0) return std::nullopt;
+  if (clock.regions_ms_ == 0 || clock.is_spoilt_) return std::nullopt;
   // Outside the regions, one thread works while the others wait.
   const double serial_waiting_ms = (whole_ms - clock.regions_ms_) * (threads - 1) / threads;
   return ThreadShares{(clock.busiest_ms_ - clock.mean_ms_ + serial_waiting_ms) / whole_ms,
@@ -50,9 +57,10 @@ void ThreadClock::time_region(const std::function<void(const Work&)>& start, con
     const auto thread = static_cast<std::size_t>(omp_get_thread_num());
     if (thread >= lanes_.size()) return work();
     Lane& lane = *(own_lane() = &lanes_[thread]);
-    lane.stretch = {};
+    lane.stretches_ms.push_back(0);
+    lane.set_working(true);
     work();
-    lane.stretches_ms.push_back(lane.stretch.elapsed_ms());
+    lane.set_working(false);
     own_lane() = nullptr;
   };
   running_clock = nullptr;
@@ -65,14 +73,30 @@ void ThreadClock::time_region(const std::function<void(const Work&)>& start, con
   bookkeeping_ms_ += bookkeeping.elapsed_ms();
 }
 
-void ThreadClock::time_barrier(void (*wait)()) {
+void ThreadClock::time_barrier(const Work& wait) {
+  time_wait(wait);
+  if (own_lane() != nullptr && omp_get_level() == 1) own_lane()->stretches_ms.push_back(0);
+}
+
+void ThreadClock::time_wait(const Work& wait) {
   // The wait may report the same barrier again, so the lane is out of its reach meanwhile.
   Lane* lane = std::exchange(own_lane(), nullptr);
   if (lane == nullptr) return wait();
-  lane->stretches_ms.push_back(lane->stretch.elapsed_ms());
+  lane->set_working(false);
   wait();
-  lane->stretch = {};
+  lane->set_working(true);
   own_lane() = lane;
+}
+
+void ThreadClock::time_task(const Work& task) {
+  const auto thread = static_cast<std::size_t>(omp_get_thread_num());
+  if (thread >= lanes_.size()) return task();
+  Lane& lane = lanes_[thread];
+  Lane* before = std::exchange(own_lane(), &lane);
+  const bool was_working = lane.set_working(true);
+  task();
+  lane.set_working(was_working);
+  own_lane() = before;
 }
 
 void ThreadClock::add_up_lanes() {

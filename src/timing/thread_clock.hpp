@@ -1,6 +1,7 @@
 // Times the threads of a call one by one, to find how long they wait for each other.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <optional>
 #include <vector>
@@ -25,6 +26,9 @@ class ThreadClock {
   /// meant for several threads and reported no region.
   static std::optional<ThreadShares> measure(int threads, const std::function<double()>& time_call);
 
+  /// True on a thread that is doing a timed region's own work.
+  static bool times_this_thread() { return own_lane() != nullptr; }
+
   /// The clock of the calling thread's call, or null. Inside a region it is null.
   static ThreadClock* running();
 
@@ -32,13 +36,23 @@ class ThreadClock {
   void time_region(const std::function<void(const Work&)>& start, const Work& work);
 
   /// Waits at a barrier, and keeps that time apart from the calling thread's work.
-  static void time_barrier(void (*wait)());
+  static void time_barrier(const Work& wait);
+  /// The same for a wait that the other threads take no part in, as for tasks to end.
+  static void time_wait(const Work& wait);
+
+  /// Counts an OpenMP task of this clock's region as work, even if the thread does it in a wait.
+  void time_task(const Work& task);
+  /// Some work could not be timed, so `measure` gives nothing.
+  void give_up() { is_spoilt_ = true; }
 
  private:
   /// One thread's work between each two barriers of a region.
   struct alignas(128) Lane {
-    Stopwatch stretch;
+    std::optional<Stopwatch> working;  ///< Empty while it waits.
     std::vector<double> stretches_ms;
+
+    /// Returns whether it was working before.
+    bool set_working(bool is_working);
   };
 
   explicit ThreadClock(int threads);
@@ -46,6 +60,7 @@ class ThreadClock {
   void add_up_lanes();
 
   std::vector<Lane> lanes_;
+  std::atomic<bool> is_spoilt_ = false;
   double regions_ms_ = 0;
   double bookkeeping_ms_ = 0;
   double busiest_ms_ = 0;  ///< In each stretch, the work of the thread that took longest.
