@@ -12,6 +12,17 @@
 
 namespace spbench::test {
 
+TEST_CASE("source refuses to print a starter that does not do what was asked") {
+  const Sandbox box;
+  for (const std::string options : {"--op sddmm", "--op mul", "--op spmv,cp", "--device cuda"}) {
+    const Outcome refused = box.shell("spbench source --starter " + options);
+    INFO(options);
+    CHECK((refused.code == 2 && refused.out.empty() && has(refused.err, "starter")));
+  }
+  CHECK(has(box.shell("spbench source --starter --op cp").out, "SPBENCH_MTTKRP"));
+  CHECK(has(box.shell("spbench source --starter --op spmm,gcn").out, "SPBENCH_SPMM"));
+}
+
 TEST_CASE("the starter runs as it is, last, and is ranked with its workload") {
   const Sandbox box;
   box.shell("spbench source --starter > mine.cpp");

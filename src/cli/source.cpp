@@ -103,13 +103,36 @@ Matrix example_matrix(const Kernel& kernel, const RunOptions& options) {
   return flatten(std::move(tensor), {});
 }
 
+/// Empty if no starter serves the operation.
+std::string_view starter_for(const Operation& op) {
+  if (op.id == Op::spmv || op.id == Op::spmm || op.id == Op::gcn) return "src/plugins/starter.cpp";
+  return op.id == Op::mttkrp || op.id == Op::cp ? "src/plugins/mttkrp_starter.cpp" : "";
+}
+
+std::string_view choose_starter(const RunOptions& options) {
+  if (std::ranges::count(options.devices, Device::cuda) > 0)
+    throw InputError("there is no starter for cuda, since a plugin runs on the CPU");
+  const std::vector<const Operation*> ops = operations(options);
+  for (const Operation* op : ops) {
+    if (starter_for(*op).empty()) {
+      throw InputError(fmt::format(
+          "there is no starter for {}, only for {}", op->name,
+          list_operations([](const Operation& any) { return !starter_for(any).empty(); })));
+    }
+    if (starter_for(*op) != starter_for(*ops.front())) {
+      throw InputError(fmt::format("{} and {} have different starters, so name only one of them",
+                                   ops.front()->name, op->name));
+    }
+  }
+  return starter_for(*ops.front());
+}
+
 ExitCode execute(const SourceCommand& source) {
   const RunOptions& options = source.options;
   Console console(source.quiet);
   if (source.prints_starter || source.prints_header) {
-    const char* starter =
-        keeps_modes(options) ? "src/plugins/mttkrp_starter.cpp" : "src/plugins/starter.cpp";
-    print(embedded_file(source.prints_starter ? starter : "include/spbench/plugin.h"));
+    print(embedded_file(source.prints_starter ? choose_starter(options)
+                                              : "include/spbench/plugin.h"));
     return ExitCode::done;
   }
   validate_cases(options);
