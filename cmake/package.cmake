@@ -6,7 +6,7 @@ set(config_folder "${CMAKE_INSTALL_LIBDIR}/cmake/spbench")
 set_target_properties(spbench PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS spbench COMPONENT program)
 install(DIRECTORY data/ DESTINATION "${CMAKE_INSTALL_DATADIR}/spbench" COMPONENT program)
-install(FILES README.md LICENSE TYPE DOC COMPONENT program)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC COMPONENT program)
 install(DIRECTORY docs TYPE DOC COMPONENT program)
 
 # The program writes these from its own options.

@@ -9,7 +9,7 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 packages=(g++ cmake ninja-build pkg-config catch2 libarchive-dev libcli11-dev libfast-float-dev
   libfmt-dev libhwloc-dev libisal-dev libxxhash-dev libzstd-dev nlohmann-json3-dev
   libtomlplusplus-dev libsuitesparse-dev python3 "$@")
-optional=(libcairo2-dev fonts-liberation libcsv-dev libopenblas0-pthread libeigen3-dev
+optional=(libcairo2-dev fonts-liberation libopenblas0-pthread libeigen3-dev
   libgraphblas-dev librsb-dev)
 # Debian has three builds of libcurl that exclude each other, and any will do.
 pkg-config --exists libcurl 2>/dev/null || packages+=(libcurl4-openssl-dev)

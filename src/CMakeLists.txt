@@ -13,8 +13,6 @@ endfunction()
 take_sources(cli_sources cli)
 take_sources(toolkit_sources backends/cuda/toolkit)
 take_sources(no_toolkit_sources backends/cuda/no_toolkit)
-take_sources(libcsv_sources io/table/libcsv)
-take_sources(no_libcsv_sources io/table/no_libcsv)
 # These folders never loop over a tensor's entries. Optimising them fully would double their share
 # of the build, and gain nothing that a user could notice.
 take_sources(cold_sources "collection|input|jit|judge|measure|plan|report|results|run")
@@ -50,6 +48,13 @@ if(NOT SKBUILD)
   set(install_prefix "${CMAKE_INSTALL_PREFIX}")
 endif()
 configure_file("${PROJECT_SOURCE_DIR}/cmake/build_facts.cpp.in" build_facts.cpp @ONLY)
+set(commit_source "${CMAKE_CURRENT_BINARY_DIR}/commit.cpp")
+add_custom_target(spbench_commit
+  COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DOUTPUT=${commit_source}"
+          -P "${PROJECT_SOURCE_DIR}/cmake/write_commit.cmake"
+  BYPRODUCTS "${commit_source}"
+  COMMENT "Looking up the commit"
+  VERBATIM)
 
 function(add_objects name)
   add_library(${name} OBJECT ${ARGN})
@@ -79,7 +84,8 @@ function(add_library_part name)
   target_sources(spbench_library PRIVATE $<TARGET_OBJECTS:${name}>)
 endfunction()
 
-add_library(spbench_library STATIC "${embedded}" "${CMAKE_CURRENT_BINARY_DIR}/build_facts.cpp")
+add_library(spbench_library STATIC "${embedded}" "${commit_source}"
+            "${CMAKE_CURRENT_BINARY_DIR}/build_facts.cpp")
 add_library(spbench::spbench ALIAS spbench_library)
 set_target_properties(spbench_library PROPERTIES OUTPUT_NAME spbench EXPORT_NAME spbench)
 target_compile_features(spbench_library PUBLIC cxx_std_20)
@@ -117,15 +123,6 @@ else()
 endif()
 target_compile_options(spbench_cuda PRIVATE ${cold_flags})
 compile_in_units(spbench_cuda)
-
-# conda-forge has no libcsv, so the build must do without it.
-if(CSV_HEADERS AND CSV_LIBRARY)
-  add_library_part(spbench_csv ${libcsv_sources})
-  target_include_directories(spbench_csv SYSTEM PRIVATE "${CSV_HEADERS}")
-  target_link_libraries(spbench_library PRIVATE "${CSV_LIBRARY}")
-else()
-  add_library_part(spbench_csv ${no_libcsv_sources})
-endif()
 
 add_executable(spbench)
 target_link_libraries(spbench PRIVATE spbench_cli spbench_library)

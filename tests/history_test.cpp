@@ -66,7 +66,7 @@ TEST_CASE("a trend marks the steps, and neither a spike nor noise") {
 TEST_CASE("a trend follows the order of the runs, across hosts") {
   std::vector<Record> records{at_commit("aa", 4, 3), at_commit("bb", 1, 2), at_commit("cc", 3, 3),
                               at_commit("dd", 2, 2), reported("a", "slim", 99)};
-  records[2].fingerprint = "other";
+  for (Record& record : records) record.fingerprint = record.compute_ms == 2 ? "one" : "other";
   Collector said;
   const std::string text = report::as_markdown(
       report::compose_report(as_files({records}), {.trend = "commit"}, said), std::nullopt);
@@ -78,6 +78,21 @@ TEST_CASE("a trend follows the order of the runs, across hosts") {
 
   const auto numbered = as_files({{at_commit("10", 1, 1), at_commit("9", 2, 1)}});
   CHECK(report::Trend(numbered, "commit").values == std::vector<std::string>{"9", "10"});
+}
+
+TEST_CASE("a few slow samples hide no step, before it or after it") {
+  const bool slow_ones_come_first = GENERATE(false, true);
+  std::vector<Record> records;
+  for (int day = 1; day <= 8; ++day) {
+    const double ms = day <= 4 ? 0.8 : 1.6;
+    Record& record = records.emplace_back(at_commit(std::to_string(day), day, ms));
+    record.compute_lo_ms = 0.96 * ms;
+    record.compute_hi_ms = (day <= 4) == slow_ones_come_first ? 6 : 1.01 * ms;
+  }
+  const auto files = as_files({records});
+  const auto steps = report::Trend(files, "commit").cases.at("a CPU").at("a/slim/t2").steps;
+  REQUIRE(steps.size() == 1);
+  CHECK(steps[0].point == 4);
 }
 
 TEST_CASE("a job that joins a history is no step in it") {

@@ -109,20 +109,30 @@ TEST_CASE("a kernel in focus that ran on fewer threads is compared there") {
             "2.00 times as fast as csr/rows"));
 }
 
-TEST_CASE("the table and the report give the same break-even count") {
-  // The case on one thread paid for compiling, and another setting's compiler is no concern of it.
-  std::vector<Record> records{
-      reported("a", "rows", 10), with_option(reported("a", "slim", 9, 1), "reorder=rcm"),
-      with_option(reported("a", "slim", 3), "reorder=rcm"), reported("a", "slim", 4)};
-  records[1].compile_ms = 500;
-  records[2].compile_ms = 1;
-  records[2].reorder_ms = 140;
-  records[3].compile_ms = 9000;
-  CHECK(has(emitted("table", records), "(700 ms) have paid for themselves after 100 calls."));
+TEST_CASE("the table and the report give the same break-even count, whichever case compiled") {
+  std::vector<Record> records{reported("a", "rows", 10),
+                              with_option(reported("a", "slim", 3), "reorder=rcm")};
+  records[1].reorder_ms = 640;
+  records[1].compile_ms = GENERATE(0.1, 9000.0);
+  CHECK(has(emitted("table", records), "takes 700 ms longer, which is repaid after 100 calls."));
   const std::string text = report::as_markdown(report_on(records), std::nullopt);
-  CHECK((has(text, "paid for themselves after 100 calls.") && has(text, "| 3.33 | 100 |")));
-  records[1].compile_cached = true;
-  CHECK(has(report::as_markdown(report_on(records), std::nullopt), "| 100\\* |"));
+  CHECK((has(text, "repaid after 100 calls.") && has(text, "| 3.33 | 100 |")));
+  records[0].assemble_ms = 701;
+  CHECK(has(emitted("table", records), "ahead from the first call"));
+  CHECK(has(report::as_markdown(report_on(records), std::nullopt), "| 3.33 | 0 |"));
+}
+
+TEST_CASE("the table and the report take the baseline's best setting on each tensor") {
+  const auto sell = [](const char* tensor, const char* option, double ms) {
+    return with_option(reported(tensor, "sell", ms), option);
+  };
+  const std::vector on_b{sell("b", "sell-c=4", 4), sell("b", "sell-c=16", 5),
+                         reported("b", "mine", 2)};
+  std::vector all{sell("a", "sell-c=4", 80), sell("a", "sell-c=16", 4), reported("a", "mine", 2)};
+  all.insert(all.end(), on_b.begin(), on_b.end());
+  CHECK(has(describe_winner(on_b, "sell/sell").at(1), "2.00 times as fast as sell"));
+  CHECK(has(report::as_markdown(report_on(all, {.baseline = "sell/sell"}), std::nullopt),
+            "2.00 times as fast as sell at its best setting"));
 }
 
 TEST_CASE("no label of a chart is cut or leaves the drawing") {

@@ -27,7 +27,7 @@ TEST_CASE("the report names the kernel to use, and where another is better") {
   CHECK(has(page, "<p class=\"pick\">slim</p>"));
   CHECK(has(page, "The fastest of 3 kernels on 1 of 2 tensors."));
   CHECK(has(page, "6.00 times as fast as csr/rows"));
-  CHECK(has(page, "paid for themselves after 9 calls"));
+  CHECK(has(page, "repaid after 9 calls"));
   CHECK(has(page, "But take ell on a (2.00 times as fast)."));
   for (const char* part :
        {"Speed-up", "Thread scaling", "From file to first answer", "Share of the peak bandwidth",
@@ -57,7 +57,7 @@ TEST_CASE("the report compares where it can, and claims no payback that seldom c
   CHECK_FALSE(
       has(page_of({reported("a", "rows", 99), reported("a", "slim", 1), reported("b", "rows", 1),
                    reported("b", "slim", 2), reported("c", "rows", 1), reported("c", "slim", 2)}),
-          "paid for themselves"));
+          "set-up is repaid"));
 }
 
 TEST_CASE("the report keeps machines, compilers, options and changed tensors apart") {

@@ -31,7 +31,8 @@ Record timed(const std::string& format, const std::string& variant, int threads,
   record.format = format;
   record.variant = variant;
   record.threads = threads;
-  record.pack_ms = 10;
+  record.pack_ms = variant == "rows" ? 10 : 110;
+  record.assemble_ms = 1;
   record.compile_cached = threads > 1;
   record.compile_ms = threads > 1 ? 0.1 : 90;
   record.compute_ms = ms;
@@ -67,18 +68,19 @@ Most rows have only one entry. For longer rows, choose other columns with --col-
 
 spmv, f64; times in ms
   kernel         threads  pack  compile  assemble  compute  noise  GFLOP/s  GB/s  of peak  speed-up  detail
-  slim                 1  10.0     90.0               2.00     2%
-  csr/rows             2  10.0   cached               4.00     2%                              1.00
-  coo/segmented        2  10.0   cached                                                              wrong: row 1
-  slim                 2  10.0   cached               1.00     2%                     80%      4.00  values=u8
+  slim                 1   110     90.0      1.00     2.00     2%
+  csr/rows             2  10.0   cached      1.00     4.00     2%                              1.00
+  coo/segmented        2   110   cached      1.00                                                    wrong: row 1
+  slim                 2   110   cached      1.00     1.00     2%                     80%      4.00  values=u8
 
-'pack', 'compile' and 'assemble' are one-time costs. 'compute' is the median time of one call, give or take its noise.
+'pack' and 'assemble' are a case's set-up. 'compile' is paid once, and then cached.
+'compute' is the median time of one call, give or take its noise.
 'of peak' is the kernel's GB/s as a share of the fastest rate at which this machine streams the same bytes.
 'speed-up' is relative to the variant rows on the same number of threads.
 
 Fastest: slim on 2 threads, 1.00 ms a call, with values=u8.
 That is 4.00 times as fast as plain CSR on 2 threads.
-Its packing and compiling (100 ms) have paid for themselves after 34 calls.
+Its set-up takes 100 ms longer, which is repaid after 34 calls.
 )");
   CHECK(has(emitted("table", {timed("csr", "rows", 2, 1.01), winner}), "within the noise"));
   CHECK(has(emitted("table", {timed("csr", "rows", 2, 0.5), winner}),
@@ -189,6 +191,20 @@ TEST_CASE("a CSV that is cut within its last exponent is torn, and not damaged")
     CHECK(saved.records.size() == 1);
   }
   CHECK_THROWS(parse_results(whole + "b/spmv/csr/rows/t1,ok,1.5e\n", "r.csv"));
+}
+
+TEST_CASE("a CSV that is cut at any byte of its last record keeps the others") {
+  Record record = reported("a", "rows", 1.5e-7);
+  record.reason = "two \"quoted\",\nlines";
+  record.synthetic = false;
+  const std::string whole = emitted("csv", {record, record});
+  for (std::size_t size = emitted("csv", {record}).size() + 1; size < whole.size(); ++size) {
+    const SavedResults saved = parse_results(whole.substr(0, size), "r.csv");
+    INFO(size);
+    CHECK(saved.records.size() == (saved.is_torn ? 1 : 2));
+    CHECK((saved.is_torn || saved.lacks_last_break));
+    CHECK(saved.records.at(0).reason == record.reason);
+  }
 }
 
 TEST_CASE("the sweep and its names") {

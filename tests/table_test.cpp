@@ -23,13 +23,6 @@ Outcome convert_table(const std::string& table, const std::string& columns) {
                    " && cat out.tns && for map in out-mode-*.map; do printf '|'; cat $map; done");
 }
 
-bool has_libcsv() {
-  const Outcome outcome = convert_table(sales, "day");
-  const bool is_absent = has(outcome.err, "needs libcsv");
-  CHECK(outcome.code == (is_absent ? 4 : 0));
-  return has_part("libcsv", !is_absent);
-}
-
 /// The lines of the map for one column with these keys, joined by bars.
 std::string keys_of(const std::vector<std::string>& cells, const std::string& columns = "k") {
   const Sandbox box;
@@ -50,7 +43,6 @@ void check_table_refused(const std::string& table, const std::string& columns,
 }  // namespace
 
 TEST_CASE("each named column of a table becomes a mode, with a map of its keys") {
-  if (!has_libcsv()) return;
   CHECK(convert_table(sales, sales_columns).out ==
         std::string(sales_tensor) + "|2024-03-01\n2024-03-02\n|Bonn\nUlm\n|-1\n9\n10\n");
   CHECK(convert_table(sales, "Shop,day").out ==
@@ -71,7 +63,6 @@ TEST_CASE("each named column of a table becomes a mode, with a map of its keys")
 }
 
 TEST_CASE("a table as spreadsheets save it gives the same tensor") {
-  if (!has_libcsv()) return;
   const std::string expected = convert_table(sales, sales_columns).out;
   const std::string heading = "day,shop,item,sold\n";
   for (const std::string& table :
@@ -89,7 +80,6 @@ TEST_CASE("a table as spreadsheets save it gives the same tensor") {
 }
 
 TEST_CASE("a table of many blocks keeps every row") {
-  if (!has_libcsv()) return;
   std::string table = "a,b\n";
   for (int i = 0; i < 70000; ++i) table += fmt::format("{},k{}\n", 12 - i % 7, i % 2);
   std::string expected;
@@ -98,7 +88,6 @@ TEST_CASE("a table of many blocks keeps every row") {
 }
 
 TEST_CASE("an order of keys that may surprise gets a warning") {
-  if (!has_libcsv()) return;
   const auto warnings = [](const std::string& rows) {
     return convert_table("k,n\n" + rows, "k --quiet").err;
   };
@@ -115,7 +104,6 @@ TEST_CASE("an order of keys that may surprise gets a warning") {
 }
 
 TEST_CASE("in a TSV, a quote is plain text unless it encloses a cell") {
-  if (!has_libcsv()) return;
   for (const char* separator : {"\t", "|"}) {
     const auto convert = [&](const std::string& rows, const std::string& columns) {
       return convert_table(replace_all("a,b,c\n" + rows, ",", separator), columns).out;
@@ -134,7 +122,6 @@ TEST_CASE("in a TSV, a quote is plain text unless it encloses a cell") {
 }
 
 TEST_CASE("dates and times are put in time order, in whatever spelling") {
-  if (!has_libcsv()) return;
   const std::vector<std::vector<std::string>> columns{
       {"12:05 AM", "7:15 am", "12:00 PM", "01:00 PM", "9PM"},
       {"9:30", "9:30:00.25", "9:30:00.5", "10:00"},
@@ -163,7 +150,6 @@ TEST_CASE("dates and times are put in time order, in whatever spelling") {
 }
 
 TEST_CASE("dates that can be read in two ways need --date-format") {
-  if (!has_libcsv()) return;
   const std::vector<std::string> dates{"01/02/2024 9:30", "02/01/2024"};
   CHECK(has(keys_of(dates), "in.tsv:2: the dates in the column 'k' are ambiguous"));
   CHECK(has(keys_of(dates), "--date-format %d/%m/%Y"));
@@ -177,7 +163,6 @@ TEST_CASE("dates that can be read in two ways need --date-format") {
 }
 
 TEST_CASE("bins of one column make several modes, and keep the empty ones between") {
-  if (!has_libcsv()) return;
   const Sandbox box;
   box.write("in.csv",
             "Date/Time,Lat\n2/28/2024 0:11:00,40.7690\n3/1/2024 23:59:59,40.7705\n"
@@ -206,7 +191,6 @@ TEST_CASE("bins of one column make several modes, and keep the empty ones betwee
 }
 
 TEST_CASE("a tensor's maps are not overwritten by those of another with the same stem") {
-  if (!has_libcsv()) return;
   const Sandbox box;
   box.write("in.csv", sales);
   const auto convert = [&](const std::string& arguments) {
@@ -225,7 +209,6 @@ TEST_CASE("a tensor's maps are not overwritten by those of another with the same
 }
 
 TEST_CASE("a faulty table is refused by its line, and leaves no file") {
-  if (!has_libcsv()) return;
   const std::string table = sales;
   check_table_refused(table, "day,store",
                       "in.csv:1: no column is named 'store'; this row names 'day', 'shop'");

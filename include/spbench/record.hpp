@@ -70,7 +70,10 @@ enum class Status { ok, skipped, wrong, failed };
   FIELD(std::optional<double>, cycles)                  \
   FIELD(std::optional<double>, instructions)            \
   FIELD(std::optional<double>, cache_misses)            \
-  FIELD(std::optional<double>, branch_misses)
+  FIELD(std::optional<double>, branch_misses)           \
+  FIELD(std::optional<std::string>, commit)             \
+  FIELD(std::optional<std::string>, compiler_flags)     \
+  FIELD(std::optional<bool>, synthetic)
 
 /// The outcome of one case. A field that does not apply is empty.
 struct Record {

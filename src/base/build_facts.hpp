@@ -20,4 +20,7 @@ struct BuildFacts {
 /// Defined in a generated file, so that finding one more library recompiles next to nothing.
 extern const BuildFacts build_facts;
 
+/// Twelve digits of git's hash, then "+" and a hash of any uncommitted changes. Empty if unknown.
+extern const std::string_view build_commit;
+
 }  // namespace spbench

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cctype>
 #include <cerrno>
+#include <locale>
 #include <system_error>
 
 #include "spbench/error.hpp"
@@ -23,17 +23,6 @@ std::string spell_out(std::string_view text, Predicate is_plain) {
     result += is_plain(byte) ? std::string(1, c) : fmt::format("\\x{:02x}", byte);
   }
   return result;
-}
-
-/// Of the UTF-8 character that starts the text, or 1 for any other byte.
-std::size_t character_length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  if (lead < 0xc2 || lead > 0xf4) return 1;
-  const auto length = static_cast<std::size_t>(std::countl_one(lead));
-  const auto continues = [](unsigned char byte) { return byte >> 6 == 2; };
-  return text.size() >= length && std::ranges::all_of(text.substr(1, length - 1), continues)
-             ? length
-             : 1;
 }
 
 }  // namespace
@@ -68,16 +57,28 @@ std::string shape_text(std::span<const std::uint64_t> sizes) {
   return fmt::format("{}", fmt::join(sizes, "x"));
 }
 
+std::vector<Character> characters_of(std::string_view text) {
+  const auto& utf8 =
+      std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
+  std::vector<Character> characters;
+  while (!text.empty()) {
+    const auto* start = reinterpret_cast<const char8_t*>(text.data());
+    const char8_t* end = start;
+    char32_t code = static_cast<unsigned char>(text.front());
+    char32_t* code_end = nullptr;
+    std::mbstate_t state{};
+    utf8.in(state, start, start + text.size(), end, &code, &code + 1, code_end);
+    characters.push_back({text.substr(0, code_end == &code ? 1 : std::size_t(end - start)), code});
+    text.remove_prefix(characters.back().bytes.size());
+  }
+  return characters;
+}
+
 std::string printable(std::string_view text) {
   std::string result;
-  while (!text.empty()) {
-    const std::string_view character = text.substr(0, character_length(text));
-    const auto last = static_cast<unsigned char>(character.back());
-    // The C1 controls are 0x80 to 0x9f, alone or in UTF-8 after 0xc2.
-    const bool may_be_control = character.size() == 1 || character.front() == '\xc2';
-    const bool is_control = may_be_control && (last < ' ' || (last >= 0x7f && last < 0xa0));
-    result += spell_out(character, [&](unsigned char) { return !is_control; });
-    text.remove_prefix(character.size());
+  for (const auto& [bytes, code] : characters_of(text)) {
+    const bool is_control = code < ' ' || (code >= 0x7f && code < 0xa0);
+    result += spell_out(bytes, [&](unsigned char) { return !is_control; });
   }
   return result;
 }

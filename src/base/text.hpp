@@ -23,6 +23,14 @@ std::string human_bytes(double bytes);
 /// "2482x2862x14036x17"
 std::string shape_text(std::span<const std::uint64_t> sizes);
 
+struct Character {
+  std::string_view bytes;
+  char32_t code;
+};
+
+/// Decodes UTF-8. A byte that is not part of it counts as a character of Latin-1.
+std::vector<Character> characters_of(std::string_view text);
+
 /// Spells out control characters, so that a user's text cannot steer a terminal.
 std::string printable(std::string_view text);
 

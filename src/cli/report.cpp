@@ -115,7 +115,7 @@ Action define_report(CLI::App& command) {
            "Draw each case over the values of this label, and mark the steps",
            state->options.trend);
   command.add_flag("--merge-hosts", state->options.merges_hosts,
-                   "Treat hosts with the same CPU and compiler as one machine");
+                   "Treat hosts with the same CPU and build as one machine");
   command.footer(R"(Examples:
   spbench report results.json -o report.html
   spbench report results.json --focus mine -o table.tex --figures figures

@@ -1,5 +1,6 @@
 #include "generate/frostt_model.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "generate/random_tree.hpp"
@@ -57,6 +58,17 @@ EntryView model_of(const CatalogueEntry& tensor, Index count, Index seed) {
   if (count == 0) throw InputError("the model must have 1 entry or more");
   const generate::TreeShape shape{tensor.dims, count, entries_a_node(tensor), true};
   return with_values(random_tree(shape, seed), value_kind(tensor), seed);
+}
+
+// A model has its tensor's exact shape and ends in the far corner, which real data leaves empty.
+bool is_frostt_model(const RawTensor& tensor, Index entry_count) {
+  const auto real = std::ranges::find(catalogue(), tensor.sizes, &CatalogueEntry::dims);
+  if (real == catalogue().end() || !real->model.matmul.empty()) return false;
+  // But real slices that are square may have a full diagonal.
+  if (entry_count == real->nnz && real->dims.back() == real->dims.rbegin()[1]) return false;
+  std::vector<Index> corner = tensor.sizes;
+  for (Index& index : corner) --index;
+  return std::ranges::count(tensor.blocks, corner, &EntryBlock::last_coordinates) > 0;
 }
 
 }  // namespace spbench

@@ -2,6 +2,7 @@
 
 #include "io/catalogue.hpp"
 #include "io/write_tensor.hpp"
+#include "tensor/raw_tensor.hpp"
 
 namespace spbench {
 
@@ -15,5 +16,9 @@ Index scaled_count(const CatalogueEntry& tensor, double scale);
 /// is. Fewer entries than the real one has make fewer slices of the first mode, not thinner ones.
 /// Throws InputError.
 EntryView model_of(const CatalogueEntry& tensor, Index count, Index seed);
+
+/// True for what `model_of` gave, with any count and seed. It goes by the entries, since not every
+/// file format has room for a mark. With several ranks, it is true on one of them.
+bool is_frostt_model(const RawTensor& tensor, Index entry_count);
 
 }  // namespace spbench

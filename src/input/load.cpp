@@ -6,6 +6,7 @@
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "collection/named_input.hpp"
+#include "generate/frostt_model.hpp"
 #include "io/file_names.hpp"
 #include "io/read_tensor.hpp"
 #include "mpi/own_rows.hpp"
@@ -76,6 +77,8 @@ void for_each_flattening(const std::string& path, const RunOptions& options, Obs
   LoadedTensor loaded = load_tensor(path, settings, observer);
   const double load_ms = ranks.max(load_time.elapsed_ms());
 
+  const bool is_model = is_frostt_model(loaded.tensor, ranks.sum(loaded.tensor.entry_count()));
+  const bool is_synthetic = ranks.sum(is_model ? 1 : 0) > 0;
   const std::size_t order = loaded.tensor.order();
   auto flattenings = blaming(path, [&] { return list_flattenings(options, order); });
   if (wants)
@@ -85,7 +88,7 @@ void for_each_flattening(const std::string& path, const RunOptions& options, Obs
                            ? std::move(loaded.tensor)
                            : blaming(path, [&] { return loaded.tensor; });
     const Stopwatch flatten_time;
-    LoadedMatrix flat{{}, flattening, loaded.dialect, load_ms, 0};
+    LoadedMatrix flat{{}, flattening, loaded.dialect, load_ms, 0, std::nullopt, is_synthetic};
     blaming(path, [&] {
       if (!options.mpi) {
         flat.matrix = flatten(std::move(tensor), flattening);

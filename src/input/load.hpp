@@ -42,6 +42,7 @@ struct LoadedMatrix {
   double load_ms;
   double flatten_ms;
   std::optional<mpi::Partition> partition{};  ///< With --mpi, where the matrix is this rank's rows.
+  bool is_synthetic = false;                  ///< A stand-in for one of FROSTT's tensors.
 };
 
 /// Those that the options ask for of a file of this order. Throws InputError.

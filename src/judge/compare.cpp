@@ -27,9 +27,9 @@ CostRange range_of(const CaseRuns& runs, const Metric& metric) {
   CostRange range;
   for (const Record& record : runs.measured) {
     const double cost = metric.cost(metric.of(record).value_or(0));
-    const std::optional<double> uncertainty = metric.uncertainty(record);
-    range.bounds.low = std::min(range.bounds.low, cost - uncertainty.value_or(0));
-    range.bounds.high = std::max(range.bounds.high, cost + uncertainty.value_or(0));
+    const std::optional<Interval> uncertainty = metric.uncertainty(record);
+    range.bounds.low = std::min(range.bounds.low, cost + (uncertainty ? uncertainty->low : 0));
+    range.bounds.high = std::max(range.bounds.high, cost + (uncertainty ? uncertainty->high : 0));
     range.has_samples = range.has_samples && uncertainty.has_value();
   }
   return range;

@@ -8,6 +8,7 @@
 
 #include "base/choices.hpp"
 #include "base/text.hpp"
+#include "results/build_stamps.hpp"
 
 namespace spbench {
 namespace {
@@ -27,14 +28,15 @@ CaseRuns& runs_of(MatchedCase& matched, Evidence::Side side) {
   return side == Evidence::Side::before ? matched.before : matched.after;
 }
 
+/// `field` is a member or a function.
 template <class Field>
-void warn_if_different(const std::vector<MatchedCase>& cases, Field Record::*field,
-                       std::string_view what, Observer& observer) {
+void warn_if_different(const std::vector<MatchedCase>& cases, Field field, std::string_view what,
+                       Observer& observer) {
   std::set<std::string> before;
   std::set<std::string> after;
   const auto collect = [&](const CaseRuns& runs, std::set<std::string>& values) {
     for (const Record& record : runs.measured) {
-      const std::optional<std::string> value = record.*field;
+      const std::optional<std::string> value = std::invoke(field, record);
       if (value && !value->empty()) values.insert(*value);
     }
   };
@@ -46,6 +48,11 @@ void warn_if_different(const std::vector<MatchedCase>& cases, Field Record::*fie
   if (before.empty() || after.empty() || (before == after && before.size() == 1)) return;
   observer.on_warning(fmt::format("the {} differs, which may explain a change: old {}; new {}",
                                   what, fmt::join(before, " and "), fmt::join(after, " and ")));
+}
+
+std::optional<std::string> flags_in_words(const Record& record) {
+  const std::optional<std::string> flags = compiler_flags_of(record);
+  return flags == "" ? "the default" : flags;
 }
 
 }  // namespace
@@ -151,6 +158,7 @@ void Evidence::remark(Observer& observer) const {
   warn_if_different(cases_, &Record::cpu, "CPU", observer);
   warn_if_different(cases_, &Record::gpu, "GPU", observer);
   warn_if_different(cases_, &Record::compiler, "compiler", observer);
+  warn_if_different(cases_, flags_in_words, "choice of compiler flags", observer);
   const auto idle = static_cast<std::size_t>(std::ranges::count_if(cases_, &MatchedCase::is_idle));
   if (idle == 0) return;
   observer.on_note(fmt::format("neither side has a {} for {}, such as {}", metric_.name(),

@@ -12,7 +12,7 @@
 namespace spbench {
 namespace {
 
-std::string as_percent(double ratio) { return fmt::format("{:+.1f}%", (ratio - 1) * 100); }
+std::string as_percent(double ratio) { return percent_change(ratio, 1); }
 
 Grid tabulate_verdicts(const Judgement& judgement) {
   constexpr auto left = Grid::Align::left;

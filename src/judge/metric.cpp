@@ -8,7 +8,6 @@
 #include <type_traits>
 
 #include "base/text.hpp"
-#include "results/statistics.hpp"
 #include "spbench/error.hpp"
 
 namespace spbench {
@@ -54,8 +53,13 @@ double Metric::cost(double value) const {
   return (is_rate() ? -1 : 1) * std::log(std::max(value, least));
 }
 
-std::optional<double> Metric::uncertainty(const Record& record) const {
-  return name_.starts_with("compute_") || is_rate() ? relative_spread(record) : std::nullopt;
+std::optional<Interval> Metric::uncertainty(const Record& record) const {
+  if (!(name_.starts_with("compute_") || is_rate()) || !relative_spread(record))
+    return std::nullopt;
+  const auto offset = [&](const std::optional<double>& ms) {
+    return Metric().cost(ms.value_or(0) / record.compute_ms.value_or(1));
+  };
+  return Interval{offset(record.compute_lo_ms), offset(record.compute_hi_ms)};
 }
 
 }  // namespace spbench

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "results/statistics.hpp"
 #include "spbench/record.hpp"
 
 namespace spbench {
@@ -25,8 +26,8 @@ class Metric {
   /// The logarithm of a value, signed so that more is worse.
   double cost(double value) const;
 
-  /// How far the cost could be off, going by the record's own samples.
-  std::optional<double> uncertainty(const Record& record) const;
+  /// How far down and up the cost could be off, going by the record's own samples.
+  std::optional<Interval> uncertainty(const Record& record) const;
 
  private:
   std::string name_ = "compute_ms";

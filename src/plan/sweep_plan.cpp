@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "backends/plugin/user_plugin.hpp"
+#include "base/build_facts.hpp"
+#include "base/text.hpp"
 #include "input/load.hpp"
 #include "plan/case_name.hpp"
 #include "plan/environment.hpp"
@@ -118,7 +120,12 @@ Record SweepPlan::start_record(const Job& job, const Case& which,
     if (nvrtc != environment_.libraries.end()) record.compiler = "NVRTC " + nvrtc->second;
   }
   if (which.kernel.variant->is_prebuilt) record.compiler.reset();
+  if (record.compiler && which.kernel.device == Device::cpu) {
+    if (const auto flags = split_words(compiler_.users_flags()); !flags.empty())
+      record.compiler_flags = join_words(flags);
+  }
   record.version = environment_.version;
+  if (!build_commit.empty()) record.commit = build_commit;
   record.labels = spell_labels(options_.labels);
   record.time = environment_.time;
   return record;

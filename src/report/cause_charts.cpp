@@ -22,13 +22,12 @@ struct StackedBars {
   std::vector<Parts> bars;
 
   /// A case whose parts are all 0 gets no bar.
-  StackedBars(const ChartInput& input,
-              const std::function<Parts(const Subject&, const Record&)>& split) {
+  StackedBars(const ChartInput& input, const std::function<Parts(const Record&)>& split) {
     for (const Subject& subject : input.subjects) {
       for (const std::string& kernel :
-           axis<std::string>({subject.ranking().front(), input.focus, input.baseline})) {
+           axis<std::string>({subject.ranking().front(), input.focus, subject.baseline})) {
         const Record* record = subject.find(kernel);
-        const Parts parts = record == nullptr ? Parts{} : split(subject, *record);
+        const Parts parts = record == nullptr ? Parts{} : split(*record);
         if (!(total_of(parts) > 0)) continue;
         labels.push_back(subject.label + ": " + kernel);
         bars.push_back(parts);
@@ -79,20 +78,18 @@ void draw_roof(double gbps, const Axis& x, const Axis& y, std::size_t number, Pl
 }  // namespace
 
 Chart phase_chart(const ChartInput& input) {
-  const StackedBars stacks(input, [](const Subject& subject, const Record& record) {
-    const auto sum = [](std::optional<double> a, std::optional<double> b) {
-      return a.value_or(0) + b.value_or(0);
-    };
-    return StackedBars::Parts{
-        sum(record.load_ms, record.flatten_ms), sum(record.reorder_ms, record.pack_ms),
-        compiling_case(record, subject.all_cases).compile_ms.value_or(0),
-        sum(record.operand_ms, record.assemble_ms), record.compute_ms.value_or(0)};
+  const StackedBars stacks(input, [](const Record& record) {
+    const std::optional<double> setup = setup_ms(record);
+    if (!setup || !record.load_ms || !record.flatten_ms || !record.operand_ms)
+      return StackedBars::Parts{};
+    return StackedBars::Parts{*record.load_ms + *record.flatten_ms, *setup, *record.operand_ms,
+                              record.compute_ms.value_or(0)};
   });
   if (stacks.bars.empty()) return std::nullopt;
   constexpr double with_room_for_totals = 128;
   Plot plot =
       stacks.draw(share_axis("share of the time from file to first answer", with_room_for_totals),
-                  {"load", "pack", "compile", "assemble", "compute"});
+                  {"load", "set-up", "operand", "compute"});
   for (std::size_t row = 0; row < stacks.bars.size(); ++row) {
     const double ms = StackedBars::total_of(stacks.bars[row]);
     plot.label({100, static_cast<double>(row) + 0.5},
@@ -100,13 +97,13 @@ Chart phase_chart(const ChartInput& input) {
   }
   return Figure{
       "phases", "From file to first answer",
-      "Loading includes flattening, packing includes any reordering, and assembling includes "
-      "filling the operand. A kernel that came from the cache shows only its loading as compile.",
+      "Loading includes flattening, and the set-up is any reordering, packing and assembling. "
+      "Compiling is left out, since a kernel is compiled once and then cached.",
       plot.drawing()};
 }
 
 Chart bound_chart(const ChartInput& input) {
-  const StackedBars stacks(input, [](const Subject& /*subject*/, const Record& record) {
+  const StackedBars stacks(input, [](const Record& record) {
     StackedBars::Parts parts{};
     if (const std::optional<TimeSplit> split = split_time(record))
       std::ranges::transform(split->shares, parts.begin(),

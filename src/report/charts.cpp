@@ -38,14 +38,14 @@ std::vector<Point> scaling_curve(std::span<const Subject> subjects, const std::s
                                  const std::set<int>& counts) {
   std::vector<Point> curve;
   for (const int threads : counts) {
-    std::vector<double> gains;
+    TensorMean gains;
     for (const Subject& subject : subjects) {
       const Record* start = subject.find(kernel, *counts.begin());
       const Record* here = subject.find(kernel, threads);
       if (start != nullptr && here != nullptr)
-        gains.push_back(start->compute_ms.value_or(1) / here->compute_ms.value_or(1));
+        gains.add(subject, start->compute_ms.value_or(1) / here->compute_ms.value_or(1));
     }
-    if (!gains.empty()) curve.push_back({static_cast<double>(threads), geometric_mean(gains)});
+    if (!gains.empty()) curve.push_back({static_cast<double>(threads), gains.value()});
   }
   return curve;
 }
@@ -91,7 +91,7 @@ Chart speed_up_chart(const ChartInput& input) {
   std::erase_if(others, [&](const Series& kernel) { return kernel.name == input.baseline; });
   const DotChart dots =
       dots_for(input.subjects, others, [&](const Subject& subject, const Record& record) {
-        const Record* base = subject.find(input.baseline);
+        const Record* base = subject.find(subject.baseline);
         return base == nullptr ? std::nullopt : std::optional(speed_up_over(*base, record));
       });
   const std::optional<Interval> range = dots.range();
@@ -160,7 +160,8 @@ Chart profile_chart(const ChartInput& input, const std::vector<Standing>& standi
   double worst = 1;
   for (const Series& kernel : input.kernels) worst = std::max(worst, lags_of(kernel).back());
   const Axis x = ratio_axis("time as a multiple of the fastest kernel's", 1, worst * 1.02);
-  Plot plot(x, linear_axis("share of the tensors", 100, "%"), {input.kernels, Legend::Key::line});
+  Plot plot(x, linear_axis("share of the " + input.noun + 's', 100, "%"),
+            {input.kernels, Legend::Key::line});
   for (const Series& kernel : input.kernels) {
     std::vector<Point> steps;
     double percent = 0;
@@ -177,8 +178,10 @@ Chart profile_chart(const ChartInput& input, const std::vector<Standing>& standi
   }
   return Figure{
       "profile", "Performance profile",
-      "A point at 2 and 80% means that on 80% of the tensors, the kernel took at most twice as "
-      "long as the fastest. A line that ends below 100% did not run on every tensor.",
+      fmt::format(
+          "A point at 2 and 80% means that on 80% of the {0}s, the kernel took at most twice as "
+          "long as the fastest. A line that ends below 100% did not run on every {0}.",
+          input.noun),
       plot.drawing()};
 }
 

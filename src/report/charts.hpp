@@ -17,6 +17,7 @@ struct ChartInput {
   std::span<const Subject> subjects;
   std::vector<Series> kernels;  ///< Those that are drawn.
   std::string baseline;
+  std::string noun;     ///< What to call a subject.
   std::string focus{};  ///< The kernel that the report is about, if any.
 };
 
@@ -42,7 +43,7 @@ struct DotChart {
 Chart speed_up_chart(const ChartInput& input);
 Chart peak_chart(const ChartInput& input);
 
-/// The geometric mean over the subjects.
+/// The geometric mean over the tensors.
 Chart scaling_chart(const ChartInput& input);
 
 /// Dolan and Moré's performance profile.

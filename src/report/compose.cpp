@@ -6,12 +6,13 @@
 #include <algorithm>
 #include <iterator>
 #include <set>
-#include <tuple>
+#include <utility>
 
 #include "base/choices.hpp"
 #include "base/text.hpp"
 #include "report/focus_section.hpp"
 #include "report/machine_sections.hpp"
+#include "report/shown_records.hpp"
 #include "report/trend_chapter.hpp"
 #include "report/workload_section.hpp"
 #include "results/ranking.hpp"
@@ -19,39 +20,30 @@
 namespace spbench::report {
 namespace {
 
-/// The baseline's best kernel without an ordering, or else under its first one. Empty if it was not
-/// timed.
-std::string find_baseline(const Workload& workload, const std::string& variant) {
-  std::map<std::string, std::string> orderings;
-  for (const Subject& subject : workload.subjects) {
-    for (const auto& [kernel, by_threads] : subject.cases) {
-      const Record& record = by_threads.begin()->second;
-      if (is_named(record, variant)) orderings[kernel] = reordering_of(record);
-    }
-  }
-  std::string found;
-  for (const Standing& standing : list_standings(workload, "")) {
-    if (orderings.contains(standing.kernel) &&
-        (found.empty() || orderings[standing.kernel] < orderings[found]))
-      found = standing.kernel;
-  }
-  return found;
-}
-
-std::vector<Cell> describe_totals(const std::vector<SavedResults>& files, std::size_t machines) {
-  std::map<Status, std::set<std::tuple<std::string, std::string>>> cases;
+std::vector<Cell> describe_totals(const std::vector<Machine>& machines) {
+  std::map<Status, std::set<std::pair<const Machine*, std::string>>> cases;
   std::set<std::string> tensors;
-  for (const SavedResults& file : files) {
-    for (const Record& record : file.records) {
-      if (!is_step(record)) cases[record.status].emplace(record.host, record.name);
+  std::set<std::pair<std::string, std::set<std::string>>> computers;
+  for (const Machine& machine : machines) {
+    computers.emplace(machine.processor, machine.hosts);
+    const auto count = [&](const Record& record) {
+      cases[record.status].emplace(&machine, record.name);
       tensors.insert(record.tensor);
+    };
+    std::ranges::for_each(machine.untimed, count);
+    for (const Workload& workload : machine.workloads) {
+      for (const Subject& subject : workload.subjects)
+        std::ranges::for_each(subject.all_cases, count);
     }
   }
-  std::vector<Cell> paragraphs{{fmt::format("{} timed and checked, and {} skipped, on {} and {}.",
-                                            counted(cases[Status::ok].size(), "case", "cases"),
-                                            with_commas(cases[Status::skipped].size()),
-                                            counted(tensors.size(), "tensor", "tensors"),
-                                            counted(machines, "machine", "machines"))}};
+  std::vector<Cell> paragraphs{{fmt::format(
+      "{} timed and checked, and {} skipped, on {} and {}.{}",
+      counted(cases[Status::ok].size(), "case", "cases"),
+      with_commas(cases[Status::skipped].size()), counted(tensors.size(), "tensor", "tensors"),
+      counted(machines.size(), "machine", "machines"),
+      computers.size() < machines.size()
+          ? " Another compiler, other flags or another build of spbench counts as another machine."
+          : "")}};
   if (const std::size_t faults = cases[Status::wrong].size() + cases[Status::failed].size();
       faults > 0)
     paragraphs.push_back({counted(faults, "case was wrong or failed, so it has",
@@ -112,7 +104,8 @@ class Composer {
   void warn_of_missing_baselines(Observer& observer) const {
     for (const std::string& variant : missing_baselines_) {
       observer.on_warning(
-          fmt::format("no case of {} was timed, so there are no speed-ups; run it too, or name "
+          fmt::format("no case of {} was timed beside the other kernels, so there are no "
+                      "speed-ups; run it too, or name "
                       "another kernel with --baseline",
                       variant));
     }
@@ -121,14 +114,11 @@ class Composer {
  private:
   void add_workload(const Workload& workload, Chapter& chapter) {
     constexpr std::size_t most_open = 2;
-    const std::string variant =
-        baseline_for(workload.subjects.front().all_cases.front(), options_.baseline);
-    const std::string baseline = find_baseline(workload, variant);
-    if (baseline.empty()) missing_baselines_.insert(variant);
+    if (workload.baseline.empty()) missing_baselines_.insert(workload.baseline_variant);
 
-    const Focus focus(workload, options_.focus, baseline);
+    const Focus focus(workload, options_.focus);
     const std::string focus_kernel = options_.focus.empty() ? "" : focus.usual_kernel();
-    const WorkloadSection all_kernels(workload, baseline, focus_kernel);
+    const WorkloadSection all_kernels(workload, focus_kernel);
     Section& section = chapter.sections.emplace_back(all_kernels.section());
     section.is_open = ++workloads_ <= most_open;
     if (focus_kernel.empty()) {
@@ -137,7 +127,7 @@ class Composer {
         chapter.answers.back().lines.push_back(options_.focus + " has no time here.");
       return;
     }
-    const FocusSection own(workload, focus, options_.focus, baseline);
+    const FocusSection own(workload, focus, options_.focus);
     chapter.answers.push_back(own.answer());
     section.subsections.insert(section.subsections.begin(), own.section());
   }
@@ -158,22 +148,29 @@ void number_machines(std::vector<Chapter>& chapters) {
 
 Document compare_kernels(const std::vector<SavedResults>& files, const ReportOptions& options,
                          Observer& observer) {
-  const std::vector<Machine> machines = survey(files, options.merges_hosts, options.focus);
+  const std::vector<Machine> machines =
+      survey(files, options.merges_hosts, options.focus, options.baseline);
   Document document{options.focus.empty() ? "Which format should I use?"
                                           : fmt::format("How fast is {}?", options.focus),
-                    describe_totals(files, machines.size())};
+                    describe_totals(machines)};
   Composer composer(options);
   for (const Machine& machine : machines) document.chapters.push_back(composer.chapter_on(machine));
   if (machines.size() > 1) number_machines(document.chapters);
+  // The report itself names no host, so this is the only place to learn which is which.
+  for (std::size_t i = 0; i < machines.size(); ++i) {
+    if (std::ranges::count(machines, machines[i].hosts, &Machine::hosts) < std::ssize(machines))
+      observer.on_note(fmt::format("machine {} is {}", i + 1, fmt::join(machines[i].hosts, ", ")));
+  }
   composer.warn_of_missing_baselines(observer);
   return document;
 }
 
 }  // namespace
 
-Document compose_report(const std::vector<SavedResults>& files, const ReportOptions& options,
+Document compose_report(const std::vector<SavedResults>& saved, const ReportOptions& options,
                         Observer& observer) {
-  if (!options.focus.empty()) require_focus(files, options.focus);
+  if (!options.focus.empty()) require_focus(saved, options.focus);
+  const std::vector<SavedResults> files = as_shown(saved);
   if (options.trend.empty()) {
     warn_of_pooled_labels(files, observer);
     return compare_kernels(files, options, observer);

@@ -17,7 +17,7 @@ struct ReportOptions {
 
 /// Warns if no case of the baseline was timed. Throws InputError if the records lack the kernel in
 /// focus or the label.
-Document compose_report(const std::vector<SavedResults>& files, const ReportOptions& options,
+Document compose_report(const std::vector<SavedResults>& saved, const ReportOptions& options,
                         Observer& observer);
 
 }  // namespace spbench::report

@@ -31,7 +31,9 @@ struct Table {
   std::string
       name{};  ///< The end of its label. LaTeX has the tables with a name, and nothing else.
 
-  std::string full_caption() const { return caption + (footnote.empty() ? "" : ' ' + footnote); }
+  std::string full_caption() const {
+    return caption + (caption.empty() || footnote.empty() ? "" : " ") + footnote;
+  }
 };
 
 struct Figure {

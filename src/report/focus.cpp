@@ -22,8 +22,12 @@ std::optional<Duel::Round> play_round(const Subject& subject, const std::string&
   const Record* own = subject.find(kernel);
   const Record* other = subject.find(rival);
   if (own == nullptr || other == nullptr || own == other) return std::nullopt;
-  Duel::Round round{rival, speed_up_over(*other, *own), Duel::Outcome::tie};
-  if (!is_within_noise(*own, *other) && own->compute_ms != other->compute_ms)
+  Duel::Round round{
+      &subject, rival, speed_up_over(*other, *own), Duel::Outcome::tie,
+      own->compute_lo_ms && other->compute_lo_ms && own->compute_hi_ms && other->compute_hi_ms};
+  const Gap gap = gap_between(*own, *other);
+  if (gap == Gap::unclear) round.outcome = Duel::Outcome::unclear;
+  if (gap == Gap::clear)
     round.outcome = round.speed_up.value > 1 ? Duel::Outcome::win : Duel::Outcome::loss;
   return round;
 }
@@ -52,12 +56,18 @@ std::size_t Duel::count(Outcome outcome) const {
 }
 
 std::optional<Estimate> Duel::mean() const {
-  std::vector<double> ratios;
-  std::optional<Estimate> last;
+  TensorMean values;
+  TensorMean lows;
+  TensorMean highs;
   for (const std::optional<Round>& round : rounds) {
-    if (round) ratios.push_back(last.emplace(round->speed_up).value);
+    if (!round) continue;
+    values.add(*round->subject, round->speed_up.value);
+    lows.add(*round->subject, round->speed_up.interval.low);
+    highs.add(*round->subject, round->speed_up.interval.high);
   }
-  if (ratios.size() < 2) return last;
+  const std::vector<double> ratios = values.by_tensor();
+  if (ratios.empty()) return std::nullopt;
+  if (ratios.size() == 1) return Estimate{values.value(), {lows.value(), highs.value()}};
   const double middle = geometric_mean(ratios);
   double squares = 0;
   for (const double ratio : ratios) squares += std::pow(std::log(ratio / middle), 2);
@@ -67,7 +77,7 @@ std::optional<Estimate> Duel::mean() const {
   return Estimate{middle, {middle / factor, middle * factor}};
 }
 
-Focus::Focus(const Workload& workload, const std::string& name, const std::string& baseline) {
+Focus::Focus(const Workload& workload, const std::string& name) {
   for (const Subject& subject : workload.subjects) {
     std::string own;
     std::string best_other;
@@ -81,9 +91,9 @@ Focus::Focus(const Workload& workload, const std::string& name, const std::strin
       if (place.empty()) place = kernel;
     }
     kernels.push_back(own);
-    const Record* base = subject.find(baseline);
+    const Record* base = subject.find(subject.baseline);
     const bool is_alike = base != nullptr && reordering_of(*base) == ordering;
-    with_baseline.rounds.push_back(play_round(subject, own, is_alike ? baseline : ""));
+    with_baseline.rounds.push_back(play_round(subject, own, is_alike ? subject.baseline : ""));
     with_best_other.rounds.push_back(play_round(subject, own, best_other));
   }
 }

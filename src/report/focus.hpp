@@ -7,24 +7,26 @@ namespace spbench::report {
 
 /// The kernel in focus against one rival on each subject.
 struct Duel {
-  enum class Outcome { win, tie, loss };
+  enum class Outcome { win, tie, loss, unclear };
   struct Round {
+    const Subject* subject;
     std::string rival;
     Estimate speed_up;
-    Outcome outcome;  ///< It is a tie if the two medians' intervals overlap.
+    Outcome outcome;
+    bool has_intervals;
   };
 
   std::vector<std::optional<Round>> rounds;  ///< Empty where either of the two has no time.
 
   std::size_t count() const;
   std::size_t count(Outcome outcome) const;
-  /// The geometric mean, with Student's 95% interval over the subjects. For one subject, the
-  /// interval is that of its own speed-up.
+  /// The geometric mean, with Student's 95% interval over the tensors. For one tensor, the
+  /// interval comes from the noise of its times.
   std::optional<Estimate> mean() const;
 };
 
 struct Focus {
-  Focus(const Workload& workload, const std::string& name, const std::string& baseline);
+  Focus(const Workload& workload, const std::string& name);
 
   /// The fastest of its settings on each subject, or empty where it has no time.
   std::vector<std::string> kernels;

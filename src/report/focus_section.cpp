@@ -20,16 +20,24 @@ constexpr const char* best_other = "the best other kernel";
 
 std::string describe_duel(const Duel& duel, const std::string& rival) {
   const Estimate mean = duel.mean().value_or(Estimate{});
+  const auto [low, high] = mean.interval;
+  const auto bound = [](double ratio) {
+    return ratio < 1e4 ? fmt::format("{:.2f}", ratio) : fmt::format("{:.1e}", ratio);
+  };
   return fmt::format(
-      "Its speed-up over {} is {:.2f}{} (95% interval {:.2f} to {:.2f}), with {}, {} and {}.",
-      rival, mean.value, duel.count() > 1 ? " in the geometric mean" : "", mean.interval.low,
-      mean.interval.high, counted(duel.count(win), "win", "wins"),
-      counted(duel.count(tie), "tie", "ties"), counted(duel.count(loss), "loss", "losses"));
+      "Its speed-up over {} is {:.2f}{}{}, with {}, {} and {}.{}", rival, mean.value,
+      duel.count() > 1 ? " in the geometric mean" : "",
+      low < high ? fmt::format(" (95% interval {} to {})", bound(low), bound(high)) : "",
+      counted(duel.count(win), "win", "wins"), counted(duel.count(tie), "tie", "ties"),
+      counted(duel.count(loss), "loss", "losses"),
+      duel.count(unclear) == 0 ? ""
+                               : fmt::format(" {} too noisy to tell.",
+                                             counted(duel.count(unclear), "more is", "more are")));
 }
 
-Cell speed_up_cell(const std::optional<Duel::Round>& round) {
-  if (!round) return {};
-  return {fmt::format("{:.2f}", round->speed_up.value),
+Cell speed_up_cell(const std::optional<Duel::Round>& round, const Record* own, Table& table) {
+  if (!round || own == nullptr) return {};
+  return {speed_up_text(*round->subject->find(round->rival), *own, table),
           round->outcome == win ? Tone::strong : Tone::plain};
 }
 
@@ -69,21 +77,16 @@ std::vector<std::string> FocusSection::findings() const {
 
 std::optional<std::string> FocusSection::describe_paybacks() const {
   std::vector<std::uint64_t> counts;
-  bool was_cached = false;
   for (std::size_t i = 0; i < focus_.kernels.size(); ++i) {
-    const std::optional<Payback> payback =
-        payback_on(workload_.subjects[i], focus_.kernels[i], baseline_);
+    const std::optional<Payback> payback = payback_on(workload_.subjects[i], focus_.kernels[i]);
     if (!payback || !payback->calls) continue;
     counts.push_back(*payback->calls);
-    was_cached = was_cached || payback->was_cached;
   }
   if (counts.empty()) return std::nullopt;
   const auto [fewest, most] = std::ranges::minmax(counts);
-  return fmt::format(
-      "Where it is faster than {}, its packing and {}compiling have paid for themselves after "
-      "{}{}.",
-      baseline_, was_cached ? "any " : "", fewest == most ? "" : with_commas(fewest) + " to ",
-      counted(most, "call", "calls"));
+  return fmt::format("Where it is faster than {}, its set-up is repaid after {}{}.", baseline_,
+                     fewest == most ? "" : with_commas(fewest) + " to ",
+                     counted(most, "call", "calls"));
 }
 
 std::vector<std::string> FocusSection::caveats() const {
@@ -99,16 +102,22 @@ std::vector<std::string> FocusSection::caveats() const {
     settings = std::max(settings, own_settings.size());
   }
   if (settings > 1)
-    lines.push_back(
-        fmt::format("On each tensor, the fastest of its {} settings counts.", settings));
+    lines.push_back(fmt::format("On each {}, the fastest of its {} settings counts.",
+                                workload_.noun, settings));
   if (focus_.leaves_out_orderings)
     lines.emplace_back(
         "The kernels are compared under one ordering, and cases with another are left out.");
   if (const auto absences = std::ranges::count(focus_.kernels, ""); absences > 0) {
-    lines.push_back(
-        fmt::format("It has no time on {} of the {} tensors, which the means leave out.", absences,
-                    focus_.kernels.size()));
+    lines.push_back(fmt::format("It has no time on {} of the {}, which the means leave out.",
+                                absences, workload_.count_subjects()));
   }
+  if (workload_.noun != "tensor")
+    lines.push_back(fmt::format("The results are for {}, and each tensor counts once in the means.",
+                                workload_.count_subjects()));
+  if (std::ranges::any_of(focus_.with_best_other.rounds,
+                          [](const auto& round) { return round && !round->has_intervals; }))
+    lines.emplace_back("Where a time has no interval, any difference counts as a win or a loss.");
+  if (const auto noise = describe_noise(workload_)) lines.push_back(*noise);
   if (!workload_.faulty_kernels.empty())
     lines.push_back(fmt::format("A wrong result or a failure came from {}.",
                                 fmt::join(workload_.faulty_kernels, ", ")));
@@ -129,18 +138,18 @@ Answer FocusSection::answer() const {
 }
 
 std::vector<Cell> FocusSection::row_for(std::size_t index, Table& table) const {
-  constexpr std::array outcomes{"win", "tie", "loss"};
+  constexpr std::array outcomes{"win", "tie", "loss", "too noisy"};
   const Subject& subject = workload_.subjects[index];
   const Record* own = subject.find(focus_.kernels[index]);
   const std::optional<Duel::Round>& closest = focus_.with_best_other.rounds[index];
   return {{subject.label},
           {std::to_string(subject.threads)},
           {own == nullptr ? "" : setting_of(*own)},
-          {own == nullptr ? "no time" : rounded(own->compute_ms.value_or(0))},
-          speed_up_cell(focus_.with_baseline.rounds[index]),
-          repay_cell(payback_on(subject, focus_.kernels[index], baseline_), table),
+          {own == nullptr ? "no time" : time_text(*own, table)},
+          speed_up_cell(focus_.with_baseline.rounds[index], own, table),
+          repay_cell(payback_on(subject, focus_.kernels[index])),
           {closest ? closest->rival : ""},
-          speed_up_cell(closest),
+          speed_up_cell(closest, own, table),
           {closest ? outcomes.at(static_cast<std::size_t>(closest->outcome)) : ""}};
 }
 
@@ -208,14 +217,15 @@ Chart FocusSection::chart(std::size_t first, std::size_t end) const {
   const std::optional<Interval> range = dots.range();
   if (!range) return std::nullopt;
   return Figure{"focus", "Speed-up of " + name_,
-                "Right of the dashed line is faster. A tensor's bar shows the noise within this "
+                "Right of the dashed line is faster. A row's bar shows the noise within this "
                 "run. The mean's bar is its 95% interval over the tensors.",
                 dots.draw(ratio_axis("speed-up of " + name_, range->low, range->high), 1)};
 }
 
 Section FocusSection::section() const {
   constexpr std::size_t most_rows = 24;
-  Section section{.title = name_ + " on each tensor", .is_open = true, .tables = {table()}};
+  Section section{
+      .title = name_ + " on each " + workload_.noun, .is_open = true, .tables = {table()}};
   const std::size_t subjects = workload_.subjects.size();
   for (std::size_t first = 0; first < subjects; first += most_rows) {
     if (Chart figure = chart(first, std::min(first + most_rows, subjects)))

@@ -8,9 +8,8 @@ namespace spbench::report {
 class FocusSection {
  public:
   /// The arguments must outlive it.
-  FocusSection(const Workload& workload, const Focus& focus, const std::string& name,
-               const std::string& baseline)
-      : workload_(workload), focus_(focus), name_(name), baseline_(baseline) {}
+  FocusSection(const Workload& workload, const Focus& focus, const std::string& name)
+      : workload_(workload), focus_(focus), name_(name), baseline_(workload.baseline) {}
 
   Answer answer() const;
   Section section() const;

@@ -52,7 +52,7 @@ std::string html_table(const Table& table) {
   const std::string foot = table.total.empty() ? "" : element("tfoot", html_row(table.total));
   const std::string parts = element("thead", element("tr", head)) + element("tbody", body) + foot;
   return element("div", element("table", parts), "scroll") +
-         (table.caption.empty() ? "" : html_paragraphs({{table.full_caption()}}));
+         (table.full_caption().empty() ? "" : html_paragraphs({{table.full_caption()}}));
 }
 
 std::string html_figure(const Figure& figure) {

@@ -7,6 +7,7 @@
 #include <map>
 #include <span>
 
+#include "base/text.hpp"
 #include "report/text_layout.hpp"
 #include "report/unique_names.hpp"
 
@@ -30,14 +31,12 @@ constexpr const char* latex_opening =
 
 /// pdfLaTeX stops at a character that its font lacks. The default font has the accented letters of
 /// Western Europe, so any other is spelt as its number.
-std::string latex_character(const std::string& character) {
-  constexpr std::string_view missing = "ÐÞðþ";
-  if (character.front() == '\xc3' && missing.find(character) == std::string_view::npos)
-    return character;
-  unsigned code = static_cast<unsigned char>(character.front()) & (0x7fU >> character.size());
-  for (const char byte : character.substr(1))
-    code = code << 6U | (static_cast<unsigned char>(byte) & 0x3fU);
-  return fmt::format("{{[U+{:04X}]}}", code);
+std::string latex_character(const Character& character) {
+  constexpr std::u32string_view missing = U"ÐÞðþ";
+  const char32_t code = character.code;
+  if (code >= U'À' && code <= U'ÿ' && missing.find(code) == std::u32string_view::npos)
+    return std::string(character.bytes);
+  return fmt::format("{{[U+{:04X}]}}", static_cast<unsigned>(code));
 }
 
 std::string latex_text(const std::string& text) {
@@ -53,9 +52,11 @@ std::string latex_text(const std::string& text) {
                                                           {"[", "{[}"},
                                                           {"*", "{*}"}};
   std::string escaped;
-  for (const std::string& character : characters_of(text)) {
+  const std::string shown = displayable(text);
+  for (const Character& next : characters_of(shown)) {
+    const std::string character(next.bytes);
     if (character.size() > 1) {
-      escaped += latex_character(character);
+      escaped += latex_character(next);
     } else if (special.contains(character)) {
       escaped += special.at(character);
     } else if (character.find_first_of("#$%&_{}") == 0) {

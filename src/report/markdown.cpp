@@ -43,7 +43,8 @@ std::string markdown_table(const Table& table) {
   std::string text = markdown_row(headings) + rule + '\n';
   for (const std::vector<Cell>& row : table.rows) text += markdown_row(row);
   if (!table.total.empty()) text += markdown_row(table.total);
-  return text + '\n' + (table.caption.empty() ? "" : markdown_paragraphs({{table.full_caption()}}));
+  return text + '\n' +
+         (table.full_caption().empty() ? "" : markdown_paragraphs({{table.full_caption()}}));
 }
 
 std::string as_link(const std::filesystem::path& path) {

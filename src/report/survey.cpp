@@ -8,6 +8,7 @@
 #include <functional>
 #include <tuple>
 
+#include "base/text.hpp"
 #include "formats/registry.hpp"
 #include "plan/run_options.hpp"
 #include "results/ranking.hpp"
@@ -62,14 +63,20 @@ Record merge_runs(const Records& runs) {
   Record merged = *runs.front();
   merged.samples_ms = {};
   if (runs.size() == 1) return merged;
-  std::vector<double> times;
   Interval span{HUGE_VAL, 0};
   for (const Record* run : runs) {
-    times.push_back(run->compute_ms.value_or(0));
-    span = {std::min(span.low, run->compute_lo_ms.value_or(times.back())),
-            std::max(span.high, run->compute_hi_ms.value_or(times.back()))};
+    const double ms = run->compute_ms.value_or(0);
+    span = {std::min(span.low, run->compute_lo_ms.value_or(ms)),
+            std::max(span.high, run->compute_hi_ms.value_or(ms))};
   }
-  merged.compute_ms = summarize(times).median;
+  for (const auto phase :
+       {&Record::compute_ms, &Record::reorder_ms, &Record::pack_ms, &Record::assemble_ms}) {
+    std::vector<double> times;
+    for (const Record* run : runs) {
+      if (const auto& ms = run->*phase) times.push_back(*ms);
+    }
+    if (!times.empty()) merged.*phase = summarize(times).median;
+  }
   merged.compute_lo_ms = span.low;
   merged.compute_hi_ms = span.high;
   return merged;
@@ -93,7 +100,7 @@ int threads_to_compare(const Subject& subject, const std::string& focus) {
   });
 }
 
-Subject gather_subject(const std::string& label, const Records& records,
+Subject gather_subject(Subject subject, const Records& records,
                        const std::set<std::string>& faulty_kernels, const std::string& focus) {
   std::map<std::pair<std::string, int>, Records> by_case;
   for (const Record* record : records)
@@ -102,7 +109,6 @@ Subject gather_subject(const std::string& label, const Records& records,
   const auto rank = [&](const Record& record) {
     return std::pair(faulty_kernels.contains(kernel_with_macros(record)), record.compute_ms);
   };
-  Subject subject{label};
   for (const auto& [key, runs] : by_case) {
     const Record& merged = subject.all_cases.emplace_back(merge_runs(runs));
     Record& best = subject.cases[kernel_name(merged)].emplace(merged.threads, merged).first->second;
@@ -115,6 +121,34 @@ Subject gather_subject(const std::string& label, const Records& records,
       subject.settings[kernel_name(record)][macros] = record;
   }
   return subject;
+}
+
+std::string noun_for(const std::vector<Subject>& subjects) {
+  std::set<std::string> tensors;
+  std::set<std::pair<std::string, std::string>> modes;
+  for (const Subject& subject : subjects) {
+    tensors.insert(subject.tensor);
+    modes.emplace(subject.tensor,
+                  options_where(subject.all_cases.front(), [](const std::string& option) {
+                    return option.starts_with("out-mode=") || option.starts_with("col-modes=");
+                  }));
+  }
+  if (tensors.size() == subjects.size()) return "tensor";
+  return modes.size() == subjects.size() ? "mode" : "variation";
+}
+
+void choose_baselines(Workload& workload, const std::string& asked) {
+  workload.baseline_variant = baseline_for(workload.subjects.front().all_cases, asked);
+  for (Subject& subject : workload.subjects) {
+    Records candidates;
+    for (const std::string& kernel : subject.ranking()) candidates.push_back(subject.find(kernel));
+    const Record* baseline = find_baseline(candidates, workload.baseline_variant, subject.threads);
+    if (baseline == nullptr) continue;
+    subject.baseline = kernel_name(*baseline);
+    const bool varies = !workload.baseline.empty() && workload.baseline != subject.baseline;
+    workload.baseline =
+        varies ? kernel_label(*baseline) + " at its best setting" : subject.baseline;
+  }
 }
 
 Workload gather_workload(const Records& records, std::set<std::string> faulty_kernels,
@@ -135,14 +169,20 @@ Workload gather_workload(const Records& records, std::set<std::string> faulty_ke
   for (const auto& [key, own] : by_subject.items) {
     const auto& [name, fingerprint] = key;
     // Two tensors may have had one name.
-    const std::string label =
-        fingerprints[name].size() == 1 ? name : fmt::format("{} ({:.6})", name, fingerprint);
-    workload.subjects.push_back(gather_subject(label, own, workload.faulty_kernels, focus));
+    const std::string mark = fingerprints[name].size() == 1 || fingerprint.empty()
+                                 ? ""
+                                 : fmt::format(" ({:.6})", fingerprint);
+    workload.subjects.push_back(gather_subject({name + mark, own.front()->tensor + mark}, own,
+                                               workload.faulty_kernels, focus));
   }
+  workload.noun = noun_for(workload.subjects);
   return workload;
 }
 
-void sort_into_workloads(const Records& records, const std::string& focus, Machine& machine) {
+void sort_into_workloads(const std::vector<Record>& all, const std::string& focus,
+                         Machine& machine) {
+  Records records;
+  for (const Record& record : all) records.push_back(&record);
   Groups<std::string, Records> by_workload;
   std::set<std::string> timed;
   std::map<std::string, std::set<std::string>> faulty_kernels;
@@ -172,10 +212,6 @@ void sort_into_workloads(const Records& records, const std::string& focus, Machi
 
 }  // namespace
 
-bool is_named(const Record& record, const std::string& name) {
-  return record.variant == name || record.format + '/' + record.variant == name;
-}
-
 std::string setting_of(const Record& record) {
   return options_where(record, [](const std::string& option) {
     return is_kernel_option(option) || is_macro(option);
@@ -195,8 +231,9 @@ std::string subject_name(const Record& record) {
 }
 
 std::string workload_name(const Record& record) {
-  return fmt::format("{}{}, {}{}", record.op, record.k ? fmt::format(", k = {}", *record.k) : "",
-                     record.dtype, record.device == "cpu" ? "" : " on " + record.device);
+  return fmt::format("{}{}{}{}", record.op, record.k ? fmt::format(", k = {}", *record.k) : "",
+                     record.dtype.empty() ? "" : ", " + record.dtype,
+                     record.device == "cpu" || record.device.empty() ? "" : " on " + record.device);
 }
 
 const Record* Subject::find(const std::string& kernel, int thread_count) const {
@@ -232,48 +269,42 @@ std::vector<std::string> Subject::ranking() const {
   return kernels;
 }
 
+std::string Workload::count_subjects() const {
+  std::set<std::string> tensors;
+  for (const Subject& subject : subjects) tensors.insert(subject.tensor);
+  const std::string all = counted(tensors.size(), "tensor", "tensors");
+  return tensors.size() == subjects.size()
+             ? all
+             : fmt::format("{} {}s of {}", subjects.size(), noun, all);
+}
+
 std::string Machine::title() const {
-  const std::string names =
-      hosts.size() == 1 ? *hosts.begin() : fmt::format("{} hosts", hosts.size());
-  return fmt::format("{}: {}; {}{}spbench {}", names, processor, compiler,
-                     compiler.empty() ? "" : "; ", version);
+  std::vector parts{processor, build.compiler, build.flags.empty() ? "" : "with " + build.flags,
+                    build.program()};
+  std::erase(parts, "");
+  return fmt::to_string(fmt::join(parts, "; "));
 }
 
 std::vector<Machine> survey(const std::vector<SavedResults>& files, bool merges_hosts,
-                            const std::string& focus) {
-  using Hardware = std::pair<std::string, std::string>;
-  const auto hardware_of = [&](const Record& record) {
-    return Hardware{record.gpu.value_or(record.cpu), merges_hosts ? "" : record.host};
-  };
-  // A library's record names no compiler, so it goes with its file's, or else with its machine's.
-  std::map<Hardware, std::string> usual_compiler;
-  std::map<const SavedResults*, std::map<Hardware, std::string>> file_compiler;
+                            const std::string& focus, const std::string& baseline) {
+  const Builds builds(files, merges_hosts);
+  Groups<std::pair<Hardware, Build>, std::pair<Machine, Records>> by_machine;
   for (const SavedResults& file : files) {
     for (const Record& record : file.records) {
-      if (!record.compiler) continue;
-      usual_compiler.emplace(hardware_of(record), *record.compiler);
-      file_compiler[&file].emplace(hardware_of(record), *record.compiler);
-    }
-  }
-
-  Groups<std::tuple<Hardware, std::string, std::string>, std::pair<Machine, Records>> by_machine;
-  for (const SavedResults& file : files) {
-    for (const Record& record : file.records) {
-      const Hardware hardware = hardware_of(record);
-      const std::string compiler = record.compiler.value_or(
-          file_compiler[&file].emplace(hardware, usual_compiler[hardware]).first->second);
-      auto& [machine, records] = by_machine[{hardware, compiler, record.version}];
-      machine.processor = hardware.first;
-      machine.compiler = compiler;
+      const Build build = builds.of(record, file);
+      auto& [machine, records] = by_machine[{builds.hardware_of(record), build}];
+      machine.processor = processor_of(record);
+      machine.build = build;
       machine.hosts.insert(record.host);
-      machine.version = record.version;
       if (machine.files.empty() || machine.files.back() != &file) machine.files.push_back(&file);
       records.push_back(&record);
     }
   }
   std::vector<Machine> machines;
   for (auto& [key, group] : by_machine.items) {
-    sort_into_workloads(group.second, focus, group.first);
+    const std::vector<Record> records = with_plugin_builds(group.second);
+    sort_into_workloads(records, focus, group.first);
+    for (Workload& workload : group.first.workloads) choose_baselines(workload, baseline);
     machines.push_back(std::move(group.first));
   }
   return machines;

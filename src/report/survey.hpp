@@ -2,9 +2,11 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "report/builds.hpp"
 #include "results/saved_results.hpp"
 
 namespace spbench::report {
@@ -12,13 +14,15 @@ namespace spbench::report {
 /// One matrix under one set of options.
 struct Subject {
   std::string label;
+  std::string tensor;  ///< The start of the label. One tensor may give several subjects.
   /// The timed cases, by kernel and thread count. A kernel is a variant with its format's options.
   /// A plugin that `--plugin-param` swept is one kernel, which has its fastest setting here.
   std::map<std::string, std::map<int, Record>> cases{};
   /// The cases of those plugins on `threads`, by kernel and setting, without the faulty settings.
   std::map<std::string, std::map<std::string, Record>> settings{};
   std::vector<Record> all_cases{};  ///< With every setting, on every thread count.
-  int threads = 1;  ///< At which the kernels are compared: the most on which two were timed.
+  int threads = 1;         ///< At which the kernels are compared: the most on which two were timed.
+  std::string baseline{};  ///< Its kernel here, or empty if it has no time on `threads`.
 
   /// Null if it was not timed there.
   const Record* find(const std::string& kernel, int thread_count) const;
@@ -38,13 +42,20 @@ struct Workload {
   std::string file_prefix;
   std::vector<Subject> subjects{};
   std::set<std::string> faulty_kernels{};  ///< Wrong or failed on some tensor.
+  std::string baseline_variant{};
+  /// The subjects' baseline, without its setting if that varies. Empty if none has one.
+  std::string baseline{};
+  /// What to call a subject: "tensor", or "mode" or "variation" if a tensor gives several.
+  std::string noun = "tensor";
+
+  /// "2 tensors", or "6 modes of 2 tensors".
+  std::string count_subjects() const;
 };
 
 struct Machine {
   std::string processor;  ///< The CPU, or for its cases the GPU.
   std::set<std::string> hosts{};
-  std::string compiler{};
-  std::string version{};
+  Build build{};
   std::vector<Workload> workloads{};
   std::vector<Record> untimed{};  ///< Skipped, wrong or failed.
   std::vector<Record> steps{};    ///< The timed parts of cases, such as gcn/sparse.
@@ -52,9 +63,6 @@ struct Machine {
 
   std::string title() const;
 };
-
-/// True if `name` is the record's variant, with or without its format in front.
-bool is_named(const Record& record, const std::string& name);
 
 /// The parts of a case's name that change how the work is done and not what it is, such as
 /// "BLOCK=8 reorder=rcm".
@@ -66,10 +74,10 @@ std::string subject_name(const Record& record);
 /// "spmm, k = 16, f64"
 std::string workload_name(const Record& record);
 
-/// Machines differ in their CPU, their compiler, their spbench and, unless `merges_hosts`, their
+/// Machines differ in their CPU, their build and, unless `merges_hosts`, their
 /// name. A case that several runs timed gets their median, and an interval that spans theirs.
 /// `files` must outlive it. Kernels are compared on a thread count that the variant `focus` has.
 std::vector<Machine> survey(const std::vector<SavedResults>& files, bool merges_hosts,
-                            const std::string& focus = "");
+                            const std::string& focus = "", const std::string& baseline = "");
 
 }  // namespace spbench::report

@@ -7,9 +7,7 @@
 
 namespace spbench::report {
 
-/// The characters of a user's text, with control characters spelt out and anything that is not
-/// UTF-8 replaced.
-std::vector<std::string> characters_of(std::string_view text);
+/// A user's text, with control characters spelt out and anything that is not UTF-8 replaced.
 std::string displayable(std::string_view text);
 
 /// In a Drawing's units. It errs on the wide side for Helvetica and Arial.

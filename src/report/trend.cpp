@@ -10,6 +10,8 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "report/builds.hpp"
+#include "results/build_stamps.hpp"
 #include "results/labels.hpp"
 #include "results/ranking.hpp"
 #include "results/statistics.hpp"
@@ -93,6 +95,10 @@ using RunsByPlace = std::map<std::size_t, std::vector<const Record*>>;
 Labels labels_and_compiler(const Record& record) {
   Labels labels = labels_of(record);
   if (record.compiler) labels.emplace("compiler", *record.compiler);
+  if (const auto flags = compiler_flags_of(record); flags && !flags->empty())
+    labels.emplace("flags", *flags);
+  if (const std::string build = plugin_build_of(record); !build.empty())
+    labels.emplace("build", build);
   return labels;
 }
 
@@ -122,6 +128,12 @@ std::map<std::string, RunsByPlace> split_into_jobs(const RunsByPlace& runs_by_pl
   return jobs;
 }
 
+/// A few stray samples widen the interval on their own side only, and leave the median sound.
+double steady_noise(const Record& run) {
+  const double ms = run.compute_ms.value_or(1);
+  return std::min(ms - run.compute_lo_ms.value_or(ms), run.compute_hi_ms.value_or(ms) - ms) / ms;
+}
+
 CaseTrend follow_case(const RunsByPlace& runs_by_place) {
   CaseTrend trend;
   for (const auto& [place, runs] : runs_by_place) {
@@ -129,8 +141,7 @@ CaseTrend follow_case(const RunsByPlace& runs_by_place) {
     for (const Record* run : runs) {
       if (is_fault(*run)) trend.faults[place] = run;
       if (is_timed(*run))
-        timed.push_back(
-            {place, run->compute_ms.value_or(0), relative_spread(*run).value_or(0), run});
+        timed.push_back({place, run->compute_ms.value_or(0), steady_noise(*run), run});
     }
     if (!timed.empty()) trend.points.emplace_back(timed.front()).ms = median_ms(timed);
   }
@@ -178,7 +189,7 @@ Trend::Trend(const std::vector<SavedResults>& files, std::string label_key)
     for (const Record& record : file.records) {
       const std::optional<std::string> value = label_value(record, key);
       if (value && !is_step(record))
-        runs[{record.gpu.value_or(record.cpu), record.name}][places[*value]].push_back(&record);
+        runs[{processor_of(record), record.name}][places[*value]].push_back(&record);
       unlabelled += value ? 0 : 1;
     }
   }

@@ -13,7 +13,7 @@ namespace spbench::report {
 struct TrendPoint {
   std::size_t place;  ///< Among the label's values.
   double ms;          ///< The median, if several runs have that value.
-  double noise;       ///< Half the width of its interval, as a share.
+  double noise;       ///< The narrower half of its interval, as a share.
   const Record* record;
 };
 
@@ -42,7 +42,7 @@ struct Trend {
   /// In numerical order if all are numbers, and otherwise in the order in which they were first
   /// run.
   std::vector<std::string> values;
-  /// By processor and by the case's name. Hosts, compilers and versions may change along a trend.
+  /// By processor and by the case's name. Hosts, compilers and builds may change along a trend.
   std::map<std::string, std::map<std::string, CaseTrend>> cases;
   std::size_t unlabelled = 0;
 

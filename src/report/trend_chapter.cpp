@@ -11,6 +11,8 @@
 #include "report/plot.hpp"
 #include "report/survey.hpp"
 #include "report/text_layout.hpp"
+#include "report/workload_tables.hpp"
+#include "results/build_stamps.hpp"
 #include "results/ranking.hpp"
 
 namespace spbench::report {
@@ -26,21 +28,38 @@ std::string short_value(const std::string& value) {
 }
 
 std::string change_of(const Step& step) {
-  return fmt::format("{:+.0f}%", (step.after_ms / step.before_ms - 1) * 100);
+  return percent_change(step.after_ms / step.before_ms, 0);
 }
 
 std::string note_on(const Step& step, const CaseTrend& trend) {
   const Record& before = *trend.points[step.point - 1].record;
   const Record& after = *trend.points[step.point].record;
   std::string note = step.point + 1 == trend.points.size() ? "No later run confirms it yet. " : "";
-  if (before.fingerprint != after.fingerprint) note += "The tensor changed. ";
-  if (before.compiler != after.compiler) note += "The compiler changed. ";
-  if (before.version != after.version) note += "spbench's version changed. ";
+  const auto mention = [&](const char* what, const auto& field) {
+    const std::optional<std::string> old_value = std::invoke(field, before);
+    const std::optional<std::string> new_value = std::invoke(field, after);
+    if (old_value && new_value && old_value != new_value) note += fmt::format("{} changed. ", what);
+  };
+  mention("The tensor", &Record::fingerprint);
+  mention("The compiler", &Record::compiler);
+  mention("The compiler flags", compiler_flags_of);
+  mention("spbench's version", &Record::version);
+  mention("spbench's commit", &Record::commit);
   return note.substr(0, note.size() - 1);
 }
 
 Table steps_table(const Trend& trend, const CaseTrends& cases) {
   constexpr Table::Kind number = Table::Kind::number;
+  Table table{
+      "Where a case's time stepped to a new level, or the case was wrong or failed. The newest "
+      "come first.",
+      {{trend.key},
+       {"Case"},
+       {"Before (ms)", number},
+       {"After (ms)", number},
+       {"Change", number},
+       {"Note"}}};
+  table.name = "steps";
   std::multimap<std::size_t, std::vector<Cell>, std::greater<>> newest_first;
   for (const auto& [name, own] : cases) {
     for (const Step& step : own.steps) {
@@ -49,8 +68,10 @@ Table steps_table(const Trend& trend, const CaseTrends& cases) {
           {place,
            {{short_value(trend.values[place])},
             {name},
-            {rounded(step.before_ms)},
-            {rounded(step.after_ms)},
+            {with_noise_mark(rounded(step.before_ms), is_noisy(*own.points[step.point - 1].record),
+                             table)},
+            {with_noise_mark(rounded(step.after_ms), is_noisy(*own.points[step.point].record),
+                             table)},
             {change_of(step), step.after_ms > step.before_ms ? Tone::alert : Tone::plain},
             {note_on(step, own)}}});
     }
@@ -64,16 +85,6 @@ Table steps_table(const Trend& trend, const CaseTrends& cases) {
                             {}}});
     }
   }
-  Table table{
-      "Where a case's time stepped to a new level, or the case was wrong or failed. The newest "
-      "come first.",
-      {{trend.key},
-       {"Case"},
-       {"Before (ms)", number},
-       {"After (ms)", number},
-       {"Change", number},
-       {"Note"}}};
-  table.name = "steps";
   for (const auto& [place, row] : newest_first) table.rows.push_back(row);
   return table;
 }

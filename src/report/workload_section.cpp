@@ -48,11 +48,8 @@ void add_charts(std::vector<Chart> charts, Section& section) {
 
 }  // namespace
 
-WorkloadSection::WorkloadSection(const Workload& workload, std::string baseline, std::string focus)
-    : workload_(workload),
-      baseline_(std::move(baseline)),
-      focus_(std::move(focus)),
-      standings_(list_standings(workload, baseline_)) {}
+WorkloadSection::WorkloadSection(const Workload& workload, std::string focus)
+    : workload_(workload), focus_(std::move(focus)), standings_(list_standings(workload)) {}
 
 Answer WorkloadSection::advice() const {
   const Standing& best = standings_.front();
@@ -62,19 +59,24 @@ Answer WorkloadSection::advice() const {
     lines.emplace_back("It is the only kernel that was timed, so this says nothing of the others.");
   } else {
     lines.push_back(fmt::format("The fastest of {} kernels on {} of {}.", standings_.size(),
-                                best.wins, counted(subjects, "tensor", "tensors")));
-    if (best.speed_up && best.kernel != baseline_) {
-      lines.push_back(fmt::format("{:.2f} times as fast as {}{}.", *best.speed_up, baseline_,
+                                best.wins, workload_.count_subjects()));
+    if (best.speed_up && best.kernel != workload_.baseline) {
+      lines.push_back(fmt::format("{:.2f} times as fast as {}{}.", *best.speed_up,
+                                  workload_.baseline,
                                   subjects > 1 ? ", in the geometric mean" : ""));
     }
-    if (best.payback_calls)
+    if (best.payback_calls) {
+      const auto calls = static_cast<std::uint64_t>(std::ceil(*best.payback_calls));
       lines.push_back(fmt::format(
-          "Packing and any compiling have paid for themselves after {}{}.",
-          counted(static_cast<std::uint64_t>(std::ceil(*best.payback_calls)), "call", "calls"),
-          subjects > 1 ? ", on the median tensor" : ""));
+          "{}{}.",
+          calls == 0 ? "Its set-up takes no longer"
+                     : "Its longer set-up is repaid after " + counted(calls, "call", "calls"),
+          subjects > 1 ? ", on the median " + workload_.noun : ""));
+    }
     lines.push_back(exceptions());
     lines.push_back(fmt::format("Next best: {}.", standings_[1].kernel));
   }
+  if (const auto noise = describe_noise(workload_)) lines.push_back(*noise);
   if (!workload_.faulty_kernels.empty())
     lines.push_back(fmt::format("Do not trust {}, which gave a wrong result or failed here.",
                                 fmt::join(workload_.faulty_kernels, ", ")));
@@ -96,11 +98,12 @@ std::string WorkloadSection::exceptions() const {
       cases.push_back(fmt::format("{} on {} ({} has no time there)", winner, subject.label, best));
     } else if (const double lag = subject.ms(best) / subject.ms(winner);
                lag > lag_worth_telling &&
-               !is_within_noise(*subject.find(winner), *subject.find(best))) {
+               gap_between(*subject.find(winner), *subject.find(best)) == Gap::clear) {
       cases.push_back(fmt::format("{} on {} ({:.2f} times as fast)", winner, subject.label, lag));
     }
   }
-  if (cases.empty()) return "No other kernel clearly beats it by over 10% on any tensor.";
+  if (cases.empty())
+    return "No other kernel clearly beats it by over 10% on any " + workload_.noun + '.';
   const std::size_t more = cases.size() - std::min(cases.size(), most_named);
   cases.resize(cases.size() - more);
   return fmt::format("But take {}{}.", fmt::join(cases, ", "),
@@ -109,14 +112,16 @@ std::string WorkloadSection::exceptions() const {
 
 Section WorkloadSection::section() const {
   Section whole{.title = workload_.title, .file_prefix = workload_.file_prefix};
-  Table winners = winners_table(workload_, baseline_);
+  Table winners = winners_table(workload_);
   // A paper about one kernel has a table of its own in place of the winners.
   if (focus_.empty()) winners.name = "winners";
-  whole.subsections.push_back(
-      {.title = "The winner on each tensor", .is_open = true, .tables = {std::move(winners)}});
+  whole.subsections.push_back({.title = "The winner on each " + workload_.noun,
+                               .is_open = true,
+                               .tables = {std::move(winners)}});
   if (std::vector<Table> tables = settings_tables(workload_); !tables.empty())
-    whole.subsections.push_back(
-        {.title = "The best setting on each tensor", .is_open = true, .tables = std::move(tables)});
+    whole.subsections.push_back({.title = "The best setting on each " + workload_.noun,
+                                 .is_open = true,
+                                 .tables = std::move(tables)});
   whole.subsections.push_back(
       {.title = "Every kernel's time", .tables = {times_table(workload_, standings_)}});
   if (Table bounds = bounds_table(workload_); !bounds.rows.empty())
@@ -127,7 +132,8 @@ Section WorkloadSection::section() const {
 
 void WorkloadSection::add_figures(Section& section) const {
   const std::span<const Subject> subjects = workload_.subjects;
-  const ChartInput all{subjects, choose_series(standings_, baseline_, focus_), baseline_, focus_};
+  const ChartInput all{subjects, choose_series(standings_, workload_.baseline, focus_),
+                       workload_.baseline, workload_.noun, focus_};
   if (all.kernels.size() < standings_.size()) {
     section.paragraphs.push_back(
         {fmt::format("The charts draw {} of the {} kernels, and leave out the slowest.",

@@ -8,7 +8,7 @@ namespace spbench::report {
 class WorkloadSection {
  public:
   /// `focus` is a kernel that the charts must draw, or empty.
-  WorkloadSection(const Workload& workload, std::string baseline, std::string focus);
+  WorkloadSection(const Workload& workload, std::string focus);
 
   /// Which kernel to use, in a few lines.
   Answer advice() const;
@@ -19,7 +19,6 @@ class WorkloadSection {
   void add_figures(Section& section) const;
 
   const Workload& workload_;
-  std::string baseline_;
   std::string focus_;
   std::vector<Standing> standings_;
 };

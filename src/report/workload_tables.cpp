@@ -17,37 +17,48 @@ namespace {
 
 constexpr Table::Kind numeric = Table::Kind::number;
 
-Cell graded_time(const Record* record, double best_ms) {
+Cell graded_time(const Record* record, double best_ms, Table& table) {
   if (record == nullptr) return {};
   const double ms = record->compute_ms.value_or(0);
-  if (ms <= best_ms) return {rounded(ms), Tone::best};
-  if (ms <= lag_worth_telling * best_ms) return {rounded(ms), Tone::close};
-  return {rounded(ms), ms <= 2 * best_ms ? Tone::plain : Tone::far};
+  const std::string text = time_text(*record, table);
+  if (ms <= best_ms) return {text, Tone::best};
+  if (ms <= lag_worth_telling * best_ms) return {text, Tone::close};
+  return {text, ms <= 2 * best_ms ? Tone::plain : Tone::far};
 }
 
 std::string runner_up_of(const Subject& subject) {
   const std::vector<std::string> ranking = subject.ranking();
   if (ranking.size() < 2) return "";
-  if (is_within_noise(*subject.find(ranking[0]), *subject.find(ranking[1])))
-    return ranking[1] + ", within the noise";
-  return fmt::format("{}, {:+.0f}%", ranking[1],
-                     (subject.ms(ranking[1]) / subject.ms(ranking[0]) - 1) * 100);
+  const Gap gap = gap_between(*subject.find(ranking[0]), *subject.find(ranking[1]));
+  if (gap != Gap::clear)
+    return ranking[1] + (gap == Gap::tie ? ", within the noise" : ", too noisy to tell");
+  return ranking[1] + ", " + percent_change(subject.ms(ranking[1]) / subject.ms(ranking[0]), 0);
 }
 
 /// Which one setting is best over all the tensors, for a user who cannot tune for each.
-std::string describe_best_setting(const std::map<std::string, std::vector<double>>& lags_by_setting,
-                                  std::size_t subjects) {
+std::string describe_best_setting(const Workload& workload, const std::string& kernel) {
+  std::map<std::string, TensorMean> lags;
+  std::map<std::string, std::size_t> counts;
+  std::size_t subjects = 0;
+  for (const Subject& subject : workload.subjects) {
+    if (!subject.settings.contains(kernel)) continue;
+    ++subjects;
+    for (const auto& [setting, record] : subject.settings.at(kernel)) {
+      lags[setting].add(subject, record.compute_ms.value_or(0) / subject.ms(kernel));
+      ++counts[setting];
+    }
+  }
   std::map<double, std::string> by_mean_lag;
-  for (const auto& [setting, lags] : lags_by_setting) {
-    if (lags.size() == subjects) by_mean_lag.emplace(geometric_mean(lags), setting);
+  for (const auto& [setting, lag] : lags) {
+    if (counts[setting] == subjects) by_mean_lag.emplace(lag.value(), setting);
   }
   if (by_mean_lag.empty() || subjects < 2) return "";
   const auto& [lag, setting] = *by_mean_lag.begin();
-  if (lag == 1) return fmt::format(" {} is the best on every tensor.", setting);
+  if (lag == 1) return fmt::format(" {} is the best on every {}.", setting, workload.noun);
   return fmt::format(
-      " The best single setting is {}, which takes {} longer than each tensor's best, in the "
+      " The best single setting is {}, which takes {} longer than each {}'s best, in the "
       "geometric mean.",
-      setting, percent(lag - 1));
+      setting, percent(lag - 1), workload.noun);
 }
 
 /// With a column for each of the `shown` settings.
@@ -58,7 +69,6 @@ Table settings_table(const Workload& workload, const std::string& kernel,
   if (shown.empty())
     table.columns.insert(table.columns.end(), {{"Best time", numeric}, {"Worst time", numeric}});
   for (const std::string& setting : shown) table.columns.push_back({setting, numeric});
-  std::map<std::string, std::vector<double>> lags;
   for (const Subject& subject : workload.subjects) {
     if (!subject.settings.contains(kernel)) continue;
     const std::map<std::string, Record>& own = subject.settings.at(kernel);
@@ -68,13 +78,12 @@ Table settings_table(const Workload& workload, const std::string& kernel,
     auto& row =
         table.rows.emplace_back(std::vector<Cell>{{subject.label}, {best->first, Tone::strong}});
     if (shown.empty())
-      row.insert(row.end(), {{rounded(best_ms)}, {rounded(worst->second.compute_ms.value_or(0))}});
+      row.insert(row.end(), {{time_text(best->second, table)}, {time_text(worst->second, table)}});
     for (const std::string& setting : shown)
-      row.push_back(graded_time(own.contains(setting) ? &own.at(setting) : nullptr, best_ms));
-    for (const auto& [setting, record] : own)
-      lags[setting].push_back(record.compute_ms.value_or(0) / best_ms);
+      row.push_back(
+          graded_time(own.contains(setting) ? &own.at(setting) : nullptr, best_ms, table));
   }
-  table.caption += describe_best_setting(lags, table.rows.size());
+  table.caption += describe_best_setting(workload, kernel);
   return table;
 }
 
@@ -86,17 +95,41 @@ std::string warning_of_faults(const Workload& workload) {
 
 }  // namespace
 
-Cell repay_cell(const std::optional<Payback>& payback, Table& table) {
+Cell repay_cell(const std::optional<Payback>& payback) {
   if (!payback) return {};
-  if (!payback->calls) return {"never"};
-  if (payback->was_cached)
-    table.footnote =
-        "A count with * leaves out compiling, since the kernel had been compiled before.";
-  return {with_commas(*payback->calls) + (payback->was_cached ? "*" : "")};
+  return {payback->calls ? with_commas(*payback->calls) : "never"};
 }
 
-Table winners_table(const Workload& workload, const std::string& baseline) {
-  Table table{"The fastest kernel on each tensor.",
+std::string with_noise_mark(std::string figure, bool is_uncertain, Table& table) {
+  if (!is_uncertain) return figure;
+  table.footnote = fmt::format("A figure with * rests on a time that is uncertain by over {}.",
+                               percent(noise_worth_marking));
+  return figure += '*';
+}
+
+std::string time_text(const Record& record, Table& table) {
+  return with_noise_mark(rounded(record.compute_ms.value_or(0)), is_noisy(record), table);
+}
+
+std::string speed_up_text(const Record& other, const Record& record, Table& table) {
+  return with_noise_mark(
+      fmt::format("{:.2f}", other.compute_ms.value_or(0) / record.compute_ms.value_or(1)),
+      is_noisy(other) || is_noisy(record), table);
+}
+
+std::optional<std::string> describe_noise(const Workload& workload) {
+  std::size_t noisy = 0;
+  for (const Subject& subject : workload.subjects) {
+    for (const std::string& kernel : subject.ranking())
+      noisy += is_noisy(*subject.find(kernel)) ? 1U : 0U;
+  }
+  if (noisy == 0) return std::nullopt;
+  return fmt::format("{} noisy, and uncertain by over {}.", counted(noisy, "time is", "times are"),
+                     percent(noise_worth_marking));
+}
+
+Table winners_table(const Workload& workload) {
+  Table table{"The fastest kernel on each " + workload.noun + '.',
               {{"Tensor"},
                {"Entries", numeric},
                {"Threads", numeric},
@@ -105,28 +138,27 @@ Table winners_table(const Workload& workload, const std::string& baseline) {
                {"Speed-up", numeric},
                {"Calls to repay", numeric},
                {"Runner-up"}}};
-  if (!baseline.empty()) {
+  if (!workload.baseline.empty()) {
     table.caption += fmt::format(
-        " The speed-up is over {}, and after that many calls the time saved has repaid packing and "
-        "compiling.",
-        baseline);
+        " The speed-up is over {}, and after that many calls the time saved has repaid any longer "
+        "set-up, without compiling.",
+        workload.baseline);
   }
   table.caption += warning_of_faults(workload);
   for (const Subject& subject : workload.subjects) {
     const std::string kernel = subject.ranking().front();
     const Record& winner = *subject.find(kernel);
-    const bool has_baseline = subject.find(baseline) != nullptr;
-    table.rows.push_back(
-        {{subject.label},
-         {with_commas(winner.nnz.value_or(0))},
-         {std::to_string(subject.threads)},
-         workload.faulty_kernels.contains(name_with_setting(winner))
-             ? Cell{name_with_setting(winner) + " (unsound)", Tone::alert}
-             : Cell{name_with_setting(winner), Tone::strong},
-         {rounded(subject.ms(kernel))},
-         {has_baseline ? fmt::format("{:.2f}", subject.ms(baseline) / subject.ms(kernel)) : ""},
-         repay_cell(payback_on(subject, kernel, baseline), table),
-         {runner_up_of(subject)}});
+    const Record* baseline = subject.find(subject.baseline);
+    table.rows.push_back({{subject.label},
+                          {winner.nnz ? with_commas(*winner.nnz) : ""},
+                          {std::to_string(subject.threads)},
+                          workload.faulty_kernels.contains(name_with_setting(winner))
+                              ? Cell{name_with_setting(winner) + " (unsound)", Tone::alert}
+                              : Cell{name_with_setting(winner), Tone::strong},
+                          {time_text(winner, table)},
+                          {baseline == nullptr ? "" : speed_up_text(*baseline, winner, table)},
+                          repay_cell(payback_on(subject, kernel)),
+                          {runner_up_of(subject)}});
   }
   return table;
 }
@@ -153,7 +185,7 @@ Table times_table(const Workload& workload, const std::vector<Standing>& standin
       auto& row =
           table.rows.emplace_back(std::vector<Cell>{{subject.label}, {std::to_string(threads)}});
       for (const std::string& kernel : kernels)
-        row.push_back(graded_time(subject.find(kernel, threads), subject.least_ms(threads)));
+        row.push_back(graded_time(subject.find(kernel, threads), subject.least_ms(threads), table));
     }
   }
   return table;

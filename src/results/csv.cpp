@@ -53,7 +53,8 @@ class CsvEmitter : public CopyableEmitter<CsvEmitter> {
 std::string csv_cell(const std::string& text) {
   std::string safe = is_formula(text) ? "'" + text : text;
   // Some spreadsheets also split at semicolons and tabs.
-  if (safe.find_first_of(",;\t\"\r\n") == std::string::npos) return safe;
+  const bool is_padded = safe.starts_with(' ') || safe.ends_with(' ');
+  if (!is_padded && safe.find_first_of(",;\t\"\r\n") == std::string::npos) return safe;
   std::string quoted = "\"";
   for (const char c : safe) quoted.append(c == '"' ? 2 : 1, c);
   return quoted + '"';
@@ -61,31 +62,6 @@ std::string csv_cell(const std::string& text) {
 
 std::string csv_text(const std::string& cell) {
   return cell.starts_with('\'') && is_formula(cell.substr(1)) ? cell.substr(1) : cell;
-}
-
-std::vector<CsvRow> split_csv(std::string_view text, char separator) {
-  std::vector<CsvRow> rows;
-  std::size_t line = 1;
-  bool is_quoted = false;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (rows.empty() || rows.back().is_ended) rows.push_back({{""}, line});
-    const char c = text[i];
-    const char next = i + 1 < text.size() ? text[i + 1] : '\0';
-    const bool ends_line = c == '\n' || (c == '\r' && next != '\n');
-    if (ends_line) ++line;
-    if (c == '"' && is_quoted && next == '"') {
-      rows.back().cells.back() += text[++i];
-    } else if (c == '"') {
-      is_quoted = !is_quoted;
-    } else if (is_quoted || (c != separator && c != '\r' && c != '\n')) {
-      rows.back().cells.back() += c;
-    } else if (c == separator) {
-      rows.back().cells.emplace_back();
-    } else {
-      rows.back().is_ended = ends_line;
-    }
-  }
-  return rows;
 }
 
 std::unique_ptr<Emitter> make_csv_emitter(const EmitSettings& /*settings*/) {

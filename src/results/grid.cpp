@@ -17,7 +17,7 @@ std::string Grid::as_text(bool colour) const {
   for (Row& line : lines) {
     for (std::size_t i = 0; i < widths.size(); ++i) {
       line.cells[i] = printable(line.cells[i]);
-      widths[i] = std::max(widths[i], line.cells[i].size());
+      widths[i] = std::max(widths[i], characters_of(line.cells[i]).size());
     }
   }
 
@@ -27,7 +27,7 @@ std::string Grid::as_text(bool colour) const {
   for (const Row& line : lines) {
     std::string padded;
     for (std::size_t i = 0; i < widths.size(); ++i) {
-      const std::string padding(widths[i] - line.cells[i].size(), ' ');
+      const std::string padding(widths[i] - characters_of(line.cells[i]).size(), ' ');
       padded += "  ";
       padded += columns[i].align == Align::left ? line.cells[i] + padding : padding + line.cells[i];
     }

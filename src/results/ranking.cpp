@@ -8,27 +8,13 @@
 #include <sstream>
 
 #include "base/text.hpp"
+#include "results/statistics.hpp"
 
 namespace spbench {
 namespace {
 
 constexpr const char* matrix_baseline = "rows";
 constexpr const char* tensor_baseline = "csf";
-
-/// Its fastest setting without an ordering, or else under its first one.
-const Record* find_baseline(std::span<const Record> records, const std::string& variant,
-                            int threads) {
-  const auto rank = [](const Record& record) {
-    return std::pair(reordering_of(record), record.compute_ms);
-  };
-  const Record* found = nullptr;
-  for (const Record& record : records) {
-    if (is_timed(record) && record.variant == variant && record.threads == threads &&
-        (found == nullptr || rank(record) < rank(*found)))
-      found = &record;
-  }
-  return found;
-}
 
 /// Adds its ordering, and the options that tell it from the other records.
 std::string with_setting(const std::string& label, const Record& record,
@@ -45,42 +31,70 @@ std::string baseline_label(const Record& baseline, std::span<const Record> recor
                       baseline, records);
 }
 
-std::string describe_payback(const Record& winner, const Record& baseline,
-                             std::span<const Record> records) {
-  const Payback payback(winner, baseline, records);
-  return fmt::format("Its {}packing and {} ({} ms) have paid for themselves after {}.",
-                     winner.reorder_ms ? "reordering, " : "",
-                     payback.was_cached ? "loading from the kernel cache" : "compiling",
-                     rounded(payback.setup_ms),
+std::string describe_payback(const Payback& payback) {
+  if (payback.calls == 0U) return "Its set-up takes no longer, so it is ahead from the first call.";
+  return fmt::format("Its set-up takes {} ms longer, which is repaid after {}.",
+                     rounded(payback.extra_setup_ms),
                      counted(payback.calls.value_or(0), "call", "calls"));
+}
+
+std::vector<const Record*> pointers_to(std::span<const Record> records) {
+  std::vector<const Record*> pointers;
+  for (const Record& record : records) pointers.push_back(&record);
+  return pointers;
 }
 
 }  // namespace
 
-const Record& compiling_case(const Record& record, std::span<const Record> siblings) {
-  const Record* longest = &record;
-  for (const Record& other : siblings) {
-    if (other.format == record.format && other.variant == record.variant &&
-        other.options == record.options && is_timed(other) &&
-        other.compile_ms > longest->compile_ms)
-      longest = &other;
-  }
-  return *longest;
+std::optional<double> setup_ms(const Record& record) {
+  if (!record.pack_ms || !record.assemble_ms ||
+      (!record.reorder_ms && !reordering_of(record).empty()))
+    return std::nullopt;
+  return record.reorder_ms.value_or(0) + *record.pack_ms + *record.assemble_ms;
 }
 
-Payback::Payback(const Record& record, const Record& baseline, std::span<const Record> siblings) {
-  const Record& compiled = compiling_case(record, siblings);
-  was_cached = compiled.compile_cached == true;
-  setup_ms =
-      record.reorder_ms.value_or(0) + record.pack_ms.value_or(0) + compiled.compile_ms.value_or(0);
+std::optional<Payback> payback_of(const Record& record, const Record& baseline) {
+  const std::optional<double> own = setup_ms(record);
+  const std::optional<double> other = setup_ms(baseline);
+  if (!own || !other || gap_between(record, baseline) != Gap::clear) return std::nullopt;
+  Payback payback{std::max(*own - *other, 0.0)};
   const double saved_ms = baseline.compute_ms.value_or(0) - record.compute_ms.value_or(0);
-  const double count = std::ceil(setup_ms / saved_ms);
-  if (saved_ms > 0 && count >= 0 && count < 1e18) calls = static_cast<std::uint64_t>(count);
+  const double count = std::ceil(payback.extra_setup_ms / saved_ms);
+  if (saved_ms > 0 && count < 1e18) payback.calls = static_cast<std::uint64_t>(count);
+  return payback;
 }
 
-bool is_within_noise(const Record& a, const Record& b) {
-  return a.compute_lo_ms && b.compute_lo_ms && a.compute_hi_ms >= b.compute_lo_ms &&
-         b.compute_hi_ms >= a.compute_lo_ms;
+Gap gap_between(const Record& a, const Record& b) {
+  // A disturbance only ever adds time, so a few very slow samples say nothing of the kernel.
+  constexpr double widest_tie = 1.5;
+  const auto [fast, slow] = std::minmax(
+      a, b, [](const Record& x, const Record& y) { return x.compute_ms < y.compute_ms; });
+  const double reach_ms = widest_tie * fast.compute_ms.value_or(0);
+  if (fast.compute_ms == slow.compute_ms) return Gap::tie;
+  if (!fast.compute_hi_ms || !slow.compute_lo_ms ||
+      *slow.compute_lo_ms > std::min(*fast.compute_hi_ms, reach_ms))
+    return Gap::clear;
+  return slow.compute_ms <= reach_ms ? Gap::tie : Gap::unclear;
+}
+
+bool is_noisy(const Record& record) { return relative_spread(record) > noise_worth_marking; }
+
+bool is_named(const Record& record, const std::string& name) {
+  return record.variant == name || record.format + '/' + record.variant == name;
+}
+
+const Record* find_baseline(std::span<const Record* const> records, const std::string& variant,
+                            int threads) {
+  const auto rank = [](const Record* record) {
+    return std::pair(reordering_of(*record), record->compute_ms);
+  };
+  const Record* found = nullptr;
+  for (const Record* record : records) {
+    if (is_timed(*record) && is_named(*record, variant) && record->threads == threads &&
+        (found == nullptr || rank(record) < rank(found)))
+      found = record;
+  }
+  return found;
 }
 
 std::string whole_number(const std::optional<double>& count) {
@@ -91,6 +105,12 @@ std::string whole_number(const std::optional<double>& count) {
 
 std::string percent(const std::optional<double>& fraction) {
   return fraction ? fmt::format("{:.0f}%", *fraction * 100) : "";
+}
+
+std::string percent_change(double ratio, int decimals) {
+  constexpr double widest_in_full = 1e4;
+  if (!(ratio < widest_in_full)) return fmt::format("{:+.1e}%", ratio * 100);
+  return fmt::format("{:+.{}f}%", (ratio - 1) * 100, decimals);
 }
 
 std::string kernel_label(const Record& record) {
@@ -131,6 +151,7 @@ bool is_fault(const Record& record) {
 bool is_step(const Record& record) { return record.op.find('/') != std::string::npos; }
 
 std::string rounded(double number) {
+  if (!(std::abs(number) < 1e15)) return fmt::format("{:.3g}", number);
   const int magnitude = number > 0 ? static_cast<int>(std::floor(std::log10(number))) : 2;
   return fmt::format("{:.{}f}", number, std::clamp(2 - magnitude, 0, 9));
 }
@@ -145,10 +166,14 @@ const Record* find_winner(std::span<const Record> records) {
   return winner;
 }
 
-std::string baseline_for(const Record& record, const std::string& asked) {
+std::string baseline_for(std::span<const Record> records, const std::string& asked) {
   if (!asked.empty()) return asked;
+  for (const char* usual : {matrix_baseline, tensor_baseline}) {
+    if (std::ranges::count(records, usual, &Record::variant) > 0) return usual;
+  }
   // An operation that keeps the tensor's modes has a rank, and no matrix.
-  return record.k && record.nnz && !record.rows ? tensor_baseline : matrix_baseline;
+  const Record& any = records.front();
+  return any.k && any.nnz && !any.rows && !any.cols ? tensor_baseline : matrix_baseline;
 }
 
 std::string baseline_help() {
@@ -160,7 +185,7 @@ std::string baseline_help() {
 
 std::optional<double> speed_up(const Record& record, std::span<const Record> records,
                                const std::string& baseline) {
-  const Record* base = find_baseline(records, baseline, record.threads);
+  const Record* base = find_baseline(pointers_to(records), baseline, record.threads);
   if (base == nullptr || !is_timed(record)) return std::nullopt;
   return *base->compute_ms / *record.compute_ms;
 }
@@ -185,22 +210,27 @@ std::vector<std::string> describe_winner(std::span<const Record> records,
       winner->gpu ? "the GPU"
                   : counted(static_cast<std::uint64_t>(winner->threads), "thread", "threads");
   std::vector<std::string> lines{fmt::format(
-      "Fastest: {} on {}, {} ms a call{}.", with_setting(kernel_label(*winner), *winner, records),
-      place, rounded(*winner->compute_ms), winner->detail ? ", with " + *winner->detail : "")};
+      "Fastest: {} on {}, {} ms a call{}{}.", with_setting(kernel_label(*winner), *winner, records),
+      place, rounded(*winner->compute_ms), is_noisy(*winner) ? " (noisy)" : "",
+      winner->detail ? ", with " + *winner->detail : "")};
 
-  const Record* base = find_baseline(records, baseline, winner->threads);
+  const Record* base = find_baseline(pointers_to(records), baseline, winner->threads);
   if (base == nullptr) {
     lines.push_back(
         fmt::format("There is no speed-up to show, since the baseline {} was not timed on {}.",
                     baseline, place));
   } else if (base->compute_ms > winner->compute_ms) {
-    const bool overlaps = is_within_noise(*winner, *base);
-    lines.push_back(fmt::format(
-        "That is {:.2f} times as fast as {} on {}{}.", *base->compute_ms / *winner->compute_ms,
-        baseline_label(*base, records), place, overlaps ? ", which is within the noise" : ""));
-    if (!overlaps) lines.push_back(describe_payback(*winner, *base, records));
+    const Gap gap = gap_between(*winner, *base);
+    lines.push_back(fmt::format("That is {:.2f} times as fast as {} on {}{}.",
+                                *base->compute_ms / *winner->compute_ms,
+                                baseline_label(*base, records), place,
+                                gap == Gap::clear ? ""
+                                : gap == Gap::tie ? ", which is within the noise"
+                                                  : ", but the times are too noisy to trust that"));
+    if (const auto payback = payback_of(*winner, *base); payback && payback->calls)
+      lines.push_back(describe_payback(*payback));
   } else if (std::ranges::any_of(records, [&](const Record& record) {
-               return is_timed(record) && record.variant != baseline;
+               return is_timed(record) && !is_named(record, baseline);
              })) {
     lines.push_back(fmt::format("Nothing here beats {}.", baseline_label(*base, records)));
   }

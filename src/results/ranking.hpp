@@ -43,28 +43,45 @@ std::string percent(const std::optional<double>& fraction);
 /// "1,204", or nothing.
 std::string whole_number(const std::optional<double>& count);
 
-/// True if the two medians' intervals overlap.
-bool is_within_noise(const Record& a, const Record& b);
+/// "+12.5%" for 1.125.
+std::string percent_change(double ratio, int decimals);
 
-/// A case may have found its kernel compiled by one on fewer threads. This is the one that took
-/// longest to compile it among the `siblings`, which are the cases of the same workload.
-const Record& compiling_case(const Record& record, std::span<const Record> siblings);
+/// How two times differ. It is a tie if they are close and their intervals overlap, and unclear if
+/// they are far apart and yet their intervals overlap.
+enum class Gap { clear, tie, unclear };
+Gap gap_between(const Record& a, const Record& b);
 
-/// When the time that a case saves over the baseline has made up for its preparation.
+inline constexpr double noise_worth_marking = 0.25;
+bool is_noisy(const Record& record);
+
+/// Reordering, packing and assembling, if the record has them. Compiling is left out: a kernel is
+/// compiled once and then cached, so which case pays for that is an accident.
+std::optional<double> setup_ms(const Record& record);
+
+/// When the time that a case saves over the baseline has made up for its longer set-up.
 struct Payback {
-  Payback(const Record& record, const Record& baseline, std::span<const Record> siblings);
-
-  double setup_ms;  ///< Reordering, packing and compiling.
-  bool was_cached;  ///< No case compiled the kernel, so the time is that of loading it.
-  std::optional<std::uint64_t> calls;  ///< Empty unless it is faster than the baseline.
+  double extra_setup_ms;
+  std::optional<std::uint64_t> calls{};  ///< Empty unless it is faster than the baseline.
 };
+
+/// Empty unless both set-ups are known and the times clearly differ.
+std::optional<Payback> payback_of(const Record& record, const Record& baseline);
 
 /// The fastest of the right ones, or null.
 const Record* find_winner(std::span<const Record> records);
 
-/// The variant that was `asked` for, or else the usual baseline of this record's operation.
-std::string baseline_for(const Record& record, const std::string& asked);
+/// The variant that was `asked` for, or else the usual baseline of these records' operation. There
+/// must be a record.
+std::string baseline_for(std::span<const Record> records, const std::string& asked);
 std::string baseline_help();
+
+/// True if `name` is the record's variant, with or without its format in front.
+bool is_named(const Record& record, const std::string& name);
+
+/// The variant's fastest setting on these threads, without an ordering or else under its first one.
+/// Null if it was not timed.
+const Record* find_baseline(std::span<const Record* const> records, const std::string& variant,
+                            int threads);
 
 /// The baseline's time over this record's, at equal threads.
 std::optional<double> speed_up(const Record& record, std::span<const Record> records,

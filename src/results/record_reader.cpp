@@ -24,7 +24,7 @@ bool parse_field(const std::string& text, std::string& value) {
 }
 
 bool parse_field(const std::string& text, Status& value) {
-  const auto status = find_choice<Status>(text);
+  const auto status = find_choice<Status>(lowercase(text));
   value = status.value_or(value);
   return status.has_value();
 }
@@ -77,6 +77,8 @@ Record read_record(TextOf text_of) {
   });
   if (record.compute_ms && !(std::isfinite(*record.compute_ms) && *record.compute_ms >= 0))
     throw InputError(fmt::format("compute_ms cannot be {}", *record.compute_ms));
+  for (std::string* word : {&record.op, &record.dtype, &record.format, &record.device})
+    *word = lowercase(*word);
   // A spreadsheet takes a few fingerprints for numbers, and shortens them.
   if (record.fingerprint && record.fingerprint->find_first_of(".,+") != std::string::npos)
     record.fingerprint.reset();

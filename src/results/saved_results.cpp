@@ -5,15 +5,19 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 #include <span>
 #include <sstream>
 #include <utility>
 
 #include "base/nesting.hpp"
 #include "base/text.hpp"
-#include "results/csv.hpp"
+#include "io/fields.hpp"
+#include "io/table/table_rows.hpp"
+#include "results/emitter.hpp"
 #include "results/google_benchmark.hpp"
 #include "results/json.hpp"
+#include "results/name_fields.hpp"
 #include "results/record_reader.hpp"
 #include "system/descriptor.hpp"
 
@@ -53,7 +57,7 @@ void note_field(const std::string& name, SavedResults& saved) {
 
 /// R and pandas may add columns of row numbers in front.
 bool names_row_numbers(const std::string& name) {
-  return name.empty() || name == "X" || name.starts_with("Unnamed: ");
+  return name.empty() || name == "x" || name.starts_with("unnamed: ");
 }
 
 /// Users may drop columns and add their own. But an unknown column that stands in the place of a
@@ -82,22 +86,56 @@ bool is_blank(std::string_view text) {
   return text.find_first_not_of(" \t\r\n") == std::string_view::npos;
 }
 
-/// As "1.5e-" does.
-bool ends_within_an_exponent(std::string_view cell) {
-  const std::size_t mantissa_end = cell.find_first_not_of("-.0123456789");
-  if (mantissa_end == 0 || mantissa_end == std::string_view::npos) return false;
-  const std::string_view tail = cell.substr(mantissa_end);
-  return tail == "e" || tail == "e-" || tail == "e+";
+using Cells = std::vector<std::string>;
+
+Cells as_headings(Cells cells) {
+  for (std::string& cell : cells) cell = lowercase(trim_line(cell));
+  return cells;
+}
+
+/// By their lines. A killed run may have left the last one inside a quoted cell.
+std::map<Index, Cells> read_rows(std::string_view text, SavedResults& saved) {
+  // No field's name holds one of these, and a spreadsheet may save with any.
+  const std::size_t first_separator = text.find_first_of(",;\t");
+  const char separator = first_separator == std::string_view::npos ? ',' : text[first_separator];
+  std::map<Index, Cells> rows;
+  const auto keep = [&](const TableRow& row) {
+    if (!std::ranges::all_of(row.cells, is_blank))
+      rows[row.line].assign(row.cells.begin(), row.cells.end());
+    return true;
+  };
+  MemorySource source(text);
+  try {
+    for_each_table_row(source, separator, keep, text.size());
+  } catch (const UnclosedQuote&) {
+    saved.is_torn = true;
+  } catch (const BadInput& fault) {
+    // If even the first row is no CSV, the file is something else.
+    if (!rows.empty()) throw InputError(fmt::format("line {}: {}", fault.line(), fault.what()));
+  }
+  return rows;
+}
+
+/// True if the row lacks cells, or if its last cell is all that is wrong with it, as "1.5e-" is.
+bool is_cut_short(const Cells& header, const Cells& cells) {
+  const auto is_sound = [&](const Cells& row) {
+    try {
+      record_from_csv(header, row);
+      return true;
+    } catch (const InputError&) {
+      return false;
+    }
+  };
+  Cells without_last = cells;
+  without_last.back().clear();
+  return cells.size() < header.size() || (!is_sound(cells) && is_sound(without_last));
 }
 
 void read_csv(std::string_view text, SavedResults& saved) {
   saved.form = "csv";
   if (text.starts_with("sep=")) text.remove_prefix(std::min(text.find('\n'), text.size() - 2) + 1);
-  // No field's name holds one of these, and a spreadsheet may save with any.
-  const std::size_t first_separator = text.find_first_of(",;\t");
-  const char separator = first_separator == std::string_view::npos ? ',' : text[first_separator];
-  const std::vector<CsvRow> rows = split_csv(text, separator);
-  const std::vector<std::string>& header = rows.front().cells;
+  std::map<Index, Cells> rows = read_rows(text, saved);
+  const Cells header = rows.empty() ? Cells() : as_headings(rows.begin()->second);
   refuse_renamed_column(header);
   if (std::ranges::count(header, "name") == 0) {
     throw InputError(fmt::format("it is not {}: it starts with {}", readable_forms, excerpt(text)));
@@ -105,17 +143,18 @@ void read_csv(std::string_view text, SavedResults& saved) {
   for (const std::string& name : header) {
     if (!names_row_numbers(name)) note_field(name, saved);
   }
-  for (const CsvRow& row : rows) {
-    // Files that were joined repeat the header.
-    if (row.cells == header || std::ranges::all_of(row.cells, is_blank)) continue;
-    saved.lacks_last_break = !row.is_ended;
-    if (!row.is_ended &&
-        (row.cells.size() < header.size() || ends_within_an_exponent(row.cells.back()))) {
-      saved.is_torn = true;
-    } else {
-      add_record(saved, "line", row.line, [&] { return record_from_csv(header, row.cells); });
-    }
+  const Index last_line = rows.rbegin()->first;
+  // Files that were joined repeat the header.
+  std::erase_if(rows, [&](const auto& row) { return as_headings(row.second) == header; });
+  const std::string_view tail = text.substr(text.find_last_not_of(" \t\r\n"));
+  saved.lacks_last_break = !saved.is_torn && rows.contains(last_line) &&
+                           tail.find_first_of("\r\n") == std::string_view::npos;
+  if (saved.lacks_last_break && is_cut_short(header, rows[last_line])) {
+    saved.is_torn = true;
+    rows.erase(last_line);
   }
+  for (const auto& row : rows)
+    add_record(saved, "line", row.first, [&] { return record_from_csv(header, row.second); });
 }
 
 Environment read_environment(const Json& object) {
@@ -228,7 +267,8 @@ std::optional<SavedResults> read_unless_foreign(const std::string& file, bool is
   try {
     return parse_results(text, file);
   } catch (const InputError&) {
-    const auto has = [&](const char* words) { return text.find(words) != std::string::npos; };
+    const std::string lower = lowercase(text);
+    const auto has = [&](const char* words) { return lower.find(words) != std::string::npos; };
     const bool is_binary = text.find('\0') != std::string::npos;
     if (!is_from_folder || is_binary || has("compute_min_ms") || has("compute_ms\":") ||
         has("compute_ms,") || has("\"real_time\":") || text.starts_with("{\"schema\":1,"))
@@ -274,6 +314,7 @@ SavedResults parse_results(std::string_view text, const std::string& source) {
     } else {
       read_csv(text.substr(text.find_first_not_of("\r\n")), saved);
     }
+    if (saved.form != google_benchmark_form) restore_from_names(saved.records);
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", source, error.what()));
   } catch (const Json::exception& error) {

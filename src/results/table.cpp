@@ -24,7 +24,8 @@ std::string cell(const std::optional<double>& number) { return number ? rounded(
 std::vector<std::string> describe_matrix(const Record& record) {
   if (!record.nnz) return {record.tensor + " was not loaded"};
   std::vector<std::string> lines{
-      fmt::format("{}: {}, {}; loaded in {} ms", record.tensor, record.dims.value_or(""),
+      fmt::format("{}{}: {}, {}; loaded in {} ms", record.tensor,
+                  record.synthetic == true ? " (synthetic)" : "", record.dims.value_or(""),
                   counted(*record.nnz, "entry", "entries"), cell(record.load_ms)),
       record.rows && record.cols
           ? fmt::format("Flattened to {} by {} in {} ms", counted(*record.rows, "row", "rows"),
@@ -203,8 +204,8 @@ Grid tabulate_events(std::span<const Record> records, const Options& shared) {
 
 std::vector<std::string> describe_columns(const std::string& baseline, bool explains) {
   std::vector<std::string> lines{
-      "'pack', 'compile' and 'assemble' are one-time costs. 'compute' is the median time of one "
-      "call, give or take its noise.",
+      "'pack' and 'assemble' are a case's set-up. 'compile' is paid once, and then cached.",
+      "'compute' is the median time of one call, give or take its noise.",
       "'of peak' is the kernel's GB/s as a share of the fastest rate at which this machine streams "
       "the same bytes.",
       fmt::format("'speed-up' is relative to the variant {} on the same number of threads.",
@@ -256,7 +257,7 @@ class TableEmitter : public CopyableEmitter<TableEmitter> {
     const std::string heading = describe_workload(all.front(), shared);
     std::string text = fmt::format(
         "\n{}\n", markdown_ ? "### " + escape_markdown(heading) + '\n' : printable(heading));
-    const std::string baseline = baseline_for(all.front(), settings_.baseline);
+    const std::string baseline = baseline_for(all, settings_.baseline);
     text += render(tabulate(records, shared, baseline)) + render(steps) +
             render(tabulate_events(records, shared));
     if (records.empty()) return text;

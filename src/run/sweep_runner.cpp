@@ -16,6 +16,7 @@ namespace {
 void describe_input(const LoadedMatrix& loaded, const std::string& hash, Record& record) {
   const Matrix& matrix = loaded.matrix;
   record.fingerprint = hash;
+  record.synthetic = loaded.is_synthetic;
   record.order = matrix.order();
   record.dims = shape_text(matrix.sizes);
   record.nnz = matrix.nnz();

@@ -18,7 +18,8 @@ Record reported(const std::string& tensor, const std::string& variant, double ms
   record.threads = threads;
   record.host = "one";
   record.cpu = "a CPU";
-  record.pack_ms = 60;
+  record.load_ms = record.flatten_ms = record.operand_ms = record.assemble_ms = 1;
+  record.pack_ms = variant == "rows" ? 10 : 70;
   record.compute_ms = ms;
   record.limit_ms = ms / 2;
   record.gflops = 1 / ms;

@@ -8,7 +8,8 @@
 
 namespace spbench::test {
 
-/// An ok case of SpMV that took 60 ms to pack. `rows` and `mine` are variants of csr.
+/// An ok case of SpMV that took 60 ms longer to pack than `rows`. That and `mine` are variants of
+/// csr.
 Record reported(const std::string& tensor, const std::string& variant, double ms, int threads = 2);
 /// Adds a `key=value` to its name.
 Record with_option(Record record, const std::string& option);
