@@ -31,7 +31,7 @@ NAMES_BY_HEADER = {
         exception make_signed_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t uintptr_t
         streamsize ios flush uintmax_t same_as integral floating_point integral_constant
         remove_const_t remove_pointer_t erase erase_if less string string_view string_literals
-        string_view_literals to_string getline stod stoi stoul stoull min max""",
+        string_view_literals u32string_view to_string getline stod stoi stoul stoull min max""",
     "algorithm": """all_of any_of clamp copy_n equal fill fill_n find generate_n minmax ranges
         count_if lower_bound nth_element rotate shift_right sort stable_partition stable_sort
         transform unique upper_bound""",
@@ -39,7 +39,7 @@ NAMES_BY_HEADER = {
     "atomic": "atomic atomic_flag atomic_ref memory_order_relaxed",
     "bit": """bit_cast bit_ceil bit_floor bit_width countl_one countl_zero countr_zero endian
         popcount rotl""",
-    "cctype": "isalnum isalpha isspace isupper tolower",
+    "cctype": "isalnum isalpha ispunct isspace isupper tolower",
     "cfenv": "fegetenv fegetround fenv_t fesetenv fesetround",
     "charconv": "chars_format from_chars to_chars errc",
     "chrono": "chrono milli",
@@ -50,17 +50,20 @@ NAMES_BY_HEADER = {
     "cstdio": "fwrite setvbuf snprintf",
     "cstdlib": "_Exit abort aligned_alloc atexit free getenv malloc strtod strtol system",
     "cstring": "memcmp memcpy memset",
-    "ctime": "time",
+    "ctime": "time time_t tm",
+    "cwchar": "mbstate_t",
     "deque": "deque",
     "exception": "current_exception exception_ptr make_exception_ptr rethrow_exception",
     "filesystem": "filesystem",
     "filesystem system_error": "error_code generic_category system_error",
     "fstream": "ifstream ofstream",
-    "functional": "function greater greater_equal multiplies not_fn plus",
+    "functional": "function greater greater_equal invoke multiplies not_fn plus",
     "future": "future future_status packaged_task",
     "iostream": "cerr cout",
     "iterator": "back_inserter data istreambuf_iterator make_move_iterator size ssize",
     "limits": "numeric_limits",
+    "list": "list",
+    "locale": "codecvt locale use_facet",
     "map": "map multimap",
     "memory": "align make_shared make_unique shared_ptr unique_ptr",
     "mutex": "defer_lock lock_guard mutex scoped_lock unique_lock",
@@ -81,10 +84,11 @@ NAMES_BY_HEADER = {
     "tuple": "make_tuple tie tuple",
     "type_traits": """is_arithmetic_v is_enum_v is_floating_point_v is_same_v is_scalar_v
         is_integral_v is_signed_v is_trivially_copyable_v""",
-    "utility": "exchange in_range",
+    "utility": "exchange in_range index_sequence make_index_sequence",
     "variant": "get_if variant",
     "vector": "vector",
-    "fmt/format.h": "fmt::format fmt::format_to fmt::format_to_n fmt::runtime fmt::to_string",
+    "fmt/format.h": """fmt::format fmt::format_to fmt::format_to_n fmt::print fmt::runtime
+        fmt::to_string""",
     "fmt/ranges.h": "fmt::join",
     "fmt/chrono.h": "fmt::gmtime",
     "fmt/color.h": "fmt::terminal_color",

@@ -7,6 +7,7 @@
 #include <array>
 #include <cctype>
 #include <cerrno>
+#include <cwchar>
 #include <locale>
 #include <system_error>
 
