@@ -118,6 +118,32 @@ TEST_CASE("CSR and COO arrays keep their shape, and a tensor is compacted") {
   CHECK(product_of(flipped, {1, 10, 100, 2, 20, 200}) == Doubles{3, 240, 6, 480});
 }
 
+TEST_CASE("a tensor of order 2 keeps its shape, or is refused if that cannot fit") {
+  const Sandbox box;
+  box.write("a.mtx", "%%MatrixMarket matrix coordinate real general\n5 3 2\n1 1 10\n5 3 30\n");
+  for (const Tensor& matrix :
+       {load(box.path("a.mtx")), Tensor(std::vector{0, 0, 4, 2}, Doubles{10, 30}, {5, 3})})
+    CHECK(product_of(prepare(matrix, for_test("csr")), {1, 2, 3}) == Doubles{10, 0, 0, 0, 90});
+
+  const Tensor vast =
+      Tensor::from_coo(Index{1} << 50, 9, std::vector{7}, std::vector{8}, Doubles{2});
+  PrepareOptions options = for_test("csr");
+  CHECK(has(error_of([&] { prepare(vast, options); }), "compaction = always"));
+  options.compaction = Compaction::always;
+  CHECK(product_of(prepare(vast, options), {3}) == Doubles{6});
+}
+
+TEST_CASE("a message names the caller's options, and counts modes from 0") {
+  const Sandbox box;
+  box.write("a.tns", "1 2 3 5\n1 2 3 6\n");
+  const auto message = [&](const LoadOptions& options) {
+    return error_of([&] { load(box.path("a.tns"), options); });
+  };
+  CHECK(has(message({.read = {Dialect::frostt, 1, {3, 3, 2}}}), "the index 3 in mode 2"));
+  CHECK(has(message({.duplicates = Duplicates::error}),
+            "(0, 1, 2) has a duplicate, which 'duplicates = error'"));
+}
+
 TEST_CASE("a kernel that stores past the caches takes a result that starts anywhere") {
   const DrawnEntries ragged({6000, 40}, 20000);
   DrawnEntries regular = ragged;

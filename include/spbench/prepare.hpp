@@ -33,7 +33,8 @@ struct PrepareOptions {
   // These four are for `prepare` alone.
   std::vector<int> col_modes{};  ///< The modes that form the column. Empty takes the last.
   bool transpose = false;        ///< Multiply by the conjugate transpose.
-  /// By default, a side that is longer than the number of entries drops its empty indices.
+  /// By default, a tensor of order 2 keeps its shape. In any other, a side that is longer than the
+  /// number of entries drops its empty indices.
   Compaction compaction = Compaction::automatic;
   Layout layout = Layout::row;  ///< Of the operand and the result, if k is above 1.
 

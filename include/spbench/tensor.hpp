@@ -26,7 +26,6 @@ class Tensor {
   Tensor(Indices coords, ConstArray values, std::vector<std::uint64_t> shape,
          const Poll& poll = {});
 
-  // A matrix that is made by these two keeps its empty rows and columns when it is prepared.
   static Tensor from_csr(std::uint64_t rows, std::uint64_t cols, Indices row_offsets,
                          Indices col_indices, ConstArray values, const Poll& poll = {});
   static Tensor from_coo(std::uint64_t rows, std::uint64_t cols, Indices row_indices,

@@ -12,14 +12,17 @@
 #include <utility>
 
 #include "base/interruption.hpp"
+#include "base/wording.hpp"
 #include "system/memory.hpp"
 
 namespace spbench::api {
 
 void on_own_thread(const Poll& poll, int threads, const std::function<void()>& work) {
   const int usual_threads = omp_get_max_threads();
+  const Caller caller = own_caller() == Caller::python ? Caller::python : Caller::cpp;
   std::packaged_task<void(std::stop_token)> task([&](std::stop_token token) {
     own_stop_token() = std::move(token);
+    own_caller() = caller;
     std::fesetenv(FE_DFL_ENV);
     omp_set_num_threads(threads > 0 ? std::min(threads, omp_get_num_procs()) : usual_threads);
     memory::set_limit(std::nullopt);

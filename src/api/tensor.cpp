@@ -14,6 +14,7 @@
 #include "input/load.hpp"
 #include "io/numbers.hpp"
 #include "system/parallel.hpp"
+#include "tensor/axes.hpp"
 #include "tensor/dtype.hpp"
 #include "tensor/flatten.hpp"
 
@@ -65,8 +66,8 @@ void require_in_range(const Entries& entries, Index first_entry, const std::vect
 /// `read` gives the indices in one mode of the entries from `first` on.
 using ReadMode = std::function<void(std::size_t mode, Index first, std::span<Index> indices)>;
 
-Tensor from_arrays(std::vector<Index> shape, ConstArray values, Compaction compaction,
-                   const Poll& poll, const ReadMode& read) {
+Tensor from_arrays(std::vector<Index> shape, ConstArray values, const Poll& poll,
+                   const ReadMode& read) {
   require_shape(shape);
   api::require_array("values", values, values.dtype, values.size);
   const auto read_entries = [&](Range range, Entries& entries) {
@@ -81,20 +82,16 @@ Tensor from_arrays(std::vector<Index> shape, ConstArray values, Compaction compa
   };
   Matrix matrix;
   api::on_own_thread(poll, 0, [&] {
-    FlattenOptions options;
-    options.compaction = compaction;
-    matrix =
-        flatten(gather_tensor(shape, is_complex(values.dtype), values.size, read_entries), options);
+    matrix = flatten(gather_tensor(shape, is_complex(values.dtype), values.size, read_entries), {});
   });
-  return Tensor(
-      std::make_shared<Tensor::Data>(Tensor::Data{std::move(matrix), values.dtype, compaction}));
+  return Tensor(std::make_shared<Tensor::Data>(Tensor::Data{std::move(matrix), values.dtype}));
 }
 
 Tensor from_coords(Indices coords, ConstArray values, std::vector<Index> shape, const Poll& poll) {
   const std::size_t order = shape.size();
   require_shape(shape);
   require_indices("coords", coords, values.size * order);
-  return from_arrays(std::move(shape), values, Compaction::automatic, poll,
+  return from_arrays(std::move(shape), values, poll,
                      [&](std::size_t mode, Index first, std::span<Index> indices) {
                        read_indices(coords, first * order + mode, order, indices);
                      });
@@ -133,7 +130,7 @@ Tensor Tensor::from_coo(std::uint64_t rows, std::uint64_t cols, Indices row_indi
                         Indices col_indices, ConstArray values, const Poll& poll) {
   require_indices("row_indices", row_indices, values.size);
   require_indices("col_indices", col_indices, values.size);
-  return from_arrays({rows, cols}, values, Compaction::never, poll,
+  return from_arrays({rows, cols}, values, poll,
                      [&](std::size_t mode, Index first, std::span<Index> indices) {
                        read_indices(mode == 0 ? row_indices : col_indices, first, 1, indices);
                      });
@@ -159,7 +156,7 @@ Tensor Tensor::from_csr(std::uint64_t rows, std::uint64_t cols, Indices row_offs
       indices[i] = row;
     }
   };
-  return from_arrays({rows, cols}, values, Compaction::never, poll, read);
+  return from_arrays({rows, cols}, values, poll, read);
 }
 
 const std::vector<std::uint64_t>& Tensor::shape() const { return data_->matrix.sizes; }
@@ -195,7 +192,7 @@ void Tensor::copy_to(std::span<std::int64_t> coords, Array values, const Poll& p
 }
 
 Tensor load(const std::string& path, const LoadOptions& options) {
-  auto data = std::make_shared<Tensor::Data>(Tensor::Data{{}, Dtype::f64, Compaction::automatic});
+  auto data = std::make_shared<Tensor::Data>(Tensor::Data{{}, Dtype::f64});
   api::on_own_thread(options.poll, 0, [&] {
     RemarkKeeper remarks(*data);
     FlattenOptions flattening;
@@ -212,12 +209,15 @@ Tensor load(const std::string& path, const LoadOptions& options) {
 }
 
 std::shared_ptr<const Matrix> api::matrix_of(const Tensor& tensor, FlattenOptions options) {
-  const Tensor::Data& data = *tensor.contents();
-  const Matrix& own = data.matrix;
-  if (options.compaction == Compaction::automatic) options.compaction = data.compaction;
+  const Matrix& own = tensor.contents()->matrix;
+  if (options.compaction == Compaction::automatic && own.order() == 2)
+    options.compaction = Compaction::never;
+  const auto is_as_asked = [&](const Axis& axis) {
+    return axis.compacted == is_compacted(axis, own.nnz(), options.compaction);
+  };
   const bool has_last_column = options.column_modes.empty() ||
                                options.column_modes == std::vector{static_cast<int>(own.order())};
-  if (has_last_column && !options.transpose && options.compaction == data.compaction)
+  if (has_last_column && !options.transpose && is_as_asked(own.rows) && is_as_asked(own.columns))
     return {tensor.contents(), &own};
   const auto read = [&](Range range, Entries& entries) { own.read_entries(range, entries); };
   return std::make_shared<Matrix>(

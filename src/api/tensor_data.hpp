@@ -10,9 +10,8 @@
 namespace spbench {
 
 struct Tensor::Data {
-  Matrix matrix;  ///< With the last mode as the column.
+  Matrix matrix;  ///< With the last mode as the column, and compacted so that any shape fits.
   Dtype dtype;
-  Compaction compaction;  ///< How `matrix` was made, and so what `automatic` means for this tensor.
   std::vector<std::string> notes{};
   std::vector<std::string> warnings{};
 };

@@ -13,6 +13,7 @@ std::string option_name(std::string_view flag) {
   if (own_caller() == Caller::command_line) return fmt::format("--{}", flag);
   if (flag == "dims" && own_caller() == Caller::python) return "shape";
   if (flag == "compact" && own_caller() == Caller::cpp) return "compaction";
+  if (flag == "cxxflags") return "compiler.flags";
   return std::string(flag);
 }
 

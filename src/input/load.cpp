@@ -5,6 +5,7 @@
 #include "base/choices.hpp"
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "collection/named_input.hpp"
 #include "generate/frostt_model.hpp"
 #include "io/file_names.hpp"
@@ -19,10 +20,11 @@ namespace {
 void note_duplicates(const std::string& path, Index count, bool is_projected, Duplicates policy,
                      Observer& observer) {
   if (count == 0) return;
-  observer.on_note(fmt::format("{}: {}{}: {} (--duplicates {})", display_name(path),
+  observer.on_note(fmt::format("{}: {}{}: {} ({})", display_name(path),
                                counted(count, "duplicate entry", "duplicate entries"),
                                is_projected ? " under --modes" : "",
-                               policy == Duplicates::sum ? "summed" : "dropped", name_of(policy)));
+                               policy == Duplicates::sum ? "summed" : "dropped",
+                               option_text("duplicates", name_of(policy))));
 }
 
 }  // namespace

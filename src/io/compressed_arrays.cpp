@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "io/bad_input.hpp"
 #include "io/both_triangles.hpp"
 
@@ -94,8 +95,8 @@ void check_indices(const IndexArray& indices, Index base, const std::vector<Inde
   for (const PackedInts& piece : indices.pieces()) {
     if (piece.min() >= base && piece.max() - base < sizes[mode]) continue;
     throw BadInput(fmt::format("the index {} in mode {}, counted from {}, is outside the shape {}",
-                               piece.min() < base ? piece.min() : piece.max(), mode + 1, base,
-                               shape_text(sizes)));
+                               piece.min() < base ? piece.min() : piece.max(), mode_label(mode),
+                               base, shape_text(sizes)));
   }
 }
 
@@ -106,8 +107,8 @@ LoadedTensor expand(CompressedArrays arrays, std::vector<Index> sizes) {
   check_offsets(arrays.offsets, arrays.offset_base, count);
   check_indices(arrays.indices, arrays.base, sizes, 1 - major);
   if (count > 0 && major_of(arrays, count - 1) >= sizes[major]) {
-    throw BadInput(
-        fmt::format("an index in mode {} is outside the shape {}", major + 1, shape_text(sizes)));
+    throw BadInput(fmt::format("an index in mode {} is outside the shape {}", mode_label(major),
+                               shape_text(sizes)));
   }
   std::atomic<bool> has_lower{false};
   std::atomic<bool> has_upper{false};

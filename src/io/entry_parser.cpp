@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "io/bad_input.hpp"
 #include "io/numbers.hpp"
 #include "io/two_columns.hpp"
@@ -171,8 +172,8 @@ Index EntryParser::parse_index(std::size_t mode) {
   if (header_.sizes.empty()) return index;
   const Index size = header_.sizes[mode];
   if (index >= size + header_.base.value_or(1)) {
-    throw BadInput(fmt::format("the index {} in mode {} is outside the shape {}", index, mode + 1,
-                               shape_text(header_.sizes)));
+    throw BadInput(fmt::format("the index {} in mode {} is outside the shape {}", index,
+                               mode_label(mode), shape_text(header_.sizes)));
   }
   if (index == size) parsed_.findings.add(Finding::index_at_size, parsed_.lines);
   return index;

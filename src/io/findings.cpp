@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "io/numbers.hpp"
 
 namespace spbench {
@@ -40,7 +41,9 @@ double read_value_cell(std::string_view cell, char separator, Index line, Findin
 }
 
 BadInput zero_index_fault(Index line) {
-  return BadInput("an index is 0, but here they start at 1; --base 0 reads a 0-based file", line);
+  return BadInput("an index is 0, but here they start at 1; " + option_text("base", "0") +
+                      " reads a 0-based file",
+                  line);
 }
 
 Index settle_base(const Findings& findings, const Header& header, std::vector<Remark>& remarks) {

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "base/wording.hpp"
 #include "io/bad_input.hpp"
 
 namespace spbench {
@@ -12,7 +13,7 @@ namespace {
 struct ForeignFormat {
   std::string_view magic;
   std::string_view description;
-  std::string_view advice;
+  std::string_view advice;  ///< A {} stands for the option that gives the shape.
 };
 
 constexpr std::string_view save_as_npz =
@@ -22,7 +23,7 @@ constexpr std::string_view save_sheet = "save the sheet as CSV";
 constexpr std::array foreign_formats{
     ForeignFormat{"MATLAB 7.3 MAT-file", "a MATLAB file in HDF5",
                   "in MATLAB, write the matrix A with [i, j, v] = find(A); "
-                  "writematrix([i j v], 'a.csv'), and pass its size with --dims"},
+                  "writematrix([i j v], 'a.csv'), and pass its size with {}"},
     ForeignFormat{"MATLAB 5.0 MAT-file", "a MATLAB file",
                   "in Python, convert its sparse matrix A with "
                   "scipy.sparse.save_npz('a.npz', scipy.io.loadmat('a.mat')['A'])"},
@@ -42,7 +43,8 @@ constexpr std::array foreign_formats{
 };
 
 [[noreturn]] void refuse_format(std::string_view description, std::string_view advice) {
-  throw NotATensor(fmt::format("this is {}, which spbench does not read; {}", description, advice));
+  throw NotATensor(fmt::format("this is {}, which spbench does not read; {}", description,
+                               fmt::format(fmt::runtime(advice), option_name("dims"))));
 }
 
 }  // namespace

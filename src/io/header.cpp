@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "io/array_values.hpp"
 #include "io/bad_input.hpp"
 #include "io/dialects/registry.hpp"
@@ -41,7 +42,7 @@ std::vector<Index> effective_sizes(const ReadOptions& options, std::size_t order
                                    std::vector<Index> declared) {
   if (options.dims.empty()) return declared;
   if (options.dims.size() != order) {
-    throw BadInput(fmt::format("--dims gives {}, but the tensor has order {}",
+    throw BadInput(fmt::format("{} gives {}, but the tensor has order {}", option_name("dims"),
                                counted(options.dims.size(), "size", "sizes"), order));
   }
   return options.dims;

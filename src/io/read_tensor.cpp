@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/wording.hpp"
 #include "io/archive_members.hpp"
 #include "io/bad_input.hpp"
 #include "io/dialects/registry.hpp"
@@ -53,9 +54,8 @@ LoadedTensor read_container(PeekableSource& source, const Container& container,
 LoadedTensor read_dense_array(PeekableSource& source, const ReadSettings& settings) {
   if (settings.is_operand) return read_dense_npy(source);
   // It may as well be a list of edges or of entries as a matrix.
-  throw NotATensor(
-      "this is a dense NumPy array, which only --x takes; write a sparse matrix with "
-      "scipy.sparse.save_npz");
+  throw NotATensor("this is a dense NumPy array" + for_command_line(", which only --x takes") +
+                   "; write a sparse matrix with scipy.sparse.save_npz");
 }
 
 LoadedTensor read_content(ByteSource& bytes, const ReadSettings& settings, int wrappers) {

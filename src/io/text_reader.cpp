@@ -6,6 +6,7 @@
 
 #include "base/choices.hpp"
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "io/array_values.hpp"
 #include "io/bad_input.hpp"
 #include "io/body_reader.hpp"
@@ -41,7 +42,8 @@ void doubt_first_entry(const Header& header, const Body& body, const Ranks& rank
   if (value == static_cast<double>(body.listed_entries - 1) && first == largest) {
     remarks.push_back({Remark::Kind::warning,
                        "this line is read as an entry, but it could be a header with the sizes and "
-                       "the number of entries; if it is a header, pass --dialect sizes",
+                       "the number of entries; if it is a header, pass " +
+                           option_text("dialect", "sizes"),
                        line});
   }
   bool counts_up = value == static_cast<double>(header.order);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "io/bad_input.hpp"
 #include "io/fields.hpp"
 #include "io/numbers.hpp"
@@ -67,8 +68,8 @@ Remark judge_title(const Row& title, bool is_last, std::size_t entry_width) {
   if (is_last && title.width() == entry_width && names_targets(title.cells.front())) {
     return {Remark::Kind::warning,
             fmt::format("the first column of {} gives the rows, though it is named like the edges' "
-                        "targets; --transpose-a swaps rows and columns",
-                        text),
+                        "targets{}",
+                        text, for_command_line("; --transpose-a swaps rows and columns")),
             line};
   }
   if (title.width() != entry_width || !is_number(title.cells.back())) {

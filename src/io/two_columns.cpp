@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/wording.hpp"
 #include "io/file_names.hpp"
 #include "system/parallel.hpp"
 
@@ -61,7 +62,8 @@ void settle_two_columns(Header& header, Body& body, const ReadSettings& settings
   if (suggests_vector) {
     header.remarks.push_back({Remark::Kind::warning,
                               "the two columns are read as a vector of indices and values; for an "
-                              "edge list, pass --dialect edges"});
+                              "edge list, pass " +
+                                  option_text("dialect", "edges")});
     return;
   }
   if (findings.has(Finding::zero_value)) {

@@ -12,6 +12,7 @@
 
 #include "base/embedded.hpp"
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "jit/cache.hpp"
 #include "spbench/error.hpp"
 #include "system/descriptor.hpp"
@@ -144,7 +145,7 @@ Compiler::Compiler(const CompilerOptions& options, const Deadline& deadline)
     return;
   } catch (const ResourceError& error) {
     if (!options.flags.empty() && !Compiler({options.path, {}, false}, deadline).fault()) {
-      throw InputError(fmt::format("--cxxflags: {}", error.what()));
+      throw InputError(fmt::format("{}: {}", option_name("cxxflags"), error.what()));
     }
     fault_ = error.what();
     return;

@@ -9,6 +9,7 @@
 #include <mutex>
 
 #include "base/interruption.hpp"
+#include "base/wording.hpp"
 #include "system/cgroup.hpp"
 #include "system/float_mode.hpp"
 #include "system/system_memory.hpp"
@@ -32,11 +33,13 @@ void parallel_for(Index count, const std::function<void(Index)>& body, int threa
   // A plugin may have left OpenMP's threads in another mode.
   const FloatMode float_mode;
   const std::stop_token& stop_token = own_stop_token();
+  const Caller caller = own_caller();
 #pragma omp parallel num_threads(threads) if (count > 1)
   for (Index i = next++; i < stop; i = next++) {
     try {
       stop_if_asked(stop_token);
       float_mode.apply();
+      own_caller() = caller;
       body(i);
     } catch (...) {
       const std::scoped_lock lock(failure_mutex);

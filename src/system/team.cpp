@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "base/interruption.hpp"
+#include "base/wording.hpp"
 #include "spbench/error.hpp"
 
 namespace spbench {
@@ -96,8 +97,10 @@ Team::~Team() {
 void Team::run(const std::function<void(int)>& body) const {
   stop_if_asked();
   std::vector<std::exception_ptr> failures(static_cast<std::size_t>(size_));
+  const Caller caller = own_caller();
 #pragma omp parallel num_threads(size_)
   try {
+    own_caller() = caller;
     body(omp_get_thread_num());
   } catch (...) {
     failures[static_cast<std::size_t>(omp_get_thread_num())] = std::current_exception();

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 
+#include "base/wording.hpp"
 #include "system/parallel.hpp"
 #include "tensor/sort.hpp"
 
@@ -18,7 +19,8 @@ void choose_numbering(Axis& axis, std::string_view side, Index nnz, Compaction c
   if (compaction == Compaction::never) {
     const double size = axis.approximate_logical_size();
     memory::require(size * sizeof(double),
-                    fmt::format("keeping all {:.3g} {} (--compact never)", size, side));
+                    fmt::format("keeping all {:.3g} {} ({} drops the empty ones)", size, side,
+                                option_text("compact", "always")));
   }
   axis.count = axis.logical_size().value();
 }

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "base/unsupported.hpp"
+#include "base/wording.hpp"
 #include "tensor/axes.hpp"
 
 namespace spbench {
@@ -16,7 +17,7 @@ void require_id_to_fit(Index count, std::size_t mode) {
   if (count <= UINT32_MAX) return;
   throw Unsupported(
       fmt::format("mode {} would keep {} indices, and a factor can have fewer than 2^32 rows",
-                  mode + 1, count));
+                  mode_label(mode), count));
 }
 
 /// Renumbers a mode whose ids are still its coordinates, and returns those that occur.

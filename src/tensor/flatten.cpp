@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "base/wording.hpp"
 #include "tensor/axes.hpp"
 #include "tensor/sort.hpp"
 
@@ -60,14 +61,13 @@ bool is_ascending(const std::vector<EntryBlock>& blocks) {
 }
 
 [[noreturn]] void refuse_duplicate(const Entries& entries, Index position, const Modes& key) {
-  std::vector<Index> coordinates(max_order);
-  for (std::size_t i = 0; i < key.size(); ++i) {
-    coordinates[key[i]] = entries.coordinates[i][position] + 1;
-  }
-  std::erase(coordinates, 0);
-  throw InputError(
-      fmt::format("the entry at ({}) has a duplicate, which '--duplicates error' does not allow",
-                  fmt::join(coordinates, ", ")));
+  std::vector<Index> coordinates(max_order, UINT64_MAX);
+  // A caller counts coordinates as it counts modes.
+  for (std::size_t i = 0; i < key.size(); ++i)
+    coordinates[key[i]] = mode_label(entries.coordinates[i][position]);
+  std::erase(coordinates, UINT64_MAX);
+  throw InputError(fmt::format("the entry at ({}) has a duplicate, which '{}' does not allow",
+                               fmt::join(coordinates, ", "), option_text("duplicates", "error")));
 }
 
 /// The sort is stable, so "first" and the order of a sum are the file's.

@@ -8,6 +8,7 @@
 
 #include "base/hash.hpp"
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "io/dialects/registry.hpp"
 #include "io/fast_lines.hpp"
 #include "io/fields.hpp"
@@ -186,9 +187,8 @@ LoadedTensor read_metis(PeekableSource& source, const ReadSettings& settings) tr
 } catch (const BadInput& fault) {
   if (settings.dialect != Dialect::automatic || fault.line() == 0) throw;
   throw BadInput(
-      fmt::format(
-          "{} (its name makes it a METIS graph; if it is not one, pass --dialect edges or frostt)",
-          fault.what()),
+      fmt::format("{} (its name makes it a METIS graph; if it is not one, pass {} or {})",
+                  fault.what(), option_text("dialect", "edges"), option_text("dialect", "frostt")),
       fault.line());
 }
 

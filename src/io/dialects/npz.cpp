@@ -9,6 +9,7 @@
 #include <tuple>
 
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "io/archive_source.hpp"
 #include "io/bad_input.hpp"
 #include "io/dialects/registry.hpp"
@@ -262,7 +263,9 @@ bool opens_with_npy_member(std::string_view head, const ReadSettings& settings) 
 LoadedTensor read_npz(PeekableSource& source, const ReadSettings& settings) {
   const std::optional<Container> zip = recognize_container(source.peek(4).substr(0, 4));
   if (!zip) throw BadInput("this is not a .npz file, which is a zip archive of NumPy arrays");
-  if (settings.base == 1) throw BadInput("a .npz file counts from 0, so --base 1 does not fit it");
+  if (settings.base == 1)
+    throw BadInput("a .npz file counts from 0, so " + option_text("base", "1") +
+                   " does not fit it");
   NpzFile file(source, *zip);
   const IndexArray& shape = file.member("shape", 1).indices;
   Shape declared(checked_order(shape.size()));

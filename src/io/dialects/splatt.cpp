@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "io/bad_input.hpp"
 #include "io/dialects/registry.hpp"
 #include "io/numbers.hpp"
@@ -66,8 +67,8 @@ IndexArray read_indices(WordReader& reader, Index count, Range own, Index width,
     PackedInts piece(words);
     if (piece.min() < valid.begin || piece.max() >= valid.end) {
       throw BadInput(fmt::format("the index {} in mode {} is outside its size, {}",
-                                 piece.min() < valid.begin ? piece.min() : piece.max(), mode + 1,
-                                 valid.size()));
+                                 piece.min() < valid.begin ? piece.min() : piece.max(),
+                                 mode_label(mode), valid.size()));
     }
     piece.shift(-static_cast<std::int64_t>(valid.begin));
     if (own.contains(range.begin)) indices.append(std::move(piece));
