@@ -3,7 +3,7 @@ find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_native NB_SUPPRESS_WARNINGS native.cpp)
-target_link_libraries(_native PRIVATE spbench_library)
+target_link_libraries(_native PRIVATE spbench_library ${CMAKE_DL_LIBS})
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
 target_compile_options(nanobind-static PRIVATE -w)
 set_target_properties(_native PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

@@ -9,6 +9,8 @@
 #include <chrono>
 #include <thread>
 
+#include "base/wording.hpp"
+
 namespace spbench::python {
 
 inline std::atomic<int> calls_under_way = 0;
@@ -33,6 +35,7 @@ class WithoutGil {
     raise_if_exiting();
     ++calls_under_way;
     if (IsProduct) ++products_under_way;
+    own_caller() = Caller::python;
     state_ = PyEval_SaveThread();
   }
   ~WithoutGil() {

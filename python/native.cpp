@@ -8,14 +8,16 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
-#include <omp.h>
 
 #include <exception>
 #include <memory>
+#include <string>
+#include <string_view>
 #include <utility>
 
 #include "base/parse.hpp"
 #include "gil.hpp"
+#include "openmp_fork.hpp"
 #include "spbench/cp.hpp"
 #include "spbench/prepare.hpp"
 #include "spbench/run.hpp"
@@ -107,6 +109,13 @@ std::vector<std::string> as_printable(std::vector<std::string> lines) {
   return lines;
 }
 
+template <class Enum>
+Enum choice_for(std::string_view argument, Text word) try {
+  return parse_choice<Enum>(word);
+} catch (const InputError& error) {
+  throw InputError(std::string(argument) + ": " + error.what());
+}
+
 template <auto Make>
 Tensor matrix_from(Index rows, Index cols, const Input& first, const Input& second,
                    const Input& values) {
@@ -141,8 +150,8 @@ void bind_tensor(nb::module_& module) {
                         const std::vector<Index>& shape, Text duplicates) {
     const std::string file(path.c_str(), path.size());
     const WithoutGil<false> no_gil;
-    return load(file, {{parse_choice<Dialect>(dialect), base, shape},
-                       parse_choice<Duplicates>(duplicates),
+    return load(file, {{choice_for<Dialect>("dialect", dialect), base, shape},
+                       choice_for<Duplicates>("duplicates", duplicates),
                        raise_on_signal});
   });
 }
@@ -157,7 +166,7 @@ PrepareOptions options_from(Index k, Text format, int threads, Text dtype,
           .format_parameters = parameters,
           .col_modes = col_modes,
           .transpose = transpose,
-          .compaction = parse_choice<Compaction>(compact),
+          .compaction = choice_for<Compaction>("compact", compact),
           .poll = raise_on_signal};
 }
 
@@ -181,7 +190,7 @@ void bind_prepared(nb::module_& module) {
       .def(
           "apply",
           [](const PreparedMatrix& a, const Input& x, const Output& y) {
-            a.apply(elements_of<ConstArray>(x), elements_of<Array>(y));
+            with_live_threads([&] { a.apply(elements_of<ConstArray>(x), elements_of<Array>(y)); });
           },
           Product());
   nb::class_<PreparedMttkrp, Prepared>(module, "PreparedMttkrp")
@@ -190,11 +199,13 @@ void bind_prepared(nb::module_& module) {
           "apply",
           [](const PreparedMttkrp& tensor, const std::vector<Input>& factors, std::size_t mode,
              const Output& out) {
-            tensor.apply(elements_of_each(factors), mode, elements_of<Array>(out));
+            with_live_threads(
+                [&] { tensor.apply(elements_of_each(factors), mode, elements_of<Array>(out)); });
           },
           Product());
   module.def("prepare", prepare, LongCall());
-  module.def("prepare_mttkrp", prepare_mttkrp, nb::arg(), nb::arg(), nb::arg().none(), LongCall());
+  module.def("prepare_mttkrp", prepare_mttkrp, nb::arg(), nb::arg(), nb::arg() = nb::none(),
+             LongCall());
 }
 
 nb::tuple decompose(const Tensor& tensor, const PrepareOptions& kernel, int iterations,
@@ -230,6 +241,8 @@ NB_MODULE(_native, module) {
   module.def("version", spbench::version);
   module.def("allowed_cpus", spbench::allowed_cpus);
   module.def("end_calls", end_calls_for_exit);
+  start_openmp();
   guard_forks();
-  module.def("end_threads", [] { omp_pause_resource_all(omp_pause_soft); });
+  module.def("end_threads", end_openmp_threads);
+  module.def("note_fork", note_fork);
 }

@@ -15,7 +15,9 @@ from spbench import _native
 from spbench._arrays import empty
 from spbench._cp import Model, cp
 from spbench._errors import Error, InputError, KernelError, ResourceError
-from spbench._prepared import PreparedMatrix, PreparedMttkrp, mttkrp, prepare
+from spbench._matrix import PreparedMatrix
+from spbench._mttkrp import PreparedMttkrp, mttkrp
+from spbench._prepared import prepare
 from spbench._run import run
 from spbench._tensor import Tensor, load
 
@@ -38,5 +40,5 @@ __all__ = [
 __version__ = _native.version()
 
 # A forked child has none of OpenMP's threads, and would wait for them for ever.
-os.register_at_fork(before=_native.end_threads)
+os.register_at_fork(before=_native.end_threads, after_in_child=_native.note_fork)
 atexit.register(_native.end_calls)

@@ -1,13 +1,15 @@
 import operator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from numpy.typing import DTypeLike
 
 from spbench import _native
-from spbench._arrays import TYPES, Array
+from spbench._arrays import TYPES, Array, contiguous
 from spbench._errors import InputError
-from spbench._prepared import checked_factors, kernel_options
+from spbench._factors import read_model
+from spbench._kernels import Request, require_count
 from spbench._tensor import to_native
 
 
@@ -35,6 +37,16 @@ class Model:
         return pyttb.ktensor(self.factors, self.weights)
 
 
+def starting_factors(init: Any, shape: Sequence[int], rank: int) -> list[Array]:
+    """The first factor takes the model's weights."""
+    if isinstance(init, str):
+        raise TypeError("init takes the starting factors; leave it out for random ones")
+    weights, factors = read_model("init", init, shape, rank)
+    if weights is not None:
+        factors[0] = factors[0] * weights
+    return [contiguous(factor, TYPES["f64"]) for factor in factors.values()]
+
+
 def cp(
     tensor: Any,
     rank: int = 16,
@@ -50,18 +62,16 @@ def cp(
     """Decomposes a tensor by alternating least squares.
 
     It stops after `iterations`, or once an iteration changes the fit by less than `tolerance`.
-    `init` is a list of starting factors, a Model or a `pyttb.ktensor`. Without it, the factors
-    start at random from `seed`. The other options are those of `prepare`.
+    `init` is a list of starting factors, or a CP model of spbench, pyttb or TensorLy. Without it,
+    the factors start at random from `seed`. The other options are those of `prepare`.
     """
     if not 1 <= operator.index(iterations) < 2**31 or not tolerance >= 0:
         raise InputError("iterations must be from 1 to 2**31 - 1, and tolerance 0 or more")
     if not 0 <= operator.index(seed) < 2**64:
         raise InputError("seed must be from 0 to 2**64 - 1")
+    require_count("rank", rank)
     native = to_native(tensor)
-    options = kernel_options(native, rank, format, threads, dtype)
-    init = getattr(init, "factor_matrices", getattr(init, "factors", init))
-    if isinstance(init, str):
-        raise TypeError("init takes the starting factors; leave it out for random ones")
-    start = [] if init is None else checked_factors(init, native.shape, rank, TYPES["f64"], None)
+    options = Request(rank, format, threads, dtype).options_for(native)
+    start = [] if init is None else starting_factors(init, native.shape, rank)
     weights, factors, fit, done = _native.cp(native, options, iterations, tolerance, start, seed)
     return Model(weights, [factor.reshape(-1, rank) for factor in factors], fit, done)

@@ -13,7 +13,7 @@ import numpy as np
 from spbench import _native
 from spbench._arrays import TYPES, type_name
 from spbench._errors import InputError, KernelError, ResourceError
-from spbench._tensor import as_tensor
+from spbench._tensor import Tensor, as_tensor
 from spbench_command import program
 
 ERRORS_BY_EXIT_CODE = {2: InputError, 4: ResourceError}
@@ -35,24 +35,39 @@ def flags_for(name: str, value: object) -> Iterator[str]:
             yield f"{flag}={item}"
 
 
-def as_file(given: Any, spare_path: Path) -> str:
-    if isinstance(given, str | os.PathLike):
-        return str(os.fspath(given))
-    tensor = as_tensor(given)
-    np.savez(spare_path, coords=tensor.coords.T, data=tensor.values, shape=tensor.shape)
+def as_file(given: str | Tensor, spare_path: Path) -> str:
+    if isinstance(given, str):
+        return given
+    np.savez(spare_path, coords=given.coords.T, data=given.values, shape=given.shape)
     return str(spare_path)
 
 
-def defaults_for(tensors: list[Any]) -> dict[str, Any]:
+def defaults_for(inputs: list[str | Tensor]) -> dict[str, Any]:
     """So that a tensor in memory is timed as `prepare` would prepare it."""
+    tensors = [one for one in inputs if isinstance(one, Tensor)]
+    if len(tensors) < len(inputs):
+        return {}
     defaults = {}
-    if tensors and all(hasattr(one, "tocoo") and len(one.shape) == 2 for one in tensors):
+    if {one.order for one in tensors} == {2}:
         defaults["compact"] = "never"
-    dtypes = {getattr(getattr(one, "values", one), "dtype", None) for one in tensors}
     for name in ("f32", "c64"):
-        if dtypes == {TYPES[name]}:
+        if {one.values.dtype for one in tensors} == {TYPES[name]}:
             defaults["dtype"] = name
     return defaults
+
+
+def with_keywords(message: str) -> str:
+    """Writes --min-time as `min_time`, except in a quoted command or a compiler's output."""
+
+    def reworded(found: re.Match[str]) -> str:
+        if found["flag"] is None:
+            return found[0]
+        name = found["flag"].replace("-", "_")
+        return f'{name}="{found["value"]}"' if found["value"] else f"`{name}`"
+
+    kept = r"`[^`]*`|'spbench [^']*'|\n(?s:.*)"
+    flag = r"(?P<quote>')?(?<![\w/-])--(?P<flag>[a-z][a-z0-9-]*)(?(quote)(?: (?P<value>[^' ]+))?')"
+    return re.sub(f"{kept}|{flag}", reworded, message)
 
 
 def run_on_every_cpu(command: list[str]) -> subprocess.CompletedProcess[str]:
@@ -73,21 +88,30 @@ def run(*tensors: Any, **options: Any) -> list[dict[str, Any]]:
     A tensor is a path, or anything that `prepare` takes. Each option is the command line's, with
     underscores for its dashes, so modes count from 1 here. Look at each record's "status": only a
     run with no record at all, or with every case skipped, raises an exception.
+
+    If every tensor is a matrix in memory, they keep their shapes, as in `prepare`.
     """
     if taken := options.keys() & {"emit", "o", "output", "dry_run", "resume", "help"}:
         raise TypeError(f"run returns the records, so it does not take {taken.pop()}")
     given = [one for each in tensors for one in (each if type(each) in (list, tuple) else [each])]
-    options = defaults_for(given) | options
+    inputs = [
+        os.fsdecode(one) if isinstance(one, str | os.PathLike) else as_tensor(one) for one in given
+    ]
+    options = defaults_for(inputs) | options
     if options.get("dtype") is not None:
         dtypes = items_of(options["dtype"])
         options["dtype"] = [one if isinstance(one, str) else type_name(one) for one in dtypes]
     with tempfile.TemporaryDirectory() as folder:
-        files = [as_file(one, Path(folder, f"tensor{i}.npz")) for i, one in enumerate(given)]
+        files = [as_file(one, Path(folder, f"tensor{i}.npz")) for i, one in enumerate(inputs)]
         flags = [flag for pair in [("tns", files), *options.items()] for flag in flags_for(*pair)]
         command = [str(program()), "run", *flags, "--emit=json"]
         done = run_on_every_cpu(command)
-    _, *parts = re.split(r"^(note|warning|error): ", done.stderr, flags=re.MULTILINE)
-    said = [(kind, text.strip()) for kind, text in zip(parts[::2], parts[1::2], strict=True)]
+    stderr = done.stderr.replace(folder + os.sep, "")
+    _, *parts = re.split(r"^(note|warning|error): ", stderr, flags=re.MULTILINE)
+    said = [
+        (kind, with_keywords(text.strip()))
+        for kind, text in zip(parts[::2], parts[1::2], strict=True)
+    ]
     has_document = done.returncode >= 0 and done.stdout
     records: list[dict[str, Any]] = json.loads(done.stdout)["results"] if has_document else []
     if done.returncode != 0 and all(record["status"] == "skipped" for record in records):

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from spbench import _native
-from spbench._arrays import TYPES, Array, as_indices, as_values, require_shape
+from spbench._arrays import TYPES, Array, Dtype, as_indices, as_values, require_shape
 from spbench._errors import InputError
 
 
@@ -61,7 +61,15 @@ class Tensor:
 
     @classmethod
     def from_scipy(cls, array: Any) -> "Tensor":
-        """Takes a SciPy sparse matrix or array, in any format."""
+        """Takes a sparse matrix or array of SciPy or pydata/sparse, in any format."""
+        if is_pydata(array):
+            if array.fill_value != 0:
+                raise InputError(
+                    f"the array's fill_value is {array.fill_value}, but what a sparse tensor "
+                    "leaves out must be 0"
+                )
+            coo = array.asformat("coo")
+            return cls(coo.coords.T, coo.data, coo.shape)
         coo = array.tocoo()
         coords = coo.coords if hasattr(coo, "coords") else (coo.row, coo.col)
         return cls(np.column_stack(coords), coo.data, coo.shape)
@@ -122,27 +130,37 @@ def from_native(native: _native.Tensor) -> Tensor:
     return tensor
 
 
+def is_pydata(given: Any) -> bool:
+    return hasattr(given, "fill_value") and hasattr(given, "asformat")
+
+
 def as_tensor(given: Any) -> Tensor:
     if isinstance(given, Tensor):
         return given
-    if hasattr(given, "tocoo"):
+    if hasattr(given, "tocoo") or is_pydata(given):
         return Tensor.from_scipy(given)
     if hasattr(given, "subs") and hasattr(given, "vals"):
         return Tensor.from_pyttb(given)
     raise TypeError(
-        "expected a spbench.Tensor, a SciPy sparse matrix or a pyttb.sptensor, "
-        f"not {type(given).__name__}; spbench.load reads a file"
+        "expected a spbench.Tensor, a sparse array of SciPy or pydata/sparse, or a "
+        f"pyttb.sptensor, not {type(given).__name__}; spbench.load reads a file"
     )
 
 
 def to_native(given: Any) -> _native.Tensor:
     """The library checks every index again, since the arrays may have changed."""
-    if hasattr(given, "tocoo") and len(given.shape) == 2:
+    if hasattr(given, "tocoo") and not is_pydata(given) and len(given.shape) == 2:
         return matrix_to_native(given)
     tensor = as_tensor(given)
     tensor._require_matching_arrays()
     coords = as_indices("coords", tensor.coords)
     return _native.from_coords(coords, as_values("values", tensor.values), tensor.shape)
+
+
+def value_type(given: Any, native: _native.Tensor) -> Dtype:
+    """The type that decides a product's. The library holds bool, int8 and unsigned as floats."""
+    own = getattr(given, "dtype", None)
+    return own if isinstance(own, np.dtype) and own.kind in "biu" else TYPES[native.dtype]
 
 
 def matrix_to_native(matrix: Any) -> _native.Tensor:

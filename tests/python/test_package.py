@@ -13,10 +13,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import pyttb
+import scipy.io
 import scipy.sparse as sp
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.sparse.linalg import cg, eigsh, lsqr
 
 import spbench
 
@@ -54,20 +53,34 @@ def test_a_scipy_matrix_keeps_its_shape(convert):
     assert_array_equal(spbench.prepare(matrix, format="csr") @ range(50), matrix @ np.arange(50))
 
 
+def test_a_message_from_any_thread_speaks_as_python_does(tmp_path):
+    (path := tmp_path / "a.tns").write_text("1 1 1 1\n" * 400_000 + "1 1 3 1\n")
+    with pytest.raises(spbench.InputError, match="the index 3 in mode 2 "):
+        spbench.load(path, shape=(2, 2, 2), base=1)
+    with pytest.raises(spbench.InputError, match=r'\(0, 0, 0\) .* .duplicates="error"'):
+        spbench.load(path, duplicates="error")
+
+
+def test_a_loaded_matrix_keeps_its_shape(tmp_path):
+    shift = sp.eye(5, k=1)
+    scipy.io.mmwrite(tmp_path / "shift.mtx", shift)
+    prepared = spbench.prepare(spbench.load(tmp_path / "shift.mtx"), format="csr")
+    assert_array_equal(prepared @ np.arange(5.0), [1, 2, 3, 4, 0])
+
+
+def test_a_matrix_that_cannot_keep_its_shape_is_refused():
+    vast = spbench.Tensor([[7, 8]], [2.0], (2**50, 9))
+    with pytest.raises(spbench.ResourceError, match='compact="always"'):
+        spbench.prepare(vast)
+    with pytest.raises(spbench.ResourceError, match='compact="always"'):
+        spbench.prepare(spbench.Tensor([[7, 8]], [2.0], (9, 2**24)), k=2**20, format="csr")
+    assert spbench.prepare(vast, format="csr", compact="always").shape == (1, 1)
+
+
 @pytest.mark.parametrize("shape", [(0, 0), (0, 3), (3, 0), (3, 3)])
 def test_a_matrix_may_be_empty(shape):
     product = spbench.prepare(sp.csr_array(shape)) @ np.ones(shape[1])
     assert_array_equal(product, np.zeros(shape[0]))
-
-
-@pytest.mark.parametrize("dtype", [np.float32, np.complex128])
-def test_the_type_follows_the_matrix_and_x_is_converted(dtype):
-    matrix = (MATRIX * (1 + 2j if dtype == np.complex128 else 1)).astype(dtype)
-    prepared = spbench.prepare(matrix, k=3, format="slim")
-    x = np.asfortranarray(RANDOM.random((200, 3)))
-    assert (prepared @ x).dtype == dtype
-    assert_allclose(prepared @ x, matrix @ x, rtol=1e-5)
-    assert_allclose(prepared.H @ (matrix @ x), matrix.conj().T @ (matrix @ x), rtol=1e-5)
 
 
 def test_a_flattened_tensor_follows_its_coordinates():
@@ -76,14 +89,6 @@ def test_a_flattened_tensor_follows_its_coordinates():
     right = np.tensordot(x, TENSOR.to_pyttb().full().data, 1)
     assert_allclose(prepared @ x[prepared.col_coords[:, 0]], right[tuple(prepared.row_coords.T)])
     assert prepared.shape[0] == np.count_nonzero(right)
-
-
-def test_scipys_solvers_take_a_prepared_matrix(a):
-    square = (MATRIX.T @ MATRIX + sp.eye(200)).tocsr()
-    prepared, x = spbench.prepare(square), RANDOM.random(200)
-    assert_allclose(cg(prepared, square @ x, rtol=1e-12)[0], x, atol=1e-8)
-    assert_allclose(eigsh(prepared, 3)[0], np.linalg.eigvalsh(square.toarray())[-3:])
-    assert_allclose(lsqr(a, MATRIX @ x, atol=1e-12, btol=1e-12)[0], x, atol=1e-7)
 
 
 def test_fitting_arrays_are_not_copied():
@@ -101,32 +106,6 @@ def test_fitting_arrays_are_not_copied():
     assert spbench.empty((3, 5), np.float32).ctypes.data % 64 == 0
 
 
-def test_tensors_pass_to_and_from_scipy_and_pyttb():
-    dense = np.zeros(SHAPE)
-    np.add.at(dense, tuple(TENSOR.coords.T), TENSOR.values)
-    through_scipy = spbench.Tensor.from_scipy(TENSOR.to_scipy())
-    through_both = spbench.Tensor.from_pyttb(through_scipy.to_pyttb())
-    assert_allclose(through_both.to_scipy().toarray(), dense)
-
-
-def test_mttkrp_agrees_with_pyttb():
-    theirs = TENSOR.to_pyttb()
-    prepared = spbench.prepare(theirs, op="mttkrp", k=4)
-    for mode in range(3):
-        assert_allclose(prepared.apply(FACTORS, mode), theirs.mttkrp(FACTORS, mode))
-    assert_allclose(spbench.mttkrp(TENSOR, [None, *FACTORS[1:]]), theirs.mttkrp(FACTORS, 0))
-
-
-def test_cp_agrees_with_pyttb():
-    start = pyttb.ktensor(FACTORS)
-    model = spbench.cp(TENSOR, rank=4, iterations=7, init=start)
-    theirs, _, facts = pyttb.cp_als(TENSOR.to_pyttb(), 4, 0, 7, init=start, printitn=0)
-    assert model.iterations == 7
-    assert model.fit == pytest.approx(facts["fit"], abs=1e-10)
-    assert_allclose(model.weights, theirs.weights)
-    assert_allclose(model.to_pyttb().full().data, theirs.full().data, atol=1e-9)
-
-
 def spoilt(matrix, name, position, value):
     matrix = matrix.copy()
     getattr(matrix, name)[position] = value
@@ -137,8 +116,9 @@ def spoilt(matrix, name, position, value):
     "call, error, words",
     [
         (lambda a: a @ np.ones(199), ValueError, r"shape \(199,\), but must have \(200,\)"),
-        (lambda a: a @ np.ones((200, 2)), ValueError, "k=1"),
-        (lambda a: a @ np.ones(200, complex), TypeError, "complex128"),
+        (lambda a: a @ np.ones((200, 2, 2)), ValueError, "shape"),
+        (lambda a: a @ MATRIX.T, TypeError, "toarray"),
+        (lambda a: a.apply(np.ones(200, complex), np.ones(300)), TypeError, "complex128"),
         (lambda a: a @ None, TypeError, "object"),
         (lambda a: a.apply(np.ones(200), np.ones(300, "f")), TypeError, "float64"),
         (lambda a: a.apply(np.ones(200), np.ones(600)[::2]), ValueError, "contiguous"),
@@ -147,7 +127,7 @@ def spoilt(matrix, name, position, value):
         (lambda a: spbench.prepare(spoilt(MATRIX, "indptr", 5, 10**6)), ValueError, "offsets"),
         (lambda a: spbench.prepare(np.eye(2)), TypeError, "ndarray"),
         (lambda a: spbench.prepare(MATRIX, format="best"), ValueError, "not one of auto"),
-        (lambda a: spbench.prepare(MATRIX, k=0), ValueError, "from 1"),
+        (lambda a: spbench.prepare(MATRIX, k=0), ValueError, "^k must"),
         (lambda a: spbench.prepare(MATRIX, dtype="i32"), ValueError, "cannot hold"),
         (lambda a: spbench.prepare(TENSOR, col_modes=[3]), ValueError, "no mode 3"),
         (lambda a: spbench.Tensor([[0, 2]], [1], (2, 2)), ValueError, "mode 1 has the index 2"),
@@ -161,13 +141,15 @@ def spoilt(matrix, name, position, value):
         (lambda a: spbench.empty(3, object), TypeError, "dtype"),
         (lambda a: spbench.empty(-1), ValueError, "negative"),
         (lambda a: pickle.dumps(a), TypeError, "prepare it in each process"),
-        (
-            lambda a: spbench.prepare(sp.eye(1), 1, "reference", 1, dtype="i16") @ [65537],
-            ValueError,
-            "cannot hold",
-        ),
         (lambda a: spbench.run("none.tns"), ValueError, "none.tns"),
-        (lambda a: spbench.run(SAMPLE, colour=1), ValueError, "--colour"),
+        (lambda a: spbench.run(SAMPLE, colour=1), ValueError, "`colour`"),
+        (lambda a: spbench.run(SAMPLE, min_time=-1), ValueError, "`min_time`"),
+        (lambda a: spbench.run(MATRIX, dtype="i32"), RuntimeError, '; values="ones" replaces'),
+        (lambda a: spbench.run(TENSOR, col_modes=4), ValueError, "^tensor0.npz: `col_modes`"),
+        (lambda a: spbench.prepare(MATRIX, compact="no"), ValueError, "^compact: "),
+        (lambda a: spbench.prepare(TENSOR, op="mttkrp", transpose=True), ValueError, "compact do"),
+        (lambda a: spbench.cp(TENSOR, rank=0), ValueError, "^rank must"),
+        (lambda a: spbench.load(SAMPLE, shape=[9]), ValueError, ": shape gives 1 size"),
     ],
 )
 def test_a_mistake_raises_an_exception(a, call, error, words):
@@ -206,9 +188,10 @@ def test_run_returns_records_of_files_and_of_tensors():
 
 
 @pytest.mark.filterwarnings("ignore:noisy")
-def test_run_times_a_matrix_as_prepare_would_prepare_it():
+@pytest.mark.parametrize("convert", [sp.coo_array, spbench.Tensor.from_scipy])
+def test_run_times_a_matrix_as_prepare_would_prepare_it(convert):
     matrix = sp.csr_array((np.ones(2, "f4"), ([1, 3], [1, 4])), shape=(5, 6))
-    (record,) = spbench.run(matrix, variant="reference", samples=1)
+    (record,) = spbench.run(convert(matrix), variant="reference", samples=1)
     assert (record["rows"], record["cols"], record["dtype"]) == (5, 6, "f32")
 
 

@@ -1,0 +1,96 @@
+"""A prepared matrix gives what the SciPy matrix would."""
+
+import itertools
+
+import numpy as np
+import pytest
+import scipy.sparse as sp
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse.linalg import LinearOperator, cg, eigsh, lobpcg, lsqr
+
+import spbench
+
+RANDOM = np.random.default_rng(1)
+MATRIX = sp.random(300, 200, 0.05, "csr", random_state=1)
+SQUARE = (MATRIX.T @ MATRIX + sp.eye(200)).tocsr()
+TYPES = ["bool", "int8", "uint8", "int16", "int32", "int64", "uint64", "f4", "f8", "c8", "c16"]
+
+
+def prepare(matrix, **options):
+    return spbench.prepare(matrix, **{"format": "csr", "threads": 1} | options)
+
+
+@pytest.fixture(scope="module")
+def a():
+    return prepare(MATRIX)
+
+
+def test_every_pair_of_types_gives_scipys_result():
+    for own, other in itertools.product(TYPES, [*TYPES, "f2", ">f8"]):
+        matrix = sp.csr_array(np.array([[100, 0, 3], [0, 0, 0]], own))
+        x = np.array([100, 5, 1], other)
+        x = x * np.array(1j, other) if x.dtype.kind == "c" else x
+        assert_array_equal(prepare(matrix, format="reference") @ x, matrix @ x, strict=True)
+
+
+def test_a_wider_operand_is_not_rounded():
+    narrow = prepare(sp.csr_array(np.array([[1, -1]], np.float32)))
+    x = np.array([1e8 + 1, 1e8])
+    assert_array_equal(narrow @ x, [1])
+    assert_array_equal(narrow.apply(x, out=np.empty(1, np.float32)), [1])
+    whole = sp.csr_array([[2**53 + 1, 1]])
+    assert_array_equal(prepare(whole) @ [1, 2], [2**53 + 3], strict=True)
+
+
+def test_cg_converges_in_earnest_with_a_float32_matrix():
+    narrow, b = SQUARE.astype(np.float32), RANDOM.random(200)
+    x, failure = cg(prepare(narrow), b, rtol=1e-12)
+    assert not failure and np.linalg.norm(narrow @ x - b) < 1e-10
+
+
+@pytest.mark.parametrize("k", [1, 4])
+def test_an_operand_may_have_any_number_of_columns(k):
+    prepared = prepare(MATRIX, k=k)
+    for shape in [(200,), *((200, columns) for columns in (0, 1, 2, 4, 7, 16, 37))]:
+        x = np.asfortranarray(RANDOM.random(shape))
+        assert_allclose(prepared @ x, MATRIX @ x, strict=True)
+
+
+def test_blocks_refuse_an_output_that_overlaps_the_operand(a):
+    y = np.ones((300, 3))
+    with pytest.raises(spbench.InputError, match="overlaps"):
+        a.apply(y[100:], out=y)
+
+
+def test_a_kernel_for_several_columns_gives_way_for_a_vector():
+    x = RANDOM.random(200)
+    assert_allclose(prepare(MATRIX, k=4, format="features") @ x, MATRIX @ x)
+
+
+def test_a_complex_matrix_has_both_transposes():
+    matrix = MATRIX * (1 + 2j)
+    prepared, x, y = prepare(matrix), RANDOM.random(200) + 1j, RANDOM.random(300) - 2j
+    assert_allclose(prepared.T @ y, matrix.T @ y)
+    assert_allclose(prepared.H @ y, matrix.conj().T @ y)
+    assert_allclose(prepared.T.H @ x, matrix.conj() @ x)
+    assert_allclose(prepared.T.T @ x, matrix @ x)
+    assert_allclose(y @ prepared, y @ matrix)
+    assert_allclose(prepare(matrix, transpose=True).T @ x, matrix.conj() @ x)
+
+
+def test_operators_combine(a):
+    x, y = RANDOM.random(200), RANDOM.random((300, 3))
+    assert isinstance(a, LinearOperator)
+    assert_allclose(
+        (2 * a.T @ a - (a.H * a) ** 2)(x), 2 * (gram := MATRIX.T @ MATRIX) @ x - gram @ gram @ x
+    )
+    assert_allclose(a.rmatmat(y), MATRIX.T @ y)
+
+
+def test_scipys_solvers_take_a_prepared_matrix(a):
+    prepared, x = spbench.prepare(SQUARE), RANDOM.random(200)
+    largest = np.linalg.eigvalsh(SQUARE.toarray())[-3:]
+    assert_allclose(cg(prepared, SQUARE @ x, rtol=1e-12)[0], x, atol=1e-8)
+    assert_allclose(eigsh(prepared, 3)[0], largest)
+    assert_allclose(sorted(lobpcg(prepared, RANDOM.random((200, 3)), maxiter=200)[0]), largest)
+    assert_allclose(lsqr(a, MATRIX @ x, atol=1e-12, btol=1e-12)[0], x, atol=1e-7)
