@@ -58,7 +58,7 @@ NAMES_BY_HEADER = {
     "filesystem system_error": "error_code generic_category system_error",
     "fstream": "ifstream ofstream",
     "functional": "function greater greater_equal invoke multiplies not_fn plus",
-    "future": "future future_status packaged_task",
+    "future": "async future future_status launch packaged_task",
     "iostream": "cerr cout",
     "iterator": "back_inserter data istreambuf_iterator make_move_iterator size ssize",
     "limits": "numeric_limits",

@@ -1,7 +1,5 @@
 """A prepared matrix gives what the SciPy matrix would."""
 
-import itertools
-
 import numpy as np
 import pytest
 import scipy.sparse as sp
@@ -25,12 +23,14 @@ def a():
     return prepare(MATRIX)
 
 
-def test_every_pair_of_types_gives_scipys_result():
-    for own, other in itertools.product(TYPES, [*TYPES, "f2", ">f8"]):
-        matrix = sp.csr_array(np.array([[100, 0, 3], [0, 0, 0]], own))
+@pytest.mark.parametrize("own", TYPES)
+def test_every_pair_of_types_gives_scipys_result(own):
+    matrix = sp.csr_array(np.array([[100, 0, 3], [0, 0, 0]], own))
+    prepared = prepare(matrix, format="reference")
+    for other in [*TYPES, "f2", ">f8"]:
         x = np.array([100, 5, 1], other)
         x = x * np.array(1j, other) if x.dtype.kind == "c" else x
-        assert_array_equal(prepare(matrix, format="reference") @ x, matrix @ x, strict=True)
+        assert_array_equal(prepared @ x, matrix @ x, strict=True)
 
 
 def test_a_wider_operand_is_not_rounded():
