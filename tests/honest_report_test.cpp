@@ -48,7 +48,7 @@ TEST_CASE("runs with other compiler flags are kept apart, also those of release 
   const std::vector<report::Machine> machines = report::survey(files, false);
   REQUIRE(machines.size() == 2);
   CHECK(machines[1].build.flags.empty());
-  CHECK(machines[1].workloads.at(0).subjects.at(0).ranking().size() == 2);
+  CHECK(machines[1].comparisons.at(0).subjects.at(0).ranking().size() == 2);
 
   Collector said;
   compare({slow}, {rows}, {}, said);

@@ -82,7 +82,7 @@ TEST_CASE("the report keeps machines, compilers, options and changed tensors apa
       as_files({{usual, reported("a", "rows", 5), reported("a", "rows", 2),
                  changed(&Record::options, "cold=1"), changed(&Record::options, "sell-c=4"),
                  changed(&Record::fingerprint, "abc")}});
-  const auto subjects = report::survey(files, false).at(0).workloads.at(0).subjects;
+  const auto subjects = report::survey(files, false).at(0).comparisons.at(0).subjects;
   REQUIRE(subjects.size() == 3);
   CHECK(subjects[0].ranking() == std::vector<std::string>{"csr/rows sell-c=4", "csr/rows"});
   CHECK((subjects[0].ms("csr/rows") == 2 && subjects[0].find("csr/rows")->compute_hi_ms == 5));

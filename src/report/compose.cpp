@@ -10,11 +10,11 @@
 
 #include "base/choices.hpp"
 #include "base/text.hpp"
+#include "report/comparison_section.hpp"
 #include "report/focus_section.hpp"
 #include "report/machine_sections.hpp"
 #include "report/shown_records.hpp"
 #include "report/trend_chapter.hpp"
-#include "report/workload_section.hpp"
 #include "results/ranking.hpp"
 
 namespace spbench::report {
@@ -31,8 +31,8 @@ std::vector<Cell> describe_totals(const std::vector<Machine>& machines) {
       tensors.insert(record.tensor);
     };
     std::ranges::for_each(machine.untimed, count);
-    for (const Workload& workload : machine.workloads) {
-      for (const Subject& subject : workload.subjects)
+    for (const Comparison& comparison : machine.comparisons) {
+      for (const Subject& subject : comparison.subjects)
         std::ranges::for_each(subject.all_cases, count);
     }
   }
@@ -94,7 +94,7 @@ class Composer {
 
   Chapter chapter_on(const Machine& machine) {
     Chapter chapter{machine.title()};
-    for (const Workload& workload : machine.workloads) add_workload(workload, chapter);
+    for (const Comparison& comparison : machine.comparisons) add_comparison(comparison, chapter);
     if (!machine.untimed.empty()) chapter.sections.push_back(untimed_section(machine));
     if (!machine.steps.empty()) chapter.sections.push_back(steps_section(machine));
     chapter.sections.push_back(environment_section(machine));
@@ -112,29 +112,29 @@ class Composer {
   }
 
  private:
-  void add_workload(const Workload& workload, Chapter& chapter) {
+  void add_comparison(const Comparison& comparison, Chapter& chapter) {
     constexpr std::size_t most_open = 2;
-    if (workload.baseline.empty()) missing_baselines_.insert(workload.baseline_variant);
+    if (comparison.baseline.empty()) missing_baselines_.insert(comparison.baseline_variant);
 
-    const Focus focus(workload, options_.focus);
+    const Focus focus(comparison, options_.focus);
     const std::string focus_kernel = options_.focus.empty() ? "" : focus.usual_kernel();
-    const WorkloadSection all_kernels(workload, focus_kernel);
+    const ComparisonSection all_kernels(comparison, focus_kernel);
     Section& section = chapter.sections.emplace_back(all_kernels.section());
-    section.is_open = ++workloads_ <= most_open;
+    section.is_open = ++comparisons_ <= most_open;
     if (focus_kernel.empty()) {
       chapter.answers.push_back(all_kernels.advice());
       if (!options_.focus.empty())
         chapter.answers.back().lines.push_back(options_.focus + " has no time here.");
       return;
     }
-    const FocusSection own(workload, focus, options_.focus);
+    const FocusSection own(comparison, focus, options_.focus);
     chapter.answers.push_back(own.answer());
     section.subsections.insert(section.subsections.begin(), own.section());
   }
 
   const ReportOptions& options_;
   std::set<std::string> missing_baselines_;
-  std::size_t workloads_ = 0;
+  std::size_t comparisons_ = 0;
 };
 
 /// So that a figure's name says which machine it is from.

@@ -54,9 +54,9 @@ struct Section {
   std::string file_prefix{};  ///< For its figures, and those of its subsections.
 };
 
-/// The result of one workload, in a few lines at the top of the report.
+/// The result of one comparison, in a few lines at the top of the report.
 struct Answer {
-  std::string workload;
+  std::string comparison;
   std::string pick;
   std::vector<std::string> lines;
 };

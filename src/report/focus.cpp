@@ -77,8 +77,8 @@ std::optional<Estimate> Duel::mean() const {
   return Estimate{middle, {middle / factor, middle * factor}};
 }
 
-Focus::Focus(const Workload& workload, const std::string& name) {
-  for (const Subject& subject : workload.subjects) {
+Focus::Focus(const Comparison& comparison, const std::string& name) {
+  for (const Subject& subject : comparison.subjects) {
     std::string own;
     std::string best_other;
     const std::string ordering = ordering_to_compare(subject, name);

@@ -26,7 +26,7 @@ struct Duel {
 };
 
 struct Focus {
-  Focus(const Workload& workload, const std::string& name);
+  Focus(const Comparison& comparison, const std::string& name);
 
   /// The fastest of its settings on each subject, or empty where it has no time.
   std::vector<std::string> kernels;

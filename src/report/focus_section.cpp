@@ -8,7 +8,7 @@
 #include <iterator>
 
 #include "base/text.hpp"
-#include "report/workload_tables.hpp"
+#include "report/comparison_tables.hpp"
 #include "results/ranking.hpp"
 
 namespace spbench::report {
@@ -78,7 +78,7 @@ std::vector<std::string> FocusSection::findings() const {
 std::optional<std::string> FocusSection::describe_paybacks() const {
   std::vector<std::uint64_t> counts;
   for (std::size_t i = 0; i < focus_.kernels.size(); ++i) {
-    const std::optional<Payback> payback = payback_on(workload_.subjects[i], focus_.kernels[i]);
+    const std::optional<Payback> payback = payback_on(comparison_.subjects[i], focus_.kernels[i]);
     if (!payback || !payback->calls) continue;
     counts.push_back(*payback->calls);
   }
@@ -92,7 +92,7 @@ std::optional<std::string> FocusSection::describe_paybacks() const {
 std::vector<std::string> FocusSection::caveats() const {
   std::vector<std::string> lines;
   std::size_t settings = 0;
-  for (const Subject& subject : workload_.subjects) {
+  for (const Subject& subject : comparison_.subjects) {
     std::set<std::set<std::string>> own_settings;
     for (const Record& record : subject.all_cases) {
       std::set<std::string> own = options_of(record);
@@ -103,24 +103,24 @@ std::vector<std::string> FocusSection::caveats() const {
   }
   if (settings > 1)
     lines.push_back(fmt::format("On each {}, the fastest of its {} settings counts.",
-                                workload_.noun, settings));
+                                comparison_.noun, settings));
   if (focus_.leaves_out_orderings)
     lines.emplace_back(
         "The kernels are compared under one ordering, and cases with another are left out.");
   if (const auto absences = std::ranges::count(focus_.kernels, ""); absences > 0) {
     lines.push_back(fmt::format("It has no time on {} of the {}, which the means leave out.",
-                                absences, workload_.count_subjects()));
+                                absences, comparison_.count_subjects()));
   }
-  if (workload_.noun != "tensor")
+  if (comparison_.noun != "tensor")
     lines.push_back(fmt::format("The results are for {}, and each tensor counts once in the means.",
-                                workload_.count_subjects()));
+                                comparison_.count_subjects()));
   if (std::ranges::any_of(focus_.with_best_other.rounds,
                           [](const auto& round) { return round && !round->has_intervals; }))
     lines.emplace_back("Where a time has no interval, any difference counts as a win or a loss.");
-  if (const auto noise = describe_noise(workload_)) lines.push_back(*noise);
-  if (!workload_.faulty_kernels.empty())
+  if (const auto noise = describe_noise(comparison_)) lines.push_back(*noise);
+  if (!comparison_.faulty_kernels.empty())
     lines.push_back(fmt::format("A wrong result or a failure came from {}.",
-                                fmt::join(workload_.faulty_kernels, ", ")));
+                                fmt::join(comparison_.faulty_kernels, ", ")));
   return lines;
 }
 
@@ -128,7 +128,7 @@ Answer FocusSection::answer() const {
   const bool has_baseline = focus_.with_baseline.count() > 0;
   const std::optional<Estimate> mean =
       (has_baseline ? focus_.with_baseline : focus_.with_best_other).mean();
-  Answer answer{workload_.title, name_, findings()};
+  Answer answer{comparison_.title, name_, findings()};
   if (mean)
     answer.pick = fmt::format("{:.2f} times as fast as {}", mean->value,
                               has_baseline ? baseline_ : best_other);
@@ -139,7 +139,7 @@ Answer FocusSection::answer() const {
 
 std::vector<Cell> FocusSection::row_for(std::size_t index, Table& table) const {
   constexpr std::array outcomes{"win", "tie", "loss", "too noisy"};
-  const Subject& subject = workload_.subjects[index];
+  const Subject& subject = comparison_.subjects[index];
   const Record* own = subject.find(focus_.kernels[index]);
   const std::optional<Duel::Round>& closest = focus_.with_best_other.rounds[index];
   return {{subject.label},
@@ -165,7 +165,7 @@ Table FocusSection::table() const {
                {"Best other"},
                {"Over best other", number},
                {"Against it"}}};
-  for (std::size_t i = 0; i < workload_.subjects.size(); ++i)
+  for (std::size_t i = 0; i < comparison_.subjects.size(); ++i)
     table.rows.push_back(row_for(i, table));
   table.total = {{"Geometric mean"},
                  {},
@@ -177,8 +177,8 @@ Table FocusSection::table() const {
                  mean_cell(focus_.with_best_other),
                  {}};
   table.caption = fmt::format("The time of one call of {}, and its speed-ups.", name_);
-  const int threads = workload_.subjects.front().threads;
-  if (std::ranges::count(workload_.subjects, threads, &Subject::threads) ==
+  const int threads = comparison_.subjects.front().threads;
+  if (std::ranges::count(comparison_.subjects, threads, &Subject::threads) ==
       std::ssize(table.rows)) {
     table.caption.insert(
         table.caption.size() - 1,
@@ -205,11 +205,11 @@ Chart FocusSection::chart(std::size_t first, std::size_t end) const {
     duels.push_back(duel);
   }
   for (std::size_t i = first; i < end; ++i) {
-    dots.labels.push_back(workload_.subjects[i].label);
+    dots.labels.push_back(comparison_.subjects[i].label);
     dots.rows.emplace_back();
     for (const Duel* duel : duels) dots.rows.back().push_back(speed_up_in(duel->rounds[i]));
   }
-  if (end == workload_.subjects.size() && end > 1) {
+  if (end == comparison_.subjects.size() && end > 1) {
     dots.labels.emplace_back("geometric mean");
     dots.rows.emplace_back();
     for (const Duel* duel : duels) dots.rows.back().push_back(duel->mean());
@@ -225,8 +225,8 @@ Chart FocusSection::chart(std::size_t first, std::size_t end) const {
 Section FocusSection::section() const {
   constexpr std::size_t most_rows = 24;
   Section section{
-      .title = name_ + " on each " + workload_.noun, .is_open = true, .tables = {table()}};
-  const std::size_t subjects = workload_.subjects.size();
+      .title = name_ + " on each " + comparison_.noun, .is_open = true, .tables = {table()}};
+  const std::size_t subjects = comparison_.subjects.size();
   for (std::size_t first = 0; first < subjects; first += most_rows) {
     if (Chart figure = chart(first, std::min(first + most_rows, subjects)))
       section.figures.push_back(std::move(*figure));

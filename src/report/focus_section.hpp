@@ -4,12 +4,12 @@
 
 namespace spbench::report {
 
-/// What a paper says of one kernel on one workload. The kernel must have been timed.
+/// What a paper says of one kernel on one comparison. The kernel must have been timed.
 class FocusSection {
  public:
   /// The arguments must outlive it.
-  FocusSection(const Workload& workload, const Focus& focus, const std::string& name)
-      : workload_(workload), focus_(focus), name_(name), baseline_(workload.baseline) {}
+  FocusSection(const Comparison& comparison, const Focus& focus, const std::string& name)
+      : comparison_(comparison), focus_(focus), name_(name), baseline_(comparison.baseline) {}
 
   Answer answer() const;
   Section section() const;
@@ -22,7 +22,7 @@ class FocusSection {
   Table table() const;
   Chart chart(std::size_t first, std::size_t end) const;
 
-  const Workload& workload_;
+  const Comparison& comparison_;
   const Focus& focus_;
   const std::string& name_;
   const std::string& baseline_;

@@ -79,7 +79,7 @@ std::string html_answer(const Answer& answer, const std::string& id) {
   std::string items;
   for (const std::string& line : answer.lines) items += element("li", escape_xml(line));
   return fmt::format("<article><a href=\"#{}\">{}</a>{}<ul>{}</ul></article>\n", id,
-                     escape_xml(answer.workload), element("p", escape_xml(answer.pick), "pick"),
+                     escape_xml(answer.comparison), element("p", escape_xml(answer.pick), "pick"),
                      items);
 }
 

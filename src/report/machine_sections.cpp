@@ -9,7 +9,7 @@
 
 #include "base/choices.hpp"
 #include "base/text.hpp"
-#include "report/workload_tables.hpp"
+#include "report/comparison_tables.hpp"
 #include "results/bounds.hpp"
 #include "results/ranking.hpp"
 

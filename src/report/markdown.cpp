@@ -80,8 +80,8 @@ std::string as_markdown(const Document& document, const FigureFolder& figure_fol
                                  markdown_paragraphs(document.paragraphs));
   for (const Chapter& chapter : document.chapters) {
     text += fmt::format("## {}\n\n", markdown_text(chapter.title));
-    for (const auto& [workload, pick, lines] : chapter.answers) {
-      text += markdown_cell({workload + ": " + pick, Tone::strong}) + "\n\n";
+    for (const auto& [comparison, pick, lines] : chapter.answers) {
+      text += markdown_cell({comparison + ": " + pick, Tone::strong}) + "\n\n";
       for (const std::string& line : lines) text += "- " + markdown_text(line) + '\n';
       text += '\n';
     }

@@ -10,10 +10,10 @@
 namespace spbench::report {
 namespace {
 
-void compare_with_baseline(const Workload& workload, Standing& standing) {
+void compare_with_baseline(const Comparison& comparison, Standing& standing) {
   TensorMean speed_ups;
   std::vector<double> paybacks;
-  for (const Subject& subject : workload.subjects) {
+  for (const Subject& subject : comparison.subjects) {
     if (subject.find(standing.kernel) == nullptr || subject.baseline.empty()) continue;
     speed_ups.add(subject, subject.ms(subject.baseline) / subject.ms(standing.kernel));
     const std::optional<Payback> payback = payback_on(subject, standing.kernel);
@@ -27,12 +27,12 @@ void compare_with_baseline(const Workload& workload, Standing& standing) {
 
 }  // namespace
 
-std::vector<Standing> list_standings(const Workload& workload) {
+std::vector<Standing> list_standings(const Comparison& comparison) {
   std::map<std::string, Standing> by_kernel;
   std::map<std::string, double> lead_over_slowest;
   std::map<std::string, double> subjects_of_tensor;
-  for (const Subject& subject : workload.subjects) ++subjects_of_tensor[subject.tensor];
-  for (const Subject& subject : workload.subjects) {
+  for (const Subject& subject : comparison.subjects) ++subjects_of_tensor[subject.tensor];
+  for (const Subject& subject : comparison.subjects) {
     const std::vector<std::string> ranking = subject.ranking();
     for (const std::string& kernel : ranking) {
       Standing& standing = by_kernel.emplace(kernel, Standing{kernel}).first->second;
@@ -44,12 +44,12 @@ std::vector<Standing> list_standings(const Workload& workload) {
   }
   std::vector<Standing> standings;
   for (auto& [kernel, standing] : by_kernel) {
-    compare_with_baseline(workload, standing);
+    compare_with_baseline(comparison, standing);
     standings.push_back(standing);
   }
   std::ranges::stable_sort(standings, std::greater(), [&](const Standing& one) {
-    const bool runs_on_most = 2 * one.lags.size() > workload.subjects.size();
-    return std::tuple(!workload.faulty_kernels.contains(one.kernel), runs_on_most,
+    const bool runs_on_most = 2 * one.lags.size() > comparison.subjects.size();
+    return std::tuple(!comparison.faulty_kernels.contains(one.kernel), runs_on_most,
                       lead_over_slowest[one.kernel]);
   });
   return standings;

@@ -1,4 +1,4 @@
-// How the kernels of a workload did over all its tensors.
+// How the kernels of a comparison did over all its tensors.
 #pragma once
 
 #include "report/survey.hpp"
@@ -17,7 +17,7 @@ struct Standing {
 /// The best first. A kernel is charged the slowest time on a subject that it did not run on, so
 /// that declining the hard ones cannot make it the best. One that declines half, or is ever wrong,
 /// comes after the others.
-std::vector<Standing> list_standings(const Workload& workload);
+std::vector<Standing> list_standings(const Comparison& comparison);
 
 double geometric_mean(const std::vector<double>& ratios);
 

@@ -137,22 +137,23 @@ std::string noun_for(const std::vector<Subject>& subjects) {
   return modes.size() == subjects.size() ? "mode" : "variation";
 }
 
-void choose_baselines(Workload& workload, const std::string& asked) {
-  workload.baseline_variant = baseline_for(workload.subjects.front().all_cases, asked);
-  for (Subject& subject : workload.subjects) {
+void choose_baselines(Comparison& comparison, const std::string& asked) {
+  comparison.baseline_variant = baseline_for(comparison.subjects.front().all_cases, asked);
+  for (Subject& subject : comparison.subjects) {
     Records candidates;
     for (const std::string& kernel : subject.ranking()) candidates.push_back(subject.find(kernel));
-    const Record* baseline = find_baseline(candidates, workload.baseline_variant, subject.threads);
+    const Record* baseline =
+        find_baseline(candidates, comparison.baseline_variant, subject.threads);
     if (baseline == nullptr) continue;
     subject.baseline = kernel_name(*baseline);
-    const bool varies = !workload.baseline.empty() && workload.baseline != subject.baseline;
-    workload.baseline =
+    const bool varies = !comparison.baseline.empty() && comparison.baseline != subject.baseline;
+    comparison.baseline =
         varies ? kernel_label(*baseline) + " at its best setting" : subject.baseline;
   }
 }
 
-Workload gather_workload(const Records& records, std::set<std::string> faulty_kernels,
-                         const std::string& focus) {
+Comparison gather_comparison(const Records& records, std::set<std::string> faulty_kernels,
+                             const std::string& focus) {
   Groups<std::pair<std::string, std::string>, Records> by_subject;
   std::map<std::string, std::set<std::string>> fingerprints;
   for (const Record* record : records) {
@@ -160,8 +161,8 @@ Workload gather_workload(const Records& records, std::set<std::string> faulty_ke
     fingerprints[subject_name(*record)].insert(record->fingerprint.value_or(""));
   }
   const Record& first = *records.front();
-  Workload workload{
-      workload_name(first),
+  Comparison comparison{
+      comparison_name(first),
       fmt::format("{} {} {} {}", first.op, first.k ? fmt::format("k{}", *first.k) : "", first.dtype,
                   first.device == "cpu" ? "" : first.device),
       {},
@@ -172,18 +173,18 @@ Workload gather_workload(const Records& records, std::set<std::string> faulty_ke
     const std::string mark = fingerprints[name].size() == 1 || fingerprint.empty()
                                  ? ""
                                  : fmt::format(" ({:.6})", fingerprint);
-    workload.subjects.push_back(gather_subject({name + mark, own.front()->tensor + mark}, own,
-                                               workload.faulty_kernels, focus));
+    comparison.subjects.push_back(gather_subject({name + mark, own.front()->tensor + mark}, own,
+                                                 comparison.faulty_kernels, focus));
   }
-  workload.noun = noun_for(workload.subjects);
-  return workload;
+  comparison.noun = noun_for(comparison.subjects);
+  return comparison;
 }
 
-void sort_into_workloads(const std::vector<Record>& all, const std::string& focus,
-                         Machine& machine) {
+void sort_into_comparisons(const std::vector<Record>& all, const std::string& focus,
+                           Machine& machine) {
   Records records;
   for (const Record& record : all) records.push_back(&record);
-  Groups<std::string, Records> by_workload;
+  Groups<std::string, Records> by_comparison;
   std::set<std::string> timed;
   std::map<std::string, std::set<std::string>> faulty_kernels;
   const auto is_comparable = [](const Record* record) {
@@ -191,17 +192,17 @@ void sort_into_workloads(const std::vector<Record>& all, const std::string& focu
   };
   for (const Record* record : records) {
     if (is_fault(*record))
-      faulty_kernels[workload_name(*record)].insert(kernel_with_macros(*record));
+      faulty_kernels[comparison_name(*record)].insert(kernel_with_macros(*record));
     if (!is_comparable(record)) continue;
     timed.insert(record->name);
     if (is_step(*record)) {
       machine.steps.push_back(*record);
     } else {
-      by_workload[workload_name(*record)].push_back(record);
+      by_comparison[comparison_name(*record)].push_back(record);
     }
   }
-  for (const auto& [title, own] : by_workload.items)
-    machine.workloads.push_back(gather_workload(own, faulty_kernels[title], focus));
+  for (const auto& [title, own] : by_comparison.items)
+    machine.comparisons.push_back(gather_comparison(own, faulty_kernels[title], focus));
   for (const Record* record : records) {
     // A skip that another run made good is no news, but a wrong result always is.
     if (!is_comparable(record) && !is_step(*record) &&
@@ -230,7 +231,7 @@ std::string subject_name(const Record& record) {
   return with_options(record.tensor, options_where(record, tells_subjects_apart));
 }
 
-std::string workload_name(const Record& record) {
+std::string comparison_name(const Record& record) {
   return fmt::format("{}{}{}{}", record.op, record.k ? fmt::format(", k = {}", *record.k) : "",
                      record.dtype.empty() ? "" : ", " + record.dtype,
                      record.device == "cpu" || record.device.empty() ? "" : " on " + record.device);
@@ -269,7 +270,7 @@ std::vector<std::string> Subject::ranking() const {
   return kernels;
 }
 
-std::string Workload::count_subjects() const {
+std::string Comparison::count_subjects() const {
   std::set<std::string> tensors;
   for (const Subject& subject : subjects) tensors.insert(subject.tensor);
   const std::string all = counted(tensors.size(), "tensor", "tensors");
@@ -303,8 +304,8 @@ std::vector<Machine> survey(const std::vector<SavedResults>& files, bool merges_
   std::vector<Machine> machines;
   for (auto& [key, group] : by_machine.items) {
     const std::vector<Record> records = with_plugin_builds(group.second);
-    sort_into_workloads(records, focus, group.first);
-    for (Workload& workload : group.first.workloads) choose_baselines(workload, baseline);
+    sort_into_comparisons(records, focus, group.first);
+    for (Comparison& comparison : group.first.comparisons) choose_baselines(comparison, baseline);
     machines.push_back(std::move(group.first));
   }
   return machines;

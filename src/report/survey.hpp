@@ -37,7 +37,7 @@ struct Subject {
 };
 
 /// One operation, k and type.
-struct Workload {
+struct Comparison {
   std::string title;
   std::string file_prefix;
   std::vector<Subject> subjects{};
@@ -56,7 +56,7 @@ struct Machine {
   std::string processor;  ///< The CPU, or for its cases the GPU.
   std::set<std::string> hosts{};
   Build build{};
-  std::vector<Workload> workloads{};
+  std::vector<Comparison> comparisons{};
   std::vector<Record> untimed{};  ///< Skipped, wrong or failed.
   std::vector<Record> steps{};    ///< The timed parts of cases, such as gcn/sparse.
   std::vector<const SavedResults*> files{};
@@ -72,7 +72,7 @@ std::string name_with_setting(const Record& record);
 /// The tensor, with the options that change the work.
 std::string subject_name(const Record& record);
 /// "spmm, k = 16, f64"
-std::string workload_name(const Record& record);
+std::string comparison_name(const Record& record);
 
 /// Machines differ in their CPU, their build and, unless `merges_hosts`, their
 /// name. A case that several runs timed gets their median, and an interval that spans theirs.

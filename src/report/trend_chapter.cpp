@@ -8,10 +8,10 @@
 
 #include "base/choices.hpp"
 #include "base/text.hpp"
+#include "report/comparison_tables.hpp"
 #include "report/plot.hpp"
 #include "report/survey.hpp"
 #include "report/text_layout.hpp"
-#include "report/workload_tables.hpp"
 #include "results/build_stamps.hpp"
 #include "results/ranking.hpp"
 
@@ -145,7 +145,7 @@ std::vector<Figure> trend_figures(const Trend& trend, const CaseTrends& cases) {
   for (const auto& [name, own] : cases) {
     if (own.points.empty()) continue;
     const Record& record = *own.points.front().record;
-    by_title[fmt::format("{}, {}, {}", subject_name(record), workload_name(record),
+    by_title[fmt::format("{}, {}, {}", subject_name(record), comparison_name(record),
                          counted(static_cast<std::uint64_t>(record.threads), "thread", "threads"))]
         .push_back(&own);
   }

@@ -1,4 +1,4 @@
-// Who won among the records of one workload: one matrix, operation, k, dtype and device.
+// Who won among the records of one comparison: one matrix, operation, k, dtype and device.
 #pragma once
 
 #include <optional>

@@ -58,7 +58,7 @@ std::string factor(const std::optional<double>& ratio) {
   return ratio ? fmt::format("{:.2f}", *ratio) : "";
 }
 
-std::string describe_workload(const Record& record, const Options& shared) {
+std::string describe_comparison(const Record& record, const Options& shared) {
   return fmt::format("{}, {}{}{}; times in ms", record.op, record.dtype,
                      record.k ? fmt::format(", k = {}", *record.k) : "",
                      shared.empty() ? "" : fmt::format(" ({})", fmt::join(shared, "/")));
@@ -71,7 +71,7 @@ std::string output_mode_of(const Record& record) {
   return {};
 }
 
-bool same_workload(const Record& a, const Record& b) {
+bool same_comparison(const Record& a, const Record& b) {
   const auto whole = [](const std::string& op) { return op.substr(0, op.find('/')); };
   return whole(a.op) == whole(b.op) && a.k == b.k && a.dtype == b.dtype && a.device == b.device &&
          output_mode_of(a) == output_mode_of(b);
@@ -231,8 +231,8 @@ class TableEmitter : public CopyableEmitter<TableEmitter> {
     text += paragraph(describe_matrix(records_.front()));
     for (auto first = records_.begin(); first != records_.end();) {
       const auto end = std::stable_partition(
-          first + 1, records_.end(), [&](const Record& r) { return same_workload(r, *first); });
-      text += workload({first, end});
+          first + 1, records_.end(), [&](const Record& r) { return same_comparison(r, *first); });
+      text += comparison({first, end});
       first = end;
     }
     records_.clear();
@@ -249,12 +249,12 @@ class TableEmitter : public CopyableEmitter<TableEmitter> {
     return text;
   }
 
-  std::string workload(std::span<Record> all) {
+  std::string comparison(std::span<Record> all) {
     const auto first_step = std::stable_partition(all.begin(), all.end(), std::not_fn(is_step));
     const std::span<const Record> records(all.begin(), first_step);
     const Options shared = shared_options(all);
     const Grid steps = tabulate_steps({first_step, all.end()}, shared);
-    const std::string heading = describe_workload(all.front(), shared);
+    const std::string heading = describe_comparison(all.front(), shared);
     std::string text = fmt::format(
         "\n{}\n", markdown_ ? "### " + escape_markdown(heading) + '\n' : printable(heading));
     const std::string baseline = baseline_for(all, settings_.baseline);

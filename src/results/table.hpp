@@ -4,7 +4,7 @@
 
 namespace spbench {
 
-/// For each matrix its shape, then for each workload a table and who won.
+/// For each matrix its shape, then for each comparison a table and who won.
 std::unique_ptr<Emitter> make_table_emitter(const EmitSettings& settings);
 std::unique_ptr<Emitter> make_markdown_emitter(const EmitSettings& settings);
 

@@ -4,11 +4,11 @@
 
 namespace spbench::report {
 
-/// How all the kernels did on one workload.
-class WorkloadSection {
+/// How all the kernels did on one comparison.
+class ComparisonSection {
  public:
   /// `focus` is a kernel that the charts must draw, or empty.
-  WorkloadSection(const Workload& workload, std::string focus);
+  ComparisonSection(const Comparison& comparison, std::string focus);
 
   /// Which kernel to use, in a few lines.
   Answer advice() const;
@@ -18,7 +18,7 @@ class WorkloadSection {
   std::string exceptions() const;
   void add_figures(Section& section) const;
 
-  const Workload& workload_;
+  const Comparison& comparison_;
   std::string focus_;
   std::vector<Standing> standings_;
 };

@@ -1,4 +1,4 @@
-#include "report/workload_tables.hpp"
+#include "report/comparison_tables.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -36,11 +36,11 @@ std::string runner_up_of(const Subject& subject) {
 }
 
 /// Which one setting is best over all the tensors, for a user who cannot tune for each.
-std::string describe_best_setting(const Workload& workload, const std::string& kernel) {
+std::string describe_best_setting(const Comparison& comparison, const std::string& kernel) {
   std::map<std::string, TensorMean> lags;
   std::map<std::string, std::size_t> counts;
   std::size_t subjects = 0;
-  for (const Subject& subject : workload.subjects) {
+  for (const Subject& subject : comparison.subjects) {
     if (!subject.settings.contains(kernel)) continue;
     ++subjects;
     for (const auto& [setting, record] : subject.settings.at(kernel)) {
@@ -54,22 +54,22 @@ std::string describe_best_setting(const Workload& workload, const std::string& k
   }
   if (by_mean_lag.empty() || subjects < 2) return "";
   const auto& [lag, setting] = *by_mean_lag.begin();
-  if (lag == 1) return fmt::format(" {} is the best on every {}.", setting, workload.noun);
+  if (lag == 1) return fmt::format(" {} is the best on every {}.", setting, comparison.noun);
   return fmt::format(
       " The best single setting is {}, which takes {} longer than each {}'s best, in the "
       "geometric mean.",
-      setting, percent(lag - 1), workload.noun);
+      setting, percent(lag - 1), comparison.noun);
 }
 
 /// With a column for each of the `shown` settings.
-Table settings_table(const Workload& workload, const std::string& kernel,
+Table settings_table(const Comparison& comparison, const std::string& kernel,
                      std::span<const std::string> shown) {
   Table table{fmt::format("The time of {} in ms, by setting.", kernel),
               {{"Tensor"}, {"Best setting"}}};
   if (shown.empty())
     table.columns.insert(table.columns.end(), {{"Best time", numeric}, {"Worst time", numeric}});
   for (const std::string& setting : shown) table.columns.push_back({setting, numeric});
-  for (const Subject& subject : workload.subjects) {
+  for (const Subject& subject : comparison.subjects) {
     if (!subject.settings.contains(kernel)) continue;
     const std::map<std::string, Record>& own = subject.settings.at(kernel);
     const auto [best, worst] =
@@ -83,14 +83,14 @@ Table settings_table(const Workload& workload, const std::string& kernel,
       row.push_back(
           graded_time(own.contains(setting) ? &own.at(setting) : nullptr, best_ms, table));
   }
-  table.caption += describe_best_setting(workload, kernel);
+  table.caption += describe_best_setting(comparison, kernel);
   return table;
 }
 
-std::string warning_of_faults(const Workload& workload) {
-  if (workload.faulty_kernels.empty()) return "";
+std::string warning_of_faults(const Comparison& comparison) {
+  if (comparison.faulty_kernels.empty()) return "";
   return fmt::format(" Do not trust {}, which gave a wrong result or failed.",
-                     fmt::join(workload.faulty_kernels, ", "));
+                     fmt::join(comparison.faulty_kernels, ", "));
 }
 
 }  // namespace
@@ -117,9 +117,9 @@ std::string speed_up_text(const Record& other, const Record& record, Table& tabl
       is_noisy(other) || is_noisy(record), table);
 }
 
-std::optional<std::string> describe_noise(const Workload& workload) {
+std::optional<std::string> describe_noise(const Comparison& comparison) {
   std::size_t noisy = 0;
-  for (const Subject& subject : workload.subjects) {
+  for (const Subject& subject : comparison.subjects) {
     for (const std::string& kernel : subject.ranking())
       noisy += is_noisy(*subject.find(kernel)) ? 1U : 0U;
   }
@@ -128,8 +128,8 @@ std::optional<std::string> describe_noise(const Workload& workload) {
                      percent(noise_worth_marking));
 }
 
-Table winners_table(const Workload& workload) {
-  Table table{"The fastest kernel on each " + workload.noun + '.',
+Table winners_table(const Comparison& comparison) {
+  Table table{"The fastest kernel on each " + comparison.noun + '.',
               {{"Tensor"},
                {"Entries", numeric},
                {"Threads", numeric},
@@ -138,21 +138,21 @@ Table winners_table(const Workload& workload) {
                {"Speed-up", numeric},
                {"Calls to repay", numeric},
                {"Runner-up"}}};
-  if (!workload.baseline.empty()) {
+  if (!comparison.baseline.empty()) {
     table.caption += fmt::format(
         " The speed-up is over {}, and after that many calls the time saved has repaid any longer "
         "set-up, without compiling.",
-        workload.baseline);
+        comparison.baseline);
   }
-  table.caption += warning_of_faults(workload);
-  for (const Subject& subject : workload.subjects) {
+  table.caption += warning_of_faults(comparison);
+  for (const Subject& subject : comparison.subjects) {
     const std::string kernel = subject.ranking().front();
     const Record& winner = *subject.find(kernel);
     const Record* baseline = subject.find(subject.baseline);
     table.rows.push_back({{subject.label},
                           {winner.nnz ? with_commas(*winner.nnz) : ""},
                           {std::to_string(subject.threads)},
-                          workload.faulty_kernels.contains(name_with_setting(winner))
+                          comparison.faulty_kernels.contains(name_with_setting(winner))
                               ? Cell{name_with_setting(winner) + " (unsound)", Tone::alert}
                               : Cell{name_with_setting(winner), Tone::strong},
                           {time_text(winner, table)},
@@ -163,11 +163,11 @@ Table winners_table(const Workload& workload) {
   return table;
 }
 
-Table times_table(const Workload& workload, const std::vector<Standing>& standings) {
+Table times_table(const Comparison& comparison, const std::vector<Standing>& standings) {
   std::vector<std::string> kernels;
   for (const Standing& standing : standings) kernels.push_back(standing.kernel);
   bool has_settings = false;
-  for (const Subject& subject : workload.subjects) {
+  for (const Subject& subject : comparison.subjects) {
     for (const auto& [kernel, by_threads] : subject.cases) {
       if (!contains(kernels, kernel)) kernels.push_back(kernel);
     }
@@ -177,10 +177,10 @@ Table times_table(const Workload& workload, const std::vector<Standing>& standin
               {{"Tensor"}, {"Threads", numeric}}};
   if (has_settings)
     table.caption += " A plugin with several settings has its fastest one in each row.";
-  table.caption += warning_of_faults(workload);
+  table.caption += warning_of_faults(comparison);
   table.name = "times";
   for (const std::string& kernel : kernels) table.columns.push_back({kernel, numeric});
-  for (const Subject& subject : workload.subjects) {
+  for (const Subject& subject : comparison.subjects) {
     for (const int threads : subject.thread_counts()) {
       auto& row =
           table.rows.emplace_back(std::vector<Cell>{{subject.label}, {std::to_string(threads)}});
@@ -191,20 +191,20 @@ Table times_table(const Workload& workload, const std::vector<Standing>& standin
   return table;
 }
 
-Table bounds_table(const Workload& workload) {
+Table bounds_table(const Comparison& comparison) {
   const auto was_counted = [](const Subject& subject) {
     return std::ranges::any_of(subject.all_cases, [](const Record& record) {
       return record.cycles || record.instructions;
     });
   };
-  const std::vector<CountedEvent> events = std::ranges::any_of(workload.subjects, was_counted)
+  const std::vector<CountedEvent> events = std::ranges::any_of(comparison.subjects, was_counted)
                                                ? hardware_events()
                                                : std::vector<CountedEvent>();
   Table table{shares_legend, {{"Tensor"}, {"Kernel"}, {"Threads", numeric}, {"Bound by"}}};
   for (const Cause& cause : causes) table.columns.push_back({cause.heading, numeric});
   for (const CountedEvent& event : events) table.columns.push_back({event.name, numeric});
   table.columns.push_back({"The kernel chose"});
-  for (const Subject& subject : workload.subjects) {
+  for (const Subject& subject : comparison.subjects) {
     for (const Record& record : subject.all_cases) {
       const std::optional<TimeSplit> split = split_time(record);
       if (!split) continue;
@@ -220,9 +220,9 @@ Table bounds_table(const Workload& workload) {
   return table;
 }
 
-std::vector<Table> settings_tables(const Workload& workload) {
+std::vector<Table> settings_tables(const Comparison& comparison) {
   std::map<std::string, std::set<std::string>> settings_by_kernel;
-  for (const Subject& subject : workload.subjects) {
+  for (const Subject& subject : comparison.subjects) {
     for (const auto& [kernel, settings] : subject.settings) {
       for (const auto& [setting, record] : settings) settings_by_kernel[kernel].insert(setting);
     }
@@ -235,11 +235,11 @@ std::vector<Table> settings_tables(const Workload& workload) {
     std::ranges::stable_sort(settings, {}, &std::string::size);
     const bool fits = settings.size() <= most_columns;
     tables.push_back(
-        settings_table(workload, kernel, std::span(settings).first(fits ? settings.size() : 0)));
+        settings_table(comparison, kernel, std::span(settings).first(fits ? settings.size() : 0)));
     tables.back().name = "settings";
     for (std::size_t first = 0; !fits && first < settings.size(); first += most_columns) {
       tables.push_back(settings_table(
-          workload, kernel,
+          comparison, kernel,
           std::span(settings).subspan(first, std::min(most_columns, settings.size() - first))));
       tables.back().caption.clear();
     }

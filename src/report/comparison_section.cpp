@@ -1,4 +1,4 @@
-#include "report/workload_section.hpp"
+#include "report/comparison_section.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -8,7 +8,7 @@
 
 #include "base/text.hpp"
 #include "report/cause_charts.hpp"
-#include "report/workload_tables.hpp"
+#include "report/comparison_tables.hpp"
 #include "results/ranking.hpp"
 
 namespace spbench::report {
@@ -17,7 +17,8 @@ namespace {
 constexpr std::size_t subjects_in_a_chart = 10;
 
 /// The kernel in focus, the best others and the baseline. Each other one has the style that its
-/// name suggests if that is free, so that it mostly keeps its colour from one workload to the next.
+/// name suggests if that is free, so that it mostly keeps its colour from one comparison to the
+/// next.
 std::vector<Series> choose_series(const std::vector<Standing>& standings,
                                   const std::string& baseline, const std::string& focus) {
   const auto was_timed = [&](const std::string& kernel) {
@@ -48,21 +49,21 @@ void add_charts(std::vector<Chart> charts, Section& section) {
 
 }  // namespace
 
-WorkloadSection::WorkloadSection(const Workload& workload, std::string focus)
-    : workload_(workload), focus_(std::move(focus)), standings_(list_standings(workload)) {}
+ComparisonSection::ComparisonSection(const Comparison& comparison, std::string focus)
+    : comparison_(comparison), focus_(std::move(focus)), standings_(list_standings(comparison)) {}
 
-Answer WorkloadSection::advice() const {
+Answer ComparisonSection::advice() const {
   const Standing& best = standings_.front();
-  const std::size_t subjects = workload_.subjects.size();
+  const std::size_t subjects = comparison_.subjects.size();
   std::vector<std::string> lines;
   if (standings_.size() == 1) {
     lines.emplace_back("It is the only kernel that was timed, so this says nothing of the others.");
   } else {
     lines.push_back(fmt::format("The fastest of {} kernels on {} of {}.", standings_.size(),
-                                best.wins, workload_.count_subjects()));
-    if (best.speed_up && best.kernel != workload_.baseline) {
+                                best.wins, comparison_.count_subjects()));
+    if (best.speed_up && best.kernel != comparison_.baseline) {
       lines.push_back(fmt::format("{:.2f} times as fast as {}{}.", *best.speed_up,
-                                  workload_.baseline,
+                                  comparison_.baseline,
                                   subjects > 1 ? ", in the geometric mean" : ""));
     }
     if (best.payback_calls) {
@@ -71,26 +72,26 @@ Answer WorkloadSection::advice() const {
           "{}{}.",
           calls == 0 ? "Its set-up takes no longer"
                      : "Its longer set-up is repaid after " + counted(calls, "call", "calls"),
-          subjects > 1 ? ", on the median " + workload_.noun : ""));
+          subjects > 1 ? ", on the median " + comparison_.noun : ""));
     }
     lines.push_back(exceptions());
     lines.push_back(fmt::format("Next best: {}.", standings_[1].kernel));
   }
-  if (const auto noise = describe_noise(workload_)) lines.push_back(*noise);
-  if (!workload_.faulty_kernels.empty())
+  if (const auto noise = describe_noise(comparison_)) lines.push_back(*noise);
+  if (!comparison_.faulty_kernels.empty())
     lines.push_back(fmt::format("Do not trust {}, which gave a wrong result or failed here.",
-                                fmt::join(workload_.faulty_kernels, ", ")));
-  return {workload_.title, best.kernel, lines};
+                                fmt::join(comparison_.faulty_kernels, ", ")));
+  return {comparison_.title, best.kernel, lines};
 }
 
-std::string WorkloadSection::exceptions() const {
+std::string ComparisonSection::exceptions() const {
   constexpr std::size_t most_named = 3;
   const std::string& best = standings_.front().kernel;
   std::vector<std::string> cases;
-  for (const Subject& subject : workload_.subjects) {
+  for (const Subject& subject : comparison_.subjects) {
     const std::vector<std::string> ranking = subject.ranking();
     const auto sound = std::ranges::find_if(ranking, [&](const std::string& kernel) {
-      return !workload_.faulty_kernels.contains(kernel);
+      return !comparison_.faulty_kernels.contains(kernel);
     });
     if (sound == ranking.end()) continue;
     const std::string& winner = *sound;
@@ -103,37 +104,37 @@ std::string WorkloadSection::exceptions() const {
     }
   }
   if (cases.empty())
-    return "No other kernel clearly beats it by over 10% on any " + workload_.noun + '.';
+    return "No other kernel clearly beats it by over 10% on any " + comparison_.noun + '.';
   const std::size_t more = cases.size() - std::min(cases.size(), most_named);
   cases.resize(cases.size() - more);
   return fmt::format("But take {}{}.", fmt::join(cases, ", "),
                      more > 0 ? fmt::format(", and others on {} more", more) : "");
 }
 
-Section WorkloadSection::section() const {
-  Section whole{.title = workload_.title, .file_prefix = workload_.file_prefix};
-  Table winners = winners_table(workload_);
+Section ComparisonSection::section() const {
+  Section whole{.title = comparison_.title, .file_prefix = comparison_.file_prefix};
+  Table winners = winners_table(comparison_);
   // A paper about one kernel has a table of its own in place of the winners.
   if (focus_.empty()) winners.name = "winners";
-  whole.subsections.push_back({.title = "The winner on each " + workload_.noun,
+  whole.subsections.push_back({.title = "The winner on each " + comparison_.noun,
                                .is_open = true,
                                .tables = {std::move(winners)}});
-  if (std::vector<Table> tables = settings_tables(workload_); !tables.empty())
-    whole.subsections.push_back({.title = "The best setting on each " + workload_.noun,
+  if (std::vector<Table> tables = settings_tables(comparison_); !tables.empty())
+    whole.subsections.push_back({.title = "The best setting on each " + comparison_.noun,
                                  .is_open = true,
                                  .tables = std::move(tables)});
   whole.subsections.push_back(
-      {.title = "Every kernel's time", .tables = {times_table(workload_, standings_)}});
-  if (Table bounds = bounds_table(workload_); !bounds.rows.empty())
+      {.title = "Every kernel's time", .tables = {times_table(comparison_, standings_)}});
+  if (Table bounds = bounds_table(comparison_); !bounds.rows.empty())
     whole.subsections.push_back({.title = "What bounds each case", .tables = {std::move(bounds)}});
   add_figures(whole.subsections.emplace_back(Section{.title = "Charts", .is_open = true}));
   return whole;
 }
 
-void WorkloadSection::add_figures(Section& section) const {
-  const std::span<const Subject> subjects = workload_.subjects;
-  const ChartInput all{subjects, choose_series(standings_, workload_.baseline, focus_),
-                       workload_.baseline, workload_.noun, focus_};
+void ComparisonSection::add_figures(Section& section) const {
+  const std::span<const Subject> subjects = comparison_.subjects;
+  const ChartInput all{subjects, choose_series(standings_, comparison_.baseline, focus_),
+                       comparison_.baseline, comparison_.noun, focus_};
   if (all.kernels.size() < standings_.size()) {
     section.paragraphs.push_back(
         {fmt::format("The charts draw {} of the {} kernels, and leave out the slowest.",
