@@ -131,7 +131,7 @@ TEST_CASE("a case that straddles the threshold gets advice, and that many pairs 
   CHECK_FALSE(judgement.has_failure());
   const std::string& note = judgement.cases[0].note;
   REQUIRE(has(note, "--pairs "));
-  const std::size_t pairs = std::stoul(note.substr(note.rfind(' ')));
+  const auto pairs = static_cast<std::uint32_t>(std::stoul(note.substr(note.rfind(' '))));
   CHECK(pairs > 20);
   CHECK(verdicts_of(noisy.gate({.pairs = pairs})) == "same ");
 }

@@ -40,6 +40,8 @@ enum class IndexWidth { automatic, bits32, bits64 };
 enum class Binding { close, spread, none };
 enum class Fill { random, ones, ramp, sparse, hypersparse };
 
+inline constexpr std::uint64_t default_seed = 1;
+
 // What `RunOptions::output_modes` may hold beside a mode's number.
 inline constexpr int all_modes = 0;   ///< One case, whose call computes every mode in turn.
 inline constexpr int each_mode = -1;  ///< A case for each mode.
@@ -112,7 +114,7 @@ struct RunOptions {
   double padding_limit = 20;  ///< The most values that a format may store for each entry.
   Binding binding = Binding::close;
   Fill fill = Fill::random;
-  std::uint64_t seed = 1;
+  std::uint64_t seed = default_seed;
   std::string operand_file;  ///< Takes the place of `fill`.
   SamplingOptions sampling;
   /// A case that takes longer fails. `run` stops a compiler then, and a kernel after its current

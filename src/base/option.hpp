@@ -1,4 +1,4 @@
-// The declaration of one option of a run. For example,
+// The declaration of one option, of a run or of a command. For example,
 //
 //     option("rounds", SPBENCH_OPTION_FIELD(rounds), "N", "Repeat the sweep")
 //         .requiring([](const RunOptions& run) { return run.rounds >= 1; }, "must be at least 1")
@@ -21,7 +21,9 @@
 
 namespace spbench {
 
-struct Option {
+/// An option that sets a part of a `Target`.
+template <class Target>
+struct OptionOf {
   using Words = std::vector<std::string>;
 
   enum class Takes {
@@ -31,38 +33,66 @@ struct Option {
     repeats,  ///< One item each time that it is given, since an item may hold a comma.
   };
 
-  std::string name;  ///< The flag without its dashes.
+  std::string name;  ///< The flag without its dashes, or in capitals an argument that has no flag.
   Takes takes = Takes::value;
   std::string placeholder;
   std::string help;
   /// Takes the value, or one more item. Throws InputError.
-  std::function<void(RunOptions&, const std::string&)> set;
-  /// The inverse: the words from which `set` would make this value.
-  std::function<Words(const RunOptions&)> spell;
+  std::function<void(Target&, const std::string&)> set;
+  /// The inverse: the words from which `set` would make this value. A run's options all have it.
+  std::function<Words(const Target&)> spell{};
 
-  Words suggestions{};     ///< For the shell's completion.
-  std::string excludes{};  ///< The name of an earlier option that cannot be given with it.
+  char letter = 0;      ///< Of its short flag, if it has one.
+  Words suggestions{};  ///< For the shell's completion.
+  Words excludes{};     ///< The names of earlier options that cannot be given with it.
+  bool is_required = false;
   bool names_input_file = false;
   /// Set for an option that changes the work. It gives the text after `name=` in a case's name.
-  std::function<std::string(const RunOptions&)> in_case_name{};
-  std::function<bool(const RunOptions&)> is_valid{};
+  std::function<std::string(const Target&)> in_case_name{};
+  std::function<bool(const Target&)> is_valid{};
   std::string rule{};  ///< Follows the flag in the message for a value that is not valid.
 
   /// True unless it is at its default.
-  bool is_given(const RunOptions& options) const;
+  bool is_given(const Target& target) const { return spell(target) != spell(Target()); }
   /// Throws InputError.
-  void validate(const RunOptions& options) const;
+  void validate(const Target& target) const {
+    if (is_valid && !is_valid(target)) throw InputError(fmt::format("--{} {}", name, rule));
+  }
 
   // Each of these returns the option with one more property.
+
   /// Without `text`, a case's name has the option's own spelling.
-  Option naming_cases(std::function<std::string(const RunOptions&)> text = {}) &&;
-  Option requiring(bool (*condition)(const RunOptions&), std::string message) &&;
-  Option suggesting(Words values) &&;
-  Option excluding(std::string other) &&;
-  Option naming_input_file() &&;
+  OptionOf naming_cases(std::function<std::string(const Target&)> text = {}) && {
+    const auto own_spelling = [words = spell](const Target& target) {
+      return fmt::to_string(fmt::join(words(target), ","));
+    };
+    return with(in_case_name, text ? std::move(text) : own_spelling);
+  }
+  OptionOf requiring(bool (*condition)(const Target&), std::string message) && {
+    is_valid = condition;
+    return with(rule, std::move(message));
+  }
+  OptionOf suggesting(Words values) && { return with(suggestions, std::move(values)); }
+  OptionOf excluding(std::string other) && {
+    excludes.push_back(std::move(other));
+    return std::move(*this);
+  }
+  OptionOf required() && { return with(is_required, true); }
+  OptionOf naming_input_file() && { return with(names_input_file, true); }
+  OptionOf repeating() && { return with(takes, Takes::repeats); }
+  OptionOf shortened_to(char flag) && { return with(letter, flag); }
   /// Replaces the way in which the value is read.
-  Option parsed_by(void (*parse)(RunOptions&, const std::string&)) &&;
+  OptionOf parsed_by(void (*parse)(Target&, const std::string&)) && { return with(set, parse); }
+
+ private:
+  template <class Member, class Value>
+  OptionOf with(Member& member, Value value) {
+    member = std::move(value);
+    return std::move(*this);
+  }
 };
+
+using Option = OptionOf<RunOptions>;
 
 namespace option_values {
 
@@ -108,43 +138,53 @@ Option::Words spell(const std::vector<T>& values) {
   return words;
 }
 
+// A field is a pointer to a member, or what SPBENCH_OPTION_FIELD gives.
+template <class Target, class T>
+Target target_of(T Target::*field);
+template <class Target, class T>
+Target target_of(T& (*field)(Target&));
+
 }  // namespace option_values
 
-template <class T>
-using OptionField = T& (*)(RunOptions&);
+template <class Field>
+using TargetOf = decltype(option_values::target_of(Field()));
 
 /// The option for a member that holds a number or text, an optional one, or a list of them.
-template <class T>
-Option option(std::string name, OptionField<T> field, std::string placeholder, std::string help) {
-  const Option::Takes takes = placeholder.empty()     ? Option::Takes::nothing
-                              : placeholder == "LIST" ? Option::Takes::list
-                                                      : Option::Takes::value;
-  return {
-      std::move(name),
-      takes,
-      std::move(placeholder),
-      std::move(help),
-      [field](RunOptions& run, const std::string& text) { option_values::read(text, field(run)); },
-      [field](const RunOptions& run) {
-        return option_values::spell(field(const_cast<RunOptions&>(run)));
-      }};
+template <class Field, class Target = TargetOf<Field>>
+OptionOf<Target> option(std::string name, Field field, std::string placeholder, std::string help) {
+  using Takes = typename OptionOf<Target>::Takes;
+  const Takes takes = placeholder.empty()     ? Takes::nothing
+                      : placeholder == "LIST" ? Takes::list
+                                              : Takes::value;
+  return {std::move(name),
+          takes,
+          std::move(placeholder),
+          std::move(help),
+          [field](Target& target, const std::string& text) {
+            option_values::read(text, std::invoke(field, target));
+          },
+          [field](const Target& target) {
+            return option_values::spell(std::invoke(field, const_cast<Target&>(target)));
+          }};
 }
 
-inline Option flag_option(std::string name, OptionField<bool> field, std::string help) {
+template <class Field>
+auto flag_option(std::string name, Field field, std::string help) {
   return option(std::move(name), field, "", std::move(help));
 }
 
 /// One of an enumeration's names. The help gets the default at its end.
-template <class Enum>
-Option choice_option(std::string name, OptionField<Enum> field, const std::string& help) {
-  RunOptions usual;
-  return option(std::move(name), field, choice_names<Enum>("|"),
-                fmt::format("{} [{}]", help, name_of(field(usual))));
+template <class Field>
+auto choice_option(std::string name, Field field, const std::string& help) {
+  TargetOf<Field> target;
+  auto usual = std::invoke(field, target);
+  return option(std::move(name), field, choice_names<decltype(usual)>("|"),
+                fmt::format("{} [{}]", help, name_of(usual)));
 }
 
 /// A list of an enumeration's names. `usual` describes the default.
 template <class Enum>
-Option choices_option(std::string name, OptionField<std::vector<Enum>> field,
+Option choices_option(std::string name, std::vector<Enum>& (*field)(RunOptions&),
                       const std::string& purpose, const std::string& usual) {
   return option(std::move(name), field, "LIST",
                 fmt::format("{}: {}\n{}", purpose, choice_names<Enum>(", "), usual))

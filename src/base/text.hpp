@@ -39,6 +39,9 @@ std::string excerpt(std::string_view text);
 
 std::string lowercase(std::string_view text);
 
+/// The pieces between the separators, with the empty ones. An empty text has one.
+std::vector<std::string> split_at(std::string_view text, char separator);
+
 /// Splits at blanks, honouring quotes and backslashes as a shell does, and expands nothing.
 std::vector<std::string> split_words(std::string_view text);
 

@@ -1,7 +1,10 @@
 #include "cli/arguments.hpp"
 
+#include <cctype>
 #include <map>
-#include <sstream>
+#include <utility>
+
+#include "plan/validate.hpp"
 
 namespace spbench::cli {
 namespace {
@@ -11,68 +14,91 @@ std::map<const CLI::Option*, std::vector<std::string>>& suggestions() {
   return by_option;
 }
 
-void set_named(const std::string& name, const Setter& set, const std::string& text) {
-  try {
-    set(text);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", name.substr(name.rfind(',') + 1), error.what()));
-  }
-}
-
 }  // namespace
 
-CLI::Option* add_value(CLI::App& command, const std::string& name, const std::string& placeholder,
-                       const std::string& help, Setter set) {
-  const auto take = [name, set = std::move(set)](const std::string& text) {
-    set_named(name, set, text);
-  };
-  return command.add_option_function<std::string>(name, take, help)
-      ->type_name(placeholder)
-      ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
-}
-
-CLI::Option* add_list(CLI::App& command, const std::string& name, const std::string& help,
-                      Setter add) {
-  const auto take = [name, add = std::move(add)](const CLI::results_t& lists) {
-    for (const std::string& list : lists) {
-      std::istringstream items(list + ',');
-      for (std::string item; std::getline(items, item, ',');) set_named(name, add, item);
-    }
-    return true;
-  };
-  return command.add_option(name, take, help)
-      ->type_name("LIST")
-      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-}
-
-CLI::Option* add_text(CLI::App& command, const std::string& name, const std::string& placeholder,
-                      const std::string& help, std::string& target) {
-  return add_value(command, name, placeholder, help,
-                   [&target](const std::string& text) { target = text; });
-}
-
-CLI::Option* suggest(CLI::Option* option, std::vector<std::string> values) {
-  suggestions()[option] = std::move(values);
-  return option;
+void suggest(const CLI::Option& option, std::vector<std::string> values) {
+  suggestions()[&option] = std::move(values);
 }
 
 std::vector<std::string> suggestions_for(const CLI::Option& option) {
   if (suggestions().contains(&option)) return suggestions()[&option];
-  std::vector<std::string> values;
-  std::istringstream placeholder(option.get_type_name());
-  for (std::string value; std::getline(placeholder, value, '|');) values.push_back(value);
+  std::vector<std::string> values = split_at(option.get_type_name(), '|');
   if (values.size() < 2) values.clear();
   return values;
 }
 
+std::string flags_for(const std::string& name, char letter) {
+  if (std::isupper(name.front()) != 0) return name;
+  return letter == 0 ? "--" + name : fmt::format("-{},--{}", letter, name);
+}
+
+void add_options(CLI::App& command, OptionGroup group, RunOptions& options) {
+  for (const Option& option : options_in(group)) {
+    CLI::Option* added = add_option(command, options, option)->group(heading_of(group));
+    if (group != OptionGroup::files) continue;
+    added->allow_extra_args();
+    command
+        .add_option_function<Option::Words>(
+            "files",
+            [&](const Option::Words& files) {
+              for (const std::string& file : files) option.set(options, file);
+            },
+            "The same as --" + option.name)
+        ->type_name(option.placeholder);
+  }
+  if (group != OptionGroup::files) command.option_defaults()->group(heading_of(group));
+}
+
+const char* heading_of(OptionGroup group) {
+  switch (group) {
+    case OptionGroup::files:
+    case OptionGroup::input: return "Input";
+    case OptionGroup::cases: return "Cases";
+    case OptionGroup::formats: return "Formats";
+    case OptionGroup::measuring: return "Measuring";
+    case OptionGroup::compiler:
+    case OptionGroup::cache: return "Compiler";
+    case OptionGroup::plugins: return "Plugins";
+    case OptionGroup::batch: return "Batch";
+    default: return "Output";
+  }
+}
+
+void TensorArguments::add_thread_count(CLI::App& command, std::string help) {
+  const auto parse = [](RunOptions& given, const std::string& count) {
+    given.threads = {parse_thread_count(count)};
+  };
+  add_option(command, given_, {"threads", Option::Takes::value, "N", std::move(help), parse});
+}
+
+const std::vector<std::string>& TensorArguments::checked_files() const {
+  validate(given_);
+  refuse_overwriting_inputs("-", given_);
+  return given_.inputs;
+}
+
+LoadSettings TensorArguments::start_loading() const {
+  memory::set_limit(given_.memory_limit);
+  return load_settings(given_);
+}
+
+void add_quiet(CLI::App& command, bool& quiet) {
+  add_option(command, quiet,
+             flag_option(
+                 "quiet", +[](bool& own) -> bool& { return own; },
+                 "Print no notes or progress; warnings and errors are still printed")
+                 .shortened_to('q'));
+}
+
 void add_emit_json(CLI::App& command, bool& as_json) {
-  add_value(command, "--emit", "table|json", "The output format [table]",
-            [&as_json](const std::string& form) {
-              if (form != "table" && form != "json") {
-                throw InputError(excerpt(form) + " is not one of table, json");
-              }
-              as_json = form == "json";
-            });
+  const auto parse = [](bool& own, const std::string& form) {
+    if (form != "table" && form != "json")
+      throw InputError(excerpt(form) + " is not one of table, json");
+    own = form == "json";
+  };
+  add_option(
+      command, as_json,
+      {"emit", OptionOf<bool>::Takes::value, "table|json", "The output format [table]", parse});
 }
 
 }  // namespace spbench::cli

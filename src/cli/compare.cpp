@@ -29,14 +29,15 @@ struct CompareCommand : JudgeCommand {
 
 Action define_compare(CLI::App& command) {
   const auto state = std::make_shared<CompareCommand>();
-  add_text(command, "OLD", "FILE",
-           "The results before the change: a file from spbench run or Google Benchmark's JSON,\n"
-           "or a folder of such files",
-           state->old_path)
-      ->required();
-  add_text(command, "NEW", "FILE", "The results after the change, as a file or a folder like OLD",
-           state->new_path)
-      ->required();
+  add_options(
+      command, *state,
+      {option("OLD", &CompareCommand::old_path, "FILE",
+              "The results before the change: a file from spbench run or Google Benchmark's JSON,\n"
+              "or a folder of such files")
+           .required(),
+       option("NEW", &CompareCommand::new_path, "FILE",
+              "The results after the change, as a file or a folder like OLD")
+           .required()});
   state->add_options(command);
   command.footer(R"(Examples:
   spbench compare main-runs/ branch-runs/ -o verdict.md

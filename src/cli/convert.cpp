@@ -4,7 +4,6 @@
 
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
-#include "cli/shared_options.hpp"
 #include "io/fields.hpp"
 #include "io/file_names.hpp"
 #include "io/table/bins.hpp"
@@ -14,6 +13,7 @@ namespace {
 
 struct ConvertCommand {
   ConvertOptions options;
+  TensorArguments input;
   bool quiet = false;
 };
 
@@ -22,45 +22,41 @@ struct ConvertCommand {
 Action define_convert(CLI::App& command) {
   const auto state = std::make_shared<ConvertCommand>();
   ConvertOptions& options = state->options;
-  options.input.inputs.resize(1);
-  command
-      .add_option("IN", options.input.inputs.front(),
-                  "The tensor file to read, or with --columns a CSV table; '-' is standard input")
-      ->type_name("FILE")
-      ->required();
-  command
-      .add_option(
-          "OUT", options.output,
-          fmt::format(
-              "The file to write; '-' writes .tns text to standard output. The name must end in\n"
-              "{}",
-              writable_extensions()))
-      ->type_name("FILE")
-      ->required();
-  add_choice(command, "--header",
-             "Whether to start a .tns file with a header that gives its shape. 'auto' writes one\n"
-             "only if the shape cannot be inferred from the entries",
-             options.header);
-  add_list(command, "--columns",
-           "Read IN as a CSV table, and turn each of these named columns into a mode.\n"
-           "'when:day' groups a column's keys into bins, which may be:\n" +
-               std::string(bin_names),
-           [&options](const std::string& name) {
+  add_options(
+      command, options,
+      {option("IN", &ConvertOptions::input, "FILE",
+              "The tensor file to read, or with --columns a CSV table; '-' is standard input")
+           .required(),
+       option(
+           "OUT", &ConvertOptions::output, "FILE",
+           fmt::format(
+               "The file to write; '-' writes .tns text to standard output. The name must end in\n"
+               "{}",
+               writable_extensions()))
+           .required(),
+       choice_option(
+           "header", &ConvertOptions::header,
+           "Whether to start a .tns file with a header that gives its shape. 'auto' writes one\n"
+           "only if the shape cannot be inferred from the entries")});
+  add_options(
+      command, options.table,
+      {option("columns", &TableColumns::modes, "LIST",
+              "Read IN as a CSV table, and turn each of these named columns into a mode.\n"
+              "'when:day' groups a column's keys into bins, which may be:\n" +
+                  std::string(bin_names))
+           .parsed_by([](TableColumns& table, const std::string& name) {
              if (name.empty()) throw InputError("a name is empty");
-             options.table.modes.emplace_back(trim_line(name));
-           });
-  add_text(command, "--value", "COLUMN",
-           "With --columns: the column that holds the values. Rows with the same keys are\n"
-           "added up [each row counts as 1]",
-           options.table.value);
-  command
-      .add_option("--date-format", options.table.date_formats,
-                  "With --columns: how the dates are written, in strptime's notation, as in\n"
-                  "%d/%m/%Y. Repeat it if the columns differ [recognised from the dates]")
-      ->type_name("FORMAT")
-      ->allow_extra_args(false);
+             table.modes.emplace_back(trim_line(name));
+           }),
+       option("value", &TableColumns::value, "COLUMN",
+              "With --columns: the column that holds the values. Rows with the same keys are\n"
+              "added up [each row counts as 1]"),
+       option("date-format", &TableColumns::date_formats, "FORMAT",
+              "With --columns: how the dates are written, in strptime's notation, as in\n"
+              "%d/%m/%Y. Repeat it if the columns differ [recognised from the dates]")
+           .repeating()});
   add_quiet(command, state->quiet);
-  add_options(command, OptionGroup::input, options.input);
+  state->input.add_reading(command);
   command.footer(R"(Examples:
   spbench convert nips.tns.gz nips.bin
   spbench convert nips.tns nips2D.tns.zst --modes 1,2 --duplicates first
@@ -69,6 +65,7 @@ Action define_convert(CLI::App& command) {
   spbench convert rides.csv rides.tns --columns when:day,when:hour,lat:0.001,lon:0.001)");
   return [state](const std::string& /*command_line*/) {
     Console console(state->quiet);
+    state->options.load = state->input.start_loading();
     convert(state->options, console);
     return ExitCode::done;
   };

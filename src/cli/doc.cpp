@@ -131,9 +131,10 @@ struct DocCommand {
 
 Action define_doc(CLI::App& command) {
   const auto doc = std::make_shared<DocCommand>();
-  add_text(command, "WHICH", "man|bash-completion", "What to print", doc->which)->required();
-  add_text(command, "-o,--output", "FILE", "Write to this file instead of standard output",
-           doc->output);
+  add_options(
+      command, *doc,
+      {option("WHICH", &DocCommand::which, "man|bash-completion", "What to print").required(),
+       output_option(&DocCommand::output, "Write to this file instead of standard output")});
   command.footer(R"(Examples:
   spbench doc man | man -l -
   source <(spbench doc bash-completion))");

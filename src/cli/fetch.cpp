@@ -5,7 +5,6 @@
 
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
-#include "cli/shared_options.hpp"
 #include "io/catalogue.hpp"
 
 namespace spbench::cli {
@@ -45,22 +44,20 @@ Action define_fetch(CLI::App& command) {
   const auto state = std::make_shared<FetchCommand>();
   std::vector<std::string> names;
   for (const CatalogueEntry& tensor : catalogue()) names.push_back(tensor.name);
-  suggest(command
-              .add_option(
-                  "NAME", state->names,
-                  "The name, or part of the name, of a FROSTT tensor that 'spbench list' shows;\n"
-                  "or suitesparse:GROUP/NAME for a SuiteSparse matrix")
-              ->type_name("")
-              ->required(),
-          names);
-  add_text(command, "--dir", "DIR",
-           "The folder to download into [$SPBENCH_DATA, or else spbench/tensors under\n"
-           "$XDG_CACHE_HOME or ~/.cache]",
-           state->options.folder);
-  add_text(command, "--mirror", "URL",
-           "Download from this mirror, as URL/NAME.tns.gz or URL/MM/GROUP/NAME.tar.gz\n"
-           "[$SPBENCH_MIRROR, or else the collection's own site]",
-           state->options.mirror);
+  add_option(command, *state,
+             option("NAME", &FetchCommand::names, "",
+                    "The name, or part of the name, of a FROSTT tensor that 'spbench list' shows;\n"
+                    "or suitesparse:GROUP/NAME for a SuiteSparse matrix")
+                 .repeating()
+                 .suggesting(names)
+                 .required());
+  add_options(command, state->options,
+              {option("dir", &FetchOptions::folder, "DIR",
+                      "The folder to download into [$SPBENCH_DATA, or else spbench/tensors under\n"
+                      "$XDG_CACHE_HOME or ~/.cache]"),
+               option("mirror", &FetchOptions::mirror, "URL",
+                      "Download from this mirror, as URL/NAME.tns.gz or URL/MM/GROUP/NAME.tar.gz\n"
+                      "[$SPBENCH_MIRROR, or else the collection's own site]")});
   add_quiet(command, state->quiet);
   command.footer(R"(Examples:
   spbench fetch nips uber

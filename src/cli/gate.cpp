@@ -32,30 +32,30 @@ struct GateCommand : JudgeCommand {
 }  // namespace
 
 Action define_gate(CLI::App& command) {
-  using Text = const std::string&;
   const auto state = std::make_shared<GateCommand>();
-  add_text(command, "--old", "COMMAND",
+  add_options(
+      command, *state,
+      {option(
+           "old", &GateCommand::old_command, "COMMAND",
            "The command to time before the change. It must print the CSV or JSON of spbench run,\n"
-           "or Google Benchmark's JSON. It is run without a shell",
-           state->old_command)
-      ->required();
-  add_text(command, "--new", "COMMAND", "The command to time after the change; see --old",
-           state->new_command)
-      ->required();
-  add_value(
-      command, "--pairs", "N",
-      fmt::format(
-          "The number of pairs of runs, one old and one new, in a batch. Up to {} batches run,\n"
-          "until every case has a verdict [{}]",
-          gate_batches, state->plan.pairs),
-      [state](Text count) { state->plan.pairs = parse_number<std::uint32_t>(count); });
-  add_value(command, "--seed", "N", "The seed for the random order of the runs [random]",
-            [state](Text seed) { state->plan.seed = parse_number<std::uint64_t>(seed); });
+           "or Google Benchmark's JSON. It is run without a shell")
+           .required(),
+       option("new", &GateCommand::new_command, "COMMAND",
+              "The command to time after the change; see --old")
+           .required()});
+  add_options(command, state->plan,
+              {option("pairs", &GateOptions::pairs, "N",
+                      fmt::format("The number of pairs of runs, one old and one new, in a batch. "
+                                  "Up to {} batches run,\n"
+                                  "until every case has a verdict [{}]",
+                                  gate_batches, state->plan.pairs)),
+               option("seed", &GateOptions::seed, "N",
+                      "The seed for the random order of the runs [random]")});
   state->add_options(command);
   command.footer(R"(Example:
   spbench gate --old 'spbench run t.tns --plugin mine=old.so --variant mine' \
                --new 'spbench run t.tns --plugin mine=new.so --variant mine')");
-  return [state](Text /*command_line*/) {
+  return [state](const std::string& /*command_line*/) {
     return state->execute([&](Observer& observer) { return state->judge(observer); });
   };
 }

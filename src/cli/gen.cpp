@@ -1,6 +1,5 @@
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
-#include "cli/shared_options.hpp"
 #include "generate/fills.hpp"
 #include "generate/frostt_model.hpp"
 #include "tensor/flatten.hpp"
@@ -14,7 +13,7 @@ struct GenCommand {
   std::string like;
   double scale = 1;
   std::optional<Index> count;
-  Index seed = RunOptions().seed;
+  Index seed = default_seed;
   std::string output = "-";
   bool quiet = false;
 };
@@ -61,30 +60,27 @@ ExitCode execute(const GenCommand& gen) {
 
 Action define_gen(CLI::App& command) {
   const auto gen = std::make_shared<GenCommand>();
-  using Text = const std::string&;
-  CLI::Option* dims = add_list(command, "--dims", "The size of each mode, as in 1000,1000,50",
-                               [gen](const std::string& item) { add_sizes(item, gen->sizes); });
-  CLI::Option* fill =
-      add_choice(command, "--fill", "Which positions get an entry; see Fills below", gen->fill);
-  CLI::Option* like =
-      add_text(
-          command, "--like", "NAME",
-          "Generate a synthetic model of this FROSTT tensor, instead of using --dims and --fill",
-          gen->like)
-          ->excludes(dims, fill);
-  CLI::Option* count = add_value(command, "--nnz", "N", "Generate exactly this many entries",
-                                 [gen](Text number) { gen->count = parse_number<Index>(number); });
-  add_value(command, "--scale", "X",
-            "With --like: generate X times as many entries as the real tensor has [1]",
-            [gen](Text factor) { gen->scale = parse_number<double>(factor); })
-      ->needs(like)
-      ->excludes(count);
-  add_value(command, "--seed", "N", fmt::format("The seed for all random numbers [{}]", gen->seed),
-            [gen](const std::string& seed) { gen->seed = parse_number<Index>(seed); });
-  add_text(command, "-o,--output", "FILE",
+  add_options(
+      command, *gen,
+      {option("dims", &GenCommand::sizes, "LIST", "The size of each mode, as in 1000,1000,50")
+           .parsed_by([](GenCommand& own, const std::string& item) { add_sizes(item, own.sizes); }),
+       choice_option("fill", &GenCommand::fill, "Which positions get an entry; see Fills below"),
+       option(
+           "like", &GenCommand::like, "NAME",
+           "Generate a synthetic model of this FROSTT tensor, instead of using --dims and --fill")
+           .excluding("dims")
+           .excluding("fill"),
+       option("nnz", &GenCommand::count, "N", "Generate exactly this many entries"),
+       option("scale", &GenCommand::scale, "X",
+              "With --like: generate X times as many entries as the real tensor has [1]")
+           .excluding("nnz"),
+       option("seed", &GenCommand::seed, "N",
+              fmt::format("The seed for all random numbers [{}]", gen->seed)),
+       output_option(
+           &GenCommand::output,
            "The file to write. Its extension chooses the format and any compression, as in\n"
-           "a.mtx.gz [.tns text on standard output]",
-           gen->output);
+           "a.mtx.gz [.tns text on standard output]")});
+  command.get_option("--scale")->needs("--like");
   add_quiet(command, gen->quiet);
   command.footer(R"(Fills:
   u  every position, with the value 1
@@ -102,7 +98,7 @@ Examples:
   spbench gen --dims 1000,1000,1000 --fill s -o sparse.tns
   spbench gen --dims 100000,100000 --nnz 5000000 -o random.mtx.gz
   spbench gen --like nips --scale 0.1 | spbench run --tns -)");
-  return [gen](Text /*command_line*/) { return execute(*gen); };
+  return [gen](const std::string& /*command_line*/) { return execute(*gen); };
 }
 
 }  // namespace spbench::cli

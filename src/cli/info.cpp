@@ -1,17 +1,15 @@
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
 #include "cli/info_report.hpp"
-#include "cli/shared_options.hpp"
 #include "input/load.hpp"
 #include "plan/case_name.hpp"
 #include "plan/run_options.hpp"
-#include "plan/validate.hpp"
 
 namespace spbench::cli {
 namespace {
 
 struct InfoCommand {
-  RunOptions options;
+  TensorArguments input;
   std::optional<Dtype> dtype;
   int tensor_formats = 0;  ///< Above 0 if they are asked for, and below if they are refused.
   bool as_json = false;
@@ -40,18 +38,16 @@ std::optional<ModeInfo> mode_info_if_wanted(const InfoCommand& info, const Loade
 }
 
 ExitCode execute(const InfoCommand& info) {
-  const RunOptions& options = info.options;
-  validate(options);
-  refuse_overwriting_inputs("-", options);
-  memory::set_limit(options.memory_limit);
+  const std::vector<std::string>& files = info.input.checked_files();
+  const LoadSettings settings = info.input.start_loading();
   Console console(info.quiet);
-  const std::vector<std::string> labels = label_inputs(options.inputs);
+  const std::vector<std::string> labels = label_inputs(files);
   std::vector<TensorInfo> reports;
   ExitCode code = ExitCode::done;
   for (std::size_t i = 0; i < labels.size(); ++i) {
     std::string text;
     try {
-      for_each_flattening(options.inputs[i], options, console, [&](const LoadedMatrix& loaded) {
+      for_each_flattening(files[i], settings, console, [&](const LoadedMatrix& loaded) {
         reports.push_back(gather_info(labels[i], loaded, info.dtype));
         // It does not depend on the flattening.
         reports.back().mode_info =
@@ -75,11 +71,11 @@ ExitCode execute(const InfoCommand& info) {
 Action define_info(CLI::App& command) {
   const auto info = std::make_shared<InfoCommand>();
   add_emit_json(command, info->as_json);
-  add_value(command, "--dtype", choice_names<Dtype>("|"),
-            fmt::format("Show each format's size for this type\n"
-                        "{}",
-                        usual_dtype_help),
-            [info](const std::string& name) { info->dtype = parse_choice<Dtype>(name); });
+  add_option(command, *info,
+             option("dtype", &InfoCommand::dtype, choice_names<Dtype>("|"),
+                    fmt::format("Show each format's size for this type\n"
+                                "{}",
+                                usual_dtype_help)));
   command.add_flag(
       "--tensor-formats,!--no-tensor-formats", info->tensor_formats,
       fmt::format(
@@ -87,8 +83,8 @@ Action define_info(CLI::App& command) {
           "[on for a tensor with 3 or more modes and up to {} entries]",
           with_commas(most_entries_packed_unasked)));
   add_quiet(command, info->quiet);
-  add_options(command, OptionGroup::files, info->options);
-  add_options(command, OptionGroup::input, info->options);
+  info->input.add_files(command);
+  info->input.add_reading(command);
   command.footer(R"(Examples:
   spbench info nips.tns
   spbench info --tns uber.tns.gz --col-modes each --emit json)");

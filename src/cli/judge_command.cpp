@@ -6,7 +6,6 @@
 
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
-#include "cli/shared_options.hpp"
 #include "io/file_names.hpp"
 #include "judge/judgement_text.hpp"
 #include "results/emitter.hpp"
@@ -28,12 +27,12 @@ class WarningKeeper : public Console {
   std::vector<std::string> warnings;
 };
 
-double parse_threshold(std::string text) {
-  if (text.ends_with('%')) text.pop_back();
+void parse_threshold(JudgeOptions& options, const std::string& given) {
+  const std::string text = given.substr(0, given.size() - (given.ends_with('%') ? 1 : 0));
   const auto percent = parse_number<double>(text);
   if (!std::isfinite(percent) || percent < 0)
     throw InputError(excerpt(text) + " is not a percentage of 0 or more");
-  return percent;
+  options.threshold_percent = percent;
 }
 
 JudgementForm form_by_extension(const std::string& path) {
@@ -47,27 +46,31 @@ JudgementForm form_by_extension(const std::string& path) {
 }  // namespace
 
 void JudgeCommand::add_options(CLI::App& command) {
-  using Text = const std::string&;
-  add_value(command, "--threshold", "PERCENT",
-            fmt::format("A slowdown of more than this percentage counts as a regression [{}]",
-                        options.threshold_percent),
-            [this](Text percent) { options.threshold_percent = parse_threshold(percent); });
-  add_value(
-      command, "--metric", "FIELD",
-      fmt::format("The field of the results to compare: a time, a size or a rate, such as pack_ms\n"
+  add_option(
+      command, options,
+      option("threshold", &JudgeOptions::threshold_percent, "PERCENT",
+             fmt::format("A slowdown of more than this percentage counts as a regression [{}]",
+                         options.threshold_percent))
+          .parsed_by(parse_threshold));
+  add_option(command, options.metric,
+             {"metric", OptionOf<Metric>::Takes::value, "FIELD",
+              fmt::format(
+                  "The field of the results to compare: a time, a size or a rate, such as pack_ms\n"
                   "or gflops [{}]",
                   options.metric.name()),
-      [this](Text name) { options.metric = Metric(name); });
-  command.add_flag("--strict", options.is_strict,
-                   "Also fail if the measurements of a case are inconclusive");
-  command.add_flag(
-      "--allow-missing", options.allows_missing,
-      "Do not fail if a case in the old results is missing or skipped in the new ones");
-  add_value(command, "--emit", choice_names<JudgementForm>("|"),
-            "The output format [chosen by the extension of -o; otherwise 'table']",
-            [this](Text name) { form = parse_choice<JudgementForm>(name); });
-  add_text(command, "-o,--output", "FILE",
-           "Write the verdicts to this file instead of standard output", output);
+              [](Metric& metric, const std::string& name) { metric = Metric(name); }});
+  cli::add_options(
+      command, options,
+      {flag_option("strict", &JudgeOptions::is_strict,
+                   "Also fail if the measurements of a case are inconclusive"),
+       flag_option(
+           "allow-missing", &JudgeOptions::allows_missing,
+           "Do not fail if a case in the old results is missing or skipped in the new ones")});
+  cli::add_options(command, *this,
+                   {option("emit", &JudgeCommand::form, choice_names<JudgementForm>("|"),
+                           "The output format [chosen by the extension of -o; otherwise 'table']"),
+                    output_option(&JudgeCommand::output,
+                                  "Write the verdicts to this file instead of standard output")});
   add_quiet(command, quiet);
 }
 

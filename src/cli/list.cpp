@@ -7,7 +7,6 @@
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
 #include "cli/run_config.hpp"
-#include "cli/shared_options.hpp"
 #include "collection/fetch.hpp"
 #include "io/catalogue.hpp"
 #include "jit/compiler.hpp"

@@ -1,10 +1,8 @@
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
-#include "cli/shared_options.hpp"
 #include "input/load.hpp"
 #include "order/orderings.hpp"
 #include "plan/case_name.hpp"
-#include "plan/validate.hpp"
 #include "results/grid.hpp"
 #include "results/json_value.hpp"
 #include "results/ranking.hpp"
@@ -25,7 +23,7 @@ namespace {
 using order::Ordering;
 
 struct OrderCommand {
-  RunOptions input;
+  TensorArguments input;
   order::OrderOptions options;
   bool as_json = false;
   bool quiet = false;
@@ -87,26 +85,20 @@ void print_table(const std::vector<Ordering>& orderings) {
                 : ""));
 }
 
-void validate_order(const OrderCommand& command) {
-  const RunOptions& input = command.input;
-  validate(input);
-  refuse_overwriting_inputs("-", input);
-  if (input.inputs.size() > 1 || input.each_column_mode)
+ExitCode execute(OrderCommand command) {
+  const std::vector<std::string>& files = command.input.checked_files();
+  const LoadSettings input = command.input.start_loading();
+  if (files.size() > 1 || input.each_column_mode)
     throw InputError("order takes one tensor and one flattening");
   if (command.options.is_batch && (!input.flatten.column_modes.empty() || input.flatten.transpose))
     throw InputError(
         "--batch takes modes 2 and 3 as the row and the column, so it cannot be used with "
         "--col-modes or --transpose-a");
-}
 
-ExitCode execute(OrderCommand command) {
-  validate_order(command);
-  const RunOptions& input = command.input;
-  const std::string& path = input.inputs.front();
-  memory::set_limit(input.memory_limit);
+  const std::string& path = files.front();
   command.options.compaction = input.flatten.compaction;
-  if (!input.threads.empty())
-    command.options.threads = Team(input.threads[0], Binding::none).size();
+  if (const int threads = command.input.thread_count_or(0); threads > 0)
+    command.options.threads = Team(threads, Binding::none).size();
   Console console(command.quiet);
   for_each_flattening(path, input, console, [&](const LoadedMatrix& loaded) {
     console.clear_progress();
@@ -128,29 +120,25 @@ ExitCode execute(OrderCommand command) {
 
 Action define_order(CLI::App& command) {
   const auto state = std::make_shared<OrderCommand>();
-  order::OrderOptions& options = state->options;
-  suggest(add_list(command, "--method",
-                   "The orderings to compute: " + choice_names<Reorder>(", ") + " [amd]",
-                   [&](const std::string& name) {
-                     options.methods.push_back(parse_choice<Reorder>(name));
-                   }),
-          split_words(choice_names<Reorder>(" ")));
-  add_choice(command, "--triangle",
-             "Build the symmetric pattern to be ordered from both triangles of the matrix,\n"
-             "or from the lower one only",
-             options.triangle);
-  command.add_flag(
-      "--batch", options.is_batch,
-      "Treat a tensor with 3 modes as a stack of matrices, one for each index of mode 1,\n"
-      "and order them in parallel");
-  add_value(command, "--threads", "N", "The number of threads for --batch [every CPU]",
-            [&input = state->input](const std::string& count) {
-              input.threads = {parse_thread_count(count)};
-            });
+  using order::OrderOptions;
+  add_options(
+      command, state->options,
+      {option("method", &OrderOptions::methods, "LIST",
+              "The orderings to compute: " + choice_names<Reorder>(", ") + " [amd]")
+           .suggesting(split_words(choice_names<Reorder>(" "))),
+       choice_option(
+           "triangle", &OrderOptions::triangle,
+           "Build the symmetric pattern to be ordered from both triangles of the matrix,\n"
+           "or from the lower one only"),
+       flag_option(
+           "batch", &OrderOptions::is_batch,
+           "Treat a tensor with 3 modes as a stack of matrices, one for each index of mode 1,\n"
+           "and order them in parallel")});
+  state->input.add_thread_count(command, "The number of threads for --batch [every CPU]");
   add_emit_json(command, state->as_json);
   add_quiet(command, state->quiet);
-  add_options(command, OptionGroup::files, state->input);
-  add_options(command, OptionGroup::input, state->input);
+  state->input.add_files(command);
+  state->input.add_reading(command);
   command.footer(R"(Examples:
   spbench order --tns mesh.mtx --method amd,rcm,degree
   spbench order --tns stack.tns --batch --triangle lower --emit json)");

@@ -4,7 +4,6 @@
 
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
-#include "cli/shared_options.hpp"
 #include "io/file_names.hpp"
 #include "report/compose.hpp"
 #include "report/figure_files.hpp"
@@ -96,26 +95,28 @@ ExitCode execute(const ReportCommand& command) {
 }  // namespace
 
 Action define_report(CLI::App& command) {
+  using report::ReportOptions;
   const auto state = std::make_shared<ReportCommand>();
-  command.add_option("RESULTS", state->paths, "Files that run has saved, or folders of them")
-      ->type_name("FILE")
-      ->required();
-  add_text(command, "-o,--output", "FILE",
-           "Write the report to this .html, .md or .tex file [HTML on standard output]",
-           state->output);
-  add_value(command, "--emit", choice_names<report::Form>("|"),
-            "Write this format, whatever the file's extension",
-            [state](const std::string& name) { state->form = parse_choice<report::Form>(name); });
-  add_text(command, "--figures", "DIR", "Also write every chart into this folder, as SVG and PDF",
-           state->figure_folder);
-  add_text(command, "--focus", "VARIANT", "Make the report about this kernel, as a paper would be",
-           state->options.focus);
-  add_text(command, "--baseline", "VARIANT", baseline_help(), state->options.baseline);
-  add_text(command, "--trend", "KEY",
-           "Draw each case over the values of this label, and mark the steps",
-           state->options.trend);
-  command.add_flag("--merge-hosts", state->options.merges_hosts,
-                   "Treat hosts with the same CPU and build as one machine");
+  add_options(
+      command, *state,
+      {option("RESULTS", &ReportCommand::paths, "FILE",
+              "Files that run has saved, or folders of them")
+           .repeating()
+           .required(),
+       output_option(&ReportCommand::output,
+                     "Write the report to this .html, .md or .tex file [HTML on standard output]"),
+       option("emit", &ReportCommand::form, choice_names<report::Form>("|"),
+              "Write this format, whatever the file's extension"),
+       option("figures", &ReportCommand::figure_folder, "DIR",
+              "Also write every chart into this folder, as SVG and PDF")});
+  add_options(command, state->options,
+              {option("focus", &ReportOptions::focus, "VARIANT",
+                      "Make the report about this kernel, as a paper would be"),
+               option("baseline", &ReportOptions::baseline, "VARIANT", baseline_help()),
+               option("trend", &ReportOptions::trend, "KEY",
+                      "Draw each case over the values of this label, and mark the steps"),
+               flag_option("merge-hosts", &ReportOptions::merges_hosts,
+                           "Treat hosts with the same CPU and build as one machine")});
   command.footer(R"(Examples:
   spbench report results.json -o report.html
   spbench report results.json --focus mine -o table.tex --figures figures

@@ -35,14 +35,18 @@ const EmitForm& choose_form(const RunCommand& run) {
   return *find_emit_form(prints_to_terminal(run) ? "table" : "csv");
 }
 
-void fit_to_form(RunOptions& sweep, const EmitForm& form) {
+/// The script varmatmul.py multiplied with level formats on one thread, and compiled them afresh.
+void imitate_varmatmul(RunOptions& sweep) {
   for (const Operation* op : operations(sweep)) {
-    if (!form.operations.empty() && std::ranges::count(form.operations, op->name) == 0) {
-      throw InputError(
-          fmt::format("--emit {} has columns for {} only", form.name, in_words(form.operations)));
-    }
+    if (op->id != Op::spmv && op->id != Op::spmm)
+      throw InputError("--emit varmatmul has columns for spmv and spmm only");
   }
-  if (form.set_defaults != nullptr) form.set_defaults(sweep);
+  const bool names_other_format =
+      sweep.format_parameters.size() > sweep.format_parameters.count("levels");
+  if (sweep.formats.empty() && sweep.variants.empty() && !names_other_format)
+    sweep.formats = {"levels"};
+  if (sweep.threads.empty()) sweep.threads = {1};
+  sweep.compiler.use_cache = false;
 }
 
 void check_outputs(const RunCommand& run, const Batch& batch) {
@@ -134,11 +138,11 @@ void warn_of_other_labels(const Batch& batch, Observer& observer) {
   }
 }
 
-ExitCode execute(RunCommand run, std::vector<RunOptions> sweeps) {
-  Batch batch{std::move(sweeps), run.shard.value_or(Shard{})};
+ExitCode execute(RunCommand run, Batch batch) {
+  batch.shard = run.shard;
   const EmitForm& form = choose_form(run);
-  for (RunOptions& sweep : batch.sweeps) fit_to_form(sweep, form);
-  if (!ranks_of(run.options).is_first()) {
+  if (form.name == "varmatmul") std::ranges::for_each(batch.sweeps, imitate_varmatmul);
+  if (!ranks_for(run.options.mpi).is_first()) {
     SilentReporter silent;
     if (!run.is_dry) run_in_process(batch, silent, &silent);
     return ExitCode::done;
@@ -203,13 +207,13 @@ Examples:
   mpirun -n 8 spbench run --mpi --tns patents.tns --format slim -o patents.csv
   zcat big.tns.gz | spbench run --tns - --format slim --emit json)");
   return [run, &command](const std::string& command_line) {
-    const Ranks& ranks = ranks_of(run->options);
+    const Ranks& ranks = ranks_for(run->options.mpi);
     ExitCode code = ExitCode::done;
     ranks.together([&] {
-      ConfiguredRun configured = run->config.empty() ? ConfiguredRun{*run, {run->options}}
+      ConfiguredRun configured = run->config.empty() ? ConfiguredRun{*run, {{run->options}}}
                                                      : apply_config(run->config, command);
       configured.whole.emit.command_line = command_line;
-      code = execute(std::move(configured.whole), std::move(configured.sweeps));
+      code = execute(std::move(configured.whole), std::move(configured.batch));
     });
     return ranks.gather(code).front();
   };

@@ -16,7 +16,7 @@ struct RunCommand {
   std::string output = "-";
   bool quiet = false;
   std::string config;
-  std::optional<Shard> shard;
+  Shard shard;
   bool resumes = false;
   bool is_dry = false;
   bool is_in_process = false;

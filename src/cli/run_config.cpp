@@ -195,8 +195,8 @@ ConfiguredRun apply_config(const std::string& config, const CLI::App& given) {
 
   ConfiguredRun run{parse_settings(overlaid(overrides, top)), {}};
   for (const Settings& own : tensors) {
-    run.sweeps.push_back(parse_settings(overlaid(overrides, overlaid(own, top))).options);
-    if (run.sweeps.size() > 1) run.sweeps.back().result_file.clear();
+    run.batch.sweeps.push_back(parse_settings(overlaid(overrides, overlaid(own, top))).options);
+    if (run.batch.sweeps.size() > 1) run.batch.sweeps.back().result_file.clear();
   }
   return run;
 }

@@ -13,7 +13,7 @@ std::vector<std::string> suite_names();
 
 struct ConfiguredRun {
   RunCommand whole;
-  std::vector<RunOptions> sweeps;
+  Batch batch;
 };
 
 /// `config` is a file or a suite's name. The options that `given` has parsed override a [[tensor]]

@@ -1,7 +1,6 @@
 #include "base/embedded.hpp"
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
-#include "cli/shared_options.hpp"
 #include "input/load.hpp"
 #include "ops/registry.hpp"
 #include "plan/sweep.hpp"
@@ -143,10 +142,11 @@ ExitCode execute(const SourceCommand& source) {
     return ExitCode::done;
   }
   if (!options.inputs.empty()) {
-    for_each_flattening(options.inputs.front(), options, console, [&](const LoadedMatrix& loaded) {
-      console.clear_progress();
-      print_source(loaded.matrix, kernel, options);
-    });
+    for_each_flattening(options.inputs.front(), load_settings(options), console,
+                        [&](const LoadedMatrix& loaded) {
+                          console.clear_progress();
+                          print_source(loaded.matrix, kernel, options);
+                        });
     return ExitCode::done;
   }
   const std::string detail = print_source(example_matrix(kernel, options), kernel, options);

@@ -39,7 +39,7 @@ SyntheticInput parse_synthetic_input(const std::string& input) {
 
 void write_model(const SyntheticInput& named, Observer& observer) {
   const EntryView view =
-      model_of(named.tensor, scaled_count(named.tensor, named.scale), RunOptions().seed);
+      model_of(named.tensor, scaled_count(named.tensor, named.scale), default_seed);
   make_data_folder(data_folder());
   require_disk_space(view, named.path());
   observer.on_note(

@@ -29,7 +29,7 @@ void note_duplicates(const std::string& path, Index count, bool is_projected, Du
 
 }  // namespace
 
-std::vector<FlattenOptions> list_flattenings(const RunOptions& options, std::size_t order) {
+std::vector<FlattenOptions> list_flattenings(const LoadSettings& options, std::size_t order) {
   if (!options.each_column_mode) return {options.flatten};
   std::vector<FlattenOptions> flattenings;
   for (const std::size_t mode : kept_modes(options.flatten, order)) {
@@ -66,10 +66,10 @@ Matrix flatten_input(const std::string& path, RawTensor tensor, const FlattenOpt
   return matrix;
 }
 
-void for_each_flattening(const std::string& path, const RunOptions& options, Observer& observer,
+void for_each_flattening(const std::string& path, const LoadSettings& options, Observer& observer,
                          const std::function<void(LoadedMatrix&)>& visit,
                          const WantsFlattening& wants) {
-  const Ranks& ranks = ranks_of(options);
+  const Ranks& ranks = ranks_for(options.mpi);
   ReadSettings settings{options.read};
   settings.ranks = &ranks;
   // A download is no part of the load.

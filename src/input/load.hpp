@@ -1,4 +1,4 @@
-// From a file's name to matrices, for every command that takes `run`'s input options.
+// From a file's name to matrices, for every command that reads a tensor.
 #pragma once
 
 #include <fmt/format.h>
@@ -35,6 +35,15 @@ LoadedTensor load_tensor(const std::string& path, const ReadSettings& settings, 
 Matrix flatten_input(const std::string& path, RawTensor tensor, const FlattenOptions& options,
                      Observer& observer);
 
+/// How a file becomes one matrix, or several.
+struct LoadSettings {
+  ReadOptions read;
+  FlattenOptions flatten;
+  bool each_column_mode = false;
+  Index seed = default_seed;  ///< Of the values, if they are replaced by random ones.
+  bool mpi = false;           ///< Each rank keeps only its own rows.
+};
+
 struct LoadedMatrix {
   Matrix matrix;
   FlattenOptions flattening;  ///< With `--col-modes each` resolved.
@@ -46,12 +55,12 @@ struct LoadedMatrix {
 };
 
 /// Those that the options ask for of a file of this order. Throws InputError.
-std::vector<FlattenOptions> list_flattenings(const RunOptions& options, std::size_t order);
+std::vector<FlattenOptions> list_flattenings(const LoadSettings& options, std::size_t order);
 
 using WantsFlattening = std::function<bool(const FlattenOptions&, std::size_t order)>;
 
 /// Loads the file once, and visits each flattening that the options ask for, if it is wanted.
-void for_each_flattening(const std::string& path, const RunOptions& options, Observer& observer,
+void for_each_flattening(const std::string& path, const LoadSettings& options, Observer& observer,
                          const std::function<void(LoadedMatrix&)>& visit,
                          const WantsFlattening& wants = {});
 

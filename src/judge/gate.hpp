@@ -11,8 +11,8 @@ namespace spbench {
 inline constexpr std::size_t gate_batches = 5;
 
 struct GateOptions {
-  std::size_t pairs = 20;  ///< In each batch.
-  std::uint64_t seed = 0;  ///< Of the order.
+  std::uint32_t pairs = 20;  ///< In each batch.
+  std::uint64_t seed = 0;    ///< Of the order.
 };
 
 /// Runs one side once, and gives its records.

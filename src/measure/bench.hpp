@@ -29,7 +29,7 @@ struct Bench {
   KeptPasses passes{};
   std::optional<LastFormat> last_format{};  ///< Once only its cases remain.
 
-  const Ranks& ranks() const { return ranks_of(options); }
+  const Ranks& ranks() const { return ranks_for(options.mpi); }
 };
 
 }  // namespace spbench

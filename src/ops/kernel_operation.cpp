@@ -70,7 +70,7 @@ class KernelWorkload : public Workload {
 
   SparseProbes sparse_probes() override {
     return context_.references.sparse_probes(context_.work, [&] {
-      return operation_.sparse_probes(matrix_, problem_, ranks_of(context_.options));
+      return operation_.sparse_probes(matrix_, problem_, ranks_for(context_.options.mpi));
     });
   }
 

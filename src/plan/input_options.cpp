@@ -9,11 +9,6 @@ namespace {
 using Text = const std::string&;
 using Run = const RunOptions&;
 
-Option repeatable(Option one) {
-  one.takes = Option::Takes::repeats;
-  return one;
-}
-
 Option column_modes_option() {
   const auto add = [](RunOptions& run, Text mode) {
     if (mode != "each") run.flatten.column_modes.push_back(parse_number<int>(mode));
@@ -41,11 +36,10 @@ Option column_modes_option() {
 
 std::vector<Option> file_options() {
   return {
-      repeatable(
-          option(
-              "tns", SPBENCH_OPTION_FIELD(inputs), "FILE",
-              "The tensor files to read; '-' is standard input. 'frostt:NAME' downloads a FROSTT\n"
-              "tensor, and 'synthetic:NAME:SCALE' generates a model of one"))
+      option("tns", SPBENCH_OPTION_FIELD(inputs), "FILE",
+             "The tensor files to read; '-' is standard input. 'frostt:NAME' downloads a FROSTT\n"
+             "tensor, and 'synthetic:NAME:SCALE' generates a model of one")
+          .repeating()
           .naming_input_file()};
 }
 

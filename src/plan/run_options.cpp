@@ -333,6 +333,10 @@ RunOptions parse_options(const SpeltOptions& spelt) {
   return options;
 }
 
+LoadSettings load_settings(const RunOptions& options) {
+  return {options.read, options.flatten, options.each_column_mode, options.seed, options.mpi};
+}
+
 int parse_thread_count(const std::string& count) {
   return count == "max" ? Topology::current().most_threads() : parse_number<int>(count);
 }

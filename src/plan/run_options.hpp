@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/option.hpp"
+#include "input/load.hpp"
 
 namespace spbench {
 
@@ -47,6 +48,8 @@ using SpeltOptions = std::vector<std::pair<std::string, std::string>>;
 /// Those that are not at their default, in a form that `parse_options` turns back exactly.
 SpeltOptions spell_options(const RunOptions& options);
 RunOptions parse_options(const SpeltOptions& spelt);
+
+LoadSettings load_settings(const RunOptions& options);
 
 /// A number, or "max".
 int parse_thread_count(const std::string& count);

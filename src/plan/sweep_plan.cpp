@@ -24,7 +24,7 @@ std::vector<RunOptions> by_flattening(RunOptions options, std::optional<std::siz
   options.inputs.clear();
   if (!order || !options.each_column_mode) return {options};
   std::vector<RunOptions> all;
-  for (const FlattenOptions& flattening : list_flattenings(options, *order)) {
+  for (const FlattenOptions& flattening : list_flattenings(load_settings(options), *order)) {
     all.emplace_back(options).flatten = flattening;
     all.back().each_column_mode = false;
   }
@@ -142,7 +142,7 @@ void SweepPlan::warn_about_machine(Observer& observer) const {
   std::set<int> teams;
   for (const Case& which : expand_sweep(options_, kernels_)) teams.insert(which.problem.threads);
   if (!teams.empty()) remark_on_cores(Topology::current(), teams, options_.binding, observer);
-  if (ranks_of(options_).outnumber_cores())
+  if (ranks_for(options_.mpi).outnumber_cores())
     observer.on_warning(
         "the ranks outnumber the cores that they may use, so the times are unreliable");
   if (openmp_pins_threads() && options_.binding != RunOptions().binding)

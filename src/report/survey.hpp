@@ -36,7 +36,7 @@ struct Subject {
   double ms(const std::string& kernel) const { return find(kernel)->compute_ms.value_or(0); }
 };
 
-/// One operation, k and type.
+/// The kernels that were timed on one operation, k and type.
 struct Comparison {
   std::string title;
   std::string file_prefix;

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "spbench/observer.hpp"
-#include "spbench/options.hpp"
 
 namespace spbench {
 
@@ -44,10 +43,6 @@ struct EmitForm {
   std::unique_ptr<Emitter> (*make)(const EmitSettings&);
   bool is_readable = false;  ///< Its records can be read back.
   bool has_reasons = true;   ///< It can say why a case was skipped.
-  /// Fills in the options that this form has other defaults for.
-  void (*set_defaults)(RunOptions&) = nullptr;
-  /// The operations that it has columns for, or empty for all.
-  std::vector<std::string_view> operations{};
   bool can_explain = false;
 };
 

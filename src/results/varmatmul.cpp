@@ -86,13 +86,4 @@ std::unique_ptr<Emitter> make_varmatmul_emitter(const EmitSettings& /*settings*/
   return std::make_unique<VarmatmulEmitter>();
 }
 
-void set_varmatmul_defaults(RunOptions& options) {
-  const bool names_other_format =
-      options.format_parameters.size() > options.format_parameters.count("levels");
-  if (options.formats.empty() && options.variants.empty() && !names_other_format)
-    options.formats = {"levels"};
-  if (options.threads.empty()) options.threads = {1};
-  options.compiler.use_cache = false;
-}
-
 }  // namespace spbench

@@ -8,7 +8,4 @@ namespace spbench {
 /// tensor and c the operand. A case that was not timed has its times empty.
 std::unique_ptr<Emitter> make_varmatmul_emitter(const EmitSettings& settings);
 
-/// What that script ran: level formats on one thread, compiled afresh.
-void set_varmatmul_defaults(RunOptions& options);
-
 }  // namespace spbench

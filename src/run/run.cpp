@@ -55,7 +55,7 @@ void run_plan(const BatchPlan& plan, Observer& observer, CaseGuard* guard) {
 }  // namespace
 
 void run_in_process(const Batch& batch, Observer& observer, CaseGuard* guard) {
-  const Ranks& ranks = batch.sweeps.empty() ? Ranks::alone() : ranks_of(batch.sweeps.front());
+  const Ranks& ranks = batch.sweeps.empty() ? Ranks::alone() : ranks_for(batch.sweeps.front().mpi);
   ranks.together([&] {
     validate(batch);
     const Batch followed{batch.sweeps, batch.shard, earlier_of_first(batch, ranks)};

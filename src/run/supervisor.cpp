@@ -38,17 +38,15 @@ class Supervisor {
   }
 
  private:
-  const RunOptions& options_of(const Task& task) const {
-    return plan_.sweeps()[task.sweep].options();
-  }
-
   void start_worker() {
     Briefing briefing;
     for (std::size_t i = 0; i < plan_.sweeps().size(); ++i) {
-      RunOptions options = plan_.sweeps()[i].options();
-      if (!ledger_.awaits_result(i)) options.result_file.clear();
-      if (is_spent(options.operand_file)) options.operand_file.clear();
-      briefing.sweeps.push_back(spell_options(options));
+      const SweepPlan& sweep = plan_.sweeps()[i];
+      std::erase_if(briefing.sweeps.emplace_back(spell_options(sweep.options())), [&](const auto& option) {
+        const auto& [name, value] = option;
+        return (name == "write-result" && !ledger_.awaits_result(i)) ||
+               (name == "x" && is_spent(value));
+      });
     }
     worker_.emplace().send(encode(briefing));
     last_case_.clear();
@@ -65,13 +63,15 @@ class Supervisor {
 
   void run_task(const Task& task) {
     ledger_.begin(task);
-    timeout_seconds_ = options_of(task).timeout_seconds;
-    if (is_spent(options_of(task).operand_file)) return give_up_pipe(options_of(task).operand_file);
+    const SweepPlan& sweep = plan_.sweeps()[task.sweep];
+    const std::string& operand_file = sweep.options().operand_file;
+    timeout_seconds_ = sweep.options().timeout_seconds;
+    if (is_spent(operand_file)) return give_up_pipe(operand_file);
     for (;;) {
       if (!worker_) start_worker();
       worker_->send(encode(Assignment{task.sweep, task.job, ledger_.progress()}));
       if (follow_worker() || !account_for_lost_worker(task) || !ledger_.has_cases_left()) return;
-      for (const std::string& input : {task.job.input, options_of(task).operand_file}) {
+      for (const std::string& input : {task.job.input, operand_file}) {
         if (is_spent(input)) return give_up_pipe(input);
       }
     }

@@ -53,7 +53,7 @@ void require_same_tensor(const Job& job, const std::string& case_name, const std
 
 SweepRunner::SweepRunner(const SweepPlan& plan, EventObserver& events)
     : plan_(plan), options_(plan.options()), events_(events) {
-  const Ranks& ranks = ranks_of(options_);
+  const Ranks& ranks = ranks_for(options_.mpi);
   if (!options_.result_file.empty() && ranks.is_first()) result_file_.emplace(options_.result_file);
   wants_result_ = ranks.max(result_file_ ? 1 : 0) == 1;
 }
@@ -61,7 +61,7 @@ SweepRunner::SweepRunner(const SweepPlan& plan, EventObserver& events)
 void SweepRunner::start(bool is_one_of_several) {
   memory::set_limit(options_.memory_limit);
   try {
-    ranks_of(options_).together([&] {
+    ranks_for(options_.mpi).together([&] {
       operands_ = options_.operand_file.empty() ? make_filled_operands(options_.fill, options_.seed)
                                                 : read_operand(options_.operand_file, events_);
     });
@@ -77,7 +77,7 @@ bool SweepRunner::is_owed(const PlannedCase& planned, const Progress& progress) 
 
 void SweepRunner::run(const Job& job, const Progress& progress) {
   memory::set_limit(options_.memory_limit);
-  const Ranks& ranks = ranks_of(options_);
+  const Ranks& ranks = ranks_for(options_.mpi);
   std::optional<std::size_t> order;
   std::set<std::string> wanted;
   const auto wants = [&](const FlattenOptions& flattening, std::size_t file_order) {
@@ -100,7 +100,7 @@ void SweepRunner::run(const Job& job, const Progress& progress) {
       // If the file changes while it loads, the record must not pass for the new one's.
       if (ranks.is_first()) plan_.sources().look_at(job.input);
       for_each_flattening(
-          job.input, loading_options(options_), events_,
+          job.input, load_settings(loading_options(options_)), events_,
           [&](LoadedMatrix& loaded) { run_matrix(loaded, job, order.value_or(0), progress); },
           wants);
     });
@@ -117,7 +117,7 @@ void SweepRunner::run(const Job& job, const Progress& progress) {
 void SweepRunner::run_matrix(LoadedMatrix& loaded, const Job& job, std::size_t order,
                              const Progress& progress) {
   const Matrix& matrix = loaded.matrix;
-  const Ranks& ranks = ranks_of(options_);
+  const Ranks& ranks = ranks_for(options_.mpi);
   const std::string hash = fingerprint(matrix, ranks);
   std::vector<OwedCase> cases;
   Event start{Event::Kind::matrix_start};

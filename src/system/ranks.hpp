@@ -7,7 +7,6 @@
 #include <type_traits>
 
 #include "base/index.hpp"
-#include "spbench/options.hpp"
 #include "system/memory.hpp"
 #include "system/messenger.hpp"
 
@@ -84,9 +83,7 @@ class Ranks {
   bool outnumber_cores_ = false;
 };
 
-inline const Ranks& ranks_of(const RunOptions& options) {
-  return options.mpi ? Ranks::world() : Ranks::alone();
-}
+inline const Ranks& ranks_for(bool uses_mpi) { return uses_mpi ? Ranks::world() : Ranks::alone(); }
 
 /// Lays stretches of these lengths end to end. Throws ResourceError if MPI cannot count that far.
 Stretches stretches_of(std::span<const Index> lengths);

@@ -4,9 +4,8 @@
 #include <fmt/ranges.h>
 
 #include "base/text.hpp"
-#include "input/load.hpp"
+#include "collection/named_input.hpp"
 #include "io/write_tensor.hpp"
-#include "plan/validate.hpp"
 #include "tensor/entry_hash.hpp"
 #include "tensor/flatten.hpp"
 #include "tools/key_maps.hpp"
@@ -100,7 +99,7 @@ void warn_of_rounding(const Matrix& matrix, FileForm form, Observer& observer) {
 
 void write_converted(RawTensor tensor, FileForm form, const ConvertOptions& options, ByteSink& sink,
                      Observer& observer) {
-  const RunOptions& input = options.input;
+  const LoadSettings& input = options.load;
   FlattenOptions flattening = input.flatten;
   const bool is_matrix = kept_modes(flattening, tensor.order()).size() == 2;
   const bool flattens = !flattening.column_modes.empty() || flattening.transpose ||
@@ -110,7 +109,7 @@ void write_converted(RawTensor tensor, FileForm form, const ConvertOptions& opti
   const bool keeps_indices = flattening.compaction == Compaction::never ||
                              (is_matrix && flattening.compaction == Compaction::automatic);
   if (keeps_indices) flattening.compaction = Compaction::automatic;
-  Matrix matrix = flatten_input(input.inputs.front(), std::move(tensor), flattening, observer);
+  Matrix matrix = flatten_input(options.input, std::move(tensor), flattening, observer);
   replace_values(matrix, flattening.values, input.seed);
 
   EntryView view = !flattens       ? entries_of(matrix)
@@ -132,8 +131,8 @@ void write_converted(RawTensor tensor, FileForm form, const ConvertOptions& opti
 
 /// Each of these would leave indices that the files of keys do not describe.
 void check_table_options(const ConvertOptions& options, FileForm form) {
-  const ReadOptions& read = options.input.read;
-  const FlattenOptions& flatten = options.input.flatten;
+  const ReadOptions& read = options.load.read;
+  const FlattenOptions& flatten = options.load.flatten;
   if (options.output == "-")
     throw InputError("--columns writes the keys in files beside OUT, so OUT cannot be -");
   if (!flatten.modes.empty() || !flatten.column_modes.empty() || flatten.transpose ||
@@ -149,11 +148,11 @@ void check_table_options(const ConvertOptions& options, FileForm form) {
 
 void convert_table(const ConvertOptions& options, FileForm form, Observer& observer) {
   check_table_options(options, form);
-  const RunOptions& input = options.input;
-  const std::string& path = input.inputs.front();
+  const LoadSettings& input = options.load;
+  const std::string& path = options.input;
   ByteSink sink(options.output);
   KeyMaps maps(options.output, options.table.modes.size());
-  for (const std::string& map : maps.paths()) refuse_overwriting_inputs(map, input);
+  for (const std::string& map : maps.paths()) refuse_overwriting(map, locate_input(path));
   ReadSettings settings;
   settings.table = options.table;
   LoadedTensor loaded = load_tensor(path, settings, observer);
@@ -175,22 +174,21 @@ void convert_table(const ConvertOptions& options, FileForm form, Observer& obser
 }  // namespace
 
 void convert(const ConvertOptions& options, Observer& observer) {
-  const RunOptions& input = options.input;
+  const LoadSettings& input = options.load;
   if (input.each_column_mode)
     throw InputError(
         "'--col-modes each' gives several matrices, but convert writes only one file; name the "
         "column modes instead");
   const FileForm form = choose_form(options.output);
-  refuse_overwriting_inputs(options.output, input);
-  memory::set_limit(input.memory_limit);
+  refuse_overwriting(options.output, locate_input(options.input));
   if (!options.table.modes.empty()) return convert_table(options, form, observer);
   if (!options.table.value.empty())
     throw InputError("--value names a column of a table, so it needs --columns");
   if (!options.table.date_formats.empty())
     throw InputError("--date-format is for the dates in a table, so it needs --columns");
   ByteSink sink(options.output);
-  write_converted(load_tensor(input.inputs.front(), {input.read}, observer).tensor, form, options,
-                  sink, observer);
+  write_converted(load_tensor(options.input, {input.read}, observer).tensor, form, options, sink,
+                  observer);
   sink.finish();
 }
 

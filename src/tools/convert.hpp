@@ -3,9 +3,8 @@
 #include <string>
 
 #include "base/choices.hpp"
-#include "io/loaded_tensor.hpp"
+#include "input/load.hpp"
 #include "spbench/observer.hpp"
-#include "spbench/options.hpp"
 
 namespace spbench {
 
@@ -19,7 +18,8 @@ inline Choices<ShapeHeader> choices(ShapeHeader /*tag*/) {
 }
 
 struct ConvertOptions {
-  RunOptions input;    ///< With one input; only the options for reading and flattening count.
+  std::string input;
+  LoadSettings load;
   std::string output;  ///< "-" is .tns on standard output.
   ShapeHeader header = ShapeHeader::where_needed;
   TableColumns table{};  ///< If it names modes, the input is a CSV table.

@@ -33,7 +33,7 @@ class TensorWorkload : public Workload {
  protected:
   const CaseContext& context() const { return context_; }
   const Problem& problem() const { return context_.problem; }
-  const Ranks& ranks() const { return ranks_of(context_.options); }
+  const Ranks& ranks() const { return ranks_for(context_.options.mpi); }
   /// The machine epsilon of the case's type.
   double epsilon() const;
   PackedTensor& packed() const { return static_cast<PackedTensor&>(*kernel_.packed); }
