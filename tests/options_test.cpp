@@ -57,8 +57,8 @@ TEST_CASE("every option reaches the worker process unchanged") {
                            {"mpi", "1"},
                            {"baseline", "mkl"},
                            {"write-result", "-"}};
-  const Briefing sent{{spell_options(parse_options(given))}};
-  CHECK(decode<Briefing>(encode(sent)).sweeps.front() == given);
+  const Briefing sent{spell_options(parse_options(given))};
+  CHECK(decode<Briefing>(encode(sent)).front() == given);
   CHECK(spell_options({}).empty());
 }
 

@@ -16,6 +16,15 @@
 
 namespace spbench {
 
+/// Empty unless the whole text is such a number.
+template <class Number>
+std::optional<Number> try_number(std::string_view text) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return number;
+}
+
 template <class Number>
 Number parse_number(const std::string& text) {
   Number number{};

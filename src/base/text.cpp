@@ -109,6 +109,14 @@ std::vector<std::string> split_at(std::string_view text, char separator) {
   return pieces;
 }
 
+std::optional<std::string> find_setting(std::string_view text, char separator,
+                                        const std::string& key) {
+  for (const std::string& piece : split_at(text, separator)) {
+    if (piece.starts_with(key + '=')) return piece.substr(key.size() + 1);
+  }
+  return std::nullopt;
+}
+
 std::vector<std::string> split_words(std::string_view text) {
   std::vector<std::string> words;
   bool in_word = false;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -41,6 +42,10 @@ std::string lowercase(std::string_view text);
 
 /// The pieces between the separators, with the empty ones. An empty text has one.
 std::vector<std::string> split_at(std::string_view text, char separator);
+
+/// What follows `key=` in the first of those pieces that starts so.
+std::optional<std::string> find_setting(std::string_view text, char separator,
+                                        const std::string& key);
 
 /// Splits at blanks, honouring quotes and backslashes as a shell does, and expands nothing.
 std::vector<std::string> split_words(std::string_view text);

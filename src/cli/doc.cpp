@@ -143,9 +143,8 @@ Action define_doc(CLI::App& command) {
       throw InputError(excerpt(doc->which) + " is not one of man, bash-completion");
     refuse_named_format(doc->output, "use a name such as spbench.1 or spbench.bash");
     const CLI::App& program = *command.get_parent();
-    OutputFile file(doc->output);
-    file.write(doc->which == "man" ? man_page(program) : bash_completion(program));
-    file.publish();
+    write_whole_file(doc->output,
+                     doc->which == "man" ? man_page(program) : bash_completion(program));
     return ExitCode::done;
   };
 }

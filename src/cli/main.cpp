@@ -9,6 +9,7 @@
 #include <span>
 #include <sstream>
 
+#include "base/fault.hpp"
 #include "base/parse.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
@@ -135,11 +136,8 @@ int main(int argc, char** argv) {
     }
     prints = takes_the_floor(arguments);
     return static_cast<int>(dispatch(arguments));
-  } catch (const std::bad_alloc& error) {
-    if (prints) Console(false).error("the system ran out of memory");
-    return static_cast<int>(exit_code_for(error));
   } catch (const std::exception& error) {
-    if (prints) Console(false).error(error.what());
+    if (prints) Console(false).error(spbench::Fault::of(error).message);
     return static_cast<int>(exit_code_for(error));
   }
 }

@@ -81,9 +81,7 @@ ExitCode execute(const ReportCommand& command) {
   const std::vector<const report::Figure*> figures = report::name_figures(document);
   // The report may be meant to go into the figures' folder.
   if (!command.figure_folder.empty()) report::make_figure_folder(command.figure_folder);
-  OutputFile output(command.output);
-  output.write(render_report(document, form, command));
-  output.publish();
+  write_whole_file(command.output, render_report(document, form, command));
   if (command.figure_folder.empty()) return ExitCode::done;
   report::write_figures(figures, command.figure_folder);
   console.on_note(fmt::format("{} in {}, as SVG and PDF",

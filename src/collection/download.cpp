@@ -82,12 +82,7 @@ class Transfer {
   void append(std::string_view bytes) {
     if (!std::exchange(has_begun_, true)) require_room();
     held_ += bytes.size();
-    while (!bytes.empty()) {
-      const ssize_t written = write(part_.file.get(), bytes.data(), bytes.size());
-      if (written < 0)
-        throw ResourceError(fmt::format("{}: cannot write: {}", part_.path, system_error_text()));
-      bytes.remove_prefix(static_cast<std::size_t>(written));
-    }
+    if (!write_all(part_.file.get(), bytes)) throw ResourceError(cannot_write(part_.path));
     observer_.on_download_progress(name_, held_, total_);
   }
 
@@ -135,8 +130,7 @@ Index PartFile::size() const {
 }
 
 void PartFile::clear() const {
-  if (ftruncate(file.get(), 0) != 0)
-    throw ResourceError(fmt::format("{}: cannot write: {}", path, system_error_text()));
+  if (ftruncate(file.get(), 0) != 0) throw ResourceError(cannot_write(path));
 }
 
 void download(const std::string& url, const PartFile& part, Observer& observer) {

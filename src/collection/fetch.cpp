@@ -129,7 +129,7 @@ fs::path fetch(const RemoteTensor& tensor, const FetchOptions& options, Observer
     throw;
   }
   if (fdatasync(file->get()) != 0 || rename(part_path.c_str(), path.c_str()) != 0)
-    throw ResourceError(fmt::format("{}: cannot write: {}", path.string(), system_error_text()));
+    throw ResourceError(cannot_write(path));
   return path;
 }
 

@@ -9,6 +9,7 @@
 #include "base/choices.hpp"
 #include "base/text.hpp"
 #include "results/build_stamps.hpp"
+#include "results/ranking.hpp"
 
 namespace spbench {
 namespace {
@@ -20,8 +21,7 @@ const Record* find_fault(const CaseRuns& runs) {
 
 std::string why_unmeasured(const Record& record) {
   if (record.status == Status::ok) return "it has no value for the field that --metric names";
-  const std::string reason = record.reason.value_or("no reason is given");
-  return fmt::format("{}: {}", name_of(record.status), reason.substr(0, reason.find('\n')));
+  return fmt::format("{}: {}", name_of(record.status), short_reason(record));
 }
 
 CaseRuns& runs_of(MatchedCase& matched, Evidence::Side side) {

@@ -64,10 +64,8 @@ void require_focus(const std::vector<SavedResults>& files, const std::string& fo
     }
   }
   if (untimed != nullptr) {
-    const std::string reason = untimed->reason.value_or("");
     throw InputError(fmt::format("--focus: no case of {} has a time; {} is {}: {}", focus,
-                                 untimed->name, name_of(untimed->status),
-                                 reason.substr(0, reason.find('\n'))));
+                                 untimed->name, name_of(untimed->status), short_reason(*untimed)));
   }
   throw InputError(fmt::format("--focus: the results have no variant {}, only {}", excerpt(focus),
                                fmt::join(variants, ", ")));

@@ -27,12 +27,6 @@ struct FigureNamer {
   }
 };
 
-void save_figure(const std::filesystem::path& path, const std::string& content) {
-  OutputFile file(path);
-  file.write(content);
-  file.publish();
-}
-
 Module load_pdf_module() {
   const auto path = find_module("pdf");
   try {
@@ -66,7 +60,7 @@ void make_figure_folder(const std::filesystem::path& folder) {
 
 void write_figures(const std::vector<const Figure*>& figures, const std::filesystem::path& folder) {
   for (const Figure* figure : figures)
-    save_figure(folder / (figure->name + ".svg"), svg_file(figure->drawing, figure->title));
+    write_whole_file(folder / (figure->name + ".svg"), svg_file(figure->drawing, figure->title));
 
   const Module module = load_pdf_module();
   // Cairo and the font libraries keep caches for the life of the process.
@@ -77,7 +71,7 @@ void write_figures(const std::vector<const Figure*>& figures, const std::filesys
     std::string pdf;
     if (const char* fault = draw_pdf(figure->drawing, pdf))
       throw ResourceError(fmt::format("cannot draw {}.pdf: {}", figure->name, fault));
-    save_figure(folder / (figure->name + ".pdf"), pdf);
+    write_whole_file(folder / (figure->name + ".pdf"), pdf);
   }
 }
 

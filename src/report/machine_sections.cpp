@@ -18,7 +18,7 @@ namespace spbench::report {
 Section untimed_section(const Machine& machine) {
   std::map<std::pair<Status, std::string>, std::vector<std::string>, std::greater<>> groups;
   for (const Record& record : machine.untimed)
-    groups[{record.status, record.reason.value_or("no reason is given")}].push_back(record.name);
+    groups[{record.status, short_reason(record)}].push_back(record.name);
   Table table{"", {{"Status"}, {"Reason", Table::Kind::prose}, {"Cases", Table::Kind::prose}}};
   for (const auto& [key, names] : groups) {
     const auto& [status, reason] = key;

@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "io/catalogue.hpp"
 #include "results/labels.hpp"
+#include "results/ranking.hpp"
 
 namespace spbench::report {
 namespace {
@@ -108,8 +109,7 @@ class TensorNames {
 };
 
 void censor_record(Record& record, Censor& censor) {
-  if (record.reason)
-    record.reason = censor.text(record.reason->substr(0, record.reason->find('\n')), record.host);
+  if (record.reason) record.reason = censor.text(short_reason(record), record.host);
   if (record.detail) record.detail = censor.text(*record.detail, record.host);
   if (record.compiler) record.compiler = censor.text(*record.compiler, "");
   if (record.compiler_flags) record.compiler_flags = censor.flags(*record.compiler_flags);

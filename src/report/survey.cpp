@@ -59,24 +59,18 @@ std::string kernel_name(const Record& record) {
   return with_options(kernel_label(record), options_where(record, is_kernel_option));
 }
 
-Record merge_runs(const Records& runs) {
-  Record merged = *runs.front();
-  merged.samples_ms = {};
+Record merge_runs(const std::vector<Record>& runs) {
+  Record merged = runs.front();
   if (runs.size() == 1) return merged;
   Interval span{HUGE_VAL, 0};
-  for (const Record* run : runs) {
-    const double ms = run->compute_ms.value_or(0);
-    span = {std::min(span.low, run->compute_lo_ms.value_or(ms)),
-            std::max(span.high, run->compute_hi_ms.value_or(ms))};
+  for (const Record& run : runs) {
+    const double ms = run.compute_ms.value_or(0);
+    span = {std::min(span.low, run.compute_lo_ms.value_or(ms)),
+            std::max(span.high, run.compute_hi_ms.value_or(ms))};
   }
   for (const auto phase :
-       {&Record::compute_ms, &Record::reorder_ms, &Record::pack_ms, &Record::assemble_ms}) {
-    std::vector<double> times;
-    for (const Record* run : runs) {
-      if (const auto& ms = run->*phase) times.push_back(*ms);
-    }
-    if (!times.empty()) merged.*phase = summarize(times).median;
-  }
+       {&Record::compute_ms, &Record::reorder_ms, &Record::pack_ms, &Record::assemble_ms})
+    merged.*phase = median_of(runs, phase);
   merged.compute_lo_ms = span.low;
   merged.compute_hi_ms = span.high;
   return merged;
@@ -102,9 +96,9 @@ int threads_to_compare(const Subject& subject, const std::string& focus) {
 
 Subject gather_subject(Subject subject, const Records& records,
                        const std::set<std::string>& faulty_kernels, const std::string& focus) {
-  std::map<std::pair<std::string, int>, Records> by_case;
+  std::map<std::pair<std::string, int>, std::vector<Record>> by_case;
   for (const Record* record : records)
-    by_case[{kernel_with_macros(*record), record->threads}].push_back(record);
+    by_case[{kernel_with_macros(*record), record->threads}].emplace_back(*record).samples_ms = {};
   // A setting that failed on another tensor stands for its plugin only if there is no sound one.
   const auto rank = [&](const Record& record) {
     return std::pair(faulty_kernels.contains(kernel_with_macros(record)), record.compute_ms);

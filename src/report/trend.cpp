@@ -4,12 +4,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <set>
 #include <utility>
 
-#include "base/text.hpp"
+#include "base/parse.hpp"
 #include "report/builds.hpp"
 #include "results/build_stamps.hpp"
 #include "results/labels.hpp"
@@ -37,15 +36,6 @@ double step_limit(std::span<const TrendPoint> points) {
     differences.push_back(std::abs(std::log(points[i].ms / points[i - 1].ms)));
   std::ranges::sort(differences);
   return std::max(std::log(1.05), 4 * differences[(differences.size() - 1) / 2]);
-}
-
-std::optional<double> as_number(const std::string& text) {
-  double number = 0;
-  const auto [end, error] =
-      std::from_chars(text.data(), text.data() + text.size(), number, std::chars_format::fixed);
-  return error == std::errc() && end == text.data() + text.size() && std::isfinite(number)
-             ? std::optional(number)
-             : std::nullopt;
 }
 
 std::optional<std::string> label_value(const Record& record, const std::string& key) {
@@ -83,10 +73,13 @@ std::vector<std::string> ordered_values(const std::vector<SavedResults>& files,
   std::ranges::stable_sort(values, {},
                            [&](const std::string& value) { return first_times[value]; });
   // A version such as 1.10 is no decimal fraction.
-  const auto is_whole = [](const std::string& value) {
-    return value.find('.') == std::string::npos && as_number(value);
+  const auto as_whole = [](const std::string& value) {
+    return value.find_first_not_of("-0123456789") == std::string::npos ? try_number<double>(value)
+                                                                       : std::nullopt;
   };
-  if (std::ranges::all_of(values, is_whole)) std::ranges::stable_sort(values, {}, as_number);
+  if (std::ranges::all_of(values,
+                          [&](const std::string& value) { return as_whole(value).has_value(); }))
+    std::ranges::stable_sort(values, {}, as_whole);
   return values;
 }
 

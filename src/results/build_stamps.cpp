@@ -1,16 +1,11 @@
 #include "results/build_stamps.hpp"
-
-#include <sstream>
+#include "base/text.hpp"
 
 namespace spbench {
 namespace {
 
 std::string hash_in_sources(const Record& record, const std::string& key) {
-  std::istringstream words(record.sources.value_or(""));
-  for (std::string word; words >> word;) {
-    if (word.starts_with(key + '=')) return word.substr(key.size() + 1);
-  }
-  return "";
+  return find_setting(record.sources.value_or(""), ' ', key).value_or("");
 }
 
 }  // namespace

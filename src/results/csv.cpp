@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "base/choices.hpp"
+#include "results/forms.hpp"
 
 namespace spbench {
 namespace {

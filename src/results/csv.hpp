@@ -1,6 +1,6 @@
 #pragma once
 
-#include "results/emitter.hpp"
+#include <string>
 
 namespace spbench {
 
@@ -9,7 +9,5 @@ std::string csv_cell(const std::string& text);
 
 /// Takes that apostrophe off again.
 std::string csv_text(const std::string& cell);
-
-std::unique_ptr<Emitter> make_csv_emitter(const EmitSettings& settings);
 
 }  // namespace spbench

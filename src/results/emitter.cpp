@@ -4,11 +4,7 @@
 #include <filesystem>
 
 #include "base/text.hpp"
-#include "results/csv.hpp"
-#include "results/json.hpp"
-#include "results/table.hpp"
-#include "results/trackers.hpp"
-#include "results/varmatmul.hpp"
+#include "results/forms.hpp"
 
 namespace spbench {
 

@@ -1,10 +1,9 @@
-#include "results/json.hpp"
-
 #include <fmt/format.h>
 
 #include <utility>
 
 #include "base/choices.hpp"
+#include "results/forms.hpp"
 #include "results/json_value.hpp"
 
 namespace spbench {

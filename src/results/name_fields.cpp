@@ -1,13 +1,12 @@
 #include "results/name_fields.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <optional>
 #include <set>
 #include <string>
 #include <string_view>
 
-#include "base/text.hpp"
+#include "base/parse.hpp"
 #include "results/ranking.hpp"
 
 namespace spbench {
@@ -21,14 +20,6 @@ std::string_view take_last_part(std::string_view& name) {
   return part;
 }
 
-template <class Count>
-std::optional<Count> count_in(std::string_view text) {
-  Count count = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(count)
-                                                                  : std::nullopt;
-}
-
 void restore(std::string& field, std::string_view spelling) {
   if (field.empty() || lowercase(field) == lowercase(spelling)) field = spelling;
 }
@@ -38,8 +29,8 @@ void restore_from_options(Record& record) {
     const std::string value = option.substr(option.find('=') + 1);
     if (option.starts_with("dtype=")) restore(record.dtype, value);
     if (option.starts_with("device=")) restore(record.device, value);
-    if (option.starts_with("k=") && !record.k) record.k = count_in<std::uint64_t>(value);
-    if (option.starts_with("ranks=") && !record.ranks) record.ranks = count_in<int>(value);
+    if (option.starts_with("k=") && !record.k) record.k = try_number<std::uint64_t>(value);
+    if (option.starts_with("ranks=") && !record.ranks) record.ranks = try_number<int>(value);
   }
   restore(record.device, "cpu");
 }
@@ -56,7 +47,7 @@ void restore_from_name(Record& record, const std::set<std::string>& names) {
   const std::size_t op_end = rest.size();
   take_last_part(rest);
   const std::optional<int> threads =
-      team.starts_with('t') ? count_in<int>(team.substr(1)) : std::nullopt;
+      team.starts_with('t') ? try_number<int>(team.substr(1)) : std::nullopt;
   if (!threads || rest.empty()) return;
 
   // A step such as gcn/sparse has the name of its case, with one part more.

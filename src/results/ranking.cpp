@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <sstream>
 
 #include "base/text.hpp"
 #include "results/statistics.hpp"
@@ -118,10 +117,13 @@ std::string kernel_label(const Record& record) {
 }
 
 std::set<std::string> options_of(const Record& record) {
-  std::set<std::string> options;
-  std::istringstream tail(record.options.value_or(""));
-  for (std::string option; std::getline(tail, option, '/');) options.insert(option);
-  return options;
+  if (!record.options) return {};
+  const std::vector<std::string> parts = split_at(*record.options, '/');
+  return {parts.begin(), parts.end()};
+}
+
+std::optional<std::string> option_value(const Record& record, const std::string& key) {
+  return find_setting(record.options.value_or(""), '/', key);
 }
 
 std::set<std::string> shared_options(std::span<const Record> records) {
@@ -136,16 +138,18 @@ std::set<std::string> shared_options(std::span<const Record> records) {
 bool is_reordering(const std::string& option) { return option.starts_with("reorder="); }
 
 std::string reordering_of(const Record& record) {
-  for (const std::string& option : options_of(record)) {
-    if (is_reordering(option)) return option;
-  }
-  return {};
+  const auto method = option_value(record, "reorder");
+  return method ? "reorder=" + *method : "";
 }
 
 bool is_timed(const Record& record) { return record.status == Status::ok && record.compute_ms > 0; }
 
 bool is_fault(const Record& record) {
   return record.status == Status::wrong || record.status == Status::failed;
+}
+
+std::string short_reason(const Record& record) {
+  return split_at(record.reason.value_or("no reason is given"), '\n').front();
 }
 
 bool is_step(const Record& record) { return record.op.find('/') != std::string::npos; }

@@ -17,6 +17,9 @@ std::string kernel_label(const Record& record);
 /// The `key=value` parts of its name.
 std::set<std::string> options_of(const Record& record);
 
+/// The value in its part `key=value`, if it has one.
+std::optional<std::string> option_value(const Record& record, const std::string& key);
+
 /// Those parts that all the records have. There must be a record.
 std::set<std::string> shared_options(std::span<const Record> records);
 
@@ -30,6 +33,9 @@ std::string reordering_of(const Record& record);
 bool is_timed(const Record& record);
 /// Wrong or failed.
 bool is_fault(const Record& record);
+
+/// The first line of its reason, which may go on with a compiler's output.
+std::string short_reason(const Record& record);
 
 /// True for the record of one step of a case, such as gcn/sparse.
 bool is_step(const Record& record);

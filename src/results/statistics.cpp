@@ -54,6 +54,15 @@ void summarize_samples(Record& record) {
   }
 }
 
+std::optional<double> median_of(const std::vector<Record>& records,
+                                std::optional<double> Record::*field) {
+  std::vector<double> values;
+  for (const Record& record : records) {
+    if (const auto& value = record.*field) values.push_back(*value);
+  }
+  return values.empty() ? std::nullopt : std::optional(summarize(values).median);
+}
+
 Record pool_rounds(const std::vector<Record>& rounds) {
   if (rounds.back().status != Status::ok) return rounds.back();
   Record pooled = rounds.front();
@@ -80,12 +89,7 @@ Record pool_rounds(const std::vector<Record>& rounds) {
                            &Record::limit_ms, &Record::gather_limit_ms, &Record::exchange_ms,
                            &Record::waiting_share, &Record::overhead_share, &Record::cycles,
                            &Record::instructions, &Record::cache_misses, &Record::branch_misses}) {
-    if (!(pooled.*phase)) continue;
-    std::vector<double> times;
-    for (const Record& round : rounds) {
-      if (const auto& ms = round.*phase) times.push_back(*ms);
-    }
-    pooled.*phase = summarize(times).median;
+    if (pooled.*phase) pooled.*phase = median_of(rounds, phase);
   }
   return pooled;
 }

@@ -33,6 +33,10 @@ SampleSummary summarize(std::vector<double> samples, double error_rate = usual_e
 /// Sets the fields that follow from `samples_ms`, but for the rates.
 void summarize_samples(Record& record);
 
+/// The median of a field, over the records that have it.
+std::optional<double> median_of(const std::vector<Record>& records,
+                                std::optional<double> Record::*field);
+
 /// One record from those of a case's rounds: all their samples, an interval over the rounds, and
 /// the median of each phase but the compilation. If the last round was not ok, its record.
 Record pool_rounds(const std::vector<Record>& rounds);

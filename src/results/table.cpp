@@ -1,5 +1,3 @@
-#include "results/table.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -11,6 +9,7 @@
 #include "base/choices.hpp"
 #include "base/text.hpp"
 #include "results/bounds.hpp"
+#include "results/forms.hpp"
 #include "results/grid.hpp"
 #include "results/ranking.hpp"
 #include "results/statistics.hpp"
@@ -64,23 +63,15 @@ std::string describe_comparison(const Record& record, const Options& shared) {
                      shared.empty() ? "" : fmt::format(" ({})", fmt::join(shared, "/")));
 }
 
-std::string output_mode_of(const Record& record) {
-  for (const std::string& option : options_of(record)) {
-    if (option.starts_with("out-mode=")) return option;
-  }
-  return {};
-}
-
 bool same_comparison(const Record& a, const Record& b) {
   const auto whole = [](const std::string& op) { return op.substr(0, op.find('/')); };
   return whole(a.op) == whole(b.op) && a.k == b.k && a.dtype == b.dtype && a.device == b.device &&
-         output_mode_of(a) == output_mode_of(b);
+         option_value(a, "out-mode") == option_value(b, "out-mode");
 }
 
 std::string remark_on(const Record& record) {
   if (record.status == Status::ok) return record.detail.value_or("");
-  const std::string reason = record.reason.value_or("");
-  return fmt::format("{}: {}", name_of(record.status), reason.substr(0, reason.find('\n')));
+  return fmt::format("{}: {}", name_of(record.status), short_reason(record));
 }
 
 /// What the ordering cost, before the other phases, and what it gained, before the detail.

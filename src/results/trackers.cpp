@@ -1,9 +1,8 @@
-#include "results/trackers.hpp"
-
 #include <fmt/format.h>
 
 #include <utility>
 
+#include "results/forms.hpp"
 #include "results/json_value.hpp"
 #include "results/ranking.hpp"
 #include "results/statistics.hpp"

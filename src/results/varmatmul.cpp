@@ -1,12 +1,11 @@
-#include "results/varmatmul.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <sstream>
 
+#include "base/text.hpp"
 #include "results/csv.hpp"
+#include "results/forms.hpp"
 #include "results/ranking.hpp"
 
 namespace spbench {
@@ -14,21 +13,11 @@ namespace {
 
 using Dims = std::vector<std::uint64_t>;
 
-/// The value of `key=` among words that `separator` parts.
-std::optional<std::string> find_setting(const std::optional<std::string>& words, char separator,
-                                        const std::string& key) {
-  std::istringstream stream(words.value_or(""));
-  for (std::string word; std::getline(stream, word, separator);) {
-    if (word.starts_with(key + '=')) return word.substr(key.size() + 1);
-  }
-  return std::nullopt;
-}
-
 std::string tensor_format(const Record& record) {
-  std::string text = record.format == "levels"
-                         ? find_setting(record.options, '/', "levels")
-                               .value_or(std::string(record.order.value_or(0), 's'))
-                         : kernel_label(record) + (record.detail ? ' ' + *record.detail : "");
+  std::string text =
+      record.format == "levels"
+          ? option_value(record, "levels").value_or(std::string(record.order.value_or(0), 's'))
+          : kernel_label(record) + (record.detail ? ' ' + *record.detail : "");
   for (const std::string& option : options_of(record)) {
     if (is_reordering(option) || option.starts_with("device=")) text += ' ' + option;
   }
@@ -38,7 +27,8 @@ std::string tensor_format(const Record& record) {
 std::string result_format(const Record& record) {
   if (record.status != Status::ok) return "";
   const std::string dense(record.row_dims.size(), 'd');
-  return find_setting(record.detail, ' ', "result").value_or(dense) + (record.k ? "d" : "");
+  return find_setting(record.detail.value_or(""), ' ', "result").value_or(dense) +
+         (record.k ? "d" : "");
 }
 
 std::string dense_shape(Dims dims, const Record& record) {

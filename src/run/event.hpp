@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/fault.hpp"
 #include "base/index.hpp"
 #include "spbench/observer.hpp"
 
@@ -31,24 +32,23 @@ struct Event {
     idle,  ///< It waits for its next job.
     fatal_error,
   };
-  enum class Cause { input, kernel, resource };
 
   Kind kind = Kind::note;
   std::string text{};
   Index count = 0;
   std::optional<Index> total{};
   std::vector<Record> records{};
-  bool is_foreign = false;        ///< The case that starts runs a plugin or a library.
-  Cause cause = Cause::resource;  ///< Of an error.
+  bool is_foreign = false;  ///< The case that starts runs a plugin or a library.
+  Fault fault{};            ///< Of an error.
 
   /// These come often, and the worker process does not wait for an answer to them.
   bool is_byte_progress() const {
     return kind == Kind::load_progress || kind == Kind::download_progress;
   }
 
-  static Event of_error(Kind kind, const std::exception& error);
-  /// Throws an Error of the class and with the message that `of_error` was given.
-  [[noreturn]] void rethrow() const;
+  static Event of_error(Kind kind, const std::exception& error) {
+    return {.kind = kind, .fault = Fault::of(error)};
+  }
 };
 
 using Report = std::function<void(const Event&)>;

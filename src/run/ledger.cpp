@@ -38,12 +38,12 @@ void Ledger::take(const Event& event) {
     case case_start: return start_case(event);
     case case_end: return end_case(event.records);
     case matrix_end: return end_matrix();
-    case input_error: try { event.rethrow();
+    case input_error: try { event.fault.raise();
       } catch (const Error& error) {
         return fail_input(error);
       }
     case idle: return;
-    case fatal_error: event.rethrow();
+    case fatal_error: event.fault.raise();
   }
 }
 

@@ -13,16 +13,14 @@ namespace {
 // structured bindings stop compiling when a type gains a member that is not listed.
 
 void visit_members(Event& event, auto visit) {
-  auto& [kind, text, count, total, records, is_foreign, cause] = event;
-  visit(kind, text, count, total, records, is_foreign, cause);
+  auto& [kind, text, count, total, records, is_foreign, fault] = event;
+  visit(kind, text, count, total, records, is_foreign, fault.kind, fault.message);
 }
 
 void visit_members(Record& record, auto visit) {
   for_each_field(record, [&](const char* /*name*/, auto& member) { visit(member); });
   visit(record.samples_ms, record.file, record.row_dims, record.column_dims);
 }
-
-void visit_members(Briefing& briefing, auto visit) { visit(briefing.sweeps); }
 
 void visit_members(Assignment& assignment, auto visit) {
   auto& [sweep, job, progress] = assignment;
@@ -121,6 +119,8 @@ Message decode(std::string_view bytes) {
 template std::string encode(const Briefing&);
 template std::string encode(const Assignment&);
 template std::string encode(const Event&);
+template std::string encode(const std::vector<Record>&);
+template std::vector<Record> decode(std::string_view);
 template Briefing decode(std::string_view);
 template Assignment decode(std::string_view);
 template Event decode(std::string_view);

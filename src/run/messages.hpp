@@ -13,10 +13,8 @@
 
 namespace spbench {
 
-/// The worker's first message.
-struct Briefing {
-  std::vector<SpeltOptions> sweeps;
-};
+/// The worker's first message: the options of each sweep.
+using Briefing = std::vector<SpeltOptions>;
 
 /// Each of its later ones.
 struct Assignment {
@@ -25,7 +23,7 @@ struct Assignment {
   Progress progress;
 };
 
-/// `Message` is one of those two, or an Event.
+/// `Message` is one of those two, an Event, or a list of records.
 template <class Message>
 std::string encode(const Message& message);
 

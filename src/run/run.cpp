@@ -2,10 +2,10 @@
 #include "spbench/run.hpp"
 
 #include <deque>
-#include <sstream>
 
 #include "plan/validate.hpp"
 #include "run/in_process.hpp"
+#include "run/messages.hpp"
 #include "run/sweep_runner.hpp"
 
 namespace spbench {
@@ -13,27 +13,17 @@ namespace {
 
 /// The first rank's earlier records, as far as planning looks at them.
 std::vector<Record> earlier_of_first(const Batch& batch, const Ranks& ranks) {
-  std::string text;
-  for (const Record& record : batch.earlier) {
-    text += fmt::format("{1}{0}{2}{0}{3}{0}{4}{0}", '\0', record.name, record.tensor,
-                        name_of(record.status), record.fingerprint.value_or(""));
-  }
-  ranks.broadcast(text);
-  std::istringstream fields(text);
-  const auto next = [&] {
-    std::string field;
-    std::getline(fields, field, '\0');
-    return field;
-  };
   std::vector<Record> records;
-  while (fields.peek() != EOF) {
+  for (const Record& whole : batch.earlier) {
     Record& record = records.emplace_back();
-    record.name = next();
-    record.tensor = next();
-    record.status = find_choice<Status>(next()).value();
-    if (const std::string hash = next(); !hash.empty()) record.fingerprint = hash;
+    record.name = whole.name;
+    record.tensor = whole.tensor;
+    record.status = whole.status;
+    record.fingerprint = whole.fingerprint;
   }
-  return records;
+  std::string bytes = encode(records);
+  ranks.broadcast(bytes);
+  return decode<std::vector<Record>>(bytes);
 }
 
 void run_plan(const BatchPlan& plan, Observer& observer, CaseGuard* guard) {

@@ -42,7 +42,7 @@ class Supervisor {
     Briefing briefing;
     for (std::size_t i = 0; i < plan_.sweeps().size(); ++i) {
       const SweepPlan& sweep = plan_.sweeps()[i];
-      std::erase_if(briefing.sweeps.emplace_back(spell_options(sweep.options())), [&](const auto& option) {
+      std::erase_if(briefing.emplace_back(spell_options(sweep.options())), [&](const auto& option) {
         const auto& [name, value] = option;
         return (name == "write-result" && !ledger_.awaits_result(i)) ||
                (name == "x" && is_spent(value));

@@ -36,7 +36,7 @@ class Worker {
   void start(const Briefing& briefing) {
     // The supervisor has made the same plans, and has given their warnings.
     Observer silent;
-    for (const SpeltOptions& sweep : briefing.sweeps)
+    for (const SpeltOptions& sweep : briefing)
       runners_.emplace_back(plans_.emplace_back(parse_options(sweep), silent), events_);
     // `--write-result -` has a descriptor of its own by now.
     divert_standard_output();

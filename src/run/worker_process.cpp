@@ -28,10 +28,7 @@ constexpr int look_interval_ms = 1000;
 class UnpinnedThread {
  public:
   UnpinnedThread() {
-    CpuList all;
-    for (const Topology::Core& core : Topology::current().cores)
-      all.insert(all.end(), core.cpus.begin(), core.cpus.end());
-    if (openmp_pins_threads()) set_thread_affinity(all);
+    if (openmp_pins_threads()) set_thread_affinity(allowed_cpus());
   }
   ~UnpinnedThread() { set_thread_affinity(original_); }
   UnpinnedThread(const UnpinnedThread&) = delete;

@@ -30,6 +30,19 @@ std::string Descriptor::read_to_end() const {
   }
 }
 
+bool write_all(int descriptor, std::string_view bytes) noexcept {
+  while (!bytes.empty()) {
+    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+  }
+  return true;
+}
+
+std::string cannot_write(const std::string& path) {
+  return fmt::format("{}: cannot write: {}", path, system_error_text());
+}
+
 std::string read_whole_file(const std::string& path) {
   const Descriptor file(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
   std::string text = file.get() >= 0 ? file.read_to_end() : "";

@@ -21,6 +21,12 @@ class Descriptor {
   int number_;
 };
 
+/// Returns false, with `errno` set, if not all could be written. A signal handler may call it.
+bool write_all(int descriptor, std::string_view bytes) noexcept;
+
+/// The message for a failed write, from `errno`.
+std::string cannot_write(const std::string& path);
+
 /// "-" is standard input. Throws InputError.
 std::string read_whole_file(const std::string& path);
 

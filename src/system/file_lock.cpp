@@ -1,7 +1,6 @@
 #include "system/file_lock.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,7 +8,6 @@
 #include <cerrno>
 #include <filesystem>
 
-#include "base/text.hpp"
 #include "spbench/error.hpp"
 
 namespace spbench {
@@ -19,8 +17,7 @@ std::unique_ptr<Descriptor> open_locked(const std::string& path,
   for (;;) {
     auto file = std::make_unique<Descriptor>(
         open(path.c_str(), O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, DEFFILEMODE));
-    if (file->get() < 0)
-      throw ResourceError(fmt::format("{}: cannot write: {}", path, system_error_text()));
+    if (file->get() < 0) throw ResourceError(cannot_write(path));
     if (flock(file->get(), LOCK_EX | LOCK_NB) != 0) {
       // Lustre is often mounted without locks, and must still be usable.
       if (errno != EWOULDBLOCK) return file;
@@ -51,8 +48,7 @@ OutputClaim::OutputClaim(const std::string& output) {
   constexpr std::size_t longest_name_kept = 240;
   path_ =
       lock.replace_filename('.' + lock.filename().string().substr(0, longest_name_kept) + ".lock");
-  if (access((lock.parent_path() / ".").c_str(), W_OK) != 0)
-    throw InputError(fmt::format("{}: cannot write: {}", output, system_error_text()));
+  if (access((lock.parent_path() / ".").c_str(), W_OK) != 0) throw InputError(cannot_write(output));
   const auto refuse = [&] {
     throw InputError(
         output + ": another run is writing it; wait for it, or give this one an output of its own");

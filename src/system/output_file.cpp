@@ -8,8 +8,8 @@
 #include <cerrno>
 #include <random>
 
-#include "base/text.hpp"
 #include "spbench/error.hpp"
+#include "system/descriptor.hpp"
 
 namespace spbench {
 namespace {
@@ -52,7 +52,7 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   }
   if (descriptor_ >= 0) return;
   if (errno == ENOSPC || errno == EDQUOT || errno == EBADF) fail();
-  throw InputError(fmt::format("{}: cannot write: {}", path_, system_error_text()));
+  throw InputError(cannot_write(path_));
 }
 
 OutputFile::~OutputFile() {
@@ -61,18 +61,18 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::write(std::string_view bytes) {
-  if (!try_write(bytes)) fail();
+  if (!write_all(descriptor_, bytes)) fail();
 }
 
 void OutputFile::write_before_ending(std::string_view bytes, std::string_view ending) {
   const off_t start = lseek(descriptor_, 0, SEEK_CUR);
-  if (try_write(std::string(bytes).append(ending))) {
+  if (write_all(descriptor_, std::string(bytes).append(ending))) {
     lseek(descriptor_, start + static_cast<off_t>(bytes.size()), SEEK_SET);
     return;
   }
   const int cause = errno;
   if (ftruncate(descriptor_, start) == 0 && lseek(descriptor_, start, SEEK_SET) == start)
-    try_write(ending);
+    write_all(descriptor_, ending);
   errno = cause;
   fail();
 }
@@ -83,16 +83,7 @@ void OutputFile::publish() {
 }
 
 void OutputFile::finish_from_signal_handler(std::string_view bytes) const noexcept {
-  if (try_write(bytes)) try_publish();
-}
-
-bool OutputFile::try_write(std::string_view bytes) const noexcept {
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) return false;
-    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
-  }
-  return true;
+  if (write_all(descriptor_, bytes)) try_publish();
 }
 
 bool OutputFile::try_publish() const noexcept {
@@ -107,9 +98,13 @@ bool OutputFile::try_publish() const noexcept {
 }
 
 void OutputFile::fail() const {
-  const std::string cause = system_error_text();
-  throw ResourceError(
-      fmt::format("{}: cannot write: {}", path_ == "-" ? "standard output" : path_, cause));
+  throw ResourceError(cannot_write(path_ == "-" ? "standard output" : path_));
+}
+
+void write_whole_file(const std::string& path, std::string_view content) {
+  OutputFile file(path);
+  file.write(content);
+  file.publish();
 }
 
 bool would_overwrite(const std::string& output, const std::string& other) {

@@ -32,7 +32,6 @@ class OutputFile {
   bool is_stream() const { return target_.empty(); }
 
  private:
-  bool try_write(std::string_view bytes) const noexcept;
   bool try_publish() const noexcept;
   [[noreturn]] void fail() const;
 
@@ -42,6 +41,8 @@ class OutputFile {
   std::string nameless_;          ///< How to reach a draft that has no name yet.
   int descriptor_ = -1;
 };
+
+void write_whole_file(const std::string& path, std::string_view content);
 
 /// True if writing to `output` would replace `other`. Either may be "-", and need not exist yet.
 bool would_overwrite(const std::string& output, const std::string& other);

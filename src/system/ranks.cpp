@@ -7,7 +7,6 @@
 #include <cstdlib>
 
 #include "base/hash.hpp"
-#include "base/unsupported.hpp"
 #include "system/modules.hpp"
 #include "system/topology.hpp"
 
@@ -17,26 +16,8 @@ namespace {
 /// Unwinds a rank that has learnt of another's failure. It is no Error, so no handler stops it.
 class OtherRankFailed : public std::exception {};
 
-/// From `unsupported` on, the kind of error that a rank has itself.
-enum class Standing : char { running, stopped, unsupported, input, kernel, resource };
-
-std::pair<Standing, std::string> describe_current_exception() {
-  try {
-    throw;
-  } catch (const OtherRankFailed&) {
-    return {Standing::stopped, ""};
-  } catch (const Unsupported& error) {
-    return {Standing::unsupported, error.what()};
-  } catch (const InputError& error) {
-    return {Standing::input, error.what()};
-  } catch (const KernelError& error) {
-    return {Standing::kernel, error.what()};
-  } catch (const std::bad_alloc&) {
-    return {Standing::resource, "the system ran out of memory"};
-  } catch (const std::exception& error) {
-    return {Standing::resource, error.what()};
-  }
-}
+/// A rank has stopped if it has learnt of another's failure.
+enum class Standing : char { running, stopped, failed };
 
 std::vector<Standing> standings(Messenger& messenger, Standing own) {
   std::vector<Standing> all(static_cast<std::size_t>(messenger.size));
@@ -126,8 +107,10 @@ void Ranks::together(const std::function<void()>& body) const {
   try {
     body();
     wait_for_all();
-  } catch (...) {
-    agree_on_failure();
+  } catch (const OtherRankFailed&) {
+    agree_on_failure(std::nullopt);
+  } catch (const std::exception& error) {
+    agree_on_failure(Fault::of(error));
   }
 }
 
@@ -138,23 +121,18 @@ void Ranks::wait_for_all() const {
 }
 
 // Each round here meets the others' `wait_for_all`, until they have all unwound to this place.
-void Ranks::agree_on_failure() const {
-  auto [own, message] = describe_current_exception();
+void Ranks::agree_on_failure(const std::optional<Fault>& own) const {
   std::vector<Standing> all;
   do {
-    all = standings(*messenger_, own);
+    all = standings(*messenger_, own ? Standing::failed : Standing::stopped);
   } while (std::ranges::count(all, Standing::running) > 0);
-  const auto first =
-      std::ranges::find_if(all, [](Standing one) { return one > Standing::stopped; });
-  const auto rank = static_cast<int>(first - all.begin());
-  broadcast_unchecked(message, rank);
-  if (rank > 0) message = fmt::format("rank {}: {}", rank, message);
-  switch (*first) {
-    case Standing::unsupported: throw Unsupported(message);
-    case Standing::input: throw InputError(message);
-    case Standing::kernel: throw KernelError(message);
-    default: throw ResourceError(message);
-  }
+
+  const auto rank = static_cast<int>(std::ranges::find(all, Standing::failed) - all.begin());
+  Fault first = own.value_or(Fault());
+  messenger_->broadcast(&first.kind, sizeof first.kind, rank);
+  broadcast_unchecked(first.message, rank);
+  if (rank > 0) first.message = fmt::format("rank {}: {}", rank, first.message);
+  first.raise();
 }
 
 void Ranks::sum_each_unchecked(std::span<double> numbers) const {

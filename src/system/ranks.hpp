@@ -6,6 +6,8 @@
 #include <numeric>
 #include <type_traits>
 
+#include <optional>
+#include "base/fault.hpp"
 #include "base/index.hpp"
 #include "system/memory.hpp"
 #include "system/messenger.hpp"
@@ -77,7 +79,7 @@ class Ranks {
 
   void divide_node();
   void broadcast_unchecked(std::string& text, int from) const;
-  [[noreturn]] void agree_on_failure() const;
+  [[noreturn]] void agree_on_failure(const std::optional<Fault>& own) const;
 
   std::unique_ptr<Messenger> messenger_;
   bool outnumber_cores_ = false;
