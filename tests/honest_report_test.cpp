@@ -55,6 +55,22 @@ TEST_CASE("runs with other compiler flags are kept apart, also those of release 
   CHECK(has(said.messages, "compiler flags differs"));
 }
 
+TEST_CASE("a file's flags are shown unless it has records of an earlier run") {
+  std::vector<SavedResults> files = as_files({{reported("a", "rows", 1)}});
+  Environment& environment = files[0].environment.emplace();
+  environment.host = "one";
+  environment.cpu = "a CPU";
+  environment.compiler_flags = {"-march=last"};
+  environment.time = "2026-01-01T00:00:05Z";
+  const auto shows_flags = [&](const char* time) {
+    files[0].records[0].time = time;
+    Observer silent;
+    return has(report::as_html(report::compose_report(files, {}, silent)), "-march=last");
+  };
+  CHECK(shows_flags("2026-01-01T00:00:06Z"));
+  CHECK_FALSE(shows_flags("2026-01-01T00:00:04Z"));
+}
+
 TEST_CASE("other builds of spbench and of a plugin are kept apart") {
   std::vector records{reported("a", "rows", 1), reported("a", "rows", 9)};
   records[0].commit = "abc";

@@ -64,8 +64,9 @@ Section environment_section(const Machine& machine) {
     for (const auto bytes : environment->cache_bytes)
       caches.push_back(human_bytes(static_cast<double>(bytes)));
     facts["Caches, from L1 up"].insert(fmt::format("{}", fmt::join(caches, ", ")));
+    // The worker reads the clock after the supervisor, so only an earlier time is another run's.
     if (std::ranges::all_of(file->records,
-                            [&](const Record& record) { return record.time == environment->time; }))
+                            [&](const Record& record) { return record.time >= environment->time; }))
       facts["Compiler flags"].insert(fmt::to_string(fmt::join(environment->compiler_flags, " ")));
   }
   Table table{"", {{"Fact"}, {"Value", Table::Kind::prose}}};
