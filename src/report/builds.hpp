@@ -26,6 +26,7 @@ struct Build {
   std::string compiler{};
   std::string flags{};
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it fires on the 0 that the compiler compares with.
   auto operator<=>(const Build&) const = default;
   /// "spbench 0.1.0 (commit f232c10a9b3e)", or as much of that as is known.
   std::string program() const;
