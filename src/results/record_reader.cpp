@@ -12,6 +12,7 @@
 #include "base/choices.hpp"
 #include "base/text.hpp"
 #include "results/csv.hpp"
+#include "spbench/error.hpp"
 
 namespace spbench {
 namespace {
