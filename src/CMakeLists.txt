@@ -15,7 +15,7 @@ take_sources(toolkit_sources backends/cuda/toolkit)
 take_sources(no_toolkit_sources backends/cuda/no_toolkit)
 # These folders never loop over a tensor's entries. Optimising them fully would double their share
 # of the build, and gain nothing that a user could notice.
-take_sources(cold_sources "collection|input|jit|judge|measure|plan|report|results|run")
+take_sources(cold_sources "collection|input|jit|judge|measure|operations|plan|report|results|run")
 
 file(GLOB_RECURSE embedded_paths CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
      kernel/*.hpp *.kernel.hpp report/*.css report/*.js
@@ -112,7 +112,7 @@ endif()
 
 add_library_part(spbench_cold ${cold_sources})
 target_compile_options(spbench_cold PRIVATE ${cold_flags})
-compile_in_units(spbench_cold collection+input+jit+measure+plan+run judge+report+results)
+compile_in_units(spbench_cold collection+input+jit+measure+operations+plan+run judge+report+results)
 
 # Only the toolkit's headers are used. Its libraries are loaded when a case needs them.
 if(spbench_has_cuda)

@@ -9,8 +9,8 @@
 
 #include "api/tensor_data.hpp"
 #include "backends/cpu/phased_routine.hpp"
-#include "backends/cpu/prepared_kernel.hpp"
 #include "formats/kernel_source.hpp"
+#include "kernels/primitives/spmm/spmm.hpp"
 #include "spbench/cp.hpp"
 #include "spbench/prepare.hpp"
 #include "support/build_facts.hpp"
@@ -77,7 +77,7 @@ Doubles product_of(const PreparedMatrix& a, const Doubles& x) {
 TEST_CASE("every kernel applies to the caller's arrays, again and again") {
   const DrawnEntries entries({301, 77}, 900);
   const Tensor tensor = entries.tensor();
-  for (const Kernel& kernel : own_kernels()) {
+  for (const KernelChoice& kernel : own_kernels()) {
     const Index k = kernel.variant->splits_dense_columns || kernel.format->name == "slim" ? 3 : 1;
     const PrepareOptions options = for_test(std::string(kernel.variant->name), k);
     INFO(options.format);
@@ -156,15 +156,14 @@ TEST_CASE("a kernel that stores past the caches takes a result that starts anywh
       const Variant& slim = *find_variant("slim").variant;
       Problem problem{.k = k, .threads = 2, .cache_bytes = tiny_caches()};
       problem.cpu.streams_slowly = false;
-      const Team team(2, Binding::none);
-      const auto packed = slim.plan(*matrix, problem, team);
-      packed->pack(team);
-      REQUIRE(has(packed->detail(), "stream=on"));
-      const Module module = shared_compiler().compile(kernel_source(packed->code(), slim, problem));
-      PreparedKernel kernel(phased_routine(phases_in(module), 2), *packed, 0, team);
+      const auto kernel =
+          prepare_kernel(plan_kernel(slim, k == 1 ? spmv_primitive() : spmm_primitive(), {*matrix},
+                                     problem, Team(2, Binding::none)),
+                         shared_compiler());
+      REQUIRE(has(kernel->detail(), "stream=on"));
       const Doubles x = small_integers(40 * k);
       Buffer<double> y(1 + 6000 * k, NAN);
-      kernel.apply(std::vector<const void*>{x.data()}, y.data() + 1);
+      (*kernel)({std::vector<const void*>{x.data()}, y.data() + 1});
       CHECK(Doubles(y.begin() + 1, y.end()) == entries.times(x, k));
     }
   }
@@ -175,7 +174,7 @@ TEST_CASE("MTTKRP applies in every format and mode, with a row for every index")
   std::vector<Doubles> factors;
   for (const Index size : entries.shape) factors.push_back(small_integers(size * 3));
   const std::vector<ConstArray> views(factors.begin(), factors.end());
-  for (const Kernel& kernel : cpu_kernels(true)) {
+  for (const KernelChoice& kernel : cpu_kernels(SparseKind::tensor)) {
     INFO(kernel.variant->name);
     const PreparedMttkrp tensor =
         prepare_mttkrp(entries.tensor(), for_test(std::string(kernel.variant->name), 3));

@@ -1,12 +1,12 @@
-#include "check/check.hpp"
-
 #include <fmt/format.h>
 
 #include <cmath>
 #include <utility>
 
+#include "check/check.hpp"
 #include "formats/triplet.hpp"
 #include "kernel/triplet.hpp"
+#include "kernels/primitives/spmm/spmm.hpp"
 #include "results/statistics.hpp"
 #include "support/cases.hpp"
 #include "support/catch.hpp"
@@ -44,11 +44,12 @@ Record judge(const Matrix& matrix) {
   const auto code = [](const Problem&, Index) {
     return KernelCode{{}, {}, {}, {}, &FlawedKernel<T, Kind>::phases};
   };
-  const Variant variant{.name = "flawed",
-                        .summary = "",
-                        .plan = triplet_planner(RowStorage::offset_a_row, cut_rows_evenly, code),
-                        .serial = true,
-                        .is_prebuilt = true};
+  const Variant variant{
+      .name = "flawed",
+      .summary = "",
+      .kernels = product_kernels(triplet_planner(RowStorage::offset_a_row, cut_rows_evenly, code)),
+      .serial = true,
+      .is_prebuilt = true};
   const Dtype dtype = sizeof(T) == 4 ? Dtype::f32 : Dtype::f64;
   return try_case(matrix, case_of({&find_format("csr"), &variant}, dtype, 1, 1), shared_compiler())
       .record;

@@ -3,8 +3,7 @@
 #include <bit>
 #include <cmath>
 
-#include "backends/kernels.hpp"
-#include "formats/registry.hpp"
+#include "kernels/registry.hpp"
 #include "results/json_value.hpp"
 #include "support/build_facts.hpp"
 #include "support/catch.hpp"

@@ -1,11 +1,14 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <atomic>
 #include <cmath>
 #include <map>
+#include <thread>
 
+#include "algorithms/blas.hpp"
+#include "algorithms/cp/gram.hpp"
 #include "base/text.hpp"
-#include "ops/cp/gram.hpp"
 #include "results/json_value.hpp"
 #include "support/cases.hpp"
 #include "support/catch.hpp"
@@ -87,9 +90,10 @@ TEST_CASE("a singular Gram matrix gives the fit of the lower rank") {
   CHECK(fit("--fill h --rank 2") == 0);
   CHECK(fit("--rank 100") > 0.999);
 
-  const als::Gram inverse = als::invert({4, 4, 0, 4, 4, 0, 0, 0, 0}, 3, 1e-16);
-  CHECK(std::abs(inverse[1] - 1.0 / 16) < 1e-15);
-  CHECK(inverse[8] == 0);
+  // The product of its two matrices is the generalised inverse.
+  const auto [first, last] = als::invert({4, 4, 0, 4, 4, 0, 0, 0, 0}, 3, Dtype::f64);
+  CHECK(std::abs(first[0] * last[1] + first[1] * last[4] + first[2] * last[7] - 1.0 / 16) < 1e-15);
+  CHECK(last[8] == 0);
 }
 
 TEST_CASE("cp refuses what has no fit, and finds a kernel that goes wrong after its probe") {
@@ -100,13 +104,15 @@ TEST_CASE("cp refuses what has no fit, and finds a kernel that goes wrong after 
   CHECK(has(box.run("zeros.tns --op cp --variant reference").out, "squares add up to 0"));
   CHECK(has(box.run("nan.tns --op cp --variant reference").out, "cannot fit the value nan"));
 
-  // The probe makes 6 calls and the sampling 3. The last of the next 6 gives the fit.
-  const auto run_flaky = [&](const std::string& error) {
+  // The probe makes 3 calls and the sampling 3. The last of the next 6 gives the fit.
+  const auto run_flaky = [&](const std::string& error, int call = 12) {
     const std::string end = "  return SPBENCH_OK;\n}\n\n// Free";
-    box.write("flaky.cpp", replace_all(box.shell("spbench source --starter --op mttkrp").out, end,
-                                       "static int calls = 0;\n"
-                                       "if (++calls == 15) *static_cast<Value*>(result) += " +
-                                           error + ";\n" + end));
+    box.write("flaky.cpp",
+              replace_all(box.shell("spbench source --starter --op mttkrp").out, end,
+                          "static int calls = 0;\n"
+                          "if (++calls == " +
+                              std::to_string(call) + ") *static_cast<Value*>(result) += " + error +
+                              ";\n" + end));
     const Outcome flaky = box.run(
         "t.tns --iterations 2 --rank 1 --warmup 0 --cold --threads 1 --plugin flaky.cpp --variant "
         "flaky");
@@ -114,8 +120,62 @@ TEST_CASE("cp refuses what has no fit, and finds a kernel that goes wrong after 
     return flaky.out;
   };
   CHECK(has(run_flaky("1"), "the iteration gave a fit of"));
+  CHECK(has(run_flaky("1e6", 11), "the fit fell from"));
   CHECK(
       has(run_flaky("__builtin_nan(\"\")"), "in iteration 2, for mode 3, row 1, column 1 is nan"));
+}
+
+TEST_CASE("cp fits small counts beside one entry that dwarfs them") {
+  if (!has_openblas()) return;
+  Random random(3);
+  std::string lines = "5 5 5 1e8\n";
+  double square = 0;
+  for (Index cell = 0; cell < 8000; cell += 1 + random.below(60)) {
+    const auto count = static_cast<double>(1 + random.below(2));
+    lines += fmt::format("{} {} {} {}\n", 1 + cell / 400, 1 + cell / 20 % 20, 1 + cell % 20, count);
+    square += count * count;
+  }
+  const Sandbox box;
+  box.write("outlier.tns", lines);
+  for (const int seed : {1, 2, 3}) {
+    const Json record = cp_record(
+        box, fmt::format(
+                 "outlier.tns --rank 8 --iterations 30 --seed {} --variant reference --threads 1",
+                 seed));
+    // A model of the outlier alone would leave the counts as its residual.
+    CHECK((1 - record["fit"].get<double>()) * 1e8 < 2 * std::sqrt(square));
+  }
+}
+
+TEST_CASE("a given start counts in full, even in a mode that is compacted") {
+  if (!has_openblas()) return;
+  const Sandbox box;
+  CpExample example = cp_examples().front();
+  const std::string run =
+      example.write_to(box) + " --variant reference --threads 1 --compact always";
+  const Json record = cp_record(box, run);
+  CHECK(std::abs(record["fit"].get<double>() - example.fit) < 1e-12);
+  CHECK(has(record["figures"], fmt::format("iterations={} mttkrp_ms=", example.iterations)));
+}
+
+TEST_CASE("more threads than OpenBLAS has buffers for can call it at once") {
+  if (!has_openblas()) return;
+  constexpr Index n = 160;
+  const Blas::OneThreadEach one_thread_each;
+  std::vector<double> ones(n * n, 1);
+  std::atomic<int> wrong = 0;
+  {
+    std::vector<std::jthread> threads;
+    for (int i = 0; i < 700; ++i) {
+      threads.emplace_back([&] {
+        std::vector<double> product(n * n);
+        const View<double> square{ones.data(), n, n, false, n};
+        Blas::instance().multiply(square, square, {product.data(), n, n, false, n});
+        if (std::ranges::count(product, n) != n * n) ++wrong;
+      });
+    }
+  }
+  CHECK(wrong == 0);
 }
 
 TEST_CASE("cp in f32 keeps its numbers in range for any scale and a high order") {

@@ -8,6 +8,7 @@
 #include "backends/cuda/gpu_run.hpp"
 #include "backends/cuda/variants.hpp"
 #include "formats/kernel_source.hpp"
+#include "kernels/primitives/spmm/spmm.hpp"
 #include "results/json_value.hpp"
 #include "support/build_facts.hpp"
 #include "support/cases.hpp"
@@ -100,11 +101,12 @@ TEST_CASE("NVRTC compiles every kernel") {
                                       {.k = 16},
                                       {.dtype = Dtype::f32, .k = 70, .layout = Layout::column}};
   std::set<std::string> sources{paste_headers({"backends/cuda/stream.kernel.hpp"})};
-  for (const Kernel& kernel : cuda::all_kernels()) {
+  for (const auto& [format, variant] : cuda::variants()) {
     for (const Matrix& matrix : matrices) {
       for (const Problem& problem : problems)
-        sources.insert(backend_for(Device::cuda)
-                           .source(*kernel.variant, *kernel.variant->plan(matrix, problem, team)));
+        sources.insert(
+            backend_for(Device::cuda)
+                .source(plan_kernel(variant, spmm_primitive(), {matrix}, problem, team)));
     }
   }
   for (const std::string& source : sources)

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "dense/dense_operand.hpp"
+#include "kernels/primitives/spmm/spmm.hpp"
 #include "support/cases.hpp"
 #include "support/catch.hpp"
 
@@ -37,7 +37,7 @@ Matrix uneven_matrix() {
 
 TEST_CASE("every kernel gives the answer worked by hand") {
   const Matrix matrix = matrix_of("1 1 1\n1 2 2\n3 2 3\n3 3 5\n");
-  for (const Kernel& kernel : own_kernels()) {
+  for (const KernelChoice& kernel : own_kernels()) {
     CHECK(run_on(matrix, case_of(kernel, Dtype::f64, 1, 2), shared_compiler(), Fill::ramp).result ==
           Elements{2, 0, 13});
     CHECK(run_on(matrix, case_of(kernel, Dtype::f32, 3, 2), shared_compiler(), Fill::ramp).result ==
@@ -51,9 +51,8 @@ TEST_CASE("the operand is stored as the layout and --transpose-b say") {
   const auto stored_as = [&](Layout layout, bool transposes) {
     const Problem problem{
         .dtype = Dtype::c128, .k = 2, .layout = layout, .transposes_operand = transposes};
-    DenseOperand operand(
-        find_operation(Op::spmm).as_single_kernel()->operand_slots(matrix, problem).front(), 0,
-        problem.dtype);
+    DenseOperand operand(spmm_primitive().operand_slots({matrix}, problem).front(), 0,
+                         problem.dtype);
     operand.write(probe_operands(), team);
     const auto* first = operand.stored().as<std::complex<double>>();
     return Elements(first, first + 6);

@@ -3,8 +3,9 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "ops/gcn/layer_check.hpp"
-#include "ops/gcn/transposer.hpp"
+#include "kernels/primitives/spmm/spmm.hpp"
+#include "operations/gcn/layer_check.hpp"
+#include "operations/gcn/transposer.hpp"
 #include "results/json_value.hpp"
 #include "support/cases.hpp"
 #include "support/catch.hpp"
@@ -20,19 +21,15 @@ Matrix directed_graph(Index size) {
       small_count, [size](Random& r, Index) { return r.below(size - 2); });
 }
 
-void multiply_plainly(const Matrix& matrix, gcn::Dense<double>& x, gcn::Dense<double>& y) {
-  std::fill_n(y.view().first, y.rows * y.columns, 0);
-  Entries entries;
-  matrix.read_entries({0, matrix.nnz()}, entries);
-  for (Index i = 0; i < entries.size(); ++i) {
-    for (Index c = 0; c < x.columns; ++c) {
-      y.view().at(entries.coordinates[0][i], c) +=
-          entries.values[i] * x.view().at(entries.coordinates[1][i], c);
-    }
-  }
+PlainProduct product_by(const Matrix& matrix, Problem problem) {
+  problem.threads = 1;
+  return PlainProduct(
+      prepare_kernel(plan_kernel(*find_variant("reference").variant, spmm_primitive(), {matrix},
+                                 problem, Team(1, Binding::none)),
+                     shared_compiler()));
 }
 
-/// A layer whose steps the test calls itself.
+/// A layer that the test runs itself.
 struct OpenLayer {
   OpenLayer(Index size, Layout layout)
       : problem{.dtype = Dtype::f64, .k = 3, .threads = 2, .layout = layout},
@@ -45,14 +42,13 @@ struct OpenLayer {
     std::generate_n(layer.all_features.view().first, size * problem.k,
                     [&] { return random.real(); });
     transposer.run();
+    transposed = transposer.result();
+    forward.emplace(product_by(graph.adjacency, problem));
+    backward.emplace(product_by(transposed, problem));
   }
 
   double loss() {
-    layer.look_up();
-    layer.project();
-    multiply_plainly(graph.adjacency, layer.projected, layer.output[gcn::neighbours]);
-    layer.add_bias();
-    layer.rectify();
+    layer.run(*forward, *backward);
     double sum = 0;
     for (Index row = 0; row < layer.size; ++row) {
       for (Index c = 0; c < 2 * layer.k; ++c) {
@@ -63,19 +59,15 @@ struct OpenLayer {
     return sum;
   }
 
-  void go_backward() {
-    layer.mask();
-    multiply_plainly(transposer.result(), layer.gradient[gcn::neighbours], layer.pulled);
-    layer.project_back();
-    layer.reduce();
-  }
-
   Problem problem;
   Team team;
   Matrix matrix;
   gcn::Subgraph graph;
   gcn::Transposer transposer;
   gcn::Layer<double> layer;
+  Matrix transposed;
+  std::optional<PlainProduct> forward;
+  std::optional<PlainProduct> backward;
 };
 
 Json gcn_results(const Sandbox& box, const std::string& arguments) {
@@ -91,8 +83,7 @@ TEST_CASE("the gradients agree with finite differences") {
   for (const Layout layout : {Layout::row, Layout::column}) {
     OpenLayer open(11, layout);
     gcn::Layer<double>& layer = open.layer;
-    open.loss();
-    open.go_backward();
+
     const auto compare = [&](gcn::Dense<double>& input, gcn::Dense<double>& gradient) {
       double largest = 0;
       for (Index i = 0; i < input.rows * input.columns; ++i) {
@@ -103,6 +94,7 @@ TEST_CASE("the gradients agree with finite differences") {
         value = middle - step;
         const double slope = (above - open.loss()) / (2 * step);
         value = middle;
+        open.loss();
         CHECK(std::abs(gradient.view().first[i] - slope) < 1e-6);
         largest = std::max(largest, std::abs(slope));
       }
@@ -142,19 +134,16 @@ TEST_CASE("each step's check notices one wrong element") {
     CHECK((check.*of_step)() > 1);
     last = right;
   };
-  layer.look_up();
-  notices(&Check::look_up, layer.features);
-  layer.project();
-  notices(&Check::project, layer.output[gcn::self]);
-  notices(&Check::project, layer.projected);
-  multiply_plainly(open.graph.adjacency, layer.projected, layer.output[gcn::neighbours]);
-  check.remember_output();
-  layer.add_bias();
-  notices(&Check::add_bias, layer.output[gcn::neighbours]);
-  check.remember_output();
-  layer.rectify();
-  notices(&Check::rectify, layer.output[gcn::self]);
-  open.go_backward();
+  layer.run(*open.forward, *open.backward, [&](gcn::Stage stage) {
+    if (stage == gcn::Stage::look_up) notices(&Check::look_up, layer.features);
+    if (stage == gcn::Stage::project) {
+      notices(&Check::project, layer.output[gcn::self]);
+      notices(&Check::project, layer.projected);
+    }
+    if (stage == gcn::Stage::add_bias) notices(&Check::add_bias, layer.output[gcn::neighbours]);
+    if (stage == gcn::Stage::rectify) notices(&Check::rectify, layer.output[gcn::self]);
+    if (stage == gcn::Stage::aggregate || stage == gcn::Stage::add_bias) check.remember_output();
+  });
   notices(&Check::mask, layer.gradient[gcn::neighbours]);
   notices(&Check::project_back, layer.features_gradient);
   for (const gcn::Half half : gcn::halves)
@@ -166,7 +155,7 @@ TEST_CASE("every kernel gives the layer the same output, in both types and layou
   if (!has_openblas()) return;
   const Matrix matrix = directed_graph(50);
   std::optional<double> first;
-  for (const Kernel& kernel : own_kernels()) {
+  for (const KernelChoice& kernel : own_kernels()) {
     for (const Dtype dtype : {Dtype::f64, Dtype::f32}) {
       Case which = case_of(kernel, dtype, 3, 2);
       which.op = &find_operation(Op::gcn);

@@ -1,6 +1,5 @@
 // The program only embeds the kernel headers. Instantiating them here shows them to the compiler's
 // warnings and to clang-tidy.
-#include "backends/cpu/pass.kernel.hpp"
 #include "formats/alto/alto.kernel.hpp"
 #include "formats/bsr/bsr.kernel.hpp"
 #include "formats/coo/segmented.kernel.hpp"
@@ -21,9 +20,10 @@
 #include "formats/tensor_coo/coo.kernel.hpp"
 #include "formats/tensor_slim/slim.kernel.hpp"
 #include "kernel/dense_copy.hpp"
-#include "ops/mul/mul.kernel.hpp"
-#include "ops/sddmm/rows.kernel.hpp"
-#include "ops/sddmm/slim.kernel.hpp"
+#include "kernels/primitives/mul/mul.kernel.hpp"
+#include "kernels/primitives/sddmm/rows.kernel.hpp"
+#include "kernels/primitives/sddmm/slim.kernel.hpp"
+#include "measure/pass.kernel.hpp"
 
 namespace spbench::kernel {
 
@@ -38,7 +38,7 @@ struct All {
   static constexpr bool steals_windows = On;
   static constexpr bool reorders_columns = On;
   static constexpr bool has_bands = On;
-  static constexpr bool has_levels = On;
+  static constexpr bool has_tiers = On;
   static constexpr Stores stores = On ? Stores::streamed : Stores::prefetched;
   static constexpr bool is_sorted = On;
   static constexpr bool has_offsets = On;

@@ -9,9 +9,9 @@
 namespace spbench::test {
 namespace {
 
-std::vector<Kernel> installed_libraries() {
-  std::vector<Kernel> kernels = cpu_kernels();
-  std::erase_if(kernels, [](const Kernel& kernel) {
+std::vector<KernelChoice> installed_libraries() {
+  std::vector<KernelChoice> kernels = cpu_kernels();
+  std::erase_if(kernels, [](const KernelChoice& kernel) {
     return !is_library(*kernel.variant) || kernel.variant->plugin->absence();
   });
   has_part("an outside library", !kernels.empty());
@@ -19,9 +19,9 @@ std::vector<Kernel> installed_libraries() {
 }
 
 /// Those of them that are installed. With none, the test is skipped.
-std::vector<Kernel> libraries_among(const std::vector<std::string_view>& names) {
-  std::vector<Kernel> kernels = installed_libraries();
-  std::erase_if(kernels, [&](const Kernel& one) {
+std::vector<KernelChoice> libraries_among(const std::vector<std::string_view>& names) {
+  std::vector<KernelChoice> kernels = installed_libraries();
+  std::erase_if(kernels, [&](const KernelChoice& one) {
     return std::ranges::count(names, one.variant->name) == 0;
   });
   has_part("one of " + in_words(names), !kernels.empty());
@@ -29,7 +29,7 @@ std::vector<Kernel> libraries_among(const std::vector<std::string_view>& names) 
 }
 
 /// What a library's `prepare` says to a problem, which needs no arrays if it declines by the sizes.
-std::string answer_to(const Kernel& library, const spbench_problem& problem) {
+std::string answer_to(const KernelChoice& library, const spbench_problem& problem) {
   const spbench_plugin& functions = *library.variant->plugin->load({}, shared_compiler()).functions;
   spbench_plan plan{};
   plan.size = sizeof plan;
@@ -39,7 +39,7 @@ std::string answer_to(const Kernel& library, const spbench_problem& problem) {
 }  // namespace
 
 TEST_CASE("each library has a version, or says how to get it") {
-  for (const Kernel& kernel : cpu_kernels()) {
+  for (const KernelChoice& kernel : cpu_kernels()) {
     if (!is_library(*kernel.variant)) continue;
     const std::string absence = kernel.variant->plugin->absence().value_or("");
     INFO(kernel.variant->name << ": " << absence);
@@ -66,7 +66,7 @@ TEST_CASE(
       random_matrix(
           5, 7, [](Random&, Index) { return 0; }, one),
       matrix_of("2\n4 8\n")};
-  for (const Kernel& library : installed_libraries()) {
+  for (const KernelChoice& library : installed_libraries()) {
     for (const Matrix& matrix : matrices) {
       for (const int threads : {1, 3}) {
         for (const Index k : {1U, 16U})
@@ -78,7 +78,7 @@ TEST_CASE(
 
 TEST_CASE("a library that needs one layout is given a copy of the operand in rows") {
   const Matrix matrix = matrix_of("1 1 1\n1 2 2\n3 2 3\n3 3 5\n");
-  for (const Kernel& library : libraries_among({"mkl", "librsb"})) {
+  for (const KernelChoice& library : libraries_among({"mkl", "librsb"})) {
     Case which = case_of(library, Dtype::f64, 3, 2);
     which.problem.transposes_operand = true;
     const CaseOutcome outcome = run_on(matrix, which, shared_compiler(), Fill::ones);
@@ -89,7 +89,7 @@ TEST_CASE("a library that needs one layout is given a copy of the operand in row
 
 TEST_CASE("GraphBLAS reports the width in which it keeps the indices") {
   const Matrix matrix = matrix_of("1 1 1\n1 2 2\n2 2 3\n");
-  for (const Kernel& library : libraries_among({"graphblas"})) {
+  for (const KernelChoice& library : libraries_among({"graphblas"})) {
     const Index bytes = std::stoi(library.variant->plugin->version()) >= 10 ? 4 : 8;
     const Record record =
         run_on(matrix, case_of(library, Dtype::f64, 1, 1), shared_compiler()).record;
@@ -111,7 +111,7 @@ TEST_CASE("a library declines what it cannot count or hold") {
   spbench_problem cramped = huge;
   cramped.entries = cramped.rows = 1 << 20;
   cramped.available_bytes = 1 << 20;
-  for (const Kernel& library : libraries_among({"mkl", "librsb", "graphblas"})) {
+  for (const KernelChoice& library : libraries_among({"mkl", "librsb", "graphblas"})) {
     if (library.variant->name == "mkl") CHECK(has(answer_to(library, huge), "--index 64"));
     if (library.variant->name == "librsb") CHECK(has(answer_to(library, huge), "32 bits"));
     CHECK(has(answer_to(library, cramped), "1 MiB is left"));

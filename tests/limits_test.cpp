@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <iterator>
 
-#include "backends/cpu/passes.hpp"
+#include "measure/passes.hpp"
 #include "results/json_value.hpp"
 #include "support/cases.hpp"
 #include "support/catch.hpp"

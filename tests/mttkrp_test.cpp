@@ -5,12 +5,14 @@
 #include <sstream>
 
 #include "formats/packed_tensor.hpp"
+#include "kernels/primitives/mttkrp/mttkrp.hpp"
 #include "results/json_value.hpp"
 #include "support/build_facts.hpp"
 #include "support/c_plugin.hpp"
 #include "support/cases.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
+#include "tensor/flatten.hpp"
 
 namespace spbench::test {
 namespace {
@@ -49,13 +51,14 @@ std::string authorship_lines() {
 }
 
 Case mttkrp_case(const char* variant, const Problem& problem) {
-  Case which{&find_operation(Op::mttkrp), find_variant(variant, cpu_kernels(true)), problem};
+  Case which{&find_operation(Op::mttkrp), find_variant(variant, cpu_kernels(SparseKind::tensor)),
+             problem};
   if (which.kernel.variant->serial) which.problem.threads = 1;
   return which;
 }
 
 void run_tensor_kernels(const Matrix& tensor, const Problem& problem, const Compiler& compiler) {
-  for (const Kernel& kernel : cpu_kernels(true))
+  for (const KernelChoice& kernel : cpu_kernels(SparseKind::tensor))
     run_on(tensor, mttkrp_case(std::string(kernel.variant->name).c_str(), problem), compiler);
 }
 
@@ -127,14 +130,63 @@ TEST_CASE("slim stores the entries of equal fibres once, and not those of nearly
   }
 }
 
+TEST_CASE("slim is right when equal fibres hold an infinity") {
+  const std::string lines = replace_all(authorship_lines(), " 3\n", " inf\n");
+  run_on(matrix_of(lines), mttkrp_case("slim", {.k = 4, .threads = 2}), shared_compiler());
+}
+
+TEST_CASE("f32 keeps its digits in a slice of very many equal terms") {
+  constexpr Index side = 400;
+  const auto read = [&](Range range, Entries& batch) {
+    batch.resize(range.size());
+    for (Index i = 0; i < range.size(); ++i) {
+      batch.coordinates[0][i] = 0;
+      batch.coordinates[1][i] = (range.begin + i) / 2;
+      batch.coordinates[2][i] = (range.begin + i) % 2;
+      batch.values[i] = 0.1;
+    }
+  };
+  const Matrix tensor =
+      flatten(gather_tensor({1, side * side, 2}, false, 2 * side * side, read), {});
+  for (const KernelChoice& kernel : cpu_kernels(SparseKind::tensor)) {
+    INFO(kernel.variant->name);
+    const Case which{
+        &find_operation(Op::mttkrp), kernel, {.dtype = Dtype::f32, .k = 2, .output_mode = 0}};
+    const double sum = run_on(tensor, which, shared_compiler(), Fill::ones).result.at(0).real();
+    CHECK(std::abs(sum / (0.2 * side * side) - 1) < 1e-4);
+  }
+}
+
+TEST_CASE("slim's choices for typical tensors, and each of them forced or forbidden") {
+  const Compiler compiler(test_compiler("-O0"));
+  const Matrix papers = matrix_of(authorship_lines());
+  const Matrix scattered = matrix_of(skewed_lines({3000, 2000, 4}, 9000, real_value));
+  const auto detail = [&](const Matrix& tensor, const std::string& tuning) {
+    const Problem problem{.k = 4,
+                          .threads = 2,
+                          .parameters = {{"slim-tune", tuning}},
+                          .cache_bytes = {1 << 10, 1 << 13, 0},
+                          .output_mode = 1};
+    return run_on(tensor, mttkrp_case("slim", problem), compiler).detail();
+  };
+  CHECK(detail(papers, "auto") == "values=table8 mode2=1,2/3/tiled repeats=84%");
+  CHECK(detail(scattered, "auto") == "values=f64 mode2=2/1,3");
+  CHECK(detail(papers, "repeats:off+coded_values:off+tiles:off+wide_bands:off+prefetch:off") ==
+        "values=f64 mode2=1,3/2");
+  CHECK(detail(papers, "repeats:on+tiles:on+wide_bands:on+prefetch:on") ==
+        "values=table8 mode2=1,2/3/tiled repeats=86%");
+  CHECK(detail(scattered, "fibre:2x3+wide_bands:on") == "values=f64 mode2=2,3/1");
+}
+
 TEST_CASE("slim gives every thread work on a mode of two indices") {
   const Matrix tensor = matrix_of(skewed_lines({2, 500, 400}, 20000, [](Random&) { return "1"; }));
   const Problem problem{.k = 4, .threads = 6, .output_mode = 0};
   const Team team(problem.threads, Binding::none);
-  const auto packed = mttkrp_case("slim", problem).kernel.variant->plan(tensor, problem, team);
-  packed->pack(team);
-  static_cast<PackedTensor&>(*packed).select(0);
-  const auto& pass = *static_cast<const kernel::MttkrpPass*>(packed->facts());
+  const Primitive& mttkrp = mttkrp_primitive();
+  const KernelParts parts = plan_kernel(*mttkrp_case("slim", problem).kernel.variant, mttkrp,
+                                        mttkrp.input_from(tensor, problem, team), problem, team);
+  parts.packed->pack(team);
+  const auto& pass = *static_cast<const kernel::MttkrpPass*>(parts.packed->facts(0));
   const auto has_work = [](const kernel::MttkrpTask& task) { return task.end > task.begin; };
   CHECK(std::count_if(pass.tasks, pass.tasks + pass.task_count, has_work) >= 6);
 }

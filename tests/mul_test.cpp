@@ -22,8 +22,8 @@ Matrix ragged_matrix(Dtype dtype) {
 }
 
 void run_mul_kernels(const Matrix& matrix, const Problem& problem, const Compiler& compiler) {
-  for (const Kernel& kernel : own_kernels()) {
-    if (!find_operation(Op::mul).entry_for(*kernel.variant)) continue;
+  for (const KernelChoice& kernel : own_kernels()) {
+    if (!find_operation(Op::mul).is_done_by(*kernel.variant)) continue;
     Case which{&find_operation(Op::mul), kernel, problem};
     if (kernel.variant->serial) which.problem.threads = 1;
     run_on(matrix, which, compiler);

@@ -66,40 +66,17 @@ Matrix two_long_rows(bool of_integers) {
   });
 }
 
-/// The operation, but with every kernel packed from another matrix.
-class Mutant : public KernelOperation {
- public:
-  Mutant(const KernelOperation& real, const Matrix& changed)
-      : KernelOperation(OperationFacts(real)), real_(real), changed_(changed) {}
-
-  std::optional<Variant> own_entry(const Variant& variant) const override {
-    Variant entry = real_.entry_for(variant).value();
-    entry.plan = [this, plan = entry.plan](const Matrix&, const Problem& problem,
-                                           const Team& team) {
-      return plan(changed_, problem, team);
-    };
-    return entry;
-  }
-  std::vector<OperandSlot> operand_slots(const Matrix& matrix,
-                                         const Problem& problem) const override {
-    return real_.operand_slots(matrix, problem);
-  }
-  ResultShape result_shape() const override { return real_.result_shape(); }
-  void expect(const ReferenceInput& input, Range range, ExpectedElements& target) const override {
-    real_.expect(input, range, target);
-  }
-  double flops(const Matrix& matrix, const Problem& problem) const override {
-    return real_.flops(matrix, problem);
-  }
-  SparseProbes sparse_probes(const Matrix& matrix, const Problem& problem,
-                             const Ranks& ranks) const override {
-    return real_.sparse_probes(matrix, problem, ranks);
-  }
-
- private:
-  const KernelOperation& real_;
-  const Matrix& changed_;
-};
+/// The reference kernel, but packed from another matrix.
+Variant mutant_of(const Primitive& primitive, const Matrix& changed) {
+  Variant mutant = *find_variant("reference").variant;
+  KernelEntry entry = *mutant.kernel_for(primitive);
+  entry.plan = [&changed, plan = entry.plan](const SparseInput&, const Problem& problem,
+                                             const Team& team) {
+    return plan({changed}, problem, team);
+  };
+  mutant.kernels = {entry};
+  return mutant;
+}
 
 /// A plugin for the operations of several steps. $MUTATION picks its mistake, in the order of the
 /// enumeration, and it makes it only in its longest sums.
@@ -198,18 +175,18 @@ void check_plugin_mutations(const std::string& tensor, const std::string& argume
 TEST_CASE("every mutation of a matrix kernel is wrong, and the kernel itself is not") {
   const Matrix reals = two_long_rows(false);
   const Matrix integers = two_long_rows(true);
-  const Kernel reference = find_variant("reference");
+  const KernelChoice reference = find_variant("reference");
   for (const Operation* op : all_operations()) {
-    if (op->as_single_kernel() == nullptr) continue;
+    if (op->is_algorithm() || op->takes_tensor()) continue;
     for (const auto& choice : choices(Dtype{})) {
       const Matrix& matrix = is_integer(choice.value) ? integers : reals;
-      const Problem problem{.dtype = choice.value, .k = op->has_width ? Index{2} : Index{1}};
+      const Problem problem{.dtype = choice.value, .k = op->has_width() ? Index{2} : Index{1}};
       for (const Mutation mutation : all_mutations) {
         INFO(op->name << ' ' << choice.name << ", mutation " << static_cast<int>(mutation));
         const Matrix changed = with_mutated_values(matrix, mutation, choice.value);
-        const Mutant mutant(*op->as_single_kernel(), changed);
+        const Variant mutant = mutant_of(*op->primitive, changed);
         const Record record =
-            try_case(matrix, {&mutant, reference, problem}, shared_compiler()).record;
+            try_case(matrix, {op, {reference.format, &mutant}, problem}, shared_compiler()).record;
         INFO(record.reason.value_or(""));
         CHECK(record.status == (mutation == Mutation::none ? Status::ok : Status::wrong));
       }
@@ -242,7 +219,7 @@ TEST_CASE("every kernel passes the sparse probes") {
                            std::ldexp(random.real(), static_cast<int>(random.below(40)) - 20));
       });
   CHECK(sparse_probes_for(matrix, Dtype::f32, 1, Ranks::alone()).size() == 7);
-  for (const Kernel& kernel : cpu_kernels()) {
+  for (const KernelChoice& kernel : cpu_kernels()) {
     const Record record =
         try_case(matrix, case_of(kernel, Dtype::f32, 1, 2), shared_compiler()).record;
     INFO(kernel.variant->name << ": " << record.reason.value_or(""));

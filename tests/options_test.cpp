@@ -84,10 +84,10 @@ TEST_CASE("plugins run last in one round, and are shuffled with the rest in seve
   struct Unloadable : Plugin {
     LoadedPlugin load(const std::vector<std::string>&, const Compiler&) override { return {}; }
   };
-  const Variant mine = plugin_variant("mine", "", std::make_shared<Unloadable>(), true);
+  const Variant mine{.name = "mine", .plugin = std::make_shared<Unloadable>()};
   std::vector<Case> cases(4, {nullptr, find_variant("rows"), {}});
   cases[0].kernel.variant = &mine;
-  RunOptions options;
+  MeasureOptions options;
   CHECK(round_order(cases, 0, options).back() == 0);
   options.rounds = 40;
   std::set<std::ptrdiff_t> turns;
@@ -106,10 +106,10 @@ TEST_CASE("every operation of one kernel is right with each of its entries") {
     INFO(op->name);
     CHECK(&find_operation(op->id) == op);
     // A rank without a row, and a machine without a compiler, both rely on this one.
-    CHECK(op->entry_for(*find_variant("reference", cpu_kernels(op->keeps_modes)).variant));
-    for (const Kernel& kernel : own_kernels()) {
-      if (op->as_single_kernel() == nullptr || !op->entry_for(*kernel.variant)) continue;
-      Case which = case_of(kernel, Dtype::f64, op->has_width ? 3 : 1, 2);
+    CHECK(op->is_done_by(*find_variant("reference", cpu_kernels(op->kind())).variant));
+    for (const KernelChoice& kernel : own_kernels()) {
+      if (op->is_algorithm() || !op->is_done_by(*kernel.variant)) continue;
+      Case which = case_of(kernel, Dtype::f64, op->has_width() ? 3 : 1, 2);
       which.op = op;
       run_on(matrix, which, compiler);
     }

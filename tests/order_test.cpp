@@ -157,7 +157,7 @@ TEST_CASE("order prints a permutation from 1, and says why it cannot") {
 TEST_CASE("every kernel is right on a reordered matrix") {
   const Matrix square = random_matrix(
       60, 60, [](Random& r, Index) { return r.below(6); }, small_count);
-  for (const Kernel& kernel : own_kernels()) {
+  for (const KernelChoice& kernel : own_kernels()) {
     Case which = case_of(kernel, Dtype::f64, 1, 2);
     const double checksum = *run_on(square, which, shared_compiler(), Fill::ramp).record.checksum;
     which.reorder = Reorder::rcm;

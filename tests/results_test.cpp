@@ -1,6 +1,7 @@
-#include "backends/kernels.hpp"
+#include "backends/plugin/plugin.hpp"
 #include "jit/cache.hpp"
 #include "plan/case_name.hpp"
+#include "plan/selection.hpp"
 #include "results/json_value.hpp"
 #include "results/result_output.hpp"
 #include "results/saved_results.hpp"
@@ -130,7 +131,7 @@ TEST_CASE("a result file is whole after each record, and the old one stays until
 }
 
 TEST_CASE("rounds are shuffled, and pooled into one record") {
-  RunOptions options;
+  MeasureOptions options;
   const std::vector<Case> cases(8, {nullptr, find_variant("rows"), {}});
   CHECK(std::ranges::is_sorted(round_order(cases, 0, options)));
   options.rounds = 2;
@@ -211,7 +212,7 @@ TEST_CASE("the sweep and its names") {
   RunOptions options;
   options.threads = {2, 2};
   Names usual{"t/spmv/csr/rows/t2"};
-  for (const Kernel& kernel : cpu_kernels()) {
+  for (const KernelChoice& kernel : cpu_kernels()) {
     const Variant& variant = *kernel.variant;
     if (is_library(variant) && !variant.plugin->absence())
       usual.push_back("t/spmv/csr/" + std::string(variant.name) + "/t2");

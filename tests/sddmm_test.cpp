@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "kernels/primitives/sddmm/sddmm.hpp"
 #include "results/json_value.hpp"
 #include "support/build_facts.hpp"
 #include "support/cases.hpp"
@@ -83,8 +84,9 @@ TEST_CASE("the check of sddmm allows rounding and nothing more") {
   const Bytes v = bytes_holding<double>({5, 6, 7, 8});
   const auto passes = [&](double first, double second, Strictness strictness) {
     const Bytes result = bytes_holding<double>({first, second});
-    const KernelOperation& sddmm = *find_operation(Op::sddmm).as_single_kernel();
-    return !check_result(sddmm.reference({matrix, problem, {&u, &v}, strictness}), {result, {2, 1}})
+
+    return !check_result(sddmm_primitive().reference({{matrix}, problem, {&u, &v}, strictness}),
+                         {result, {2, 1}})
                 .fault;
   };
   CHECK(passes(11.5, 117, Strictness::exact_integers));

@@ -3,6 +3,7 @@
 
 #include <tuple>
 
+#include "formats/slim/tuning.hpp"
 #include "support/build_facts.hpp"
 #include "support/cases.hpp"
 #include "support/catch.hpp"
@@ -125,7 +126,7 @@ TEST_CASE("slim cuts long rows into panels when the operand outgrows the cache")
   CHECK_FALSE(has(cached, "panels"));
 }
 
-TEST_CASE("slim keeps short rows in levels, where the CPU can expand the type") {
+TEST_CASE("slim keeps short rows in tiers, where the CPU can expand the type") {
   const Matrix matrix = short_rows(400);
   for (const Dtype dtype : {Dtype::f64, Dtype::f32, Dtype::i64, Dtype::i32, Dtype::c64}) {
     CHECK(slim_detail(matrix, dtype, 1, vast_caches(), with_avx512) ==
@@ -182,6 +183,46 @@ TEST_CASE("slim writes a large result through the caches where streaming is slow
     CHECK(has(slim_detail(matrix, Dtype::f64, k, tiny_caches(), skylake), "stream=prefetched"));
     CHECK(has(slim_detail(matrix, Dtype::f64, k, tiny_caches(), with_avx512), "stream=on"));
   }
+}
+
+TEST_CASE("each of slim's choices can be forced and forbidden") {
+  const Compiler compiler(test_compiler("-O0"));
+  const Matrix matrix = short_rows(30);
+  const auto detail = [&](const std::string& tuning, Index k = 1) {
+    Case which = slim_case(Dtype::f64, k, vast_caches(), with_avx512);
+    which.problem.parameters["slim-tune"] = tuning;
+    return run_on(matrix, which, compiler).detail();
+  };
+  CHECK(detail("auto") == "values=u8 columns=u8 levels=on registers=on");
+  CHECK(detail("coded_values:off+narrow_columns:off+tiers:off+steal:on") ==
+        "values=f64 columns=u32");
+  CHECK(detail("popular_order:on+stream:on+prefetch:on+tiers:on") ==
+        "values=u8 columns=u8 levels=on order=popular stream=on prefetch=on");
+  CHECK(has(detail("repeats:on+registers:off"), "repeats="));
+  CHECK(has(detail("panels:on+tile_share:0+stream:on", 8), "panels=31"));
+  CHECK(detail("tier_expand_cost:1000") == "values=u8 columns=u8 registers=on");
+
+  // One run of shifted rows is too few for bands, unless they are forced.
+  const Matrix grid = random_matrix(
+      200, 300, [](Random&, Index row) { return row < 16 ? 1 : 3; }, small_count,
+      [](Random& r, Index row) { return row < 16 ? row : r.below(300); });
+  Case which = slim_case(Dtype::f64, 1, vast_caches());
+  CHECK_FALSE(has(run_on(grid, which, compiler).detail(), "bands"));
+  which.problem.parameters["slim-tune"] = "bands:on";
+  CHECK(has(run_on(grid, which, compiler).detail(), "bands=on"));
+}
+
+TEST_CASE("a tuning has one spelling, and the manual explains each of its names") {
+  const auto spelling = slim::tuning_parameter().normalize;
+  CHECK(spelling("tiers:off+row_cost:3.0+bands:auto+fibre:3x1") ==
+        "fibre:1x3+row_cost:3+tiers:off");
+  CHECK(spelling("row_cost:2").empty());
+  CHECK(has(error_of([&] { spelling("band:off"); }), "is not one of bands, "));
+  CHECK(has(error_of([&] { spelling("bands"); }), "as in bands:off"));
+  CHECK(has(error_of([&] { spelling("row_cost:nan"); }), "threshold"));
+  const std::string page = read_file(source_folder() / "docs/tuning.md");
+  for (const auto& [name, usual] : slim::Tuning().spelt())
+    CHECK(has(page, fmt::format("| `{}` | {}", name, usual == "auto" ? "" : usual + " |")));
 }
 
 }  // namespace spbench::test

@@ -26,7 +26,7 @@ TEST_CASE("every kernel confines nan and inf to their own rows") {
   };
   const Matrix matrix = random_matrix(
       300, 200, [](Random& r, Index) { return r.below(6); }, sometimes_odd);
-  for (const Kernel& kernel : own_kernels()) {
+  for (const KernelChoice& kernel : own_kernels()) {
     CHECK_FALSE(
         run_on(matrix, case_of(kernel, Dtype::f64, 1, 3), shared_compiler()).record.checksum);
   }

@@ -46,6 +46,8 @@ inline constexpr std::uint64_t default_seed = 1;
 inline constexpr int all_modes = 0;   ///< One case, whose call computes every mode in turn.
 inline constexpr int each_mode = -1;  ///< A case for each mode.
 
+inline constexpr double default_padding_limit = 20;
+
 /// Overrides of what a file says, or leaves to be inferred, about itself.
 struct ReadOptions {
   Dialect dialect = Dialect::automatic;
@@ -111,7 +113,8 @@ struct RunOptions {
   bool transpose_operand = false;           ///< Store the operand as its conjugate transpose.
   Broadcast broadcast = Broadcast::none;    ///< For `mul`.
   std::optional<std::uint64_t> vertices{};  ///< How many `gcn` samples; empty takes all.
-  double padding_limit = 20;  ///< The most values that a format may store for each entry.
+  /// The most values that a format may store for each entry.
+  double padding_limit = default_padding_limit;
   Binding binding = Binding::close;
   Fill fill = Fill::random;
   std::uint64_t seed = default_seed;

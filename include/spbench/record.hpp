@@ -73,7 +73,8 @@ enum class Status { ok, skipped, wrong, failed };
   FIELD(std::optional<double>, branch_misses)           \
   FIELD(std::optional<std::string>, commit)             \
   FIELD(std::optional<std::string>, compiler_flags)     \
-  FIELD(std::optional<bool>, synthetic)
+  FIELD(std::optional<bool>, synthetic)                 \
+  FIELD(std::optional<std::string>, figures)
 
 /// The outcome of one case. A field that does not apply is empty.
 struct Record {

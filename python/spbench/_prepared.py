@@ -4,7 +4,7 @@ from typing import Any, Literal, overload
 from numpy.typing import DTypeLike
 
 from spbench import _native
-from spbench._errors import InputError, ResourceError
+from spbench._errors import InputError
 from spbench._kernels import Kernels, Request
 from spbench._matrix import PreparedMatrix
 from spbench._mttkrp import PreparedMttkrp
@@ -78,10 +78,4 @@ def prepare(
         if request.col_modes or transpose or compact != "auto":
             raise InputError("col_modes, transpose and compact do not apply to mttkrp")
         return PreparedMttkrp(Kernels(_native.prepare_mttkrp, tensor, values, request))
-    try:
-        return PreparedMatrix(Kernels(_native.prepare, tensor, values, request), request.transpose)
-    except ResourceError as error:
-        kept_empty = len(tensor.shape) == 2 and compact == "auto" and max(tensor.shape) > tensor.nnz
-        if not kept_empty or "memory" not in str(error) or "compact" in str(error):
-            raise
-        raise ResourceError(f'{error}; compact="always" drops the empty rows and columns') from None
+    return PreparedMatrix(Kernels(_native.prepare, tensor, values, request), request.transpose)

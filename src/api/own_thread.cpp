@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "base/interruption.hpp"
+#include "base/unsupported.hpp"
 #include "base/wording.hpp"
 #include "system/memory.hpp"
 
@@ -37,7 +38,11 @@ void on_own_thread(const Poll& poll, int threads, const std::function<void()>& w
     throw ResourceError(fmt::format("cannot start a thread: {}", error.what()));
   }
   while (poll && done.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) poll();
-  done.get();
+  try {
+    done.get();
+  } catch (const Unsupported& refusal) {
+    throw InputError(refusal.what());
+  }
 }
 
 }  // namespace spbench::api

@@ -1,7 +1,7 @@
+#include <fmt/format.h>
+
 #include <utility>
 
-#include "api/contest.hpp"
-#include "api/own_thread.hpp"
 #include "api/prepared_state.hpp"
 #include "api/tensor_data.hpp"
 
@@ -16,26 +16,35 @@ int Prepared::threads() const { return state_->problem().threads; }
 std::uint64_t Prepared::k() const { return state_->problem().k; }
 Dtype Prepared::dtype() const { return state_->problem().dtype; }
 
-std::shared_ptr<Prepared::State> api::prepare_kernel(const Tensor& tensor, Op op,
-                                                     const PrepareOptions& options, RunOptions run,
-                                                     const FlattenOptions& flattening) {
-  run.compiler = options.compiler;
-  for (const auto& [name, value] : options.format_parameters) run.format_parameters[name] = {value};
+std::shared_ptr<Prepared::State> api::prepare_state(const Tensor& tensor,
+                                                    const Primitive& primitive,
+                                                    const PrepareOptions& options,
+                                                    const Problem& problem,
+                                                    const FlattenOptions& flattening) {
   auto state = std::make_shared<Prepared::State>();
   on_own_thread(options.poll, options.threads, [&] {
-    state->matrix = matrix_of(tensor, flattening);
-    const auto operands = make_filled_operands(run.fill, run.seed);
-    const Contest contest(
-        *state->matrix,
-        {op, options.k, options.format, options.threads, options.dtype, tensor.dtype()}, run,
-        *operands);
-    const Contest::Entrant& winner = contest.winner();
-    const SparseKernel& kernel = winner.protocol->only_kernel();
-    state->packed = kernel.packed;
-    state->kernel = kernel.executor->prepared_kernel();
-    state->format = winner.which.kernel.format->name;
-    state->variant = winner.which.kernel.variant->name;
-    state->detail = winner.record.detail.value_or("");
+    // A tensor's kernel takes the entries in any flattening.
+    state->matrix =
+        primitive.kind == SparseKind::tensor
+            ? std::shared_ptr<const Matrix>(tensor.contents(), &tensor.contents()->matrix)
+            : matrix_of(tensor, flattening);
+    const Matrix& matrix = *state->matrix;
+    try {
+      const auto [kernel, format] =
+          choose_kernel(primitive, primitive.name, matrix, tensor.dtype(), options, problem);
+      verify(kernel);
+      if (primitive.is_matrix_product) state->product.emplace(kernel);
+      state->kernel = kernel;
+      state->format = format->name;
+    } catch (const OutOfMemory& error) {
+      if (!primitive.is_matrix_product ||
+          std::max(matrix.rows.count, matrix.columns.count) <= matrix.nnz())
+        throw;
+      throw ResourceError(fmt::format("{}; {} drops the empty rows and columns", error.what(),
+                                      option_text("compact", "always")));
+    }
+    state->variant = state->kernel->variant.name;
+    state->detail = state->kernel->detail();
   });
   return state;
 }

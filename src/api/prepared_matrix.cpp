@@ -1,10 +1,7 @@
-#include <algorithm>
-#include <array>
-#include <utility>
-
 #include "api/array_checks.hpp"
 #include "api/prepared_state.hpp"
 #include "api/tensor_data.hpp"
+#include "kernels/primitives/spmm/spmm.hpp"
 
 namespace spbench {
 namespace {
@@ -23,28 +20,6 @@ std::vector<std::int64_t> coordinates_of(const Axis& axis) {
   return all;
 }
 
-/// Empty if the kernel numbers the rows as the caller does.
-std::optional<RenumberedRows> renumbered(DenseForm form, Index callers_rows, Index row_bytes) {
-  if (form.row_map.empty() && form.rows == callers_rows) return std::nullopt;
-  Bytes elements(form.rows * row_bytes);
-  std::fill_n(elements.as<std::byte>(), elements.size(), std::byte{});
-  return RenumberedRows{std::move(form), std::move(elements)};
-}
-
-/// A row that the source lacks is 0.
-void copy_rows(const Problem& problem, Index rows, const DenseForm& source_form, const void* source,
-               const DenseForm& target_form, void* target) {
-  with_element(problem.dtype, [&]<class T>(T zero) {
-    for (Index row = 0; row < rows; ++row) {
-      for (Index c = 0; c < problem.k; ++c) {
-        const Index from = source_form.position(row, c);
-        static_cast<T*>(target)[target_form.position(row, c)] =
-            from == nowhere ? zero : static_cast<const T*>(source)[from];
-      }
-    }
-  });
-}
-
 }  // namespace
 
 PreparedMatrix prepare(const Tensor& tensor, const PrepareOptions& options) {
@@ -55,18 +30,8 @@ PreparedMatrix prepare(const Tensor& tensor, const PrepareOptions& options) {
   }
   flattening.transpose = options.transpose;
   flattening.compaction = options.compaction;
-  RunOptions run;
-  run.layout = options.layout;
-  auto state =
-      api::prepare_kernel(tensor, options.k == 1 ? Op::spmv : Op::spmm, options, run, flattening);
-
-  const PackedMatrix& packed = *state->packed;
-  const Problem& problem = packed.problem();
-  state->operand = renumbered({static_cast<Index>(packed.workspace().operand_rows), problem.k,
-                               problem.operand_by_columns(), packed.operand_row_map()},
-                              state->matrix->columns.count, problem.row_bytes());
-  state->result = renumbered(result_form(packed), state->matrix->rows.count, problem.row_bytes());
-  return PreparedMatrix(std::move(state));
+  return PreparedMatrix(api::prepare_state(
+      tensor, options.k == 1 ? spmv_primitive() : spmm_primitive(), options, {}, flattening));
 }
 
 std::uint64_t PreparedMatrix::rows() const { return state().matrix->rows.count; }
@@ -94,16 +59,7 @@ void PreparedMatrix::apply(ConstArray x, Array y) const {
   api::require_no_overlap("x", x, y);
 
   const std::scoped_lock turn(own.turn);
-  std::array operands{x.data};
-  if (own.operand) {
-    copy_rows(problem, cols(), {cols(), problem.k, problem.operand_by_columns()}, x.data,
-              own.operand->form, own.operand->elements.as());
-    operands = {own.operand->elements.as()};
-  }
-  if (!own.result) return own.kernel->apply(operands, y.data);
-  own.kernel->apply(operands, own.result->elements.as());
-  copy_rows(problem, rows(), own.result->form, own.result->elements.as(),
-            {rows(), problem.k, problem.result_by_columns()}, y.data);
+  (*own.product)(x.data, y.data);
 }
 
 }  // namespace spbench

@@ -5,7 +5,7 @@
 #include "api/array_checks.hpp"
 #include "api/prepared_state.hpp"
 #include "api/tensor_data.hpp"
-#include "formats/packed_tensor.hpp"
+#include "kernels/primitives/mttkrp/mttkrp.hpp"
 
 namespace spbench {
 namespace {
@@ -32,25 +32,20 @@ PreparedMttkrp prepare_mttkrp(const Tensor& tensor, const PrepareOptions& option
   if (!options.col_modes.empty() || options.transpose ||
       options.compaction != Compaction::automatic || options.layout != Layout::row)
     throw InputError("col_modes, transpose, compaction and layout do not apply to mttkrp");
-  RunOptions run;
+  if (only_mode) api::require_mode(static_cast<std::int64_t>(*only_mode), tensor.order());
   // The caller's factors have a row for every index.
-  run.flatten.compaction = Compaction::never;
-  if (only_mode) {
-    api::require_mode(static_cast<std::int64_t>(*only_mode), tensor.order());
-    run.output_modes = {static_cast<int>(*only_mode) + 1};
-  }
-  return PreparedMttkrp(api::prepare_kernel(tensor, Op::mttkrp, options, run));
+  const Problem problem{.output_mode = only_mode, .mode_compaction = Compaction::never};
+  return PreparedMttkrp(api::prepare_state(tensor, mttkrp_primitive(), options, problem));
 }
 
 const std::vector<std::uint64_t>& PreparedMttkrp::shape() const { return state().matrix->sizes; }
 
 void PreparedMttkrp::apply(const std::vector<ConstArray>& factors, std::size_t mode,
                            Array out) const {
-  auto& packed = static_cast<PackedTensor&>(*state().packed);
   api::require_mode(static_cast<std::int64_t>(mode), shape().size());
-  if (!has_mode(packed.output_set(), mode)) {
-    throw InputError(fmt::format("it was prepared for mode {} alone, so it cannot do mode {}",
-                                 packed.output_modes().front(), mode));
+  if (const std::size_t own = state().problem().output_mode.value_or(mode); own != mode) {
+    throw InputError(
+        fmt::format("it was prepared for mode {} alone, so it cannot do mode {}", own, mode));
   }
   require_factors(factors, shape(), mode, out, dtype(), k());
   std::array<const void*, max_order> operands{};
@@ -58,8 +53,7 @@ void PreparedMttkrp::apply(const std::vector<ConstArray>& factors, std::size_t m
     operands[i] = i == mode ? out.data : factors[i].data;
 
   const std::scoped_lock turn(state().turn);
-  packed.select_alone(mode);
-  state().kernel->apply(std::span(operands).first(factors.size()), out.data);
+  (*state().kernel)({std::span(operands).first(factors.size()), out.data, mode});
 }
 
 void mttkrp(const Tensor& tensor, const std::vector<ConstArray>& factors, std::size_t mode,

@@ -90,4 +90,11 @@ std::string_view name_of(Enum value) {
   return {};
 }
 
+template <class Enum>
+std::vector<std::string_view> names_of_choices() {
+  std::vector<std::string_view> names;
+  for (const auto& choice : choices(Enum{})) names.push_back(choice.name);
+  return names;
+}
+
 }  // namespace spbench

@@ -1,6 +1,6 @@
 #pragma once
-
 #include <chrono>
+#include <optional>
 
 namespace spbench {
 
@@ -14,5 +14,13 @@ class Stopwatch {
   using Clock = std::chrono::steady_clock;
   Clock::time_point start_ = Clock::now();
 };
+
+/// Runs `body`, and adds its milliseconds to a time that may have none yet.
+template <class Body>
+void time_into(std::optional<double>& ms, const Body& body) {
+  const Stopwatch time;
+  body();
+  ms = ms.value_or(0) + time.elapsed_ms();
+}
 
 }  // namespace spbench

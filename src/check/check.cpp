@@ -129,8 +129,7 @@ std::optional<std::string> find_stray_element(Index stored_rows, const ResultVie
     const Index mapped = form.row_map.empty() ? row : form.row_map[row];
     if (mapped != nowhere) is_mapped[mapped / 64] |= Index{1} << mapped % 64;
   }
-  const ResultView every_row{
-      result.data, {form.rows, form.k, form.by_columns}, result.first_element};
+  const ResultView every_row{result.data, {form.rows, form.k, form.by_columns}};
   for (Index row = 0; row < form.rows; ++row) {
     if ((is_mapped[row / 64] >> row % 64 & 1) != 0) continue;
     for (Index c = 0; c < form.k; ++c) {

@@ -1,8 +1,8 @@
 #include <map>
+#include <system_error>
 
 #include "backends/cuda/gpu_run.hpp"
 #include "backends/cuda/variants.hpp"
-#include "backends/kernels.hpp"
 #include "backends/plugin/plugin.hpp"
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
@@ -10,7 +10,8 @@
 #include "collection/fetch.hpp"
 #include "io/catalogue.hpp"
 #include "jit/compiler.hpp"
-#include "ops/registry.hpp"
+#include "kernels/registry.hpp"
+#include "operations/registry.hpp"
 #include "results/grid.hpp"
 #include "results/json_value.hpp"
 
@@ -60,10 +61,10 @@ Grid catalogue_grid() {
 std::string as_json(const Compiler& compiler) {
   Json kernels = Json::array();
   for (const Operation* op : all_operations()) {
-    for (const Kernel& kernel : registered_kernels()) {
-      if (!op->entry_for(*kernel.variant)) continue;
+    for (const KernelChoice& kernel : registered_kernels()) {
+      if (!op->is_done_by(*kernel.variant)) continue;
       auto reason = obstacle_to(kernel, compiler);
-      for (const NeededLibrary& library : op->libraries()) {
+      for (const NeededLibrary& library : libraries_of(*op)) {
         if (!reason) reason = library.absence;
       }
       kernels.push_back({{"op", op->name},
@@ -82,7 +83,7 @@ std::string as_json(const Compiler& compiler) {
 
 Grid library_grid() {
   Grid grid{{{"library", Grid::Align::left}, {"version", Grid::Align::left}}, {}};
-  for (const Kernel& kernel : cpu_kernels()) {
+  for (const KernelChoice& kernel : cpu_kernels()) {
     const Variant* variant = kernel.variant;
     if (!is_library(*variant)) continue;
     grid.rows.push_back({{std::string(variant->name),
@@ -90,7 +91,7 @@ Grid library_grid() {
   }
   std::map<std::string, std::string> needed;
   for (const Operation* op : all_operations()) {
-    for (const NeededLibrary& library : op->libraries())
+    for (const NeededLibrary& library : libraries_of(*op))
       needed[library.name] = library.absence.value_or(library.version);
   }
   for (const auto& [name, version] : needed) grid.rows.push_back({{name, version}});
@@ -98,7 +99,7 @@ Grid library_grid() {
 }
 
 std::string describe_gpu() {
-  if (const auto absence = cuda::absence(*cuda::all_kernels().front().variant)) return *absence;
+  if (const auto absence = cuda::absence(cuda::variants().front().variant)) return *absence;
   Environment environment;
   cuda::describe(environment);
   return fmt::format("{}; driver {}", environment.gpu.value_or(""),
@@ -108,7 +109,7 @@ std::string describe_gpu() {
 std::string operations_of(const Variant& variant) {
   std::vector<std::string_view> names;
   for (const Operation* op : all_operations()) {
-    if (op->entry_for(variant)) names.push_back(op->name);
+    if (op->is_done_by(variant)) names.push_back(op->name);
   }
   return fmt::format("{}", fmt::join(names, ","));
 }
@@ -121,7 +122,7 @@ std::string as_table(const Compiler& compiler) {
     for (const Parameter& parameter : format.parameters)
       flags.push_back(fmt::format("--{}", parameter.name));
     formats.rows.push_back(
-        {{std::string(format.name), format.keeps_modes ? "tensors" : "matrices",
+        {{std::string(format.name), format.kind == SparseKind::tensor ? "tensors" : "matrices",
           std::string(format.summary), fmt::format("{}", fmt::join(flags, ", "))}});
   }
   Grid variants{{{"variant", left},
@@ -131,7 +132,7 @@ std::string as_table(const Compiler& compiler) {
                  {"method", left},
                  {"notes", left}},
                 {}};
-  for (const Kernel& kernel : registered_kernels()) {
+  for (const KernelChoice& kernel : registered_kernels()) {
     const Variant& variant = *kernel.variant;
     std::vector<std::string_view> traits;
     if (is_usual(kernel)) traits.emplace_back("default");

@@ -1,8 +1,14 @@
+#include <CLI/CLI.hpp>
+
+#include "backends/backend.hpp"
 #include "base/embedded.hpp"
-#include "cli/arguments.hpp"
+#include "base/unsupported.hpp"
+#include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "input/load.hpp"
-#include "ops/registry.hpp"
+#include "operations/registry.hpp"
+#include "plan/run_options.hpp"
+#include "plan/selection.hpp"
 #include "plan/sweep.hpp"
 #include "plan/validate.hpp"
 #include "tensor/flatten.hpp"
@@ -19,16 +25,17 @@ struct SourceCommand {
 
 constexpr const char* one_case_only = "source prints one case, so give each option one value";
 
-bool keeps_modes(const RunOptions& options) { return operations(options).front()->keeps_modes; }
+bool takes_tensor(const RunOptions& options) { return operations(options).front()->takes_tensor(); }
 
-Kernel choose_kernel(RunOptions options, Console& console) {
+KernelChoice choose_kernel(RunOptions options, Console& console) {
   if (options.formats.empty() && options.variants.empty()) {
     const auto& parameters = options.format_parameters;
-    const char* plain = keeps_modes(options) ? "csf" : "csr";
+    const char* plain = takes_tensor(options) ? "csf" : "csr";
     options.formats.emplace_back(
-        parameters.empty() ? plain : find_format_with_parameter(parameters.begin()->first).name);
+        parameters.empty() ? plain
+                           : formats_with_parameter(parameters.begin()->first).front()->name);
   }
-  const std::vector<Kernel> kernels = select_kernels(options, true, console);
+  const std::vector<KernelChoice> kernels = select_kernels(options, true, console);
   if (kernels.size() > 1 || options.inputs.size() > 1 || options.each_column_mode) {
     throw InputError(one_case_only);
   }
@@ -44,39 +51,41 @@ Kernel choose_kernel(RunOptions options, Console& console) {
 }
 
 /// Returns the case's detail.
-std::string print_source(const Matrix& matrix, const Kernel& kernel, RunOptions options) {
+std::string print_source(const Matrix& matrix, const KernelChoice& kernel, RunOptions options) {
   if (options.threads.empty()) options.threads = {1};
   // If nothing implies an operation, it is the first that the kernel does.
   if (options.ops.empty() && operations(options) == operations({})) {
     options.ops = {(*std::ranges::find_if(all_operations(), [&](const Operation* op) {
-                     return op->entry_for(*kernel.variant).has_value();
+                     return op->is_done_by(*kernel.variant);
                    }))->id};
   }
   const auto cases = expand_sweep(options, {kernel}, {matrix.order(), matrix.is_complex});
   if (cases.size() > 1) throw InputError(one_case_only);
-  const auto& [op, same_kernel, problem, reorder] = cases.front();
-  if (!op->steps.empty() || reorder != Reorder::none) {
+  const auto& [op, same_kernel, problem, reorder, settings] = cases.front();
+  if (op->has_step_records || reorder != Reorder::none) {
     throw InputError(
         fmt::format("{} and --reorder have no source of their own, since they use the other "
                     "operations' kernels; leave them out",
-                    list_operations([](const Operation& any) { return !any.steps.empty(); })));
+                    list_operations(&Operation::has_step_records)));
   }
   try {
-    const std::optional<Variant> entry = op->entry_for(*kernel.variant);
-    if (!entry) throw Unsupported(fmt::format("it does not do {}", op->name));
+    if (!op->is_done_by(*kernel.variant))
+      throw Unsupported(fmt::format("it does not do {}", op->name));
     require_values_to_fit(problem.dtype, matrix);
     const Team team(problem.threads, Binding::none);
-    const auto packed = entry->plan(matrix, problem, team);
-    packed->pack(team);
-    print(backend_for(kernel.device).source(*entry, *packed));
-    return packed->detail();
+    const KernelParts parts =
+        plan_kernel(*kernel.variant, *op->primitive,
+                    op->primitive->input_from(matrix, problem, team), problem, team);
+    parts.packed->pack(team);
+    print(backend_for(kernel.device).source(parts));
+    return parts.packed->detail();
   } catch (const Unsupported& reason) {
     throw ResourceError(fmt::format("the case would be skipped: {}", reason.what()));
   }
 }
 
 /// Stands in for a tensor, with the lowest order that the options suit.
-Matrix example_matrix(const Kernel& kernel, const RunOptions& options) {
+Matrix example_matrix(const KernelChoice& kernel, const RunOptions& options) {
   const auto suits = [&](std::size_t order) {
     try {
       return !expand_sweep(options, {kernel}, {order}).empty();
@@ -84,7 +93,7 @@ Matrix example_matrix(const Kernel& kernel, const RunOptions& options) {
       return false;
     }
   };
-  std::size_t order = kernel.variant->keeps_modes ? 3 : 2;
+  std::size_t order = kernel.format->kind == SparseKind::tensor ? 3 : 2;
   while (order < max_order && !suits(order)) ++order;
   if (!suits(order)) order = 1;
   const bool takes_fractions = std::ranges::none_of(options.dtypes, is_integer);
@@ -136,7 +145,7 @@ ExitCode execute(const SourceCommand& source) {
   }
   validate_cases(options);
   memory::set_limit(options.memory_limit);
-  const Kernel kernel = choose_kernel(options, console);
+  const KernelChoice kernel = choose_kernel(options, console);
   if (kernel.variant->plugin) {
     print(embedded_file(fmt::format("src/plugins/{}.cpp", kernel.variant->name)));
     return ExitCode::done;

@@ -1,8 +1,12 @@
 #pragma once
 
-#include "formats/packed_matrix.hpp"
+#include "tensor/dtype.hpp"
 
 namespace spbench {
+
+/// For each stored row or column of the Matrix, its row in a dense matrix. Empty if they are equal.
+/// A row of the result that is `nowhere` is 0.
+using RowMap = Buffer<Index>;
 
 /// How a kernel lays out a dense matrix.
 struct DenseForm {
@@ -19,31 +23,21 @@ struct DenseForm {
   }
 };
 
-/// Of an assembled format.
-inline DenseForm result_form(const PackedMatrix& packed) {
-  if (packed.workspace().result_has_entries) return {packed.matrix().nnz()};
-  const Problem& problem = packed.problem();
-  return {static_cast<Index>(packed.workspace().result_rows), problem.k,
-          problem.result_by_columns(), packed.result_row_map()};
-}
-
 /// A kernel's result, seen by the Matrix's stored rows.
 struct ResultView {
   const Bytes& data;
   DenseForm form;
-  Index first_element = 0;  ///< Where it starts, if `data` holds several results.
 
   template <class T>
   T at(Index stored_row, Index dense_column) const {
     const Index position = form.position(stored_row, dense_column);
-    return position == nowhere ? T{} : data.as<T>()[first_element + position];
+    return position == nowhere ? T{} : data.as<T>()[position];
   }
 
   /// The elements of some stored rows, row after row. They are copied to `spare` if need be.
   template <class T>
   const T* rows_in_order(Range rows, Buffer<T>& spare) const {
-    if (form.row_map.empty() && !form.by_columns)
-      return data.as<T>() + first_element + rows.begin * form.k;
+    if (form.row_map.empty() && !form.by_columns) return data.as<T>() + rows.begin * form.k;
     spare.resize(rows.size() * form.k);
     for (Index c = 0; c < form.k; ++c) {
       for (Index i = 0; i < rows.size(); ++i) spare[i * form.k + c] = at<T>(rows.begin + i, c);

@@ -18,6 +18,9 @@ class KtensorOperands : public OperandSource {
   KtensorOperands(std::string name, Ktensor model)
       : name_(std::move(name)), model_(std::move(model)), rank_(model_.weights.size()) {}
 
+  bool is_given() const override { return true; }
+  std::span<const double> weights() const override { return model_.weights; }
+
   void check_shapes(std::span<const OperandSlot> slots) const override {
     std::vector<Index> sizes;
     for (const OperandSlot& slot : slots) sizes.push_back(slot.rows().logical_size().value_or(0));

@@ -44,6 +44,10 @@ class OperandSource {
   virtual ~OperandSource() = default;
 
   virtual bool is_complex() const { return false; }
+  /// True if the user has given every element, and false if they follow from a rule.
+  virtual bool is_given() const { return false; }
+  /// A model's weight for each column, if the operands are its factors.
+  virtual std::span<const double> weights() const { return {}; }
 
   /// Throws InputError if it cannot fill these slots.
   virtual void check_shapes(std::span<const OperandSlot> /*slots*/) const {}

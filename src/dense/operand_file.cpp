@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <utility>
 
 #include "base/choices.hpp"
 #include "base/text.hpp"
@@ -143,11 +144,7 @@ std::unique_ptr<OperandSource> read_operand(const std::string& path, Observer& o
   ReadSettings settings;
   settings.is_operand = true;
   LoadedTensor loaded = load_tensor(path, settings, observer);
-  if (loaded.ktensor) {
-    if (std::ranges::any_of(loaded.ktensor->weights, [](double weight) { return weight != 1; }))
-      observer.on_note(display_name(path) + ": only the factors are used, and not the weights");
-    return make_ktensor_operands(display_name(path), std::move(*loaded.ktensor));
-  }
+  if (loaded.ktensor) return make_ktensor_operands(display_name(path), std::move(*loaded.ktensor));
   Matrix entries = flatten_input(path, std::move(loaded.tensor), {}, observer);
   for (const ValueArray* parts : {&entries.values, &entries.extras}) {
     if (const auto value = find_value(*parts, [](double v) { return !std::isfinite(v); })) {

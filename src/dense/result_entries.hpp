@@ -16,8 +16,6 @@ struct CaseResult {
   bool is_reordered = false;      ///< If so, the entries are not sorted.
   std::vector<double> weights{};  ///< If there are any, the parts are the factors of a CP model.
   Dtype dtype = Dtype::f64;
-  double fit = 0;  ///< This and `iterations` are of a CP model.
-  int iterations = 0;
 };
 
 /// Fills `numbers` with the result's elements in a range.

@@ -73,10 +73,11 @@ std::string source_of(const std::vector<std::string>& headers, const std::string
                                       definitions, phases_symbol, phases);
 }
 
-std::string kernel_source(const KernelCode& code, const Variant& variant, const Problem& problem) {
+std::string kernel_source(const KernelCode& code, const KernelEntry& entry,
+                          const Problem& problem) {
   std::vector<std::string> headers = code.headers;
   std::string phases = code.type + "::phases";
-  const bool copies = variant.copies_operand(problem);
+  const bool copies = entry.copies_operand(problem);
   std::string types =
       define_product("Case", problem, copies ? OperandForm{} : stored_form(problem));
   if (copies) {

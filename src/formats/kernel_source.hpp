@@ -18,7 +18,7 @@ std::string source_of(const std::vector<std::string>& headers, const std::string
                       const std::string& phases);
 
 /// One self-contained translation unit: the kernel's headers, and the lines that instantiate it.
-std::string kernel_source(const KernelCode& code, const Variant& variant, const Problem& problem);
+std::string kernel_source(const KernelCode& code, const KernelEntry& entry, const Problem& problem);
 
 /// A kernel that only copies the stored operand into rows, as a library that is told `seen` needs
 /// it.

@@ -2,28 +2,21 @@
 
 namespace spbench {
 
-double PackedMatrix::bytes() const {
-  double total = 0;
-  for (const FormatArray& array : arrays_) total += array.bytes();
-  return total;
-}
-
 Workspace PackedMatrix::workspace() const {
   return {static_cast<double>(matrix_.columns.count), static_cast<double>(matrix_.rows.count)};
 }
 
-double PackedMatrix::result_bytes() const {
+double PackedMatrix::result_bytes(std::size_t /*mode*/) const {
   const Workspace needs = workspace();
   if (needs.result_has_entries)
-    return static_cast<double>(matrix_.nnz() * problem_.element_bytes());
-  return needs.result_rows * static_cast<double>(problem_.row_bytes());
+    return static_cast<double>(matrix_.nnz() * problem().element_bytes());
+  return needs.result_rows * static_cast<double>(problem().row_bytes());
 }
 
-void PackedMatrix::pack(const Team& team, std::function<void(Range)> on_packed) {
-  on_packed_ = std::move(on_packed);
-  memory::require(bytes(), "the format");
-  for (FormatArray& array : arrays_) array.allocate();
-  fill(team);
+DenseForm PackedMatrix::result_form(std::size_t /*mode*/) const {
+  if (workspace().result_has_entries) return {matrix_.nnz()};
+  return {static_cast<Index>(workspace().result_rows), problem().k, problem().result_by_columns(),
+          result_row_map()};
 }
 
 }  // namespace spbench

@@ -1,124 +1,29 @@
 #pragma once
 
-#include <deque>
-#include <functional>
-#include <stdexcept>
-#include <string>
-#include <vector>
-
-#include "formats/cuts.hpp"
-#include "formats/format_array.hpp"
+#include "formats/packed.hpp"
 #include "formats/problem.hpp"
-#include "system/team.hpp"
 
 namespace spbench {
 
-/// A constant that a kernel is compiled with. The kernel reads it as `Settings::name`.
-struct KernelSetting {
-  std::string name;
-  std::string value;  ///< As C++ source.
-
-  KernelSetting(std::string own_name, std::string source)
-      : name(std::move(own_name)), value(std::move(source)) {}
-  KernelSetting(std::string own_name, bool is_on)
-      : KernelSetting(std::move(own_name), std::string(is_on ? "true" : "false")) {}
-};
-
-/// The kernel that multiplies from a packed matrix.
-struct KernelCode {
-  /// As they would be included, such as "formats/csr/rows.kernel.hpp".
-  std::vector<std::string> headers;
-  /// An instance of a template, with a static member `phases`. The case's Product is called Case,
-  /// and the struct that holds `settings` is called Settings.
-  std::string type;
-  std::vector<KernelSetting> settings{};
-  std::string generated{};                        ///< Source to follow the headers.
-  const kernel::Phases* linked_phases = nullptr;  ///< If set, there is nothing to compile.
-};
-
-/// What a call needs beside the packed arrays. Doubles, as for a FormatArray.
-struct Workspace {
-  double operand_rows = 0;
-  double result_rows = 0;
-  double scratch_bytes = 0;
-  double structure_bytes = 0;  ///< Of a sparse result.
-  /// The result is one element for each entry, in the matrix's order, and not k for each row.
-  bool result_has_entries = false;
-};
-
-/// For each stored row or column of the Matrix, its row in a dense matrix. Empty if they are equal.
-/// A row of the result that is `nowhere` is 0.
-using RowMap = Buffer<Index>;
-
-/// A matrix in some format. The constructor only plans: it measures the matrix and declares the
-/// arrays, or throws Unsupported. So a case can be refused before anything large is allocated.
-class PackedMatrix {
+/// The base of the formats that hold a flattened matrix.
+class PackedMatrix : public Packed {
  public:
   /// The matrix must outlive the object.
   PackedMatrix(const Matrix& matrix, Problem problem)
-      : matrix_(matrix), problem_(std::move(problem)) {}
-  virtual ~PackedMatrix() = default;
-  PackedMatrix(const PackedMatrix&) = delete;
-  PackedMatrix& operator=(const PackedMatrix&) = delete;
+      : Packed(std::move(problem)), matrix_(matrix) {}
 
   const Matrix& matrix() const { return matrix_; }
-  const Problem& problem() const { return problem_; }
 
-  // Known from the plan.
-  const std::deque<FormatArray>& arrays() const { return arrays_; }
-  double bytes() const;
-  virtual Workspace workspace() const;
-  double result_bytes() const;
-  virtual Index index_bits() const = 0;
-
-  /// Allocates and fills the arrays. A format that can replace the matrix tells `on_packed`, from
-  /// each thread, which entries that thread has done with so far.
-  void pack(const Team& team, std::function<void(Range entries)> on_packed = {});
-
-  /// For such a format, once packed: what follows is for another number of threads.
-  void set_threads(int threads) { problem_.threads = threads; }
-
-  // Known once packed.
-  /// The parameters and the choices made, as "values=u8 columns=u16".
-  virtual std::string detail() const = 0;
-  virtual KernelCode code() const = 0;
-  /// What the kernel receives as `Arguments::facts`.
-  virtual const void* facts() const { return nullptr; }
-  /// Splits the work, with one cut more than there are threads, and builds any structure that the
-  /// result has.
-  virtual Cuts assemble(const Team& team) = 0;
-
-  // For a format that numbers the dense matrices' rows in its own way. Known once assembled.
-  virtual RowMap operand_row_map() const { return {}; }
-  virtual RowMap result_row_map() const { return {}; }
+  Workspace workspace() const override;
+  double result_bytes(std::size_t mode) const final;
+  DenseForm result_form(std::size_t mode) const final;
 
  protected:
-  /// The kernel finds the arrays by the order of these calls.
-  template <class Count>
-  FormatArray& declare(Count count, Index width) {
-    return arrays_.emplace_back(static_cast<double>(count), width);
-  }
-
-  /// The same for an array that the kernel finds by an enumerator, whose value is its position.
-  template <class Name, class Count>
-  FormatArray& declare(Name name, Count count, Index width) {
-    if (static_cast<std::size_t>(name) != arrays_.size())
-      throw std::logic_error("a format declares its arrays out of order");
-    return declare(count, width);
-  }
-
-  /// Each thread should write the parts that it will read, which places them on a NUMA machine.
-  virtual void fill(const Team& team) = 0;
-
-  void report_packed(Range entries) const {
-    if (on_packed_) on_packed_(entries);
-  }
+  /// For a format that numbers the result's rows in its own way.
+  virtual RowMap result_row_map() const { return {}; }
 
  private:
   const Matrix& matrix_;
-  std::function<void(Range)> on_packed_;
-  Problem problem_;
-  std::deque<FormatArray> arrays_;
 };
 
 }  // namespace spbench

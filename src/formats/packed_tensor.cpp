@@ -25,7 +25,7 @@ std::vector<kernel::MttkrpTask> tasks_for(std::span<const WorkShare> shares, Ind
     const Range copy{std::min(own_rows.begin, written), std::min(own_rows.end, written)};
     const Index own_end = std::max(written, own_rows.end);
     tasks.push_back(
-        {positions.begin, positions.end, written, own_end, copy.begin, copy.end, copied});
+        {positions.begin, positions.end, written, own_end, copy.begin, copy.end, copied, {}});
     written = own_end;
     copied += copy.size();
   }
@@ -39,24 +39,17 @@ Index copied_rows(const std::vector<kernel::MttkrpTask>& tasks) {
 
 }  // namespace
 
-PackedTensor::PackedTensor(const Matrix& matrix, const Problem& problem, const Team& team)
-    : PackedMatrix(matrix, problem),
-      tensor_(matrix, problem.mode_compaction, team),
-      output_modes_(problem.output_mode ? std::vector{*problem.output_mode} : tensor_.all_modes()),
-      tasks_(tensor_.order),
-      passes_(tensor_.order) {
-  for (const std::size_t mode : output_modes_) {
-    passes_[mode] = {tensor_.order, problem.k, mode, result_rows_, tensor_.size(mode), nullptr, 0};
-    // Each product starts on a cache line, as the factors do.
-    result_rows_ = round_up(result_rows_ + tensor_.size(mode), cache_line_bytes / sizeof(float));
-  }
+PackedTensor::PackedTensor(const SparseInput& input, const Problem& problem, const Team& /*team*/)
+    : Packed(problem),
+      tensor_(input.tensor),
+      output_modes_(problem.output_modes(tensor().order)),
+      tasks_(tensor().order),
+      passes_(tensor().order) {
+  for (const std::size_t mode : output_modes_)
+    passes_[mode] = {tensor().order, problem.k, mode, tensor().size(mode), nullptr, 0};
 }
 
 ModeSet PackedTensor::output_set() const { return set_of(output_modes_); }
-
-std::vector<const FormatArray*> PackedTensor::arrays_read(std::size_t /*mode*/) const {
-  return arrays_from(0, arrays().size());
-}
 
 std::vector<const FormatArray*> PackedTensor::arrays_from(std::size_t first,
                                                           std::size_t count) const {
@@ -66,17 +59,17 @@ std::vector<const FormatArray*> PackedTensor::arrays_from(std::size_t first,
 }
 
 Workspace PackedTensor::workspace() const {
-  return {.result_rows = static_cast<double>(result_rows_),
+  return {.operand_rows = static_cast<double>(tensor().modes.back().count),
           .scratch_bytes = static_cast<double>(kernel::mttkrp_control_lines * cache_line_bytes +
                                                copied_rows_ * problem().row_bytes())};
 }
 
-// The kernels have tasks in place of cuts. These only say which thread first touches which rows.
-Cuts PackedTensor::assemble(const Team& /*team*/) {
-  Cuts cuts;
-  for (Index part = 0; part <= problem().parts(); ++part)
-    cuts.push_back({share_start(result_rows_, part, problem().parts()), 0});
-  return cuts;
+double PackedTensor::result_bytes(std::size_t mode) const {
+  return static_cast<double>(tensor().size(mode)) * static_cast<double>(problem().row_bytes());
+}
+
+DenseForm PackedTensor::result_form(std::size_t mode) const {
+  return {tensor().size(mode), problem().k};
 }
 
 FormatArray& PackedTensor::add_array(Index count, Index width) {
@@ -109,15 +102,30 @@ FormatArray& PackedTensor::add_indices(const CooEntries& entries, std::size_t mo
 }
 
 Index PackedTensor::standard_width() const {
-  const Index longest = tensor_.size(tensor_.modes_shortest_first().back());
-  return index_bytes_for(std::max(longest, tensor_.nnz()), problem().index_width);
+  const Index longest = tensor().size(tensor().modes_shortest_first().back());
+  return index_bytes_for(std::max(longest, tensor().nnz()), problem().index_width);
 }
 
 void PackedTensor::set_tasks(std::size_t mode, std::span<const WorkShare> shares) {
-  tasks_[mode] = tasks_for(shares, tensor_.size(mode));
+  tasks_[mode] = tasks_for(shares, tensor().size(mode));
   passes_[mode].tasks = tasks_[mode].data();
   passes_[mode].task_count = tasks_[mode].size();
   copied_rows_ = std::max(copied_rows_, copied_rows(tasks_[mode]));
+}
+
+void PackedTensor::split_long_slices(std::size_t mode, std::span<const WorkShare> shares,
+                                     const Team& team,
+                                     const std::function<void(Range, SliceBlocks&)>& list_terms) {
+  if (problem().dtype != Dtype::f32) return;
+  const Index first = blocks_.size();
+  blocks_.resize(first + shares.size());
+  team.run_shares(shares.size(), [&](Range tasks) {
+    for (Index task = tasks.begin; task < tasks.end; ++task) {
+      SliceBlocks& blocks = blocks_[first + task].emplace(shares[task].rows);
+      list_terms(shares[task].positions, blocks);
+      tasks_[mode][task].long_slices = blocks.finish(problem().k);
+    }
+  });
 }
 
 void PackedTensor::share_entries(std::size_t mode, const CooEntries& sorted, Index updates,
@@ -133,25 +141,29 @@ void PackedTensor::share_entries(std::size_t mode, const CooEntries& sorted, Ind
   });
   // Clearing a copied row and adding it up costs about as much as taking this many locks.
   constexpr Index locks_a_copied_row = 2;
-  const Index copied = copied_rows(tasks_for(shares, tensor_.size(mode)));
+  const Index copied = copied_rows(tasks_for(shares, tensor().size(mode)));
+  std::vector<WorkShare> written = shares;
   if (copied > parts && copied * locks_a_copied_row > updates) {
     locked_modes_.push_back(mode);
     for (Index part = 0; part < parts; ++part)
-      shares[part].rows = share(tensor_.size(mode), part, parts);
+      written[part].rows = share(tensor().size(mode), part, parts);
   }
-  set_tasks(mode, shares);
+  set_tasks(mode, written);
+  split_long_slices(mode, shares, team, [&](Range entries, SliceBlocks& blocks) {
+    for (Index i = entries.begin; i < entries.end; ++i) blocks.add(sorted.id(i, mode), i + 1);
+  });
 }
 
 KernelCode PackedTensor::shared_code(const std::string& header, const std::string& walk,
                                      ModeSet scattered) const {
   ModeSet prefetched = 0;
-  for (const std::size_t mode : tensor_.all_modes()) {
-    if (tensor_.size(mode) * problem().row_bytes() > problem().cache(2))
+  for (const std::size_t mode : tensor().all_modes()) {
+    if (tensor().size(mode) * problem().row_bytes() > problem().cache(2))
       prefetched |= only_mode(mode) & scattered;
   }
   return {{header},
           fmt::format("SharedMttkrp<Case, {}, Settings>", walk),
-          {{"order", std::to_string(tensor_.order)},
+          {{"order", std::to_string(tensor().order)},
            mode_set_setting("output_modes", output_set()),
            mode_set_setting("locked_modes", set_of(locked_modes_)),
            mode_set_setting("prefetched_modes", prefetched)}};
@@ -169,12 +181,6 @@ std::string PackedTensor::spell_modes(std::span<const std::size_t> modes) const 
 
 KernelSetting mode_set_setting(std::string name, ModeSet modes) {
   return {std::move(name), fmt::format("U64{{{:#b}}}", modes)};
-}
-
-Format for_tensors(Format format) {
-  format.keeps_modes = true;
-  for (Variant& variant : format.variants) variant.keeps_modes = true;
-  return format;
 }
 
 }  // namespace spbench

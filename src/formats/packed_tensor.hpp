@@ -1,4 +1,4 @@
-// The base of the formats that keep a tensor's modes, for MTTKRP.
+// The base of the formats that hold a tensor, for MTTKRP.
 #pragma once
 
 #include <optional>
@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "formats/format.hpp"
+#include "formats/packed.hpp"
+#include "formats/slice_blocks.hpp"
 #include "kernel/mttkrp_abi.hpp"
-#include "tensor/coo_sort.hpp"
 
 namespace spbench {
 
@@ -26,29 +26,19 @@ struct WorkShare {
 
 /// The sizes of such a format's arrays are known only once the entries are sorted. So `fill`
 /// declares them too, and the memory budget refuses the first one that does not fit.
-class PackedTensor : public PackedMatrix {
+class PackedTensor : public Packed {
  public:
-  PackedTensor(const Matrix& matrix, const Problem& problem, const Team& team);
+  PackedTensor(const SparseInput& input, const Problem& problem, const Team& team);
 
-  const CooTensor& tensor() const { return tensor_; }
-  /// Ascending. The result has their products one after the other.
+  const CooTensor& tensor() const { return *tensor_; }
+  /// Ascending.
   const std::vector<std::size_t>& output_modes() const { return output_modes_; }
   ModeSet output_set() const;
-  Index first_result_row(std::size_t mode) const { return passes_[mode].first_row; }
 
-  /// Chooses the mode whose product the next calls compute.
-  void select(std::size_t mode) { selected_ = passes_[mode]; }
-  /// The same, for a result that holds this mode's product and no other.
-  void select_alone(std::size_t mode) {
-    select(mode);
-    selected_.first_row = 0;
-  }
-  /// The arrays that a call for this mode reads.
-  virtual std::vector<const FormatArray*> arrays_read(std::size_t mode) const;
-
-  Workspace workspace() const override;
-  const void* facts() const final { return &selected_; }
-  Cuts assemble(const Team& team) final;
+  Workspace workspace() const final;
+  double result_bytes(std::size_t mode) const final;
+  DenseForm result_form(std::size_t mode) const final;
+  const void* facts(std::size_t mode) const final { return &passes_[mode]; }
 
  protected:
   /// Declares the next array and allocates it.
@@ -66,6 +56,10 @@ class PackedTensor : public PackedMatrix {
 
   /// Makes a task of each share, with a copy of the rows that an earlier task writes.
   void set_tasks(std::size_t mode, std::span<const WorkShare> shares);
+  /// Has the tasks sum their long slices in blocks, if the type needs it. `list_terms` gives the
+  /// terms at some positions to the blocks, in the kernel's order.
+  void split_long_slices(std::size_t mode, std::span<const WorkShare> shares, const Team& team,
+                         const std::function<void(Range positions, SliceBlocks&)>& list_terms);
 
   /// For kernel/mttkrp_shared.hpp: each thread gets an equal share of the sorted entries. A call
   /// adds to a row of the result `updates` times, and takes locks if that costs less than copies.
@@ -81,20 +75,17 @@ class PackedTensor : public PackedMatrix {
   std::string spell_modes(std::span<const std::size_t> modes) const;
 
  private:
-  CooTensor tensor_;
+  std::shared_ptr<const CooTensor> tensor_;
   std::vector<std::size_t> output_modes_;
   std::vector<std::vector<kernel::MttkrpTask>> tasks_;  ///< By mode.
   std::vector<kernel::MttkrpPass> passes_;              ///< By mode.
-  kernel::MttkrpPass selected_{};
+  std::deque<std::optional<SliceBlocks>> blocks_;       ///< For each task, in f32.
   std::vector<std::size_t> locked_modes_;
-  Index result_rows_ = 0;
+
   Index copied_rows_ = 0;  ///< The most of any mode.
 };
 
 /// A set of modes as a setting of a kernel.
 KernelSetting mode_set_setting(std::string name, ModeSet modes);
-
-/// Marks a format and its variants as being for the operations that keep a tensor's modes.
-Format for_tensors(Format format);
 
 }  // namespace spbench

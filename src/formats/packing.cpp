@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "base/text.hpp"
+#include "base/unsupported.hpp"
 
 namespace spbench {
 
@@ -28,10 +29,10 @@ void limit_padding(const Matrix& matrix, const Problem& problem, double slots,
   const auto entries = static_cast<double>(matrix.nnz());
   if (slots <= std::max(harmless_slots, problem.padding_limit * entries)) return;
   throw Unsupported(fmt::format(
-      "padding {} would store {:.1f} values per entry, {} in all; --padding-limit is {}, so raise "
-      "it to run this case",
-      cause, slots / entries, human_bytes(slots * static_cast<double>(problem.element_bytes())),
-      problem.padding_limit));
+      "padding {} would store {:.1f} values per entry, {} in all; {} is {}{}", cause,
+      slots / entries, human_bytes(slots * static_cast<double>(problem.element_bytes())),
+      own_caller() == Caller::command_line ? "--padding-limit" : "the limit", problem.padding_limit,
+      for_command_line(", so raise it to run this case")));
 }
 
 std::string padding_detail(const Matrix& matrix, Index slots, bool streams) {

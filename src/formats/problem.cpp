@@ -3,14 +3,22 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <numeric>
 
 #include "base/choices.hpp"
+#include "base/unsupported.hpp"
 
 namespace spbench {
 
 std::string Problem::parameter(std::string_view name) const {
   const auto found = parameters.find(name);
   return found == parameters.end() ? "" : found->second;
+}
+
+std::vector<std::size_t> Problem::output_modes(std::size_t order) const {
+  std::vector<std::size_t> modes(output_mode ? 1 : order);
+  std::iota(modes.begin(), modes.end(), output_mode.value_or(0));
+  return modes;
 }
 
 Index Problem::cache(std::size_t level) const {
@@ -31,10 +39,19 @@ bool Problem::should_stream(Index rows, Index rows_abreast) const {
 
 void require_values_to_fit(Dtype dtype, const Matrix& matrix) {
   if (const auto value = find_misfit(dtype, matrix)) {
-    throw Unsupported(
-        fmt::format("{} cannot hold the value {}{}", name_of(dtype), *value,
-                    is_integer(dtype) ? "; '--values ones' replaces every value with 1" : ""));
+    throw Unsupported(fmt::format("{} cannot hold the value {}{}", name_of(dtype), *value,
+                                  is_integer(dtype) ? advice_on_values() : ""));
   }
+}
+
+void require_floating_point(std::string_view work, const Matrix& matrix, Dtype dtype) {
+  if (!is_integer(dtype) && !is_complex(dtype)) return;
+  throw Unsupported(fmt::format("{} runs in f64 and f32 only{}", work,
+                                matrix.is_complex ? advice_on_values() : ""));
+}
+
+std::string advice_on_values() {
+  return for_command_line("; '--values ones' replaces every value with 1");
 }
 
 }  // namespace spbench

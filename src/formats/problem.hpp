@@ -1,12 +1,11 @@
 #pragma once
-
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "base/unsupported.hpp"
+#include "base/wording.hpp"
 #include "system/cpu_traits.hpp"
 #include "system/topology.hpp"
 #include "tensor/dtype.hpp"
@@ -25,21 +24,24 @@ struct Problem {
   /// The format's and the operation's own options, by name, without those that are at their
   /// default.
   std::map<std::string, std::string, std::less<>> parameters{};
-  double padding_limit = RunOptions().padding_limit;
+  double padding_limit = default_padding_limit;
   /// The data caches to tune for, from L1 up.
   std::vector<Index> cache_bytes = Topology::current().cache_bytes;
   CpuTraits cpu = CpuTraits::current();
 
-  // For an operation that keeps the tensor's modes.
+  // For a primitive that takes a tensor.
   std::optional<std::size_t> output_mode{};  ///< Among the kept modes. Empty for all in turn.
   Compaction mode_compaction = Compaction::automatic;
+  bool drops_empty_slices = false;  ///< Every mode is compacted, whatever the user has asked.
   std::vector<int> mode_numbers{};  ///< The kept modes as the file numbers them, unless all are.
 
   std::map<std::string, std::string> plugin_macros{};  ///< From `--plugin-param`.
 
   int mode_number(std::size_t mode) const {
-    return mode_numbers.empty() ? static_cast<int>(mode) + 1 : mode_numbers[mode];
+    return mode_numbers.empty() ? static_cast<int>(mode_label(mode)) : mode_numbers[mode];
   }
+  /// Those that a tensor of this order is packed for, ascending.
+  std::vector<std::size_t> output_modes(std::size_t order) const;
 
   /// Empty for the default.
   std::string parameter(std::string_view name) const;
@@ -69,5 +71,20 @@ inline constexpr Index cache_line_bytes = 64;
 
 /// Throws Unsupported if the dtype would change a value by more than rounding.
 void require_values_to_fit(Dtype dtype, const Matrix& matrix);
+
+/// Throws Unsupported unless the dtype is f64 or f32. `work` names what needs that.
+void require_floating_point(std::string_view work, const Matrix& matrix, Dtype dtype);
+
+/// The end of a message about values that cannot be used.
+std::string advice_on_values();
+
+/// More than any machine has cores.
+inline constexpr int most_threads = 4096;
+
+/// The machine epsilon of f64 or f32.
+inline double epsilon_of(Dtype dtype) {
+  return dtype == Dtype::f32 ? std::numeric_limits<float>::epsilon()
+                             : std::numeric_limits<double>::epsilon();
+}
 
 }  // namespace spbench

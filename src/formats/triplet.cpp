@@ -46,9 +46,10 @@ void PackedTriplet::fill(const Team& team) {
 }
 
 Planner triplet_planner(RowStorage row_storage, CutRule cut, PackedTriplet::Coder coder) {
-  return [=, coder = std::move(coder)](const Matrix& matrix, const Problem& problem, const Team&) {
-    return std::make_unique<PackedTriplet>(matrix, problem, row_storage, cut, coder);
-  };
+  return
+      [=, coder = std::move(coder)](const SparseInput& input, const Problem& problem, const Team&) {
+        return std::make_unique<PackedTriplet>(input.matrix, problem, row_storage, cut, coder);
+      };
 }
 
 PackedTriplet::Coder triplet_kernel(std::string header, std::string name) {

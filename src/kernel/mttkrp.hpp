@@ -2,7 +2,7 @@
 // the entries.
 #pragma once
 
-#include "kernel/mttkrp_abi.hpp"
+#include "kernel/long_slices.hpp"
 #include "kernel/strip.hpp"
 
 namespace spbench::kernel {
@@ -74,7 +74,7 @@ class TaskResult {
 
   TaskResult(const Arguments& arguments, const MttkrpTask& task)
       : task_(task),
-        result_(static_cast<T*>(arguments.result) + pass_of(arguments).first_row * Case::k),
+        result_(static_cast<T*>(arguments.result)),
         copy_(reinterpret_cast<T*>(control_word(arguments, mttkrp_control_lines)) +
               task.copy_place * Case::k) {}
 
@@ -82,6 +82,11 @@ class TaskResult {
   [[gnu::always_inline]] T* row(Size index) const {
     const bool is_copied = index < task_.own_first;
     return (is_copied ? copy_ : result_) + (index - (is_copied ? task_.copy_first : 0)) * Case::k;
+  }
+
+  template <class Body>
+  void update(Size index, Body body) const {
+    body(row(index));
   }
 
   void clear_copy() const { clear(copy_, task_.copy_end - task_.copy_first); }

@@ -17,19 +17,26 @@ class SharedResult {
     return Locks ? rows_.shared_row(index) : rows_.row(index);
   }
 
-  template <class S>
-  [[gnu::always_inline]] void add(Size index, Size column, const S& strip) const {
+  /// Calls `body` with a row that no other thread changes meanwhile.
+  template <class Body>
+  [[gnu::always_inline]] void update(Size index, Body body) const {
     if constexpr (Locks) {
       U32* lock = control_word(arguments_, index % mttkrp_control_lines);
       while (__atomic_exchange_n(lock, 1, __ATOMIC_ACQUIRE) != 0) {
         while (__atomic_load_n(lock, __ATOMIC_RELAXED) != 0) {
         }
       }
-      strip.add_to(row(index) + column);
+      body(row(index));
       __atomic_store_n(lock, 0, __ATOMIC_RELEASE);
     } else {
-      strip.add_to(row(index) + column);
+      body(row(index));
     }
+  }
+
+  template <class S>
+  [[gnu::always_inline]] void add(Size index, Size column, const S& strip) const {
+    update(
+        index, [&](auto* first) __attribute__((always_inline)) { strip.add_to(first + column); });
   }
 
  private:
@@ -58,13 +65,24 @@ struct SharedMttkrp {
     Walk::template run<Mode>(arguments, task, result);
   }
 
+  template <int Mode>
+  static void walk_task(const Arguments& arguments, const MttkrpTask& task) {
+    const SharedResult<Case, has_mode(Settings::locked_modes, Mode)> result(arguments, task);
+    walk_in_blocks<typename Case::T>(task, Case::k, result, [&](Size begin, Size end) {
+      MttkrpTask block = task;
+      block.begin = begin;
+      block.end = end;
+      walk_for<Mode>(arguments, block);
+    });
+  }
+
   static void walk(const Arguments& arguments, int part, int /*parts*/) {
     const MttkrpPass& pass = pass_of(arguments);
     if (pass.tasks[part].begin == pass.tasks[part].end) return;
     for_each_constant<Settings::order>([&](auto mode) {
       constexpr int output = decltype(mode)::value;
       if constexpr (has_mode(Settings::output_modes, output)) {
-        if (pass.mode == output) walk_for<output>(arguments, pass.tasks[part]);
+        if (pass.mode == output) walk_task<output>(arguments, pass.tasks[part]);
       }
     });
   }

@@ -3,25 +3,36 @@
 #include <functional>
 #include <optional>
 
+#include "dense/result_entries.hpp"
 #include "measure/last_format.hpp"
 #include "measure/limits.hpp"
 #include "measure/reorderings.hpp"
-#include "measure/result_file.hpp"
 #include "mpi/partition.hpp"
 
 namespace spbench {
+
+/// The options of a run that say how its cases are measured.
+struct MeasureOptions {
+  SamplingOptions sampling{};
+  Binding binding = Binding::close;
+  std::optional<double> timeout_seconds{};
+  int rounds = 1;
+  std::uint64_t seed = 1;
+  bool counters = false;
+  bool uses_cache = true;
+};
 
 /// What the cases on one matrix have in common.
 struct Bench {
   const Matrix& matrix;
   const OperandSource& operands;
   const Compiler& compiler;
-  const RunOptions& options;
+  MeasureOptions options;
   Observer& observer;
   /// Sees each right result.
   std::function<void(const CaseResult&)> on_result;
   Matrix* expendable = nullptr;  ///< The matrix, if nothing needs it after these cases.
-  const mpi::Partition* partition = nullptr;  ///< If the matrix is one rank's part of a larger one.
+  const mpi::Partition* partition = nullptr;  ///< If the matrix is one process's part of a whole.
 
   // What one case leaves for the next.
   Reorderings reorderings{};
@@ -29,7 +40,7 @@ struct Bench {
   KeptPasses passes{};
   std::optional<LastFormat> last_format{};  ///< Once only its cases remain.
 
-  const Ranks& ranks() const { return ranks_for(options.mpi); }
+  const Ranks& ranks() const { return partition != nullptr ? Ranks::world() : Ranks::alone(); }
 };
 
 }  // namespace spbench

@@ -7,12 +7,13 @@ namespace spbench {
 std::string work_of(const Case& which) {
   std::string work = fmt::format("{}/{}/{}/{}", which.op->name, name_of(which.problem.dtype),
                                  which.problem.k, name_of(which.reorder));
-  for (const Option& option : which.op->options) work += '/' + which.problem.parameter(option.name);
+  for (const auto& [name, value] : which.settings) work += '/' + value;
   return work;
 }
 
 std::vector<Record> with_steps(const Record& whole, const Operation& op) {
   std::vector<Record> records{whole};
+  if (!op.has_step_records) return records;
   for (const std::string_view step : op.steps) {
     Record& record = records.emplace_back(whole);
     const std::string suffix = fmt::format("/{}", step);

@@ -6,7 +6,6 @@
 #include <tuple>
 
 #include "base/stopwatch.hpp"
-#include "ops/kernel_operation.hpp"
 
 namespace spbench {
 namespace {
@@ -27,29 +26,27 @@ bool differ_only_in_threads(const Case& a, const Case& b) {
 
 /// One for the probe of integers, one for each sparse probe, and one for the timed operands.
 double reference_bytes(const Matrix& matrix, const Case& which, std::size_t sparse_probes = 0) {
-  const ReferenceInput input{matrix, which.problem, {}, Strictness::rounding};
+  const ReferenceInput input{{matrix}, which.problem, {}, Strictness::rounding};
   return static_cast<double>(2 + sparse_probes) *
-         which.op->as_single_kernel()->reference(input).bytes_to_keep();
+         which.op->primitive->reference(input).bytes_to_keep();
 }
 
-double dense_bytes(const Case& which, const PackedMatrix& packed) {
-  const Variant entry = which.op->entry_for(*which.kernel.variant).value();
-  return backend_for(Device::cpu).host_bytes(entry, packed) +
-         which.op->as_single_kernel()->operand_bytes(packed);
+double dense_bytes(const KernelParts& planned) {
+  return backend_for(Device::cpu).host_bytes(planned) + Harness::bytes_needed(planned);
 }
 
 /// A result that has a value for each entry needs the entries to be checked and written.
 bool can_do_without_entries(const Case& which) {
-  const KernelOperation* op = which.op->as_single_kernel();
-  return op != nullptr && op->result_shape() == ResultShape::row_vectors &&
-         op->entry_for(*which.kernel.variant);
+  const Operation& op = *which.op;
+  return op.primitive->is_matrix_product && !op.is_algorithm() &&
+         op.is_done_by(*which.kernel.variant);
 }
 
 }  // namespace
 
 std::optional<LastFormat> LastFormat::consider(Matrix& matrix, std::span<const Case> cases) {
   Case packing = cases.front();
-  const Kernel& kernel = packing.kernel;
+  const KernelChoice& kernel = packing.kernel;
   const Problem& problem = packing.problem;
   if (!kernel.format->can_replace_matrix || kernel.device != Device::cpu ||
       packing.reorder != Reorder::none || !can_do_without_entries(packing))
@@ -75,10 +72,9 @@ void LastFormat::bring_together(const std::vector<Case>& cases, std::vector<std:
                         [&](std::size_t i) { return !differ_only_in_threads(cases[i], last); });
 }
 
-std::shared_ptr<PackedMatrix> LastFormat::packed_for(const Case& which,
-                                                     const OperandSource& operands,
-                                                     const SparseProbes& probes, Binding binding,
-                                                     KeptReferences& references) {
+KernelParts LastFormat::packed_for(const Case& which, const OperandSource& operands,
+                                   const SparseProbes& probes, Binding binding,
+                                   KeptReferences& references) {
   // Some entries may be gone by the time that packing fails, so it is tried only once.
   if (failure_) std::rethrow_exception(failure_);
   try {
@@ -87,9 +83,9 @@ std::shared_ptr<PackedMatrix> LastFormat::packed_for(const Case& which,
     failure_ = std::current_exception();
     throw;
   }
-  packed_->set_threads(which.problem.threads);
-  memory::require(dense_bytes(which, *packed_), "the case");
-  return packed_;
+  packed_->packed->set_threads(which.problem.threads);
+  memory::require(dense_bytes(*packed_), "the case");
+  return *packed_;
 }
 
 void LastFormat::pack(const OperandSource& operands, const SparseProbes& probes, Binding binding,
@@ -103,14 +99,15 @@ void LastFormat::pack(const OperandSource& operands, const SparseProbes& probes,
     step(team);
     pack_ms_ += time.elapsed_ms();
   };
-  std::shared_ptr<PackedMatrix> plan;
-  const Variant entry = packing_.op->entry_for(*packing_.kernel.variant).value();
-  timed([&](const Team& team) { plan = entry.plan(matrix_, problem, team); });
+  std::optional<KernelParts> plan;
+  timed([&](const Team& team) {
+    plan.emplace(
+        plan_kernel(*packing_.kernel.variant, *packing_.op->primitive, {matrix_}, problem, team));
+  });
   const Index released = matrix_.entry_bytes();
-  const double growth = std::max(plan->bytes() - static_cast<double>(released), 0.0);
-  memory::require(
-      reference_bytes(matrix_, packing_, probes.size()) + growth + dense_bytes(packing_, *plan),
-      "the case");
+  const double growth = std::max(plan->packed->bytes() - static_cast<double>(released), 0.0);
+  memory::require(reference_bytes(matrix_, packing_, probes.size()) + growth + dense_bytes(*plan),
+                  "the case");
 
   keep_reference(probe_operands(), {Strictness::exact_integers}, binding, references);
   for (std::size_t i = 0; i < probes.size(); ++i)
@@ -118,25 +115,25 @@ void LastFormat::pack(const OperandSource& operands, const SparseProbes& probes,
   keep_reference(operands, {}, binding, references);
   const memory::Loan loan(released);
   timed([&](const Team& team) {
-    plan->pack(team, [&matrix = matrix_](Range entries) { matrix.release_entries(entries); });
+    plan->packed->pack(team,
+                       [&matrix = matrix_](Range entries) { matrix.release_entries(entries); });
   });
   matrix_.release_entries();
-  packed_ = std::move(plan);
+  packed_.emplace(*plan);
 }
 
 void LastFormat::keep_reference(const OperandSource& source, Trial trial, Binding binding,
                                 KeptReferences& references) const {
   const Problem& problem = packing_.problem;
-  ReferenceInput input{matrix_, problem, {}, trial.strictness};
+  ReferenceInput input{{matrix_}, problem, {}, trial.strictness};
   std::deque<Bytes> operands;
-  for (const OperandSlot& slot : packing_.op->as_single_kernel()->operand_slots(matrix_, problem)) {
+  for (const OperandSlot& slot : packing_.op->primitive->operand_slots({matrix_}, problem)) {
     Bytes& plain =
         operands.emplace_back(slot.rows().count * slot.columns().count * problem.element_bytes());
     source.write(slot, input.operands.size(), problem.dtype, Team(problem.threads, binding), plain);
     input.operands.push_back(&plain);
   }
-  references.keep_for_good(trial.key(work_of(packing_)),
-                           packing_.op->as_single_kernel()->reference(input));
+  references.keep_for_good(trial.key(work_of(packing_)), packing_.op->primitive->reference(input));
 }
 
 }  // namespace spbench

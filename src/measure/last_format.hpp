@@ -1,12 +1,11 @@
 #pragma once
-
 #include <exception>
-#include <memory>
 #include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include "check/harness.hpp"
 #include "measure/case.hpp"
 
 namespace spbench {
@@ -25,9 +24,8 @@ class LastFormat {
   static void bring_together(const std::vector<Case>& cases, std::vector<std::size_t>& order);
 
   /// The first call packs, and leaves the right answers in `references`. Throws as packing does.
-  std::shared_ptr<PackedMatrix> packed_for(const Case& which, const OperandSource& operands,
-                                           const SparseProbes& probes, Binding binding,
-                                           KeptReferences& references);
+  KernelParts packed_for(const Case& which, const OperandSource& operands,
+                         const SparseProbes& probes, Binding binding, KeptReferences& references);
 
   // Known after that.
   double pack_ms() const { return pack_ms_; }
@@ -43,7 +41,7 @@ class LastFormat {
 
   Matrix& matrix_;
   Case packing_;  ///< The one with the most threads.
-  std::shared_ptr<PackedMatrix> packed_;
+  std::optional<KernelParts> packed_;
   std::exception_ptr failure_;
   double pack_ms_ = 0;
 };

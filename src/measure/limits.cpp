@@ -3,19 +3,16 @@
 #include <algorithm>
 #include <utility>
 
+#include "backends/cuda/gpu_run.hpp"
+#include "measure/passes.hpp"
+
 namespace spbench {
 
-LimitTimer::LimitTimer(Executor& executor, PassShape place, Compiler compiler, Evict evict,
-                       KeptPasses& kept)
-    : executor_(executor),
-      place_(std::move(place)),
-      compiler_(std::move(compiler)),
-      evict_(std::move(evict)),
-      kept_(kept) {}
+LimitTimer::LimitTimer(const Kernel& kernel, Compiler compiler, Evict evict, KeptPasses& kept)
+    : kernel_(kernel), compiler_(std::move(compiler)), evict_(std::move(evict)), kept_(kept) {}
 
 std::optional<double> LimitTimer::take_turn(const Traffic& traffic) {
-  const std::vector<TimeCalls> ways =
-      executor_.passes_over(traffic, [&](const std::string& source) { return load(source); });
+  const std::vector<TimeCalls> ways = passes_over(traffic);
   if (ways.empty()) return std::nullopt;
   const PassShape shape = shape_of(traffic);
   double ms = 0;
@@ -33,8 +30,20 @@ std::optional<double> LimitTimer::take_turn(const Traffic& traffic) {
   return shortest = std::min(shortest, ms);
 }
 
+std::vector<TimeCalls> LimitTimer::passes_over(const Traffic& traffic) {
+  cuda::GpuRun* gpu = kernel_.gpu_run();
+  if (gpu == nullptr)
+    return cpu_passes(traffic, kernel_.problem(),
+                      [&](const std::string& source) { return load(source); });
+  // The GPU has its own copies of the arrays, and needs only to know how much of the operand
+  // counts.
+  return {[gpu, bytes = traffic.read.back().size()](Index calls) {
+    return gpu->time_streaming(calls, bytes);
+  }};
+}
+
 PassShape LimitTimer::shape_of(const Traffic& traffic) const {
-  PassShape shape = place_;
+  PassShape shape{static_cast<Index>(kernel_.variant.device), kernel_.problem().parts()};
   const auto& rows = traffic.gathered;
   shape.insert(shape.end(),
                {rows ? rows->row_bytes : 0, rows ? rows->operand.size() : 0, traffic.read.size()});

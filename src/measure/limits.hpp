@@ -1,12 +1,12 @@
 // The limits that a kernel is held against: the fastest passes that move its bytes.
 #pragma once
-
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "backends/backend.hpp"
+#include "measure/traffic.hpp"
+#include "timing/sampling.hpp"
 
 namespace spbench {
 
@@ -22,21 +22,21 @@ struct KeptPasses {
 /// Times one case's limits. Use it within the life of the case's Team.
 class LimitTimer {
  public:
-  /// `place` is the start of each PassShape.
-  LimitTimer(Executor& executor, PassShape place, Compiler compiler, Evict evict, KeptPasses& kept);
+  /// The passes run where the kernel does.
+  LimitTimer(const Kernel& kernel, Compiler compiler, Evict evict, KeptPasses& kept);
 
   /// Times the pass over these bytes a few times more, and returns its shortest time so far. It
   /// overwrites what is written. It is empty if the device has no such pass.
   std::optional<double> take_turn(const Traffic& traffic);
 
  private:
+  std::vector<TimeCalls> passes_over(const Traffic& traffic);
   PassShape shape_of(const Traffic& traffic) const;
   const Module* load(const std::string& source);
   std::optional<Module> compile(const std::string& source) const;
   double time_briefly(const TimeCalls& pass) const;
 
-  Executor& executor_;
-  PassShape place_;
+  const Kernel& kernel_;
   Compiler compiler_;
   Evict evict_;
   KeptPasses& kept_;

@@ -1,6 +1,9 @@
 #include "measure/reorderings.hpp"
 
+#include <utility>
+
 #include "base/stopwatch.hpp"
+#include "base/unsupported.hpp"
 #include "formats/problem.hpp"
 #include "tensor/entry_hash.hpp"
 

@@ -3,25 +3,17 @@
 #include <new>
 #include <utility>
 
-#include "backends/kernels.hpp"
-#include "ops/registry.hpp"
+#include "base/unsupported.hpp"
+#include "operations/registry.hpp"
 #include "system/system_memory.hpp"
 
 namespace spbench {
 namespace {
 
-std::string why_it_has_no_entry(const Variant& variant, const Operation& op) {
-  if (variant.device == Device::cpu) return op.why_not(variant);
-  return fmt::format("{} runs {} only", name_of(variant.device),
-                     list_operations([&](const Operation& other) {
-                       return other.entry_for(variant).has_value();
-                     }));
-}
-
 void refuse_if_it_cannot_spread(const Case& which) {
-  if (!which.op->spreads_over_ranks) {
+  if (!which.op->spreads_over_processes) {
     throw Unsupported(
-        fmt::format("--mpi runs {} only", list_operations(&Operation::spreads_over_ranks)));
+        fmt::format("--mpi runs {} only", list_operations(&Operation::spreads_over_processes)));
   }
   if (which.kernel.device != Device::cpu) throw Unsupported("--mpi runs on CPUs only");
   if (which.reorder != Reorder::none) throw Unsupported("--mpi does not reorder");
@@ -29,13 +21,14 @@ void refuse_if_it_cannot_spread(const Case& which) {
 
 /// A rank without a row still takes part in the exchange, but some libraries refuse its matrix.
 Case for_own_rank(Case which, const Matrix& matrix) {
-  if (matrix.rows.count > 0 || matrix.nnz() > 0 || which.op->keeps_modes) return which;
+  if (matrix.rows.count > 0 || matrix.nnz() > 0 || which.op->takes_tensor()) return which;
   which.kernel = find_variant("reference");
   which.problem.threads = 1;
   return which;
 }
 
-std::unique_ptr<Protocol> start_protocol(Bench& bench, const Case& which, Record& record) {
+std::unique_ptr<Protocol> start_protocol(Bench& bench, const Case& which, Record& record,
+                                         Probing probing) {
   const bool is_spread = bench.partition != nullptr;
   if (is_spread) refuse_if_it_cannot_spread(which);
   refuse_if_unfit(which, bench.compiler);
@@ -46,7 +39,7 @@ std::unique_ptr<Protocol> start_protocol(Bench& bench, const Case& which, Record
     record.cols = matrix.columns.count;
   }
   return std::make_unique<Protocol>(bench, matrix, is_spread ? for_own_rank(which, matrix) : which,
-                                    record);
+                                    record, probing);
 }
 
 }  // namespace
@@ -54,8 +47,8 @@ std::unique_ptr<Protocol> start_protocol(Bench& bench, const Case& which, Record
 void refuse_if_unfit(const Case& which, const Compiler& compiler) {
   const Variant& variant = *which.kernel.variant;
   if (variant.serial && which.problem.threads > 1) throw Unsupported("it runs on 1 thread only");
-  if (!which.op->entry_for(variant)) throw Unsupported(why_it_has_no_entry(variant, *which.op));
-  if (which.op->keeps_modes && which.reorder != Reorder::none)
+  if (!which.op->is_done_by(variant)) throw Unsupported(why_it_does_not(variant, *which.op));
+  if (which.op->takes_tensor() && which.reorder != Reorder::none)
     throw Unsupported(fmt::format("--reorder is for matrices, and not for {}", which.op->name));
   if (const auto obstacle = obstacle_to(which.kernel, compiler)) throw Unsupported(*obstacle);
 }
@@ -69,9 +62,8 @@ void run_case(Bench& bench, const Case& which, Record record, Probing probing,
   std::unique_ptr<Protocol> protocol;
   try {
     bench.ranks().together([&] {
-      protocol = start_protocol(bench, which, record);
-      protocol->prepare();
-      protocol->run(probing);
+      protocol = start_protocol(bench, which, record, probing);
+      protocol->run();
     });
   } catch (const Unsupported& error) {
     end_as(Status::skipped, error.what());
@@ -83,7 +75,7 @@ void run_case(Bench& bench, const Case& which, Record record, Probing probing,
     end_as(Status::failed, error.what());
   }
   record.peak_rss_bytes = bench.ranks().max(peak_rss_bytes());
-  if (protocol) protocol->release_kernels();
+  if (protocol) protocol->unload_kernels();
   const bool is_ok = protocol && record.status == Status::ok;
   std::vector<Record> records = with_steps(record, *which.op);
   if (is_ok) protocol->record_steps(std::span(records).subspan(1));

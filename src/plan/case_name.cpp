@@ -8,7 +8,6 @@
 #include <set>
 
 #include "base/choices.hpp"
-#include "base/text.hpp"
 #include "collection/named_input.hpp"
 #include "io/file_names.hpp"
 #include "plan/run_options.hpp"
@@ -40,7 +39,7 @@ RunOptions narrowed_to(const Case& which, RunOptions options) {
     return value == usual ? std::vector<decltype(value)>() : std::vector{value};
   };
   const Problem& problem = which.problem;
-  options.ks = only(which.op->has_width ? problem.k : default_k, default_k);
+  options.ks = only(which.op->has_width() ? problem.k : default_k, default_k);
   // The default depends on the file, which a name must not.
   if (!options.dtypes.empty()) options.dtypes = only(problem.dtype, Dtype::f64);
   options.reorderings = only(which.reorder, Reorder::none);
@@ -98,7 +97,7 @@ Record identify(const std::string& tensor, const Case& which, const RunOptions& 
   Record record;
   record.tensor = tensor;
   record.op = which.op->name;
-  if (which.op->has_width) record.k = which.problem.k;
+  if (which.op->has_width()) record.k = which.problem.k;
   record.dtype = name_of(which.problem.dtype);
   record.format = which.kernel.format->name;
   record.variant = which.kernel.variant->name;

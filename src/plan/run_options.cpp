@@ -6,14 +6,15 @@
 #include <map>
 #include <set>
 #include <sstream>
+#include <system_error>
 
-#include "backends/kernels.hpp"
 #include "base/lists.hpp"
 #include "io/file_names.hpp"
 #include "io/numbers.hpp"
-#include "ops/registry.hpp"
+#include "operations/registry.hpp"
 #include "plan/input_options.hpp"
 #include "plan/keyed_options.hpp"
+#include "plan/operation_options.hpp"
 #include "results/emitter.hpp"
 #include "results/ranking.hpp"
 
@@ -23,8 +24,6 @@ namespace {
 using Text = const std::string&;
 using Run = const RunOptions&;
 using Options = std::vector<Option>;
-
-constexpr int most_threads = 4096;
 
 Option::Words as_words(const std::vector<std::string_view>& names) {
   return {names.begin(), names.end()};
@@ -59,14 +58,14 @@ Option formats_option() {
   std::vector<std::string_view> usual_for_tensors;
   for (const Format& format : all_formats()) {
     if (format.in_default_sweep)
-      (format.keeps_modes ? usual_for_tensors : usual).push_back(format.name);
+      (format.kind == SparseKind::tensor ? usual_for_tensors : usual).push_back(format.name);
   }
   return option("format", SPBENCH_OPTION_FIELD(formats), "LIST",
                 fmt::format("The storage formats to time, or 'all':\n"
                             "{}\n"
                             "[{}; for {}, {}]",
                             fmt::join(format_names(), ", "), fmt::join(usual, ","),
-                            list_operations(&Operation::keeps_modes),
+                            list_operations(&Operation::takes_tensor),
                             fmt::join(usual_for_tensors, ",")))
       .parsed_by([](RunOptions& run, Text name) {
         if (find_emit_form(name) != nullptr) {
@@ -143,7 +142,7 @@ Options case_options() {
                   "Store the dense operand as its conjugate transpose: k x n instead of n x k")
           .naming_cases()};
   for (const Operation* op : all_operations())
-    options.insert(options.end(), op->options.begin(), op->options.end());
+    options.insert(options.end(), own_options(*op).begin(), own_options(*op).end());
   return options;
 }
 
@@ -163,8 +162,10 @@ Option parameter_option(const Parameter& parameter) {
 Options format_options() {
   Options options;
   for (const Format& format : all_formats()) {
-    for (const Parameter& parameter : format.parameters)
-      options.push_back(parameter_option(parameter));
+    for (const Parameter& parameter : format.parameters) {
+      if (std::ranges::count(options, parameter.name, &Option::name) == 0)
+        options.push_back(parameter_option(parameter));
+    }
   }
   options.push_back(
       option(

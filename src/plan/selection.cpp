@@ -19,24 +19,23 @@ bool has_parameter_set(const Format& format, const RunOptions& options) {
   });
 }
 
-/// True if an operation of the sweep takes kernels of this kind: for tensors, or for matrices.
-bool is_kind_in_use(bool keeps_modes, const RunOptions& options) {
-  return std::ranges::count(operations(options), keeps_modes, &Operation::keeps_modes) > 0;
+bool is_kind_in_use(SparseKind kind, const RunOptions& options) {
+  return std::ranges::count(operations(options), kind, &Operation::kind) > 0;
 }
 
 /// A named format that suits no operation stays, so that its cases are reported as skipped.
 std::vector<const Format*> select_formats(const RunOptions& options) {
   std::vector<const Format*> formats;
   for (const std::string& name : options.formats) {
-    for (const bool keeps_modes : {false, true}) {
-      if (name != "all" && is_kind_in_use(keeps_modes, options))
-        formats.push_back(&find_format(name, keeps_modes));
+    for (const SparseKind kind : {SparseKind::matrix, SparseKind::tensor}) {
+      if (name != "all" && is_kind_in_use(kind, options))
+        formats.push_back(&find_format(name, kind));
     }
   }
   const bool takes_all =
       contains(options.formats, "all") || (options.formats.empty() && !options.variants.empty());
   for (const Format& format : all_formats()) {
-    if (!is_kind_in_use(format.keeps_modes, options)) continue;
+    if (!is_kind_in_use(format.kind, options)) continue;
     const bool is_implied = format.in_default_sweep || has_parameter_set(format, options);
     if (takes_all || (options.formats.empty() && is_implied)) formats.push_back(&format);
   }
@@ -44,37 +43,39 @@ std::vector<const Format*> select_formats(const RunOptions& options) {
 }
 
 /// A plugin takes the place of a built-in variant that has its name.
-bool is_displaced(const Kernel& kernel, std::span<const Variant> plugins) {
+bool is_displaced(const KernelChoice& kernel, std::span<const Registration> plugins) {
   return kernel.device == Device::cpu && !is_users(*kernel.variant) &&
-         std::ranges::count(plugins, kernel.variant->name, &Variant::name) > 0;
+         std::ranges::any_of(plugins, [&](const Registration& plugin) {
+           return plugin.variant.name == kernel.variant->name;
+         });
 }
 
-bool is_on_chosen_device(const Kernel& kernel, const RunOptions& options) {
+bool is_on_chosen_device(const KernelChoice& kernel, const RunOptions& options) {
   return contains(axis(options.devices, {Device::cpu}), kernel.device);
 }
 
 /// The variant on each chosen device that has it. If none has, it runs on its own device, unless
 /// that was ruled out: then it stays in the sweep to be skipped.
-std::vector<Kernel> kernels_named(std::string_view name, const RunOptions& options,
-                                  std::span<const Variant> plugins) {
-  std::vector<Kernel> known;
-  for (const Variant& plugin : plugins)
-    known.push_back(
-        {&find_format(plugin.keeps_modes ? "coo" : "csr", plugin.keeps_modes), &plugin});
+std::vector<KernelChoice> kernels_named(std::string_view name, const RunOptions& options,
+                                        std::span<const Registration> plugins) {
+  std::vector<KernelChoice> known;
+  for (const auto& [format, plugin] : plugins)
+    known.push_back({&find_format(format, plugin.kind()), &plugin});
   std::ranges::copy(registered_kernels(), std::back_inserter(known));
-  Kernel first = find_variant(name, known);
-  std::erase_if(known, [&](const Kernel& kernel) {
+  KernelChoice first = find_variant(name, known);
+  std::erase_if(known, [&](const KernelChoice& kernel) {
     return kernel.variant->name != name || is_displaced(kernel, plugins) ||
-           !is_kind_in_use(kernel.variant->keeps_modes, options);
+           !is_kind_in_use(kernel.format->kind, options);
   });
   if (!known.empty()) first = known.front();
-  std::erase_if(known, [&](const Kernel& kernel) { return !is_on_chosen_device(kernel, options); });
+  std::erase_if(known,
+                [&](const KernelChoice& kernel) { return !is_on_chosen_device(kernel, options); });
   if (!known.empty()) return known;
   if (!options.devices.empty()) first.device = options.devices.front();
   return {first};
 }
 
-bool runs_by_default(const Kernel& kernel, const RunOptions& options, bool has_compiler) {
+bool runs_by_default(const KernelChoice& kernel, const RunOptions& options, bool has_compiler) {
   const Variant& variant = *kernel.variant;
   if (cuda::is_cusparse(variant)) return options.formats.empty();
   if (is_library(variant)) return options.formats.empty() && !variant.plugin->absence();
@@ -82,17 +83,17 @@ bool runs_by_default(const Kernel& kernel, const RunOptions& options, bool has_c
 }
 
 void add_kernels_of(const Format& format, const RunOptions& options, bool has_compiler,
-                    std::vector<Kernel>& kernels, Observer& observer) {
-  for (const Kernel& kernel : registered_kernels()) {
+                    std::vector<KernelChoice>& kernels, Observer& observer) {
+  for (const KernelChoice& kernel : registered_kernels()) {
     if (kernel.format != &format || !is_on_chosen_device(kernel, options)) continue;
     if (contains(options.variants, "all") ||
         (options.variants.empty() && runs_by_default(kernel, options, has_compiler)))
       kernels.push_back(kernel);
   }
   // No format for tensors has a GPU kernel, and a sweep without any case would hide that.
-  const bool must_appear =
-      contains(options.formats, format.name) || (format.keeps_modes && options.variants.empty());
-  if (!must_appear || std::ranges::count(kernels, &format, &Kernel::format) > 0) return;
+  const bool must_appear = contains(options.formats, format.name) ||
+                           (format.kind == SparseKind::tensor && options.variants.empty());
+  if (!must_appear || std::ranges::count(kernels, &format, &KernelChoice::format) > 0) return;
   const std::string_view usual = format.variants.front().name;
   if (options.variants.empty() || contains(options.variants, "all")) {
     const Device device = axis(options.devices, {Device::cpu}).front();
@@ -103,15 +104,18 @@ void add_kernels_of(const Format& format, const RunOptions& options, bool has_co
       format.name, usual));
 }
 
-void refuse_unused_parameters(const RunOptions& options, const std::vector<Kernel>& kernels) {
+void refuse_unused_parameters(const RunOptions& options, const std::vector<KernelChoice>& kernels) {
   for (const auto& [name, values] : options.format_parameters) {
-    const Format& format = find_format_with_parameter(name);
-    if (std::ranges::count(kernels, &format, &Kernel::format) == 0) {
-      throw InputError(fmt::format(
-          "--{} is for the format {}, which --format or --variant leaves out", name, format.name));
+    const std::vector<const Format*> formats = formats_with_parameter(name);
+    if (std::ranges::find_first_of(kernels, formats, {}, &KernelChoice::format) == kernels.end()) {
+      throw InputError(
+          fmt::format("--{} is for the format {}, which --format or --variant leaves out", name,
+                      formats.front()->name));
     }
   }
-  const auto takes_macros = [](const Kernel& kernel) { return is_users_source(*kernel.variant); };
+  const auto takes_macros = [](const KernelChoice& kernel) {
+    return is_users_source(*kernel.variant);
+  };
   if (!options.plugin_parameters.empty() && std::ranges::none_of(kernels, takes_macros)) {
     throw InputError(
         "--plugin-param sets macros in a plugin's source, and no such plugin runs; give one with "
@@ -120,9 +124,9 @@ void refuse_unused_parameters(const RunOptions& options, const std::vector<Kerne
 }
 
 /// The baseline joins the sweep by itself, unless `--variant` lists the kernels.
-void add_baseline(const RunOptions& options, std::span<const Variant> plugins,
-                  std::vector<Kernel>& kernels, Observer& observer) {
-  const std::vector<Kernel> baselines = kernels_named(options.baseline, options, plugins);
+void add_baseline(const RunOptions& options, std::span<const Registration> plugins,
+                  std::vector<KernelChoice>& kernels, Observer& observer) {
+  const std::vector<KernelChoice> baselines = kernels_named(options.baseline, options, plugins);
   if (options.variants.empty()) {
     std::ranges::copy(baselines, std::back_inserter(kernels));
   } else if (std::ranges::find_first_of(kernels, baselines) == kernels.end()) {
@@ -140,19 +144,21 @@ void add_baseline(const RunOptions& options, std::span<const Variant> plugins,
 
 }  // namespace
 
-std::vector<Kernel> select_kernels(const RunOptions& options, bool has_compiler, Observer& observer,
-                                   std::span<const Variant> plugins) {
+std::vector<KernelChoice> select_kernels(const RunOptions& options, bool has_compiler,
+                                         Observer& observer,
+                                         std::span<const Registration> plugins) {
   const std::vector<const Format*> formats = select_formats(options);
-  std::vector<Kernel> kernels;
+  std::vector<KernelChoice> kernels;
   const auto add = [&](std::string_view name) {
     std::ranges::copy(kernels_named(name, options, plugins), std::back_inserter(kernels));
   };
   for (const std::string& name : options.variants) {
     if (name == "all") continue;
-    std::vector<Kernel> named = kernels_named(name, options, plugins);
+    std::vector<KernelChoice> named = kernels_named(name, options, plugins);
     const std::string_view home = named.back().format->name;
     if (!options.formats.empty() && !contains(options.formats, "all"))
-      std::erase_if(named, [&](const Kernel& kernel) { return !contains(formats, kernel.format); });
+      std::erase_if(named,
+                    [&](const KernelChoice& kernel) { return !contains(formats, kernel.format); });
     if (named.empty()) {
       throw InputError(
           fmt::format("the variant {} belongs to {}, which --format leaves out", name, home));
@@ -161,7 +167,7 @@ std::vector<Kernel> select_kernels(const RunOptions& options, bool has_compiler,
   }
   for (const Format* format : formats)
     add_kernels_of(*format, options, has_compiler, kernels, observer);
-  std::erase_if(kernels, [&](const Kernel& kernel) {
+  std::erase_if(kernels, [&](const KernelChoice& kernel) {
     if (!is_displaced(kernel, plugins)) return false;
     observer.on_warning(
         fmt::format("the plugin {} runs in place of the built-in variant; --plugin NAME=FILE gives "
@@ -169,9 +175,9 @@ std::vector<Kernel> select_kernels(const RunOptions& options, bool has_compiler,
                     kernel.variant->name));
     return true;
   });
-  for (const Variant& plugin : plugins) {
+  for (const auto& [format, plugin] : plugins) {
     // Each plugin is listed once for each kind, and `add` takes both.
-    if (plugin.keeps_modes) continue;
+    if (plugin.kind() == SparseKind::tensor) continue;
     if (options.variants.empty() || contains(options.variants, "all")) {
       add(plugin.name);
     } else if (!contains(options.variants, plugin.name)) {

@@ -1,10 +1,13 @@
 #include "plan/sweep.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
+#include "backends/plugin/plugin.hpp"
 #include "base/lists.hpp"
-#include "ops/registry.hpp"
+#include "operations/registry.hpp"
+#include "plan/operation_options.hpp"
 #include "plan/run_options.hpp"
 
 namespace spbench {
@@ -21,7 +24,7 @@ std::vector<Work> list_work(const RunOptions& options, InputTraits input) {
   std::vector<Work> result;
   for (const Operation* op : operations(options)) {
     for (const Index k :
-         op->has_width ? axis(widths(options), {default_k}) : std::vector<Index>{1}) {
+         op->has_width() ? axis(widths(options), {default_k}) : std::vector<Index>{1}) {
       for (const Dtype dtype : axis(options.dtypes, {usual_dtype(input.is_complex)})) {
         for (const Reorder reorder : axis(options.reorderings, {Reorder::none}))
           result.push_back({op, k, dtype, reorder});
@@ -37,28 +40,27 @@ Case with_work(Case which, const Work& work, const RunOptions& options) {
   problem.k = work.k;
   problem.dtype = work.dtype;
   which.reorder = work.reorder;
-  for (const Option& option : which.op->options) {
-    if (option.is_given(options))
-      problem.parameters[option.name] = fmt::format("{}", fmt::join(option.spell(options), ","));
-  }
-  which.op->normalize(problem);
+  const std::set<int> kept(options.flatten.modes.begin(), options.flatten.modes.end());
+  problem.mode_numbers.assign(kept.begin(), kept.end());
+  problem.mode_compaction = options.flatten.compaction;
+  // A process holds only the rows that its own entries select.
+  problem.drops_empty_slices = options.mpi;
   return which;
 }
 
-Parameter::Values values_of(const Parameter& parameter, const RunOptions& options,
-                            InputTraits input) {
-  const auto given = options.format_parameters.find(std::string(parameter.name));
-  if (given == options.format_parameters.end() || given->second.empty()) return {""};
-  Parameter::Values values;
-  for (const std::string& value : given->second) values.push_back(parameter.normalize(value));
+std::vector<Problem> problems_for(const Format& format, const RunOptions& options,
+                                  InputTraits input) {
+  const Problem common{.index_width = options.index_width,
+                       .layout = options.layout,
+                       .transposes_operand = options.transpose_operand,
+                       .padding_limit = options.padding_limit};
   try {
-    if (parameter.resolve != nullptr && input.order > 0)
-      values = parameter.resolve(values, input.order);
+    return with_parameters(common, format, options.format_parameters, input.order);
   } catch (const InputError&) {
     // The values may be meant for another input. The format will skip them on this one.
     if (options.inputs.size() <= 1) throw;
+    return with_parameters(common, format, options.format_parameters, 0);
   }
-  return axis(values);
 }
 
 std::vector<Case> for_each_macro_value(std::vector<Case> cases, const RunOptions& options) {
@@ -72,24 +74,13 @@ std::vector<Case> for_each_macro_value(std::vector<Case> cases, const RunOptions
 }
 
 /// A case for each kernel and each combination of its format's parameters and its plugin's.
-std::vector<Case> parameterized(const RunOptions& options, const std::vector<Kernel>& kernels,
+std::vector<Case> parameterized(const RunOptions& options, const std::vector<KernelChoice>& kernels,
                                 InputTraits input) {
   std::vector<Case> all;
-  for (const Kernel& kernel : kernels) {
-    std::vector<Case> cases{{.op = nullptr,
-                             .kernel = kernel,
-                             .problem = {.index_width = options.index_width,
-                                         .layout = options.layout,
-                                         .transposes_operand = options.transpose_operand,
-                                         .padding_limit = options.padding_limit}}};
-    for (const Parameter& parameter : kernel.format->parameters) {
-      for (const Case& base : std::exchange(cases, {})) {
-        for (const std::string& value : values_of(parameter, options, input)) {
-          cases.push_back(base);
-          if (!value.empty()) cases.back().problem.parameters.emplace(parameter.name, value);
-        }
-      }
-    }
+  for (const KernelChoice& kernel : kernels) {
+    std::vector<Case> cases;
+    for (const Problem& problem : problems_for(*kernel.format, options, input))
+      cases.push_back({.kernel = kernel, .problem = problem});
     if (is_users_source(*kernel.variant)) cases = for_each_macro_value(std::move(cases), options);
     all.insert(all.end(), cases.begin(), cases.end());
   }
@@ -111,13 +102,12 @@ bool runs_on(int threads, const Variant& variant, const std::vector<int>& asked,
 /// A tensor's kernel with a matrix's operation, or the reverse, gets a case that is skipped only if
 /// one of the two would otherwise go unreported.
 bool are_both_served_elsewhere(const Variant& variant, const Operation& op,
-                               const std::vector<Kernel>& kernels,
+                               const std::vector<KernelChoice>& kernels,
                                const std::vector<const Operation*>& ops) {
-  return variant.keeps_modes != op.keeps_modes &&
-         std::ranges::count(ops, variant.keeps_modes, &Operation::keeps_modes) > 0 &&
-         std::ranges::any_of(kernels, [&](const Kernel& other) {
-           return other.variant->keeps_modes == op.keeps_modes;
-         });
+  return variant.kind() != op.kind() &&
+         std::ranges::count(ops, variant.kind(), &Operation::kind) > 0 &&
+         std::ranges::any_of(
+             kernels, [&](const KernelChoice& other) { return other.format->kind == op.kind(); });
 }
 
 }  // namespace
@@ -127,7 +117,8 @@ std::vector<const Operation*> operations(const RunOptions& options) {
   for (const Op id : axis(options.ops)) named.push_back(&find_operation(id));
   if (!named.empty()) return named;
   for (const Operation* op : all_operations()) {
-    if (std::ranges::any_of(op->options, [&](const Option& own) { return own.is_given(options); }))
+    if (std::ranges::any_of(own_options(*op),
+                            [&](const Option& own) { return own.is_given(options); }))
       return {op};
   }
   if (!options.ranks.empty()) return {&find_operation(Op::mttkrp)};
@@ -140,17 +131,17 @@ std::vector<Index> widths(const RunOptions& options) {
   return all;
 }
 
-std::vector<Case> expand_sweep(const RunOptions& options, const std::vector<Kernel>& kernels,
+std::vector<Case> expand_sweep(const RunOptions& options, const std::vector<KernelChoice>& kernels,
                                InputTraits input) {
   const std::vector<int> asked = axis(options.threads, Topology::current().default_thread_counts());
   std::vector<int> thread_counts = asked;
   if (!contains(asked, 1)) thread_counts.insert(thread_counts.begin(), 1);
   const std::vector<const Operation*> ops = operations(options);
-  const auto has_case = [&](const Kernel& kernel, const Operation& op, int threads) {
+  const auto has_case = [&](const KernelChoice& kernel, const Operation& op, int threads) {
     const Variant& variant = *kernel.variant;
     if (are_both_served_elsewhere(variant, op, kernels, ops)) return false;
     if (kernel.device == Device::cuda) return threads == 1;
-    return (op.entry_for(variant) || is_asked_for(variant, options)) &&
+    return (op.is_done_by(variant) || is_asked_for(variant, options)) &&
            runs_on(threads, variant, asked, options);
   };
 
@@ -158,15 +149,15 @@ std::vector<Case> expand_sweep(const RunOptions& options, const std::vector<Kern
   std::vector<Case> cases;
   for (const Work& work : list_work(options, input)) {
     // They do not depend on the kernel, and each is compared across the kernels.
-    const std::size_t variations = work.op->variations({}, options, input.order).size();
+    const std::size_t variations =
+        with_own_options(with_work({}, work, options), options, input.order).size();
     for (std::size_t variation = 0; variation < variations; ++variation) {
       for (const int threads : thread_counts) {
         for (Case which : contenders) {
           if (!has_case(which.kernel, *work.op, threads)) continue;
           which.problem.threads = threads;
-          which = with_work(which, work, options);
-          which.problem = work.op->variations(which.problem, options, input.order)[variation];
-          cases.push_back(which);
+          cases.push_back(
+              with_own_options(with_work(which, work, options), options, input.order)[variation]);
         }
       }
     }

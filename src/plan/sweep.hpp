@@ -5,9 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "backends/plugin/plugin.hpp"
 #include "measure/case.hpp"
-#include "plan/selection.hpp"
 #include "spbench/options.hpp"
 
 namespace spbench {
@@ -28,7 +26,7 @@ struct InputTraits {
 /// In running order. Kernels vary fastest, so those that are compared run close in time.
 /// A serial kernel always gets a case on one thread, and others only if they were asked for. A
 /// kernel on the GPU gets that one alone.
-std::vector<Case> expand_sweep(const RunOptions& options, const std::vector<Kernel>& kernels,
+std::vector<Case> expand_sweep(const RunOptions& options, const std::vector<KernelChoice>& kernels,
                                InputTraits input = {});
 
 }  // namespace spbench

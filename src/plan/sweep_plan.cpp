@@ -4,14 +4,18 @@
 #include <set>
 #include <utility>
 
+#include "backends/plugin/plugin.hpp"
 #include "backends/plugin/user_plugin.hpp"
 #include "base/build_facts.hpp"
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "input/load.hpp"
+#include "operations/registry.hpp"
 #include "plan/case_name.hpp"
 #include "plan/environment.hpp"
 #include "plan/keyed_options.hpp"
 #include "plan/run_options.hpp"
+#include "plan/selection.hpp"
 #include "results/labels.hpp"
 #include "system/event_counters.hpp"
 #include "tensor/flatten.hpp"
@@ -37,7 +41,7 @@ SweepPlan::SweepPlan(RunOptions options, Observer& observer)
     : options_(std::move(options)),
       compiler_(options_.compiler, Deadline(options_.timeout_seconds)),
       environment_(describe_environment(compiler_)),
-      plugins_(user_variants(options_)),
+      plugins_(user_variants(options_.plugins, options_.plugin_flags)),
       kernels_(select_kernels(options_, !compiler_.fault(), observer, plugins_)) {
   add_libraries();
 }
@@ -48,20 +52,25 @@ void SweepPlan::add_libraries() {
   for (const auto& device : choices(Device{})) {
     if (uses(device.value)) backend_for(device.value).describe(environment_);
   }
-  for (const Kernel& kernel : kernels_) {
+  for (const KernelChoice& kernel : kernels_) {
     const Variant* variant = kernel.variant;
     if (is_library(*variant) && !variant->plugin->absence())
       versions.emplace(variant->name, variant->plugin->version());
   }
   for (const Operation* op : operations(options_)) {
-    for (const NeededLibrary& library : op->libraries()) {
+    for (const NeededLibrary& library : libraries_of(*op)) {
       if (!library.absence) versions.emplace(library.name, library.version);
     }
   }
 }
 
+MeasureOptions SweepPlan::measure_options() const {
+  return {options_.sampling, options_.binding,  options_.timeout_seconds,   options_.rounds,
+          options_.seed,     options_.counters, options_.compiler.use_cache};
+}
+
 bool SweepPlan::uses(Device device) const {
-  return std::ranges::count(kernels_, device, &Kernel::device) > 0;
+  return std::ranges::count(kernels_, device, &KernelChoice::device) > 0;
 }
 
 std::vector<PlannedCase> SweepPlan::cases(const Job& job, std::optional<std::size_t> order,
@@ -95,10 +104,9 @@ std::vector<std::string> SweepPlan::case_names(const Job& job,
 }
 
 bool SweepPlan::names_depend_on_order() const {
-  for (const Operation* op : operations(options_)) {
-    if (op->cases_depend_on_order(options_)) return true;
-  }
-  return options_.each_column_mode || std::ranges::any_of(kernels_, [&](const Kernel& kernel) {
+  if (contains(options_.output_modes, each_mode)) return true;
+  return options_.each_column_mode ||
+         std::ranges::any_of(kernels_, [&](const KernelChoice& kernel) {
            return std::ranges::any_of(kernel.format->parameters, [&](const Parameter& parameter) {
              return parameter.resolve != nullptr &&
                     options_.format_parameters.contains(std::string(parameter.name));
@@ -148,7 +156,8 @@ void SweepPlan::warn_about_machine(Observer& observer) const {
   if (openmp_pins_threads() && options_.binding != RunOptions().binding)
     observer.on_warning("--bind has no effect, since OMP_PROC_BIND or OMP_PLACES pins the threads");
   for (const PluginOptions& plugin : options_.plugins) {
-    if (is_users_source(*std::ranges::find(plugins_, plugin_name(plugin), &Variant::name)))
+    const auto name_of_variant = [](const Registration& own) { return own.variant.name; };
+    if (is_users_source(std::ranges::find(plugins_, plugin_name(plugin), name_of_variant)->variant))
       warn_of_idle_macros(options_, plugin.path, compiler_, observer);
   }
   if (options_.counters) warn_about_counters(observer);

@@ -1,11 +1,10 @@
 #pragma once
-
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "measure/bench.hpp"
 #include "plan/sources.hpp"
-#include "plan/sweep.hpp"
 #include "spbench/run.hpp"
 
 namespace spbench {
@@ -35,6 +34,7 @@ class SweepPlan {
   SweepPlan& operator=(const SweepPlan&) = delete;
 
   const RunOptions& options() const { return options_; }
+  MeasureOptions measure_options() const;
   const Compiler& compiler() const { return compiler_; }
   const Environment& environment() const { return environment_; }
   Sources& sources() const { return sources_; }
@@ -59,8 +59,8 @@ class SweepPlan {
   Compiler compiler_;
   mutable Sources sources_{options_, compiler_};
   Environment environment_;
-  std::vector<Variant> plugins_;
-  std::vector<Kernel> kernels_;
+  std::vector<Registration> plugins_;
+  std::vector<KernelChoice> kernels_;
 };
 
 }  // namespace spbench

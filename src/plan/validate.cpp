@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "base/index.hpp"
 #include "collection/named_input.hpp"
 #include "io/file_names.hpp"
-#include "ops/registry.hpp"
+#include "operations/registry.hpp"
 #include "plan/keyed_options.hpp"
+#include "plan/operation_options.hpp"
 #include "plan/run_options.hpp"
 #include "plan/sweep.hpp"
 #include "spbench/error.hpp"
@@ -40,7 +40,7 @@ void validate_cases(const RunOptions& options) {
           fmt::format("--{} sets the width for {}, which --op leaves out",
                       options.ks.empty() ? "rank" : "k", list_operations(&Operation::has_width)));
   for (const Operation* op : all_operations()) {
-    for (const Option& own : op->options) {
+    for (const Option& own : own_options(*op)) {
       require(!own.is_given(options) || std::ranges::count(ops, op) > 0,
               fmt::format("--{} is for {}, which --op leaves out", own.name, op->name));
     }

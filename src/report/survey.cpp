@@ -9,7 +9,7 @@
 #include <tuple>
 
 #include "base/text.hpp"
-#include "formats/registry.hpp"
+#include "kernels/registry.hpp"
 #include "plan/run_options.hpp"
 #include "results/ranking.hpp"
 #include "results/statistics.hpp"

@@ -54,7 +54,7 @@ void run_rounds(Bench& bench, std::vector<OwedCase> cases, const EventObserver& 
 }
 
 std::vector<std::size_t> round_order(const std::vector<Case>& cases, int round,
-                                     const RunOptions& options) {
+                                     const MeasureOptions& options) {
   std::vector<std::size_t> order(cases.size());
   std::iota(order.begin(), order.end(), 0);
   if (options.rounds == 1) {

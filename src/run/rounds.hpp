@@ -19,6 +19,6 @@ void run_rounds(Bench& bench, std::vector<OwedCase> cases, const EventObserver& 
 /// The order of the cases in a round. With several rounds it is shuffled. With one, a user's
 /// plugins come last, so that a crash costs no second load.
 std::vector<std::size_t> round_order(const std::vector<Case>& cases, int round,
-                                     const RunOptions& options);
+                                     const MeasureOptions& options);
 
 }  // namespace spbench

@@ -6,7 +6,9 @@
 #include <utility>
 
 #include "dense/operand_file.hpp"
+#include "measure/result_file.hpp"
 #include "plan/run_options.hpp"
+#include "plan/sweep.hpp"
 #include "run/rounds.hpp"
 #include "tensor/entry_hash.hpp"
 
@@ -35,7 +37,7 @@ void describe_input(const LoadedMatrix& loaded, const std::string& hash, Record&
 
 /// For an operation that keeps the modes, `--compact` is about each mode, and not about the matrix.
 RunOptions loading_options(RunOptions options) {
-  if (std::ranges::all_of(operations(options), &Operation::keeps_modes))
+  if (std::ranges::all_of(operations(options), &Operation::takes_tensor))
     options.flatten.compaction = Compaction::automatic;
   return options;
 }
@@ -130,7 +132,7 @@ void SweepRunner::run_matrix(LoadedMatrix& loaded, const Job& job, std::size_t o
     describe_input(loaded, hash, planned.record);
     if (ranks.is_first())
       planned.record.sources = plan_.sources().describe(job.input, *planned.which.kernel.variant);
-    if (planned.which.op->keeps_modes) planned.record.rows = planned.record.cols = std::nullopt;
+    if (planned.which.op->takes_tensor()) planned.record.rows = planned.record.cols = std::nullopt;
     const std::vector<Record> records = planned.records();
     start.records.insert(start.records.end(), records.begin(), records.end());
     cases.push_back({planned.which, planned.record, progress.rounds_of(records)});
@@ -146,7 +148,7 @@ void SweepRunner::run_matrix(LoadedMatrix& loaded, const Job& job, std::size_t o
   is_measuring_ = true;
   events_.send(start);
   Bench bench{matrix,           *operands_,
-              plan_.compiler(), options_,
+              plan_.compiler(), plan_.measure_options(),
               events_,          save_first_result,
               &loaded.matrix,   loaded.partition ? &*loaded.partition : nullptr};
   run_rounds(bench, std::move(cases), events_);

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
-#include "formats/registry.hpp"
+#include "base/unsupported.hpp"
+#include "kernels/primitives/mttkrp/mttkrp.hpp"
+#include "kernels/registry.hpp"
 #include "system/parallel.hpp"
 #include "tensor/coo_sort.hpp"
 #include "tensor/flatten.hpp"
@@ -63,9 +65,10 @@ ModeInfo gather_mode_info(const Matrix& matrix, const FlattenOptions& flattening
   ModeInfo info{if_it_fits([&] { return measure_modes(matrix, flattening, team); }), {}};
   for (const Format& format : all_formats()) {
     for (const Variant& variant : format.variants) {
-      if (!format.keeps_modes || variant.is_prebuilt) continue;
+      if (format.kind != SparseKind::tensor || variant.is_prebuilt) continue;
       const auto pack = [&]() -> std::optional<Index> {
-        const auto packed = variant.plan(matrix, problem, team);
+        const auto packed = variant.kernels.front().plan(
+            mttkrp_primitive().input_from(matrix, problem, team), problem, team);
         packed->pack(team);
         return static_cast<Index>(packed->bytes());
       };

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "formats/registry.hpp"
+#include "kernels/registry.hpp"
 #include "system/parallel.hpp"
 #include "tensor/entry_hash.hpp"
 #include "tensor/flatten.hpp"
@@ -26,9 +26,10 @@ std::vector<StoredSize> size_formats(const Matrix& matrix, Dtype dtype) {
   const Team team(problem.threads, Binding::none);
   std::vector<StoredSize> sizes;
   for (const Format& format : all_formats()) {
-    if (format.keeps_modes) continue;
+    if (format.kind != SparseKind::matrix) continue;
     try {
-      const double bytes = format.variants.front().plan(matrix, problem, team)->bytes();
+      const double bytes =
+          format.variants.front().kernels.front().plan({matrix}, problem, team)->bytes();
       sizes.push_back(
           {format.name, bytes < 0x1p63 ? std::optional(static_cast<Index>(bytes)) : std::nullopt});
     } catch (const OutOfMemory&) {

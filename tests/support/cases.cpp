@@ -5,8 +5,9 @@
 #include <cstdlib>
 #include <set>
 
+#include "algorithms/blas.hpp"
 #include "base/choices.hpp"
-#include "ops/blas.hpp"
+#include "kernels/primitives/spmm/spmm.hpp"
 #include "support/build_facts.hpp"
 #include "support/catch.hpp"
 
@@ -56,17 +57,15 @@ std::string random_complex(Random& random) {
   return fmt::format("{} {}", random.real(), random.real());
 }
 
-Case case_of(const Kernel& kernel, Dtype dtype, Index k, int threads) {
-  const bool is_spmv = k == 1 && find_operation(Op::spmv).entry_for(*kernel.variant);
+Case case_of(const KernelChoice& kernel, Dtype dtype, Index k, int threads) {
+  const bool is_spmv = k == 1 && find_operation(Op::spmv).is_done_by(*kernel.variant);
   return {&find_operation(is_spmv ? Op::spmv : Op::spmm),
           kernel,
           {.dtype = dtype, .k = k, .threads = kernel.variant->serial ? 1 : threads}};
 }
 
 CaseOutcome try_case(const Matrix& matrix, const Case& which, const Compiler& compiler, Fill fill) {
-  RunOptions options;
-  options.sampling.samples = 1;
-  options.sampling.warmup_calls = 0;
+  const MeasureOptions options{.sampling = {.samples = 1, .warmup_calls = 0}};
   Collector collector;
   CaseOutcome outcome;
   const auto keep = [&](const CaseResult& result) {
@@ -99,17 +98,18 @@ const Compiler& shared_compiler() {
   return compiler;
 }
 
-std::vector<Kernel> own_kernels() {
-  std::vector<Kernel> kernels = cpu_kernels();
-  std::erase_if(kernels, [](const Kernel& kernel) { return is_library(*kernel.variant); });
+std::vector<KernelChoice> own_kernels() {
+  std::vector<KernelChoice> kernels = cpu_kernels();
+  std::erase_if(kernels, [](const KernelChoice& kernel) { return is_library(*kernel.variant); });
   return kernels;
 }
 
-bool has_openblas() { return has_part("openblas", !Blas::as_needed().absence); }
+bool has_openblas() {
+  return has_part("openblas", !libraries_of(find_operation(Op::cp)).front().absence);
+}
 
 Reference spmv_reference(const Matrix& matrix, const Problem& problem, const Bytes& operand) {
-  return find_operation(Op::spmv).as_single_kernel()->reference(
-      {matrix, problem, {&operand}, Strictness::rounding});
+  return spmv_primitive().reference({{matrix}, problem, {&operand}, Strictness::rounding});
 }
 
 }  // namespace spbench::test

@@ -3,11 +3,9 @@
 
 #include <complex>
 
-#include "backends/kernels.hpp"
 #include "backends/plugin/plugin.hpp"
 #include "measure/run_case.hpp"
-#include "ops/kernel_operation.hpp"
-#include "ops/registry.hpp"
+#include "operations/registry.hpp"
 #include "support/helpers.hpp"
 
 namespace spbench::test {
@@ -23,7 +21,7 @@ Matrix random_matrix(Index rows, Index columns, const Rule& length, const Value&
 std::string small_count(Random& random);
 std::string random_complex(Random& random);
 
-Case case_of(const Kernel& kernel, Dtype dtype, Index k, int threads);
+Case case_of(const KernelChoice& kernel, Dtype dtype, Index k, int threads);
 
 using Elements = std::vector<std::complex<double>>;
 
@@ -41,7 +39,7 @@ CaseOutcome try_case(const Matrix& matrix, const Case& which, const Compiler& co
 CaseOutcome run_on(const Matrix& matrix, const Case& which, const Compiler& compiler,
                    Fill fill = Fill::random);
 
-std::vector<Kernel> own_kernels();
+std::vector<KernelChoice> own_kernels();
 
 /// If not, the test is skipped, as `has_part` says.
 bool has_openblas();

@@ -46,7 +46,7 @@ void sweep_kernels(const std::vector<SweepSetting>& settings) {
     const Compiler compiler(
         test_compiler(fmt::format("-DSPBENCH_VECTOR_BYTES={}", setting.vector_bytes)));
     for (const Matrix& matrix : awkward_matrices(setting)) {
-      for (const Kernel& kernel : cpu_kernels()) {
+      for (const KernelChoice& kernel : cpu_kernels()) {
         // It takes seconds to compile, and has its own vectors.
         if (kernel.variant->name == "eigen") continue;
         Case which = case_of(kernel, setting.dtype, setting.k, setting.threads);

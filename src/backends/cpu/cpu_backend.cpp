@@ -4,93 +4,101 @@
 #include <utility>
 #include <vector>
 
-#include "backends/cpu/passes.hpp"
 #include "backends/cpu/phased_routine.hpp"
-#include "backends/cpu/prepared_kernel.hpp"
 #include "backends/plugin/library_routine.hpp"
+#include "backends/plugin/plugin.hpp"
 #include "backends/plugin/plugin_routine.hpp"
-#include "base/stopwatch.hpp"
 #include "formats/kernel_source.hpp"
-#include "timing/eviction.hpp"
+#include "kernels/registry.hpp"
 
 namespace spbench {
 namespace {
 
-class CpuExecutor : public Executor {
+class CpuKernel : public Kernel {
  public:
-  CpuExecutor(const Variant& variant, PackedMatrix& packed)
-      : variant_(variant), packed_(packed), problem_(packed.problem()) {}
+  using Kernel::Kernel;
 
   Compilation compile(const Compiler& compiler) override {
     routine_ = load_routine(compiler);
     return {routine_->compile_cached, routine_->has_own_threads};
   }
 
-  void assemble(const Team& team, std::span<Bytes* const> operands, Bytes& result) override {
-    for (const Bytes* operand : operands) operands_.push_back(operand->as());
-    const Index copied_bytes = variant_.copies_operand(problem_) ? operands.back()->size() : 0;
-    kernel_ = std::make_shared<PreparedKernel>(std::move(routine_), packed_, copied_bytes, team);
-    result = Bytes(static_cast<Index>(packed_.result_bytes()));
-    result_ = &result;
-    poison(team);
+  void assemble(const Team& team) override {
+    cuts_ = packed->assemble(team);
+    for (const FormatArray& array : packed->arrays()) arrays_.push_back(array.view());
+    const Workspace needs = packed->workspace();
+    scratch_ = Bytes(static_cast<Index>(needs.scratch_bytes));
+    arguments_.arrays = arrays_.data();
+    arguments_.operand_rows = static_cast<Index>(needs.operand_rows);
+    arguments_.result_rows = static_cast<Index>(needs.result_rows);
+    arguments_.scratch = scratch_.as();
+    arguments_.cuts = cuts_.data();
+    if (entry.copies_operand(problem()))
+      operand_copy_ = Bytes(arguments_.operand_rows * problem().row_bytes());
   }
 
-  Analysis analyse() override { return kernel_->analyse(operands_, result_->as()); }
+  Analysis analyse(const Call& example) override {
+    return routine_->prepare(arguments_for(example));
+  }
 
-  // Each thread takes the part that it will write, which places its pages on a NUMA machine.
-  void poison(const Team& team) override {
-    const unsigned char poison_byte = is_integer(problem_.dtype) ? 0xa5 : 0xff;
-    kernel_->fill_scratch(team, poison_byte);
-    if (variant_.splits_dense_columns) return fill_bytes(team, *result_, poison_byte);
+  void operator()(const Call& call) override { routine_->call(arguments_for(call)); }
 
-    const Workspace needs = packed_.workspace();
-    const bool by_entries = needs.result_has_entries;
-    const Index stretches = !by_entries && problem_.result_by_columns() ? problem_.k : 1;
+  void poison(const Team& team, Bytes& result) override {
+    const unsigned char byte = is_integer(problem().dtype) ? 0xa5 : 0xff;
+    fill_bytes(team, scratch_, byte);
+    fill_bytes(team, operand_copy_, byte);
+    if (cuts_.empty() || variant.splits_dense_columns) return fill_bytes(team, result, byte);
+    const bool by_entries = packed->workspace().result_has_entries;
+    const Index stretches = !by_entries && problem().result_by_columns() ? problem().k : 1;
     const Index bytes_each =
-        by_entries ? problem_.element_bytes() : problem_.row_bytes() / stretches;
-    run_cuts(team, kernel_->cuts(), [&](Range rows, Range entries) {
+        by_entries ? problem().element_bytes() : problem().row_bytes() / stretches;
+    run_cuts(team, cuts_, [&](Range rows, Range entries) {
       const Range own = by_entries ? entries : rows;
       for (Index i = 0; i < stretches; ++i) {
-        const Index first = i * static_cast<Index>(needs.result_rows) + own.begin;
-        std::fill_n(result_->as<unsigned char>() + first * bytes_each, own.size() * bytes_each,
-                    poison_byte);
+        const Index first = i * arguments_.result_rows + own.begin;
+        std::fill_n(result.as<unsigned char>() + first * bytes_each, own.size() * bytes_each, byte);
       }
     });
   }
 
-  double time_calls(Index calls) override {
-    const Stopwatch time;
-    for (Index i = 0; i < calls; ++i) kernel_->apply(operands_, result_->as());
-    return time.elapsed_ms();
-  }
-
-  std::shared_ptr<PreparedKernel> prepared_kernel() const override { return kernel_; }
-
-  Evict make_evictor() override {
-    return [evictor = CacheEvictor(problem_)] { return evictor.evict(); };
-  }
-
-  std::vector<TimeCalls> passes_over(const Traffic& traffic, const LoadModule& load) override {
-    return cpu_passes(traffic, problem_, load);
-  }
+  void unload() override { routine_.reset(); }
 
  private:
   std::unique_ptr<Routine> load_routine(const Compiler& compiler) const {
-    if (is_library(variant_)) return library_routine(variant_, packed_, compiler);
-    if (variant_.plugin) return plugin_routine(variant_, packed_, problem_, compiler);
-    const KernelCode code = packed_.code();
-    if (code.linked_phases != nullptr) return phased_routine(*code.linked_phases, problem_.threads);
-    return phased_routine(compiler.compile(kernel_source(code, variant_, problem_)),
-                          problem_.threads);
+    if (is_library(variant)) return library_routine(*this, compiler);
+    if (variant.plugin) return plugin_routine(*this, problem(), compiler);
+    const KernelCode code = packed->code();
+    if (code.linked_phases != nullptr)
+      return phased_routine(*code.linked_phases, problem().threads);
+    return phased_routine(compiler.compile(kernel_source(code, entry, problem())),
+                          problem().threads);
   }
 
-  const Variant& variant_;
-  PackedMatrix& packed_;
-  const Problem& problem_;
-  std::vector<const void*> operands_;
-  Bytes* result_ = nullptr;
-  std::unique_ptr<Routine> routine_;  ///< Until the kernel takes it.
-  std::shared_ptr<PreparedKernel> kernel_;
+  // It writes only when the call has changed, since a write would take the arguments out of the
+  // other threads' caches.
+  const kernel::Arguments& arguments_for(const Call& call) {
+    if (arguments_.stored_operands == call.operands.data() &&
+        arguments_.stored_operand == call.operands.back() && arguments_.result == call.result &&
+        mode_ == call.mode)
+      return arguments_;
+    mode_ = call.mode;
+    arguments_.facts = packed->facts(call.mode);
+    arguments_.stored_operands = call.operands.data();
+    arguments_.stored_operand = call.operands.back();
+    // A kernel writes to its operand only if that is the copy.
+    arguments_.operand =
+        operand_copy_.size() > 0 ? operand_copy_.as() : const_cast<void*>(call.operands.back());
+    arguments_.result = call.result;
+    return arguments_;
+  }
+
+  Cuts cuts_;
+  std::vector<kernel::ArrayView> arrays_;
+  Bytes scratch_;
+  Bytes operand_copy_;
+  kernel::Arguments arguments_{};
+  std::size_t mode_ = 0;
+  std::unique_ptr<Routine> routine_;
 };
 
 class CpuBackend : public Backend {
@@ -108,21 +116,21 @@ class CpuBackend : public Backend {
     return {problem.threads, binding};
   }
 
-  double host_bytes(const Variant& variant, const PackedMatrix& planned) const override {
-    const Workspace needs = planned.workspace();
-    const double copied_rows = variant.copies_operand(planned.problem()) ? needs.operand_rows : 0;
-    return planned.result_bytes() +
-           copied_rows * static_cast<double>(planned.problem().row_bytes()) + needs.scratch_bytes +
+  double host_bytes(const KernelParts& planned) const override {
+    const Workspace needs = planned.packed->workspace();
+    const Problem& problem = planned.problem();
+    const double copied_rows = planned.entry.copies_operand(problem) ? needs.operand_rows : 0;
+    return copied_rows * static_cast<double>(problem.row_bytes()) + needs.scratch_bytes +
            needs.structure_bytes;
   }
 
-  std::unique_ptr<Executor> make_executor(const Variant& variant, PackedMatrix& planned,
-                                          const RunOptions& /*options*/) const override {
-    return std::make_unique<CpuExecutor>(variant, planned);
+  std::unique_ptr<Kernel> make_kernel(KernelParts planned,
+                                      const DeviceOptions& /*options*/) const override {
+    return std::make_unique<CpuKernel>(std::move(planned));
   }
 
-  std::string source(const Variant& variant, const PackedMatrix& packed) const override {
-    return kernel_source(packed.code(), variant, packed.problem());
+  std::string source(const KernelParts& parts) const override {
+    return kernel_source(parts.packed->code(), parts.entry, parts.problem());
   }
 };
 

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "backends/backend.hpp"
 #include "kernel/abi.hpp"
+#include "kernels/kernel.hpp"
 
 namespace spbench {
 
@@ -14,7 +14,7 @@ class Routine {
 
   /// A library's own analysis, which is part of packing. It may overwrite the result. Throws
   /// Unsupported and KernelError.
-  virtual Executor::Analysis prepare(const kernel::Arguments& /*arguments*/) { return {}; }
+  virtual Kernel::Analysis prepare(const kernel::Arguments& /*arguments*/) { return {}; }
   /// Frees what `prepare` made, so that it may be called again.
   virtual void release() {}
   /// One whole product. Throws as `prepare` does.

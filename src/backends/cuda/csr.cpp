@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "backends/cuda/gpu_matrix.hpp"
+#include "backends/cuda/toolkit/driver.hpp"
 #include "formats/packing.hpp"
 #include "system/parallel.hpp"
 
@@ -121,14 +122,15 @@ class CsrByMergePath : public GpuCsr {
 }  // namespace
 
 Planner rows_planner(RowThreads row_threads) {
-  return [row_threads](const Matrix& matrix, const Problem& problem, const Team&) {
-    return std::make_unique<CsrByRows>(matrix, problem, row_threads);
+  return [row_threads](const SparseInput& input, const Problem& problem, const Team&) {
+    return std::make_unique<CsrByRows>(input.matrix, problem, row_threads);
   };
 }
 
 Planner merge_planner() {
-  return [](const Matrix& matrix, const Problem& problem, const Team&) {
-    return std::make_unique<CsrByMergePath>(matrix, problem, MergePath(matrix, problem));
+  return [](const SparseInput& input, const Problem& problem, const Team&) {
+    return std::make_unique<CsrByMergePath>(input.matrix, problem,
+                                            MergePath(input.matrix, problem));
   };
 }
 

@@ -5,45 +5,44 @@
 
 #include "backends/cuda/gpu_run.hpp"
 #include "base/stopwatch.hpp"
+#include "kernels/registry.hpp"
 #include "results/statistics.hpp"
 #include "system/parallel.hpp"
+#include "timing/sampling.hpp"
 
 namespace spbench {
 namespace {
 
 /// Every planner of a GPU variant makes one.
-const cuda::GpuMatrix& on_gpu(const PackedMatrix& packed) {
+const cuda::GpuMatrix& on_gpu(const Packed& packed) {
   return dynamic_cast<const cuda::GpuMatrix&>(packed);
 }
 
-class CudaExecutor : public Executor {
+class GpuKernel : public Kernel {
  public:
-  CudaExecutor(const Variant& variant, const PackedMatrix& packed, const RunOptions& options)
-      : packed_(packed),
+  GpuKernel(KernelParts parts, const DeviceOptions& options)
+      : Kernel(std::move(parts)),
         sampling_(options.sampling),
-        gpu_(cuda::make_gpu_run(variant, on_gpu(packed), options)) {}
+        gpu_(cuda::make_gpu_run(variant, on_gpu(*packed), options)) {}
 
-  void upload_matrix() override { gpu_->upload_matrix(); }
-  Compilation compile(const Compiler& /*compiler*/) override { return {gpu_->compile()}; }
-
-  void assemble(const Team& /*team*/, std::span<Bytes* const> operands, Bytes& result) override {
-    operand_ = operands.back();
-    result = Bytes(static_cast<Index>(packed_.result_bytes()));
-    result_ = &result;
-    gpu_->assemble();
+  void pack(const Team& team) override {
+    Kernel::pack(team);
+    gpu_->upload_matrix();
   }
 
-  void upload_operands() override { gpu_->upload_operand(*operand_); }
+  Compilation compile(const Compiler& /*compiler*/) override { return {gpu_->compile()}; }
+  void assemble(const Team& /*team*/) override { gpu_->assemble(); }
 
   /// Each algorithm is tried in the case's own state of the cache. Only the winner's analysis is
   /// charged.
-  Analysis analyse() override {
+  Analysis analyse(const Call& example) override {
+    gpu_->upload_operand(example.operands.back());
     SamplingOptions brief = sampling_;
     brief.min_seconds /= 8;
     if (brief.samples) brief.samples = std::min(*brief.samples, 2 * fewest_samples_for_interval);
     brief.warmup_calls = 1;
-    const Evict evict = sampling_.cold ? make_evictor() : Evict();
-    const auto calls = [&](Index count) { return time_calls(count); };
+    const Evict evict = sampling_.cold ? [this] { return gpu_->evict(); } : Evict();
+    const auto calls = [&](Index count) { return gpu_->time_calls(count); };
     std::multimap<double, std::string> by_time;
     std::exception_ptr refusal;
     for (const std::string& algorithm : gpu_->algorithms()) {
@@ -65,29 +64,20 @@ class CudaExecutor : public Executor {
     return analysis;
   }
 
-  void poison(const Team& /*team*/) override { gpu_->poison(); }
-  double time_calls(Index calls) override { return gpu_->time_calls(calls); }
-  void download_result() override { gpu_->download_result(*result_); }
-
-  Evict make_evictor() override {
-    return [this] { return gpu_->evict(); };
+  void operator()(const Call& call) override {
+    gpu_->upload_operand(call.operands.back());
+    gpu_->time_calls(1);
+    gpu_->download_result(call.result);
   }
 
-  // The GPU has its own copies of the arrays, and needs only to know how much of the operand
-  // counts.
-  std::vector<TimeCalls> passes_over(const Traffic& traffic, const LoadModule& /*load*/) override {
-    if (traffic.gathered) return {};
-    return {[this, operand_bytes = traffic.read.back().size()](Index count) {
-      return gpu_->time_streaming(count, operand_bytes);
-    }};
-  }
+  // A call's download overwrites all of the host's result.
+  void poison(const Team& /*team*/, Bytes& /*result*/) override { gpu_->poison(); }
+  void unload() override { gpu_.reset(); }
+  cuda::GpuRun* gpu_run() const override { return gpu_.get(); }
 
  private:
-  const PackedMatrix& packed_;
-  const SamplingOptions& sampling_;
+  SamplingOptions sampling_;
   std::unique_ptr<cuda::GpuRun> gpu_;
-  const Bytes* operand_ = nullptr;
-  Bytes* result_ = nullptr;
 };
 
 class CudaBackend : public Backend {
@@ -103,17 +93,13 @@ class CudaBackend : public Backend {
     return {worker_count(), Binding::none};
   }
 
-  double host_bytes(const Variant& /*variant*/, const PackedMatrix& planned) const override {
-    return planned.result_bytes();
+  std::unique_ptr<Kernel> make_kernel(KernelParts planned,
+                                      const DeviceOptions& options) const override {
+    return std::make_unique<GpuKernel>(std::move(planned), options);
   }
 
-  std::unique_ptr<Executor> make_executor(const Variant& variant, PackedMatrix& planned,
-                                          const RunOptions& options) const override {
-    return std::make_unique<CudaExecutor>(variant, planned, options);
-  }
-
-  std::string source(const Variant& /*variant*/, const PackedMatrix& packed) const override {
-    return on_gpu(packed).source();
+  std::string source(const KernelParts& parts) const override {
+    return on_gpu(*parts.packed).source();
   }
 };
 

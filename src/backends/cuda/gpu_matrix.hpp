@@ -26,9 +26,6 @@ class GpuMatrix : public PackedMatrix {
   virtual Launch launch() const = 0;
 
   Index cut_row_count() const { return arrays().front().count(); }
-  /// The tiles are part of the format.
-  Cuts assemble(const Team& /*team*/) final { return {}; }
-
   /// One self-contained CUDA file, with the kernels `spbench_multiply` and `spbench_add_carries`.
   std::string source() const;
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 
+#include "backends/backend.hpp"
 #include "backends/cuda/gpu_matrix.hpp"
 #include "formats/format.hpp"
 #include "spbench/observer.hpp"
@@ -37,7 +38,7 @@ class GpuRun {
   /// Returns whether the kernel was cached, or nothing for cuSPARSE.
   virtual std::optional<bool> compile() = 0;
   virtual void assemble() = 0;
-  virtual void upload_operand(const Bytes& operand) = 0;
+  virtual void upload_operand(const void* operand) = 0;
 
   /// The ways in which it can multiply, if it has a choice.
   virtual std::vector<std::string> algorithms() const = 0;
@@ -48,7 +49,7 @@ class GpuRun {
   virtual void poison() = 0;
   /// In milliseconds, between two events.
   virtual double time_calls(Index calls) = 0;
-  virtual void download_result(Bytes& result) = 0;
+  virtual void download_result(void* result) = 0;
 
   /// The same for a pass that reads the matrix and so much of the operand, and writes the result.
   virtual double time_streaming(Index calls, Index operand_bytes) = 0;
@@ -60,6 +61,6 @@ class GpuRun {
 /// The matrix need only be planned, and must outlive the run. Throws ResourceError if the GPU
 /// lacks the free memory for the whole case.
 std::unique_ptr<GpuRun> make_gpu_run(const Variant& variant, const GpuMatrix& matrix,
-                                     const RunOptions& options);
+                                     const DeviceOptions& options);
 
 }  // namespace spbench::cuda

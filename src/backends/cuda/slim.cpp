@@ -3,7 +3,10 @@
 #include <fmt/format.h>
 
 #include "backends/cuda/gpu_matrix.hpp"
+#include "backends/cuda/toolkit/driver.hpp"
+#include "base/unsupported.hpp"
 #include "formats/slim/value_coding.hpp"
+#include "io/write_tensor.hpp"
 
 namespace spbench::cuda {
 namespace {
@@ -155,17 +158,20 @@ class GpuSlim : public GpuMatrix {
 };
 
 template <gpu::U32 Capacity>
-std::unique_ptr<PackedMatrix> plan_tiles(const Matrix& matrix, const Problem& problem,
-                                         const Team& team) {
-  return std::make_unique<GpuSlim<Capacity>>(matrix, problem, team, Tiling<Capacity>(matrix, team));
+std::unique_ptr<Packed> plan_tiles(const SparseInput& input, const Problem& problem,
+                                   const Team& team) {
+  return std::make_unique<GpuSlim<Capacity>>(input.matrix, problem, team,
+                                             Tiling<Capacity>(input.matrix, team));
 }
 
 }  // namespace
 
 Planner slim_planner() {
-  return [](const Matrix& matrix, const Problem& problem, const Team& team) {
+  return [](const SparseInput& input, const Problem& problem, const Team& team) {
+    if (!problem.parameter(slim::tuning_parameter().name).empty())
+      throw Unsupported("--slim-tune is for the kernels on the CPU");
     const auto plan = problem.k == 1 ? plan_tiles<gpu::spmv_tile> : plan_tiles<gpu::spmm_tile>;
-    return plan(matrix, problem, team);
+    return plan(input, problem, team);
   };
 }
 

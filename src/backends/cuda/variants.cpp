@@ -2,31 +2,36 @@
 
 #include "backends/cuda/csr.hpp"
 #include "backends/cuda/slim.hpp"
+#include "base/unsupported.hpp"
+#include "kernels/primitives/spmm/spmm.hpp"
 
 namespace spbench::cuda {
 namespace {
 
 Planner for_real_types(Planner plan) {
-  return [plan = std::move(plan)](const Matrix& matrix, const Problem& problem, const Team& team) {
-    if (is_integer(problem.dtype) || is_complex(problem.dtype))
-      throw Unsupported("cuda runs in f64 and f32 only");
-    return plan(matrix, problem, team);
-  };
+  return
+      [plan = std::move(plan)](const SparseInput& input, const Problem& problem, const Team& team) {
+        if (is_integer(problem.dtype) || is_complex(problem.dtype))
+          throw Unsupported("cuda runs in f64 and f32 only");
+        return plan(input, problem, team);
+      };
 }
 
 }  // namespace
 
-std::vector<Kernel> all_kernels() {
+std::vector<Registration> variants() {
+  constexpr bool reads_any_operand = true;
   const auto on_gpu = [](const char* name, const char* summary, Planner planner,
                          bool is_prebuilt = false) {
-    return Variant{.name = name,
-                   .summary = summary,
-                   .plan = for_real_types(std::move(planner)),
-                   .is_prebuilt = is_prebuilt,
-                   .reads_any_operand = true,
-                   .device = Device::cuda};
+    return Variant{
+        .name = name,
+        .summary = summary,
+        .kernels = product_kernels(for_real_types(std::move(planner)), reads_any_operand),
+        .is_prebuilt = is_prebuilt,
+
+        .device = Device::cuda};
   };
-  static const std::vector<std::pair<std::string_view, Variant>> variants{
+  return {
       {"csr", on_gpu("rows", "one thread per row; in SpMM, one per 16 bytes of each result row",
                      rows_planner(RowThreads::one_team))},
       {"csr", on_gpu("vector", "a group of threads per row, sized by the mean row length",
@@ -40,10 +45,6 @@ std::vector<Kernel> all_kernels() {
        on_gpu("slim",
               "tiles with about equal numbers of entries; one bit marks where each row ends",
               slim_planner())}};
-  std::vector<Kernel> kernels;
-  for (const auto& [format, variant] : variants)
-    kernels.push_back({&find_format(format), &variant, Device::cuda});
-  return kernels;
 }
 
 }  // namespace spbench::cuda

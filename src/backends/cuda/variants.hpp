@@ -1,13 +1,12 @@
 // The GPU's side of the registry.
 #pragma once
 
-#include "backends/cuda/gpu_matrix.hpp"
-#include "formats/registry.hpp"
+#include "formats/format.hpp"
 
 namespace spbench::cuda {
 
 /// Each format's usual one first.
-std::vector<Kernel> all_kernels();
+std::vector<Registration> variants();
 
 /// Every other kernel on the GPU is spbench's own.
 inline bool is_cusparse(const Variant& variant) {

@@ -2,9 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <system_error>
+
 #include "backends/plugin/plugin.hpp"
 #include "base/build_facts.hpp"
 #include "base/embedded.hpp"
+#include "base/unsupported.hpp"
+#include "kernels/primitives/spmm/spmm.hpp"
+#include "spbench/run.hpp"
+#include "spbench/tensor.hpp"
 #include "system/modules.hpp"
 
 namespace spbench {
@@ -81,20 +87,30 @@ class EigenLibrary : public Plugin {
 };
 
 Variant module_variant(const char* name, const char* summary, const std::string& advice) {
-  return plugin_variant(name, summary, std::make_shared<ModuleLibrary>(name, advice), true);
+  return {.name = name,
+          .summary = summary,
+          .is_prebuilt = true,
+          .plugin = std::make_shared<ModuleLibrary>(name, advice)};
 }
 
 }  // namespace
 
-std::vector<Variant> library_variants() {
-  return {plugin_variant("eigen", "Eigen, row-major with OpenMP", std::make_shared<EigenLibrary>(),
-                         false),
-          module_variant("mkl", "Intel oneMKL, after its inspector has optimized the matrix",
-                         "run scripts/add_mkl.sh, or set MKLROOT and build spbench again"),
-          module_variant("graphblas", "SuiteSparse:GraphBLAS, accumulating in place",
-                         how_to_install("libgraphblas-dev", "graphblas")),
-          module_variant("librsb", "librsb, in recursive sparse blocks",
-                         "install librsb-dev (Debian), and build spbench again")};
+std::vector<Registration> library_variants() {
+  const std::vector<Variant> libraries{
+      {.name = "eigen",
+       .summary = "Eigen, row-major with OpenMP",
+       .plugin = std::make_shared<EigenLibrary>()},
+      module_variant("mkl", "Intel oneMKL, after its inspector has optimized the matrix",
+                     "run scripts/add_mkl.sh, or set MKLROOT and build spbench again"),
+      module_variant("graphblas", "SuiteSparse:GraphBLAS, accumulating in place",
+                     how_to_install("libgraphblas-dev", "graphblas")),
+      module_variant("librsb", "librsb, in recursive sparse blocks",
+                     "install librsb-dev (Debian), and build spbench again")};
+  std::vector<Registration> all;
+  for (const Variant& library : libraries)
+    std::ranges::move(attach_plugin(library, {&spmv_primitive(), &spmm_primitive()}),
+                      std::back_inserter(all));
+  return all;
 }
 
 }  // namespace spbench

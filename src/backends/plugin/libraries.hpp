@@ -6,6 +6,6 @@ namespace spbench {
 
 /// A variant for each outside library, whether or not it is installed. Their code is in
 /// src/plugins.
-std::vector<Variant> library_variants();
+std::vector<Registration> library_variants();
 
 }  // namespace spbench

@@ -8,7 +8,9 @@
 #include "backends/cpu/phased_routine.hpp"
 #include "backends/plugin/plugin_routine.hpp"
 #include "base/stopwatch.hpp"
+#include "base/unsupported.hpp"
 #include "formats/kernel_source.hpp"
+#include "spbench/prepare.hpp"
 
 namespace spbench {
 namespace {
@@ -16,27 +18,26 @@ namespace {
 /// A library that is shown the dense matrices as `seen` has them, and not as they are stored.
 class LibraryOnCopies : public Routine {
  public:
-  LibraryOnCopies(const Variant& variant, const PackedMatrix& packed, const Problem& seen,
-                  const Compiler& compiler)
-      : library_(plugin_routine(variant, packed, seen, compiler)),
+  LibraryOnCopies(const KernelParts& parts, const Problem& seen, const Compiler& compiler)
+      : library_(plugin_routine(parts, seen, compiler)),
         row_bytes_(seen.row_bytes()),
-        copies_result_(packed.problem().result_by_columns() && !seen.result_by_columns()) {
+        copies_result_(parts.problem().result_by_columns() && !seen.result_by_columns()) {
     const auto load = [&](const std::string& source) {
       return phased_routine(compiler.compile(source), seen.threads);
     };
-    copy_operand_ = load(operand_copy_source(packed.problem(), seen));
-    if (copies_result_) copy_result_ = load(result_copy_source(packed.problem()));
+    copy_operand_ = load(operand_copy_source(parts.problem(), seen));
+    if (copies_result_) copy_result_ = load(result_copy_source(parts.problem()));
     compile_cached = library_->compile_cached;
   }
 
-  Executor::Analysis prepare(const kernel::Arguments& arguments) override {
+  Kernel::Analysis prepare(const kernel::Arguments& arguments) override {
     const Index operand_bytes = arguments.operand_rows * row_bytes_;
     const Index result_bytes = copies_result_ ? arguments.result_rows * row_bytes_ : 0;
     if (operand_bytes + result_bytes > memory::available())
       throw Unsupported("there is no memory left for copies of the dense matrices");
     operand_ = Bytes(operand_bytes);
     result_ = Bytes(result_bytes);
-    Executor::Analysis analysis = library_->prepare(arguments);
+    Kernel::Analysis analysis = library_->prepare(arguments);
     if (!analysis.detail.empty()) analysis.detail += ' ';
     analysis.detail += copies_result_ ? "operand=copied result=copied" : "operand=copied";
     return analysis;
@@ -97,7 +98,7 @@ class FastestWay : public Routine {
     }
   }
 
-  Executor::Analysis prepare(const kernel::Arguments& arguments) override {
+  Kernel::Analysis prepare(const kernel::Arguments& arguments) override {
     double chosen_ms = never;
     for (const auto& way : ways_) {
       const double ms = shortest_call_ms(*way, arguments);
@@ -119,10 +120,9 @@ class FastestWay : public Routine {
 
 }  // namespace
 
-std::unique_ptr<Routine> library_routine(const Variant& variant, const PackedMatrix& packed,
-                                         const Compiler& compiler) {
-  const Problem& stored = packed.problem();
-  auto in_place = plugin_routine(variant, packed, stored, compiler);
+std::unique_ptr<Routine> library_routine(const KernelParts& parts, const Compiler& compiler) {
+  const Problem& stored = parts.problem();
+  auto in_place = plugin_routine(parts, stored, compiler);
   if (!stored.operand_by_columns() || compiler.fault()) return in_place;
 
   std::vector<std::unique_ptr<Routine>> ways;
@@ -130,12 +130,12 @@ std::unique_ptr<Routine> library_routine(const Variant& variant, const PackedMat
   Problem seen = stored;
   // To a library, an operand in rows beside a result in columns is a transposed operand.
   seen.transposes_operand = !stored.transposes_operand;
-  ways.push_back(std::make_unique<LibraryOnCopies>(variant, packed, seen, compiler));
+  ways.push_back(std::make_unique<LibraryOnCopies>(parts, seen, compiler));
   if (stored.result_by_columns()) {
     // MKL and librsb need both in one layout.
     seen.layout = Layout::row;
     seen.transposes_operand = false;
-    ways.push_back(std::make_unique<LibraryOnCopies>(variant, packed, seen, compiler));
+    ways.push_back(std::make_unique<LibraryOnCopies>(parts, seen, compiler));
   }
   return std::make_unique<FastestWay>(std::move(ways));
 }

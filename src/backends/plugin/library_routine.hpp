@@ -10,7 +10,6 @@
 namespace spbench {
 
 /// The arguments but for the compiler must outlive it. Throws as `plugin_routine` does.
-std::unique_ptr<Routine> library_routine(const Variant& variant, const PackedMatrix& packed,
-                                         const Compiler& compiler);
+std::unique_ptr<Routine> library_routine(const KernelParts& parts, const Compiler& compiler);
 
 }  // namespace spbench

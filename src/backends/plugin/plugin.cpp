@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "formats/tensor_coo/coo.hpp"
-#include "formats/triplet.hpp"
 #include "system/float_mode.hpp"
 
 namespace spbench {
@@ -28,20 +26,20 @@ LoadedPlugin open_plugin(const Module& module) {
   return {functions, std::nullopt, module.brings_its_own("__kmpc_fork_call")};
 }
 
-Variant plugin_variant(std::string_view name, std::string_view summary,
-                       std::shared_ptr<Plugin> plugin, bool is_prebuilt) {
-  return {.name = name,
-          .summary = summary,
-          .plan = triplet_planner(RowStorage::offset_a_row, cut_between_rows, {}),
-          .is_prebuilt = is_prebuilt,
-          .reads_any_operand = true,
-          .plugin = std::move(plugin)};
-}
-
-Variant for_mttkrp(Variant plugin) {
-  plugin.plan = plain_coo_planner();
-  plugin.keeps_modes = true;
-  return plugin;
+std::vector<Registration> attach_plugin(const Variant& variant,
+                                        const std::vector<const Primitive*>& primitives) {
+  std::vector<Registration> all;
+  for (const Primitive* primitive : primitives) {
+    const std::optional<PluginForm>& form = primitive->plugin_form;
+    if (!form) continue;
+    auto own = std::ranges::find_if(all, [&](const Registration& known) {
+      return known.format == form->format && known.variant.kind() == primitive->kind;
+    });
+    if (own == all.end()) own = all.insert(own, {form->format, variant});
+    own->variant.kernels.push_back(
+        {.primitive = primitive, .plan = form->plan, .reads_any_operand = true});
+  }
+  return all;
 }
 
 }  // namespace spbench

@@ -7,6 +7,7 @@
 
 #include "formats/format.hpp"
 #include "jit/compiler.hpp"
+#include "kernels/primitive.hpp"
 #include "spbench/plugin.h"
 
 namespace spbench {
@@ -47,10 +48,9 @@ inline bool is_users_source(const Variant& variant) {
   return is_users(variant) && !variant.is_prebuilt;
 }
 
-/// A variant of csr, which hands the plain arrays to `plugin`.
-Variant plugin_variant(std::string_view name, std::string_view summary,
-                       std::shared_ptr<Plugin> plugin, bool is_prebuilt);
-/// The same plugin as a variant of coo for tensors.
-Variant for_mttkrp(Variant plugin);
+/// Gives the variant, which has a plugin, a kernel for each of these primitives that plugin.h can
+/// present. It is registered once for each format of their plain arrays.
+std::vector<Registration> attach_plugin(const Variant& variant,
+                                        const std::vector<const Primitive*>& primitives);
 
 }  // namespace spbench

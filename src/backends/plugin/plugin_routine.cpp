@@ -4,8 +4,11 @@
 
 #include <cstring>
 
+#include "backends/plugin/plugin.hpp"
 #include "base/stopwatch.hpp"
-#include "formats/packed_tensor.hpp"
+#include "base/unsupported.hpp"
+#include "kernel/mttkrp_abi.hpp"
+#include "spbench/prepare.hpp"
 #include "system/float_mode.hpp"
 
 namespace spbench {
@@ -24,16 +27,17 @@ int dtype_code(Dtype dtype) {
 }
 
 /// All but the arrays and their sizes.
-spbench_problem describe_case(const PackedMatrix& packed, const Problem& problem, int operation) {
+spbench_problem describe_case(const KernelParts& parts, const Problem& problem) {
+  const Packed& packed = *parts.packed;
   spbench_problem common{};
   common.size = sizeof common;
-  common.operation = operation;
+  common.operation = parts.primitive().plugin_form.value().code;
   common.dtype = dtype_code(problem.dtype);
   common.index_bits = static_cast<int>(packed.index_bits());
   common.threads = problem.threads;
   common.layout = problem.result_by_columns() ? SPBENCH_COLUMN_MAJOR : SPBENCH_ROW_MAJOR;
   common.transpose_b = problem.transposes_operand ? 1 : 0;
-  common.entries = static_cast<std::int64_t>(packed.matrix().nnz());
+  common.entries = static_cast<std::int64_t>(parts.input.matrix.nnz());
   common.k = static_cast<std::int64_t>(problem.k);
   common.values = packed.arrays().back().view().data;
   common.operand_row_step = common.result_row_step = common.k;
@@ -41,8 +45,8 @@ spbench_problem describe_case(const PackedMatrix& packed, const Problem& problem
   return common;
 }
 
-void add_matrix(const PackedMatrix& csr, const Problem& problem, spbench_problem& target) {
-  const Matrix& matrix = csr.matrix();
+void add_matrix(const Matrix& matrix, const Packed& csr, const Problem& problem,
+                spbench_problem& target) {
   target.transpose_a = matrix.is_transposed ? 1 : 0;
   target.rows = static_cast<std::int64_t>(matrix.rows.count);
   target.columns = static_cast<std::int64_t>(matrix.columns.count);
@@ -78,19 +82,17 @@ std::string text_in(const char (&field)[Size]) {
 
 class PluginRoutine : public Routine {
  public:
-  PluginRoutine(const Variant& variant, const PackedMatrix& packed, const Problem& seen,
-                const Compiler& compiler)
-      : problem_(describe_case(packed, seen, variant.plugin_operation.code)),
-        row_bytes_(packed.problem().row_bytes()) {
-    if (variant.keeps_modes) {
-      add_tensor(static_cast<const PackedTensor&>(packed));
+  PluginRoutine(const KernelParts& parts, const Problem& seen, const Compiler& compiler)
+      : problem_(describe_case(parts, seen)) {
+    if (parts.input.tensor) {
+      add_tensor(*parts.input.tensor, *parts.packed);
     } else {
-      add_matrix(packed, seen, problem_);
+      add_matrix(parts.input.matrix, *parts.packed, seen, problem_);
     }
     const LoadedPlugin loaded =
-        variant.plugin->load(constants_of(problem_, packed.problem()), compiler);
+        parts.variant.plugin->load(constants_of(problem_, parts.problem()), compiler);
     if ((loaded.functions->operations & problem_.operation) == 0)
-      throw Unsupported(fmt::format("it does not do {}", variant.plugin_operation.name));
+      throw Unsupported(fmt::format("it does not do {}", parts.primitive().name));
     functions_ = loaded.functions;
     compile_cached = loaded.compile_cached;
     has_own_threads = loaded.has_own_threads;
@@ -100,7 +102,7 @@ class PluginRoutine : public Routine {
   PluginRoutine(const PluginRoutine&) = delete;
   PluginRoutine& operator=(const PluginRoutine&) = delete;
 
-  Executor::Analysis prepare(const kernel::Arguments& /*arguments*/) override {
+  Kernel::Analysis prepare(const kernel::Arguments& /*arguments*/) override {
     const Stopwatch time;
     plan_ = {};
     plan_.size = sizeof plan_;
@@ -109,7 +111,7 @@ class PluginRoutine : public Routine {
       heed("prepare", [&] { return functions_->prepare(&problem_, &plan_); });
     }
     is_prepared_ = true;
-    Executor::Analysis analysis{time.elapsed_ms(), text_in(plan_.detail)};
+    Kernel::Analysis analysis{time.elapsed_ms(), text_in(plan_.detail)};
     if (plan_.format_bytes != 0) analysis.format_bytes = plan_.format_bytes;
     if (plan_.index_bits != 0) analysis.index_bits = plan_.index_bits;
     return analysis;
@@ -122,21 +124,22 @@ class PluginRoutine : public Routine {
   }
 
   void call(const kernel::Arguments& arguments) override {
-    if (problem_.operation != SPBENCH_MTTKRP) return compute(arguments.operand, arguments.result);
+    if (problem_.order == 0) return compute(arguments.operand, arguments.result);
     const auto& pass = *static_cast<const kernel::MttkrpPass*>(arguments.facts);
     const spbench_factors factors{sizeof factors, static_cast<std::int32_t>(pass.mode), 0,
                                   arguments.stored_operands};
-    compute(&factors, static_cast<std::byte*>(arguments.result) + pass.first_row * row_bytes_);
+    compute(&factors, arguments.result);
   }
 
  private:
-  void add_tensor(const PackedTensor& coo) {
-    for (const std::size_t mode : coo.tensor().all_modes()) {
-      mode_sizes_.push_back(static_cast<std::int64_t>(coo.tensor().size(mode)));
+  void add_tensor(const CooTensor& tensor, const Packed& coo) {
+    for (const std::size_t mode : tensor.all_modes()) {
+      mode_sizes_.push_back(static_cast<std::int64_t>(tensor.size(mode)));
       indices_.push_back(coo.arrays()[mode].view().data);
     }
     problem_.order = static_cast<std::int32_t>(indices_.size());
-    problem_.output_modes = static_cast<std::uint32_t>(coo.output_set());
+    for (const std::size_t mode : coo.problem().output_modes(tensor.order))
+      problem_.output_modes |= 1U << mode;
     problem_.mode_sizes = mode_sizes_.data();
     problem_.indices = indices_.data();
   }
@@ -165,7 +168,7 @@ class PluginRoutine : public Routine {
 
   const spbench_plugin* functions_ = nullptr;
   spbench_problem problem_;
-  Index row_bytes_;
+
   std::vector<std::int64_t> mode_sizes_;
   std::vector<const void*> indices_;
   spbench_plan plan_{};
@@ -174,9 +177,9 @@ class PluginRoutine : public Routine {
 
 }  // namespace
 
-std::unique_ptr<Routine> plugin_routine(const Variant& variant, const PackedMatrix& packed,
-                                        const Problem& seen, const Compiler& compiler) {
-  return std::make_unique<PluginRoutine>(variant, packed, seen, compiler);
+std::unique_ptr<Routine> plugin_routine(const KernelParts& parts, const Problem& seen,
+                                        const Compiler& compiler) {
+  return std::make_unique<PluginRoutine>(parts, seen, compiler);
 }
 
 }  // namespace spbench

@@ -5,9 +5,12 @@
 #include <exception>
 #include <fstream>
 #include <set>
+#include <system_error>
 
 #include "backends/plugin/plugin.hpp"
 #include "base/text.hpp"
+#include "kernels/registry.hpp"
+#include "spbench/tensor.hpp"
 
 namespace spbench {
 namespace {
@@ -92,24 +95,28 @@ std::string plugin_name(const PluginOptions& plugin) {
   return plugin.name.empty() ? fs::path(plugin.path).stem().string() : plugin.name;
 }
 
-std::vector<Variant> user_variants(const RunOptions& options) {
+std::vector<Registration> user_variants(const std::vector<PluginOptions>& plugins,
+                                        const std::string& flags) {
   // These names were refused when the plugin interface was released. The list must never grow: a
   // plugin takes the place of any later variant that has its name.
   std::set<std::string_view> taken{"all",    "rows",   "balanced",  "merge",   "reference",
                                    "eigen",  "mkl",    "graphblas", "librsb",  "segmented",
                                    "serial", "csc",    "ell",       "sell",    "bsr",
                                    "dia",    "levels", "slim",      "features"};
-  std::vector<Variant> variants;
-  for (const PluginOptions& given : options.plugins) {
-    const auto plugin = std::make_shared<UserPlugin>(given, options.plugin_flags);
+  std::vector<Registration> variants;
+  for (const PluginOptions& given : plugins) {
+    const auto plugin = std::make_shared<UserPlugin>(given, flags);
     const bool has_separator = plugin->name.find_first_of("/,") != std::string::npos;
     if (has_separator || !taken.insert(plugin->name).second) {
       throw InputError(fmt::format("{}: the name {} {}; give another with --plugin NAME=FILE",
                                    given.path, excerpt(plugin->name),
                                    has_separator ? "has a slash or a comma" : "is taken"));
     }
-    variants.push_back(plugin_variant(plugin->name, "a plugin", plugin, plugin->is_prebuilt));
-    variants.push_back(for_mttkrp(variants.back()));
+    const Variant variant{.name = plugin->name,
+                          .summary = "a plugin",
+                          .is_prebuilt = plugin->is_prebuilt,
+                          .plugin = plugin};
+    std::ranges::move(attach_plugin(variant, all_primitives()), std::back_inserter(variants));
   }
   return variants;
 }

@@ -8,8 +8,10 @@ namespace spbench {
 /// Its own name, or else the file's stem.
 std::string plugin_name(const PluginOptions& plugin);
 
-/// A variant for each of the options' plugins. Nothing is compiled or loaded yet.
+/// Attaches each plugin to every primitive, since only its code can tell which it serves.
+/// Nothing is compiled or loaded yet.
 /// Throws InputError if a file cannot be read or a name cannot be used.
-std::vector<Variant> user_variants(const RunOptions& options);
+std::vector<Registration> user_variants(const std::vector<PluginOptions>& plugins,
+                                        const std::string& flags);
 
 }  // namespace spbench

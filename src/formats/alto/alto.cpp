@@ -4,14 +4,16 @@
 #include <fmt/ranges.h>
 
 #include "formats/packed_tensor.hpp"
+#include "kernels/primitives/mttkrp/mttkrp.hpp"
+#include "tensor/coo_sort.hpp"
 
 namespace spbench {
 namespace {
 
 class PackedAlto : public PackedTensor {
  public:
-  PackedAlto(const Matrix& matrix, const Problem& problem, const Team& team)
-      : PackedTensor(matrix, problem, team),
+  PackedAlto(const SparseInput& input, const Problem& problem, const Team& team)
+      : PackedTensor(input, problem, team),
         key_(interleaved_key(tensor(), 0)),
         word_bits_(key_.size() <= 32 && problem.index_width != IndexWidth::bits64 ? 32 : 64),
         words_(std::max<Index>(divide_up(key_.size(), word_bits_), 1)) {}
@@ -61,11 +63,12 @@ class PackedAlto : public PackedTensor {
 }  // namespace
 
 Format alto_format() {
-  return for_tensors({.name = "alto",
-                      .summary = "one number for each entry, with its indices' bits interleaved",
-                      .variants = {{.name = "alto",
-                                    .summary = "threads get equal numbers of entries, in Z-order",
-                                    .plan = plan_as<PackedAlto>}}});
+  return {.name = "alto",
+          .summary = "one number for each entry, with its indices' bits interleaved",
+          .kind = SparseKind::tensor,
+          .variants = {{.name = "alto",
+                        .summary = "threads get equal numbers of entries, in Z-order",
+                        .kernels = mttkrp_kernel(plan_as<PackedAlto>)}}};
 }
 
 }  // namespace spbench

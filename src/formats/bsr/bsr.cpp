@@ -6,6 +6,7 @@
 
 #include "formats/bsr/blocks.hpp"
 #include "formats/cuts.hpp"
+#include "kernels/primitives/spmm/spmm.hpp"
 
 namespace spbench {
 namespace {
@@ -153,7 +154,7 @@ Format bsr_format() {
           .variants = {
               {.name = "bsr",
                .summary = "sums each block row in registers; threads get equal numbers of blocks",
-               .plan = plan_as<PackedBsr>}}};
+               .kernels = product_kernels(plan_as<PackedBsr>)}}};
 }
 
 }  // namespace spbench

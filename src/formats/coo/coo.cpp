@@ -1,6 +1,7 @@
 #include "formats/coo/coo.hpp"
 
 #include "formats/triplet.hpp"
+#include "kernels/primitives/spmm/spmm.hpp"
 
 namespace spbench {
 
@@ -18,10 +19,10 @@ Format coo_format() {
           .variants = {
               {.name = "segmented",
                .summary = "threads get equal numbers of entries, and sum those of each row",
-               .plan = segmented},
+               .kernels = product_kernels(segmented)},
               {.name = "serial",
                .summary = "one entry at a time, like TensorFlow's CPU kernel",
-               .plan = serial,
+               .kernels = product_kernels(serial),
                .serial = true},
           }};
 }

@@ -8,6 +8,7 @@
 #include "formats/csc/csc.kernel.hpp"
 #include "formats/cuts.hpp"
 #include "formats/packing.hpp"
+#include "kernels/primitives/spmm/spmm.hpp"
 
 namespace spbench {
 namespace {
@@ -146,7 +147,7 @@ Format csc_format() {
       .variants = {
           {.name = "csc",
            .summary = "each thread adds into its own band of rows, or its own copy of the result",
-           .plan = plan_as<PackedCsc>}}};
+           .kernels = product_kernels(plan_as<PackedCsc>)}}};
 }
 
 }  // namespace spbench

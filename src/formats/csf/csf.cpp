@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "formats/packed_tensor.hpp"
+#include "kernels/primitives/mttkrp/mttkrp.hpp"
+#include "tensor/coo_sort.hpp"
 
 namespace spbench {
 namespace {
@@ -28,8 +30,8 @@ std::size_t branching_level(const CooEntries& sorted, const Levels& levels, Inde
 template <bool HasTreeForEachMode>
 class PackedCsf : public PackedTensor {
  public:
-  PackedCsf(const Matrix& matrix, const Problem& problem, const Team& team)
-      : PackedTensor(matrix, problem, team) {
+  PackedCsf(const SparseInput& input, const Problem& problem, const Team& team)
+      : PackedTensor(input, problem, team) {
     // Short modes near the root give few nodes, and so long fibres.
     const Levels by_length = tensor().modes_shortest_first();
     if (!HasTreeForEachMode) {
@@ -131,16 +133,17 @@ class PackedCsf : public PackedTensor {
 }  // namespace
 
 Format csf_format() {
-  return for_tensors(
-      {.name = "csf",
-       .summary = "compressed sparse fibres: a tree with a level for each mode",
-       .in_default_sweep = true,
-       .variants = {{.name = "csf",
-                     .summary = "one tree per output mode, with that mode at the root",
-                     .plan = plan_as<PackedCsf<true>>},
-                    {.name = "csf-one",
-                     .summary = "one tree for all output modes, with the shortest mode at the root",
-                     .plan = plan_as<PackedCsf<false>>}}});
+  return {
+      .name = "csf",
+      .summary = "compressed sparse fibres: a tree with a level for each mode",
+      .kind = SparseKind::tensor,
+      .in_default_sweep = true,
+      .variants = {{.name = "csf",
+                    .summary = "one tree per output mode, with that mode at the root",
+                    .kernels = mttkrp_kernel(plan_as<PackedCsf<true>>)},
+                   {.name = "csf-one",
+                    .summary = "one tree for all output modes, with the shortest mode at the root",
+                    .kernels = mttkrp_kernel(plan_as<PackedCsf<false>>)}}};
 }
 
 }  // namespace spbench

@@ -4,6 +4,7 @@
 
 #include "formats/csr/reference.hpp"
 #include "formats/triplet.hpp"
+#include "kernels/primitives/spmm/spmm.hpp"
 
 namespace spbench {
 namespace {
@@ -16,35 +17,36 @@ KernelCode features_code(const Problem& problem, Index index_bits) {
 }  // namespace
 
 Format csr_format() {
+  constexpr bool reads_any_operand = true;
   constexpr RowStorage offsets = RowStorage::offset_a_row;
   const auto whole_rows = triplet_kernel("formats/csr/rows.kernel.hpp", "CsrRows");
   const auto merge_path = triplet_kernel("formats/csr/merge.kernel.hpp", "CsrMerge");
-  return {.name = "csr",
-          .summary = "compressed sparse rows",
-          .in_default_sweep = true,
-          .can_replace_matrix = true,
-          .variants = {
-              {.name = "rows",
-               .summary = "the textbook loop; threads get equal numbers of rows",
-               .plan = triplet_planner(offsets, cut_rows_evenly, whole_rows)},
-              {.name = "balanced",
-               .summary = "threads get whole rows, with about equal numbers of entries",
-               .plan = triplet_planner(offsets, cut_between_rows, whole_rows)},
-              {.name = "merge",
-               .summary = "merge path: threads get equal shares of the rows and entries combined",
-               .plan = triplet_planner(offsets, cut_merge_path, merge_path)},
-              {.name = "features",
-               .summary = "threads split the dense columns, as in GraphSAINT",
-               .plan = triplet_planner(offsets, cut_rows_evenly, features_code),
-               .splits_dense_columns = true,
-               .reads_any_operand = true},
-              {.name = "reference",
-               .summary = "a plain loop that needs no compiler",
-               .plan = plan_reference,
-               .serial = true,
-               .is_prebuilt = true,
-               .reads_any_operand = true},
-          }};
+  return {
+      .name = "csr",
+      .summary = "compressed sparse rows",
+      .in_default_sweep = true,
+      .can_replace_matrix = true,
+      .variants = {
+          {.name = "rows",
+           .summary = "the textbook loop; threads get equal numbers of rows",
+           .kernels = product_kernels(triplet_planner(offsets, cut_rows_evenly, whole_rows))},
+          {.name = "balanced",
+           .summary = "threads get whole rows, with about equal numbers of entries",
+           .kernels = product_kernels(triplet_planner(offsets, cut_between_rows, whole_rows))},
+          {.name = "merge",
+           .summary = "merge path: threads get equal shares of the rows and entries combined",
+           .kernels = product_kernels(triplet_planner(offsets, cut_merge_path, merge_path))},
+          {.name = "features",
+           .summary = "threads split the dense columns, as in GraphSAINT",
+           .kernels = {{&spmm_primitive(), triplet_planner(offsets, cut_rows_evenly, features_code),
+                        reads_any_operand}},
+           .splits_dense_columns = true},
+          {.name = "reference",
+           .summary = "a plain loop that needs no compiler",
+           .kernels = product_kernels(plan_reference, reads_any_operand),
+           .serial = true,
+           .is_prebuilt = true},
+      }};
 }
 
 }  // namespace spbench

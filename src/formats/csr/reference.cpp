@@ -48,7 +48,7 @@ class PackedReference : public PackedTriplet {
         steps_{problem.k, problem.operand_by_columns(), problem.operand_is_conjugated(),
                problem.result_by_columns()} {}
 
-  const void* facts() const override { return &steps_; }
+  const void* facts(std::size_t /*mode*/) const override { return &steps_; }
 
  private:
   DenseSteps steps_;
@@ -56,9 +56,9 @@ class PackedReference : public PackedTriplet {
 
 }  // namespace
 
-std::unique_ptr<PackedMatrix> plan_reference(const Matrix& matrix, const Problem& problem,
-                                             const Team& /*team*/) {
-  return std::make_unique<PackedReference>(matrix, problem);
+std::unique_ptr<Packed> plan_reference(const SparseInput& input, const Problem& problem,
+                                       const Team& /*team*/) {
+  return std::make_unique<PackedReference>(input.matrix, problem);
 }
 
 }  // namespace spbench

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "formats/cuts.hpp"
 #include "formats/packing.hpp"
+#include "kernels/primitives/spmm/spmm.hpp"
 
 namespace spbench {
 namespace {
@@ -108,7 +109,7 @@ Format dia_format() {
           .summary = "whole diagonals, with no column indices",
           .variants = {{.name = "dia",
                         .summary = "SIMD along the diagonals; threads get equal numbers of rows",
-                        .plan = plan_as<PackedDia>}}};
+                        .kernels = product_kernels(plan_as<PackedDia>)}}};
 }
 
 }  // namespace spbench

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "formats/cuts.hpp"
 #include "formats/packing.hpp"
+#include "kernels/primitives/spmm/spmm.hpp"
 
 namespace spbench {
 namespace {
@@ -41,7 +42,7 @@ class PackedEll : public PackedMatrix {
   }
 
   Index index_bits() const override { return 8 * columns_.width(); }
-  const void* facts() const override { return &width_; }
+  const void* facts(std::size_t /*mode*/) const override { return &width_; }
 
   std::string detail() const override {
     return fmt::format("width={} {}", width_, padding_detail(matrix(), values_.count(), streams()));
@@ -97,7 +98,7 @@ Format ell_format() {
           .summary = "ELLPACK: every row padded to the longest",
           .variants = {{.name = "ell",
                         .summary = "one row per SIMD lane; threads get equal numbers of rows",
-                        .plan = plan_as<PackedEll>}}};
+                        .kernels = product_kernels(plan_as<PackedEll>)}}};
 }
 
 }  // namespace spbench

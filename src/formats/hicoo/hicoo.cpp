@@ -7,6 +7,8 @@
 
 #include "formats/hicoo/hicoo.kernel.hpp"
 #include "formats/packed_tensor.hpp"
+#include "kernels/primitives/mttkrp/mttkrp.hpp"
+#include "tensor/coo_sort.hpp"
 
 namespace spbench {
 namespace {
@@ -82,12 +84,12 @@ class PackedHicoo : public PackedTensor {
 }  // namespace
 
 Format hicoo_format() {
-  return for_tensors(
-      {.name = "hicoo",
-       .summary = "small blocks of the tensor, with one-byte indices inside each",
-       .variants = {{.name = "hicoo",
-                     .summary = "threads get equal numbers of entries, and work block by block",
-                     .plan = plan_as<PackedHicoo>}}});
+  return {.name = "hicoo",
+          .summary = "small blocks of the tensor, with one-byte indices inside each",
+          .kind = SparseKind::tensor,
+          .variants = {{.name = "hicoo",
+                        .summary = "threads get equal numbers of entries, and work block by block",
+                        .kernels = mttkrp_kernel(plan_as<PackedHicoo>)}}};
 }
 
 }  // namespace spbench

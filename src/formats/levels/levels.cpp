@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "base/unsupported.hpp"
 #include "formats/levels/loop_nest.hpp"
 #include "formats/levels/result_structure.hpp"
 #include "formats/levels/tree_builder.hpp"
 #include "formats/levels/work_split.hpp"
 #include "formats/packing.hpp"
+#include "kernels/primitives/spmm/spmm.hpp"
 #include "tensor/renumber.hpp"
 
 namespace spbench {
@@ -18,9 +20,9 @@ constexpr std::string_view letters_key = "levels";
 std::string misfit_letters(const std::string& letters, std::size_t order) {
   if (letters == "all")
     return fmt::format(
-        "'--levels all' would be 2^{} formats, which is too many; list the ones to run instead",
-        order);
-  return fmt::format("--levels {} has {}, but the tensor has {}", letters,
+        "'{}' would be 2^{} formats, which is too many; list the ones to run instead",
+        option_text(letters_key, letters), order);
+  return fmt::format("{} has {}, but the tensor has {}", option_text(letters_key, letters),
                      counted(letters.size(), "letter", "letters"), counted(order, "mode", "modes"));
 }
 
@@ -65,7 +67,7 @@ class PackedLevels : public PackedMatrix {
   }
 
   Index index_bits() const override { return 8 * index_bytes_; }
-  const void* facts() const override { return &facts_; }
+  const void* facts(std::size_t /*mode*/) const override { return &facts_; }
 
   std::string detail() const override {
     std::string by_mode = problem().parameter(letters_key);
@@ -200,10 +202,10 @@ class ReorderedLevels : private PlainCopy, public PackedLevels {
       : PlainCopy(matrix), PackedLevels(plain, problem, team) {}
 };
 
-std::unique_ptr<PackedMatrix> plan_levels(const Matrix& matrix, const Problem& problem,
-                                          const Team& team) {
-  return matrix.is_reordered ? plan_as<ReorderedLevels>(matrix, problem, team)
-                             : plan_as<PackedLevels>(matrix, problem, team);
+std::unique_ptr<Packed> plan_levels(const SparseInput& input, const Problem& problem,
+                                    const Team& team) {
+  return input.matrix.is_reordered ? plan_as<ReorderedLevels>(input, problem, team)
+                                   : plan_as<PackedLevels>(input, problem, team);
 }
 
 }  // namespace
@@ -220,7 +222,7 @@ Format levels_format() {
       .variants = {
           {.name = "levels",
            .summary = "generated nested loops, parallel at the level that balances the work",
-           .plan = plan_levels}}};
+           .kernels = product_kernels(plan_levels)}}};
 }
 
 }  // namespace spbench

@@ -7,6 +7,7 @@
 
 #include "formats/cuts.hpp"
 #include "formats/packing.hpp"
+#include "kernels/primitives/spmm/spmm.hpp"
 
 namespace spbench {
 namespace {
@@ -190,7 +191,7 @@ Format sell_format() {
           .variants = {
               {.name = "sell",
                .summary = "one row per SIMD lane; threads get equal shares of the padded entries",
-               .plan = plan_as<PackedSell>}}};
+               .kernels = product_kernels(plan_as<PackedSell>)}}};
 }
 
 }  // namespace spbench

@@ -8,10 +8,10 @@
 // column to the right, as on a regular grid. A band stores only the columns of its first row.
 //
 // A group's sums must be scattered to their rows, which for short rows takes as long as the sums.
-// So for SpMV a window without bands may keep the first entries of its rows in levels. Rows of
-// 1, 3, 1 and 9 entries can have a top level with one entry of all four, a deeper level with two
+// So for SpMV a window without bands may keep the first entries of its rows in tiers. Rows of
+// 1, 3, 1 and 9 entries can have a top tier with one entry of all four, a deeper tier with two
 // more of the second and the fourth, and a group with the last six. The groups are multiplied
-// first. Each level then spreads the deeper sums over its own rows, by a mask, and adds its
+// first. Each tier then spreads the deeper sums over its own rows, by a mask, and adds its
 // entries.
 #pragma once
 
@@ -39,9 +39,9 @@ struct SlimGroup {
 };
 
 /// Its rows go in slices, and the last slice may have fewer.
-struct SlimLevel {
+struct SlimTier {
   U16 rows;
-  U16 steps;  ///< The entries that it has of each row. It is 0 for a level that adds empty rows.
+  U16 steps;  ///< The entries that it has of each row. It is 0 for a tier that adds empty rows.
 };
 
 struct SlimBand {
@@ -58,14 +58,14 @@ struct SlimWindow {
   Size first_band = 0;
   Size first_group = 0;
   Size first_listed_row = 0;
-  Size first_level = 0;
+  Size first_tier = 0;
   Size first_mask = 0;
   Size base_column = 0;  ///< Columns are stored as offsets from it.
 
   /// A window that is just one group needs no list of its rows.
   bool keeps_row_order() const {
     return first_listed_row == this[1].first_listed_row && first_band == this[1].first_band &&
-           first_level == this[1].first_level;
+           first_tier == this[1].first_tier;
   }
 };
 
@@ -74,7 +74,7 @@ enum class SlimArray {
   bands,
   groups,
   row_order,
-  levels,
+  tiers,
   masks,
   columns,
   values,
@@ -90,8 +90,8 @@ struct SlimView {
   const SlimBand* bands;
   const SlimGroup* groups;
   const U16* row_order;  ///< For each row of a group, its position among the rows in groups.
-  const SlimLevel* levels;
-  const U16* masks;  ///< For each slice of a level, the rows that have entries in a deeper one.
+  const SlimTier* tiers;
+  const U16* masks;  ///< For each slice of a tier, the rows that have entries in a deeper one.
   const void* columns;
   const void* values;
   const void* table;
@@ -106,7 +106,7 @@ struct SlimView {
         bands(arguments.array<SlimBand>(SlimArray::bands)),
         groups(arguments.array<SlimGroup>(SlimArray::groups)),
         row_order(arguments.array<U16>(SlimArray::row_order)),
-        levels(arguments.array<SlimLevel>(SlimArray::levels)),
+        tiers(arguments.array<SlimTier>(SlimArray::tiers)),
         masks(arguments.array<U16>(SlimArray::masks)),
         columns(arguments.array<void>(SlimArray::columns)),
         values(arguments.array<void>(SlimArray::values)),

@@ -15,9 +15,9 @@ struct Segment {
 
 /// Whether, in a sample of the entries, neighbours reach over more of the operand than the cache
 /// holds, and yet the segments are long.
-bool suits_panels(const Matrix& matrix, const Problem& problem, Index panel_bits) {
+bool suits_panels(const Matrix& matrix, const Problem& problem, const Tuning& tuning) {
   constexpr Index samples = 64;
-  constexpr Index shortest_mean_segment = 16;
+  const Index panel_bits = tuning.tile_bits(problem);
   Index widest_reach = 0;
   Index entries = 0;
   Index segments = 0;
@@ -36,7 +36,7 @@ bool suits_panels(const Matrix& matrix, const Problem& problem, Index panel_bits
     }
   }
   return widest_reach * problem.row_bytes() > problem.cache(2) &&
-         entries >= shortest_mean_segment * segments;
+         real(entries) >= tuning.shortest_mean_segment * real(segments);
 }
 
 /// In the order of their entries. Leaves each row's count of them in `counts`.
@@ -67,22 +67,16 @@ Buffer<Segment> find_segments(const Matrix& matrix, const Problem& problem, Inde
   return std::move(found.front());
 }
 
-Index panel_bits_for(const Problem& problem) {
-  const Index widest =
-      std::clamp<Index>(problem.cache(2) / 2 / problem.row_bytes(), 1, UINT16_MAX + 1);
-  return bits_to_hold(widest) - 1;
-}
-
 }  // namespace
 
-bool gains_from_panels(const Matrix& matrix, const Problem& problem) {
-  const bool outgrows_cache = matrix.columns.count * problem.row_bytes() > 2 * problem.cache(2);
-  return outgrows_cache && matrix.nnz() <= UINT32_MAX &&
-         suits_panels(matrix, problem, panel_bits_for(problem));
+bool gains_from_panels(const Matrix& matrix, const Problem& problem, const Tuning& tuning) {
+  return real(matrix.columns.count * problem.row_bytes()) >
+             tuning.far_operand_caches * real(problem.cache(2)) &&
+         suits_panels(matrix, problem, tuning);
 }
 
-Segments cut_into_panels(const Matrix& matrix, const Problem& problem, const Team& team) {
-  const Index panel_bits = panel_bits_for(problem);
+Segments cut_into_panels(const Matrix& matrix, const Problem& problem, Index panel_bits,
+                         const Team& team) {
   Segments panels;
   panels.offsets.assign(matrix.rows.count + 1, 0);
   const Buffer<Segment> segments = find_segments(matrix, problem, panel_bits, team, panels.offsets);

@@ -3,14 +3,17 @@
 
 #include "formats/problem.hpp"
 #include "formats/slim/segments.hpp"
+#include "formats/slim/tuning.hpp"
 
 namespace spbench::slim {
 
 /// True if the operand is too large for that cache, and the segments are long enough to pay for
 /// adding them up.
-bool gains_from_panels(const Matrix& matrix, const Problem& problem);
+bool gains_from_panels(const Matrix& matrix, const Problem& problem, const Tuning& tuning);
 
-/// The segments are the pieces that have entries, panel after panel, with a border after each.
-Segments cut_into_panels(const Matrix& matrix, const Problem& problem, const Team& team);
+/// The segments are the pieces that have entries, panel after panel, with a border after each. A
+/// panel has 2^`panel_bits` columns.
+Segments cut_into_panels(const Matrix& matrix, const Problem& problem, Index panel_bits,
+                         const Team& team);
 
 }  // namespace spbench::slim

@@ -27,13 +27,15 @@ Range column_span(const Matrix& matrix, Range entries, Buffer<Index>& columns) {
 
 /// Putting the popular columns side by side lets more of them stay in cache. Each call must then
 /// gather the operand, which pays only if its elements are read many times.
-bool may_reorder_columns(const Matrix& matrix, const Problem& problem) {
-  const Index columns = matrix.columns.count;
-  return problem.k == 1 && columns <= UINT32_MAX &&
-         columns * problem.element_bytes() > 2 * problem.cache(1) && matrix.nnz() >= 8 * columns;
+bool may_gain_from_popular_order(const Matrix& matrix, const Problem& problem,
+                                 const Tuning& tuning) {
+  const double columns = real(matrix.columns.count);
+  return columns * real(problem.element_bytes()) >
+             tuning.popular_operand_caches * real(problem.cache(1)) &&
+         real(matrix.nnz()) >= tuning.popular_reads * columns;
 }
 
-/// Levels need AVX2 or AVX-512, which expand elements of 4 and 8 bytes.
+/// Tiers need AVX2 or AVX-512, which expand elements of 4 and 8 bytes.
 SliceShape slice_shape(const Problem& problem) {
   if (problem.k > 1) return {};
   const Index bytes = problem.element_bytes();
@@ -53,50 +55,77 @@ Index register_bytes_for(Index columns, const Problem& problem) {
 }  // namespace
 
 Plan::Plan(const Matrix& matrix, const Problem& problem, const Team& team)
-    : stored(&matrix), slice(slice_shape(problem)), coding(matrix, problem.dtype, team) {
-  if (gains_from_repeats(matrix)) {
-    segmenting = Segmenting::repeats;
-    if (has_room_for_segments(matrix)) segments = share_repeats(matrix, team);
-  } else if (gains_from_panels(matrix, problem)) {
-    segmenting = Segmenting::panels;
-    if (has_room_for_segments(matrix)) segments = cut_into_panels(matrix, problem, team);
-  }
-  if (segments) stored = &segments->matrix;
-
+    : tuning(problem),
+      stored(&matrix),
+      slice(slice_shape(problem)),
+      coding(matrix, problem.dtype, team, tuning.coded_values) {
+  choose_segments(matrix, problem, team);
   cut_windows(problem);
   const Index widest_offset = survey_windows(team);
-  column_bytes = static_cast<Index>(bytes_to_hold(widest_offset));
-  register_bytes = register_bytes_for(widest_offset + 1, problem);
-  // Segments, bands and narrow windows each have a locality that is worth more than popularity.
-  const bool is_local = segments || has_bands() || register_bytes > 0 ||
-                        bytes_to_hold(widest_offset) < bytes_to_hold(matrix.columns.count - 1);
-  if (!is_local && may_reorder_columns(matrix, problem))
-    column_order = columns_by_popularity(matrix);
-  if (!column_order.empty()) {
-    for (SlimWindow& window : windows) window.base_column = 0;
-  }
+  choose_columns(matrix, problem, widest_offset);
+  choose_stores(problem);
 
-  // A half or a quarter of a line can be streamed too, in the windows that keep their rows in
-  // order.
-  const Index written = problem.row_bytes() * slice.rows;
-  const bool fills_lines = written % cache_line_bytes == 0 || written == 32 || written == 16;
-  if (fills_lines && (segments || !problem.result_by_columns()) &&
-      problem.result_outgrows_caches(stored->rows.count)) {
-    stores = problem.cpu.streams_slowly ? kernel::Stores::prefetched : kernel::Stores::streamed;
-  }
   // A panel fits the cache, so only the first reading of each of its lines can miss.
   const Index operand_lines =
       matrix.columns.count * std::min(problem.row_bytes(), cache_line_bytes) / cache_line_bytes;
-  prefetching = segments && segmenting == Segmenting::panels
-                    ? matrix.nnz() < 8 * operand_lines
-                    : (widest_offset + 1) * problem.row_bytes() > 2 * problem.cache(2);
+  const bool misses = segments && segmenting == Segmenting::panels
+                          ? real(matrix.nnz()) < tuning.panel_prefetch_reads * real(operand_lines)
+                          : real((widest_offset + 1) * problem.row_bytes()) >
+                                tuning.far_operand_caches * real(problem.cache(2));
+  prefetching = register_bytes == 0 && tuning.prefetch.value_or(misses);
+}
+
+void Plan::choose_segments(const Matrix& matrix, const Problem& problem, const Team& team) {
+  if (matrix.nnz() == 0 || matrix.nnz() > UINT32_MAX) return;
+  if (tuning.repeats ? *tuning.repeats
+                     : tuning.panels != true && gains_from_repeats(matrix, tuning)) {
+    segmenting = Segmenting::repeats;
+    if (has_room_for_segments(matrix)) segments = share_repeats(matrix, team);
+  } else if (tuning.panels ? *tuning.panels : gains_from_panels(matrix, problem, tuning)) {
+    segmenting = Segmenting::panels;
+    if (has_room_for_segments(matrix))
+      segments = cut_into_panels(matrix, problem, tuning.tile_bits(problem), team);
+  }
+  if (segments) stored = &segments->matrix;
+}
+
+void Plan::choose_columns(const Matrix& matrix, const Problem& problem, Index widest_offset) {
+  const Index columns = matrix.columns.count;
+  const auto whole_bytes = static_cast<Index>(bytes_to_hold(std::max<Index>(columns, 1) - 1));
+  const bool narrows = tuning.narrow_columns.value_or(true);
+  column_bytes = static_cast<Index>(bytes_to_hold(widest_offset));
+  if (narrows && tuning.registers.value_or(tuning.popular_order != true && tuning.prefetch != true))
+    register_bytes = register_bytes_for(widest_offset + 1, problem);
+
+  // Segments, bands and narrow windows each have a locality that is worth more than popularity.
+  const bool can_reorder =
+      problem.k == 1 && columns <= UINT32_MAX && !segments && !has_bands() && register_bytes == 0;
+  if (can_reorder &&
+      tuning.popular_order.value_or(column_bytes == whole_bytes &&
+                                    may_gain_from_popular_order(matrix, problem, tuning)))
+    column_order = columns_by_popularity(matrix, tuning);
+  if (!column_order.empty()) {
+    for (SlimWindow& window : windows) window.base_column = 0;
+    column_bytes = whole_bytes;
+  }
+  if (!narrows) column_bytes = std::max<Index>(whole_bytes, 4);
+}
+
+// A half or a quarter of a line can be streamed too, in the windows that keep their rows in order.
+void Plan::choose_stores(const Problem& problem) {
+  const Index written = problem.row_bytes() * slice.rows;
+  const bool fills_lines = written % cache_line_bytes == 0 || written == 32 || written == 16;
+  if (fills_lines && (segments || !problem.result_by_columns()) &&
+      tuning.stream.value_or(problem.result_outgrows_caches(stored->rows.count))) {
+    stores = tuning.stream.value_or(!problem.cpu.streams_slowly) ? kernel::Stores::streamed
+                                                                 : kernel::Stores::prefetched;
+  }
 }
 
 void Plan::cut_windows(const Problem& problem) {
   const Matrix& matrix = *stored;
-  // Threads get whole windows, so there must be enough of them to balance.
-  const Index most_entries =
-      std::clamp<Index>(matrix.nnz() / (32 * problem.parts()), 1024, Index{1} << 17);
+  const auto wanted = static_cast<Index>(std::max(tuning.windows_a_thread, 1.0)) * problem.parts();
+  const Index most_entries = std::clamp<Index>(matrix.nnz() / wanted, 1024, Index{1} << 17);
   // SpMM scatters whole rows over its window of the result, so its windows are shorter.
   const Index most_rows = problem.k == 1 ? kernel::window_rows : kernel::window_rows / 4;
   const Index rows_a_line = kernel::slice_bytes / problem.element_bytes();
@@ -125,7 +154,7 @@ Index Plan::survey_windows(const Team& team) {
                             has_few_columns ? std::max<Index>(stored->columns.count, 1) - 1 : 0);
   team.run([&](int thread) {
     const auto part = static_cast<Index>(thread);
-    RowGroups rows(*stored, slice);
+    RowGroups rows(*stored, slice, tuning);
     Buffer<Index> columns;
     for (Index i = shares[part].position; i < shares[part + 1].position; ++i) {
       rows.assign(rows_of(i));
@@ -133,8 +162,8 @@ Index Plan::survey_windows(const Team& team) {
       windows[i].first_band = rows.bands().size();
       windows[i].first_group = rows.groups().size();
       windows[i].first_listed_row = rows.row_order().size();
-      windows[i].first_level = rows.levels().list().size();
-      windows[i].first_mask = rows.levels().mask_count();
+      windows[i].first_tier = rows.tiers().list().size();
+      windows[i].first_mask = rows.tiers().mask_count();
       if (has_few_columns) continue;
       const Range span = column_span(*stored, entries_of(i), columns);
       windows[i].base_column = span.begin;
@@ -144,7 +173,7 @@ Index Plan::survey_windows(const Team& team) {
   // So far these are counts.
   for (const auto first :
        {&SlimWindow::first_column, &SlimWindow::first_band, &SlimWindow::first_group,
-        &SlimWindow::first_listed_row, &SlimWindow::first_level, &SlimWindow::first_mask}) {
+        &SlimWindow::first_listed_row, &SlimWindow::first_tier, &SlimWindow::first_mask}) {
     Index total = 0;
     for (SlimWindow& window : windows) total += std::exchange(window.*first, total);
   }
@@ -152,9 +181,9 @@ Index Plan::survey_windows(const Team& team) {
 }
 
 Cuts Plan::cuts(Index parts) const {
-  // Finishing a row costs about as much as two entries.
   const auto cost_before = [&](Index i) {
-    return windows[i].first_entry + 2 * windows[i].first_row;
+    return windows[i].first_entry +
+           static_cast<Index>(tuning.row_cost * real(windows[i].first_row));
   };
   Cuts cuts;
   for (const Index window : cut_by_cost(window_count(), parts, cost_before)) {

@@ -19,6 +19,7 @@ struct Plan {
   Plan(const Plan&) = delete;
   Plan& operator=(const Plan&) = delete;
 
+  Tuning tuning;
   Segmenting segmenting = Segmenting::none;
   std::optional<Segments> segments;  ///< Empty if memory is too short for them.
   const Matrix* stored;              ///< What the windows hold: the matrix, or its segments.
@@ -34,7 +35,7 @@ struct Plan {
 
   Index window_count() const { return windows.size() - 1; }
   bool has_bands() const { return windows.back().first_band > 0; }
-  bool has_levels() const { return windows.back().first_level > 0; }
+  bool has_tiers() const { return windows.back().first_tier > 0; }
   Range rows_of(Index window) const {
     return {windows[window].first_row, windows[window + 1].first_row};
   }
@@ -46,6 +47,9 @@ struct Plan {
   Cuts cuts(Index parts) const;
 
  private:
+  void choose_segments(const Matrix& matrix, const Problem& problem, const Team& team);
+  void choose_columns(const Matrix& matrix, const Problem& problem, Index widest_offset);
+  void choose_stores(const Problem& problem);
   void cut_windows(const Problem& problem);
   /// Returns the widest column offset.
   Index survey_windows(const Team& team);

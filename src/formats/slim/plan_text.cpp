@@ -27,7 +27,7 @@ std::string detail_of(const Plan& plan, const Matrix& matrix) {
   std::string words = fmt::format("values={} columns=u{}{}", plan.coding.name(),
                                   8 * plan.column_bytes, segmenting_word(plan, matrix));
   if (plan.has_bands()) words += " bands=on";
-  if (plan.has_levels()) words += " levels=on";
+  if (plan.has_tiers()) words += " levels=on";
   if (plan.register_bytes > 0) words += " registers=on";
   if (!plan.column_order.empty()) words += " order=popular";
   if (plan.stores == Stores::streamed) words += " stream=on";
@@ -39,7 +39,9 @@ std::string detail_of(const Plan& plan, const Matrix& matrix) {
 KernelCode code_for(const Plan& plan, const Matrix& matrix, const Problem& problem) {
   // Work stealing costs a barrier, which only a call of many microseconds can spare.
   const bool steals_windows =
-      problem.threads > 1 && matrix.nnz() * problem.k >= problem.cache(1) * problem.parts();
+      problem.threads > 1 &&
+      plan.tuning.steal.value_or(real(matrix.nnz() * problem.k) >=
+                                 plan.tuning.steal_work * real(problem.cache(1) * problem.parts()));
   const std::string entries =
       fmt::format("{}, U{}, {}", plan.segments ? "Product<Case::T, Case::k>" : "Case",
                   8 * plan.column_bytes, plan.coding.kernel_type());
@@ -54,14 +56,15 @@ KernelCode code_for(const Plan& plan, const Matrix& matrix, const Problem& probl
     code.type = fmt::format("SlimSpmv<{}, {}, Settings>", entries, operand);
     code.settings.insert(code.settings.end(), {{"reorders_columns", !plan.column_order.empty()},
                                                {"has_bands", plan.has_bands()},
-                                               {"has_levels", plan.has_levels()}});
+                                               {"has_tiers", plan.has_tiers()}});
   } else {
     code.headers = {"formats/slim/spmm.kernel.hpp"};
     code.type = fmt::format("SlimSpmm<{}, Settings>", entries);
     code.settings.emplace_back("prefetches", plan.prefetching);
   }
   if (plan.segments) {
-    const bool streams = !problem.cpu.streams_slowly && problem.should_stream(matrix.rows.count, 1);
+    const bool streams = plan.tuning.stream != false && !problem.cpu.streams_slowly &&
+                         problem.should_stream(matrix.rows.count, 1);
     code.headers.emplace_back("formats/slim/segments.kernel.hpp");
     code.type = fmt::format("SlimSegments<Case, {}, {}>", code.type, streams);
   }

@@ -22,7 +22,7 @@ Buffer<std::uint32_t> count_sample(const Matrix& matrix) {
 }  // namespace
 
 // Columns of like popularity keep their order, so gathering the operand reads it in a few sweeps.
-Buffer<std::uint32_t> columns_by_popularity(const Matrix& matrix) {
+Buffer<std::uint32_t> columns_by_popularity(const Matrix& matrix, const Tuning& tuning) {
   const Buffer<std::uint32_t> counts = count_sample(matrix);
   const auto rarity = [](std::uint32_t count) {
     return static_cast<Index>(std::countl_zero(count));
@@ -39,8 +39,9 @@ Buffer<std::uint32_t> columns_by_popularity(const Matrix& matrix) {
   for (Index position = 0; position < order.size() / 8; ++position)
     in_top_eighth += counts[order[position]];
   const bool is_skewed =
-      2 * in_top_eighth > std::accumulate(counts.begin(), counts.end(), Index{0});
-  return is_skewed ? order : Buffer<std::uint32_t>();
+      real(in_top_eighth) >
+      tuning.popular_share * real(std::accumulate(counts.begin(), counts.end(), Index{0}));
+  return tuning.popular_order.value_or(is_skewed) ? order : Buffer<std::uint32_t>();
 }
 
 }  // namespace spbench::slim

@@ -4,6 +4,8 @@
 #include <bit>
 #include <numeric>
 
+#include "io/write_tensor.hpp"
+
 namespace spbench::slim {
 namespace {
 
@@ -47,11 +49,10 @@ class RowComparer {
 
 }  // namespace
 
-bool gains_from_repeats(const Matrix& matrix) {
+bool gains_from_repeats(const Matrix& matrix, const Tuning& tuning) {
   constexpr Index samples = 256;
-  constexpr Index entries_to_copy_a_row = 8;
-  if (matrix.nnz() > UINT32_MAX || matrix.nnz() <= entries_to_copy_a_row * matrix.rows.count)
-    return false;
+  const double copying = tuning.entries_to_copy_a_row * real(matrix.rows.count);
+  if (real(matrix.nnz()) <= copying) return false;
   // Rows are drawn by their entries, so the share of repeats among them is that of the entries.
   RowComparer rows(matrix);
   Index repeats = 0;
@@ -63,8 +64,8 @@ bool gains_from_repeats(const Matrix& matrix) {
     previous_row = row;
     repeats += is_repeat ? 1 : 0;
   }
-  return 4 * repeats >= samples &&
-         matrix.nnz() * repeats / samples > entries_to_copy_a_row * matrix.rows.count;
+  return real(repeats) >= tuning.repeats_share * samples &&
+         real(matrix.nnz() * repeats / samples) > copying;
 }
 
 Segments share_repeats(const Matrix& matrix, const Team& team) {

@@ -3,12 +3,13 @@
 #pragma once
 
 #include "formats/slim/segments.hpp"
+#include "formats/slim/tuning.hpp"
 
 namespace spbench::slim {
 
 /// True if, in a sample of the rows, the repeats hold enough entries to pay for copying every row
 /// of the result.
-bool gains_from_repeats(const Matrix& matrix);
+bool gains_from_repeats(const Matrix& matrix, const Tuning& tuning);
 
 /// Each run of equal rows becomes one segment.
 Segments share_repeats(const Matrix& matrix, const Team& team);

@@ -12,27 +12,28 @@ void RowGroups::assign(Range rows) {
   bands_.clear();
   groups_.clear();
   row_order_.clear();
-  levels_.clear();
+  tiers_.clear();
   Index changes = 0;
   for (Index row = 1; row < rows.size(); ++row) changes += length(row) != length(row - 1) ? 1 : 0;
   // A band needs runs of equal rows, and saves nothing on rows of one entry.
-  const bool has_runs = slice_rows_ > 1 && (changes + 1) * slice_rows_ <= rows.size();
-  if (has_runs && start(rows.size()) >= 2 * rows.size()) find_bands(rows.size());
+  const bool has_runs =
+      (changes + 1) * slice_rows_ <= rows.size() && start(rows.size()) >= 2 * rows.size();
+  if (slice_rows_ > 1 && tuning_.bands.value_or(has_runs)) find_bands(rows.size());
 
   const bool is_in_slices = rows.begin % slice_rows_ == 0 && rows.size() % slice_rows_ == 0;
   if (changes == 0 && is_in_slices && bands_.empty()) {
     groups_.push_back({length(0), rows.size()});
     return;
   }
-  if (bands_.empty()) levels_.assign(offsets_);
-  if (levels_.list().empty()) {
+  if (bands_.empty()) tiers_.assign(offsets_);
+  if (tiers_.list().empty()) {
     sort_by_length(rows.size());
   } else {
     deep_rows_.resize(rows.size());
     Index deep = 0;
     for (Index row = 0; row < rows.size(); ++row) {
       deep_rows_[deep] = static_cast<kernel::U16>(row);
-      deep += length(row) > levels_.depth() ? 1 : 0;
+      deep += length(row) > tiers_.depth() ? 1 : 0;
     }
     sort_by_length(deep);
   }
@@ -44,8 +45,8 @@ void RowGroups::assign(Range rows) {
 }
 
 Range RowGroups::grouped_entries(Index place) const {
-  const Index row = levels_.list().empty() ? place : deep_rows_[place];
-  return {start(row) + levels_.depth(), start(row + 1)};
+  const Index row = tiers_.list().empty() ? place : deep_rows_[place];
+  return {start(row) + tiers_.depth(), start(row + 1)};
 }
 
 bool RowGroups::repeats_row_above(Index row) const {
@@ -64,7 +65,8 @@ void RowGroups::find_bands(Index rows) {
                       static_cast<kernel::U16>(in_slices)});
   }
   // A few by chance would only cost the matrix its other strategies.
-  if (2 * band_entries() < columns_.size()) bands_.clear();
+  if (!tuning_.bands.value_or(real(band_entries()) >= tuning_.bands_share * real(columns_.size())))
+    bands_.clear();
 }
 
 /// The rows outside the bands. By counting, since most are short; the long ones share the last bin.
@@ -101,13 +103,13 @@ Index RowGroups::band_entries() const {
 Index RowGroups::stored_column_count() const {
   Index count = offsets_.back() - offsets_.front() - band_entries();
   for (const kernel::SlimBand& band : bands_) count += band.length;
-  return levels_.list().empty() ? count : count + slice_rows_;
+  return tiers_.list().empty() ? count : count + slice_rows_;
 }
 
 bool RowGroups::keeps_entry_order() const {
   // So a huge row, which is alone in its window, needs no list of targets.
   if (offsets_.size() == 2) return true;
-  return bands_.empty() && row_order_.empty() && levels_.list().empty() &&
+  return bands_.empty() && row_order_.empty() && tiers_.list().empty() &&
          (slice_rows_ == 1 || groups_.front().length <= 1);
 }
 
@@ -137,7 +139,7 @@ Buffer<Index> RowGroups::place_entries(Buffer<Index>& targets) const {
       lay_out(slice_rows_, group.length, placed_row);
     for (; done < end; ++done) lay_out(1, group.length, placed_row);
   }
-  return levels_.place_entries(offsets_, targets);
+  return tiers_.place_entries(offsets_, targets);
 }
 
 void RowGroups::lay_out_columns(std::span<const Index> targets, Buffer<Index>& stored) const {

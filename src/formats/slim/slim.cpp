@@ -2,6 +2,8 @@
 
 #include "formats/slim/plan.hpp"
 #include "formats/slim/plan_text.hpp"
+#include "kernels/primitives/spmm/spmm.hpp"
+#include "spbench/run.hpp"
 
 namespace spbench {
 namespace {
@@ -17,7 +19,7 @@ class PackedSlim : public PackedMatrix {
         bands_(declare(SlimArray::bands, totals().first_band, sizeof(kernel::SlimBand))),
         groups_(declare(SlimArray::groups, totals().first_group, sizeof(kernel::SlimGroup))),
         row_order_(declare(SlimArray::row_order, totals().first_listed_row, sizeof(kernel::U16))),
-        levels_(declare(SlimArray::levels, totals().first_level, sizeof(kernel::SlimLevel))),
+        tiers_(declare(SlimArray::tiers, totals().first_tier, sizeof(kernel::SlimTier))),
         masks_(declare(SlimArray::masks, totals().first_mask, sizeof(kernel::U16))),
         columns_(declare(SlimArray::columns, totals().first_column + kernel::slim_lookahead,
                          plan_.column_bytes)),
@@ -74,7 +76,7 @@ class PackedSlim : public PackedMatrix {
       new_columns[plan_.column_order[position]] = position;
     }
     run_cuts(team, plan_.cuts(problem().parts()), [&](Range /*rows*/, Range windows) {
-      Batch batch{{*plan_.stored, plan_.slice}};
+      Batch batch{{*plan_.stored, plan_.slice, plan_.tuning}};
       for (Index i = windows.begin; i < windows.end; ++i) {
         pack_rows(i, batch);
         pack_values(i, batch);
@@ -104,8 +106,8 @@ class PackedSlim : public PackedMatrix {
     batch.targets.clear();
     if (rows.keeps_entry_order()) return;
     masks_.store_indices(rows.place_entries(batch.targets), window.first_mask);
-    const auto levels = rows.levels().list();
-    levels_.copy(levels.data(), levels.size(), window.first_level);
+    const auto tiers = rows.tiers().list();
+    tiers_.copy(tiers.data(), tiers.size(), window.first_tier);
   }
 
   void pack_values(Index index, Batch& batch) {
@@ -135,7 +137,7 @@ class PackedSlim : public PackedMatrix {
       renumber();
       return columns_.store_indices(batch.columns, window.first_column);
     }
-    // Bands and levels in earlier windows have moved the columns away from the values.
+    // Bands and tiers in earlier windows have moved the columns away from the values.
     columns_.zero({window.first_column + plan_.entries_of(index).size(),
                    plan_.windows[index + 1].first_column});
     for (Index& target : batch.targets) target -= window.first_entry - window.first_column;
@@ -155,7 +157,7 @@ class PackedSlim : public PackedMatrix {
   FormatArray& bands_;
   FormatArray& groups_;
   FormatArray& row_order_;
-  FormatArray& levels_;
+  FormatArray& tiers_;
   FormatArray& masks_;
   FormatArray& columns_;
   FormatArray& values_;
@@ -173,9 +175,10 @@ Format slim_format() {
       .summary = "rows grouped by length; indices and values in the fewest bytes that are exact",
       .in_default_sweep = true,
       .can_replace_matrix = true,
+      .parameters = {slim::tuning_parameter()},
       .variants = {{.name = "slim",
                     .summary = "SIMD over several short rows at once, or along one long row",
-                    .plan = plan_as<PackedSlim>}}};
+                    .kernels = product_kernels(plan_as<PackedSlim>)}}};
 }
 
 }  // namespace spbench

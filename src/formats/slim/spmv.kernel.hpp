@@ -4,8 +4,8 @@
 // Where the columns were renumbered by popularity, a first phase copies the operand in that order.
 #pragma once
 
-#include "formats/slim/levels.kernel.hpp"
 #include "formats/slim/operand.kernel.hpp"
+#include "formats/slim/tiers.kernel.hpp"
 #include "formats/slim/values.kernel.hpp"
 #include "formats/slim/windows.kernel.hpp"
 #include "kernel/dense.hpp"
@@ -18,7 +18,7 @@ class SlimSpmv {
   using Cursor = SlimCursor<T, Column, Values, Operand>;
   using Slice = Vector<T>[Cursor::slice_vectors];
   static constexpr Size slice_rows = Cursor::slice_rows;
-  static_assert(!Settings::has_levels || sizeof(T) <= sizeof(double), "two buffers must fit");
+  static_assert(!Settings::has_tiers || sizeof(T) <= sizeof(double), "two buffers must fit");
 
   /// For a window of whole, aligned slices.
   template <Stores How>
@@ -87,16 +87,16 @@ class SlimSpmv {
         cursor.sum_band(view.bands[index], collected + view.bands[index].first_row);
     }
     sum_groups(cursor, view, window, collected);
-    if constexpr (Settings::has_levels) {
+    if constexpr (Settings::has_tiers) {
       const bool is_in_lines =
           writes_directly && (window->first_row | window[1].first_row) % slice_rows == 0;
       const U16* masks = view.masks + window->first_mask;
-      for (Size index = window->first_level; index < window[1].first_level; ++index) {
-        const SlimLevel level = view.levels[index];
-        if (is_in_lines && index + 1 == window[1].first_level)
-          return sum_level<Settings::stores>(cursor, level, masks, collected, result);
+      for (Size index = window->first_tier; index < window[1].first_tier; ++index) {
+        const SlimTier tier = view.tiers[index];
+        if (is_in_lines && index + 1 == window[1].first_tier)
+          return sum_tier<Settings::stores>(cursor, tier, masks, collected, result);
         T* other = collected == buffers ? buffers + window_rows + slice_rows : buffers;
-        sum_level<Stores::ordinary>(cursor, level, masks, collected, other);
+        sum_tier<Stores::ordinary>(cursor, tier, masks, collected, other);
         collected = other;
       }
     }

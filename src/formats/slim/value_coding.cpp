@@ -18,10 +18,15 @@ Dtype plain_type_for(const Matrix& matrix, Dtype dtype) {
 
 }  // namespace
 
-ValueCoding::ValueCoding(const Matrix& matrix, Dtype dtype, const Team& team, Reading reading)
+ValueCoding::ValueCoding(const Matrix& matrix, Dtype dtype, const Team& team, Switch coded,
+                         Reading reading)
     : dtype_(dtype), plain_type_(plain_type_for(matrix, dtype)) {
-  if (reading == Reading::one_at_a_time || !choose_integers(matrix))
-    choose_by_scanning(matrix, team);
+  if (coded == false) {
+    kind_ = Kind::plain;
+    bytes_ = element_bytes(plain_type_);
+  } else if (reading == Reading::one_at_a_time || !choose_integers(matrix)) {
+    choose_by_scanning(matrix, team, coded);
+  }
 }
 
 // The source's pieces know their bounds, so counts need no pass over the entries. Two-byte integers
@@ -38,7 +43,7 @@ bool ValueCoding::choose_integers(const Matrix& matrix) {
   return bytes_ <= (dtype_ == Dtype::i64 ? 4 : 2);
 }
 
-void ValueCoding::choose_by_scanning(const Matrix& matrix, const Team& team) {
+void ValueCoding::choose_by_scanning(const Matrix& matrix, const Team& team, Switch coded) {
   const auto parts = static_cast<Index>(team.size());
   std::vector<ValueTable> tables(parts);
   std::atomic<bool> fit_table{true};
@@ -61,7 +66,7 @@ void ValueCoding::choose_by_scanning(const Matrix& matrix, const Team& team) {
   bytes_ = distinct == 1 ? 0 : static_cast<Index>(bytes_to_hold(distinct - 1));
   const bool table_pays =
       distinct * element_bytes(dtype_) + matrix.nnz() * bytes_ < matrix.nnz() * plain_bytes;
-  if (fit_table && (table_pays || distinct == 1)) {
+  if (fit_table && distinct > 0 && (coded.value_or(table_pays) || distinct == 1)) {
     kind_ = distinct == 1 ? Kind::constant : Kind::tabled;
   } else {
     kind_ = Kind::plain;

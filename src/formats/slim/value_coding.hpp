@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "formats/slim/tuning.hpp"
 #include "formats/slim/value_table.hpp"
 #include "system/team.hpp"
 #include "tensor/matrix.hpp"
@@ -15,7 +16,7 @@ class ValueCoding {
   /// A kernel converts whole vectors of integers quickly, but a single value is quicker looked up.
   enum class Reading { in_vectors, one_at_a_time };
 
-  ValueCoding(const Matrix& matrix, Dtype dtype, const Team& team,
+  ValueCoding(const Matrix& matrix, Dtype dtype, const Team& team, Switch coded = {},
               Reading reading = Reading::in_vectors);
 
   Index bytes_an_entry() const { return bytes_; }
@@ -32,7 +33,7 @@ class ValueCoding {
   enum class Kind { constant, unsigned_integer, signed_integer, tabled, plain };
 
   bool choose_integers(const Matrix& matrix);
-  void choose_by_scanning(const Matrix& matrix, const Team& team);
+  void choose_by_scanning(const Matrix& matrix, const Team& team, Switch coded);
 
   Dtype dtype_;
   Dtype plain_type_;

@@ -4,21 +4,30 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 
 #include "formats/packed_tensor.hpp"
+#include "kernel/long_slices.hpp"
+#include "kernels/primitives/mttkrp/mttkrp.hpp"
+#include "tensor/coo_sort.hpp"
 
 namespace spbench {
 namespace {
 
 template <class T, class Stored>
 struct ReferenceMttkrp {
-  static void multiply(const kernel::Arguments& arguments, int /*part*/, int /*parts*/) {
-    const auto& pass = *static_cast<const kernel::MttkrpPass*>(arguments.facts);
-    T* result = static_cast<T*>(arguments.result) + pass.first_row * pass.k;
-    std::fill_n(result, pass.rows * pass.k, T{});
+  const kernel::Arguments& arguments;
+  const kernel::MttkrpPass& pass;
+
+  template <class Body>
+  void update(Index row, Body body) const {
+    body(static_cast<T*>(arguments.result) + row * pass.k);
+  }
+
+  void add_entries(Range entries) const {
     std::array<T, 256> terms{};
     const T* values = arguments.array<T>(pass.order);
-    for (Index entry = 0; entry < arguments.arrays[pass.order].count; ++entry) {
+    for (Index entry = entries.begin; entry < entries.end; ++entry) {
       const auto place = [&](Index mode) { return arguments.array<Stored>(mode)[entry] * pass.k; };
       const auto add_columns = [&](Range columns) {
         std::fill_n(terms.data(), columns.size(), values[entry]);
@@ -27,40 +36,44 @@ struct ReferenceMttkrp {
           const T* row = static_cast<const T*>(arguments.stored_operands[mode]) + place(mode);
           for (Index c = 0; c < columns.size(); ++c) terms[c] *= row[columns.begin + c];
         }
-        T* sums = result + place(pass.mode) + columns.begin;
+        T* sums = static_cast<T*>(arguments.result) + place(pass.mode) + columns.begin;
         for (Index c = 0; c < columns.size(); ++c) sums[c] += terms[c];
       };
       for_each_batch({0, pass.k}, add_columns, terms.size());
     }
   }
 
+  static void multiply(const kernel::Arguments& arguments, int /*part*/, int /*parts*/) {
+    const auto& pass = *static_cast<const kernel::MttkrpPass*>(arguments.facts);
+    const ReferenceMttkrp product{arguments, pass};
+    std::fill_n(static_cast<T*>(arguments.result), pass.rows * pass.k, T{});
+    kernel::walk_in_blocks<T>(*pass.tasks, pass.k, product, [&](Index begin, Index end) {
+      product.add_entries({begin, end});
+    });
+  }
+
   static constexpr kernel::Phases phases{{multiply}};
 };
 
+/// The arrays alone, as a plugin gets them.
 class PlainCoo : public PackedTensor {
  public:
-  using PackedTensor::PackedTensor;
+  PlainCoo(const SparseInput& input, const Problem& problem, const Team& team)
+      : PackedTensor(input, problem, team) {
+    std::vector<std::size_t> flattened = input.matrix.rows.modes;
+    std::ranges::copy(input.matrix.columns.modes, std::back_inserter(flattened));
+    is_sorted_ = flattened == tensor().all_modes();
+  }
 
   Index index_bits() const override { return 8 * standard_width(); }
   std::string detail() const override { return locks_detail(); }
-
-  KernelCode code() const override {
-    const auto phases = [&]<class T>(T) {
-      return index_bits() == 32 ? &ReferenceMttkrp<T, std::uint32_t>::phases
-                                : &ReferenceMttkrp<T, std::uint64_t>::phases;
-    };
-    KernelCode code;
-    code.linked_phases = problem().dtype == Dtype::f32 ? phases(float{}) : phases(double{});
-    return code;
-  }
+  KernelCode code() const override { return {}; }
 
  private:
   virtual void split_work(const CooEntries& /*sorted*/, const Team& /*team*/) {}
 
   void fill(const Team& team) override {
-    std::vector<std::size_t> flattened = matrix().rows.modes;
-    flattened.insert(flattened.end(), matrix().columns.modes.begin(), matrix().columns.modes.end());
-    if (flattened == tensor().all_modes()) return fill_from(tensor(), team);
+    if (is_sorted_) return fill_from(tensor(), team);
     EntrySorter sorter(tensor(), team);
     fill_from(sorter.sorted_by(lexicographic_key(tensor(), tensor().all_modes())), team);
   }
@@ -71,6 +84,8 @@ class PlainCoo : public PackedTensor {
     add_values(sorted, team);
     split_work(sorted, team);
   }
+
+  bool is_sorted_;
 };
 
 class ParallelCoo : public PlainCoo {
@@ -88,22 +103,37 @@ class ParallelCoo : public PlainCoo {
   }
 };
 
+class ReferenceCoo : public ParallelCoo {
+ public:
+  using ParallelCoo::ParallelCoo;
+
+  KernelCode code() const override {
+    const auto phases = [&]<class T>(T) {
+      return index_bits() == 32 ? &ReferenceMttkrp<T, std::uint32_t>::phases
+                                : &ReferenceMttkrp<T, std::uint64_t>::phases;
+    };
+    KernelCode code;
+    code.linked_phases = problem().dtype == Dtype::f32 ? phases(float{}) : phases(double{});
+    return code;
+  }
+};
+
 }  // namespace
 
 Format tensor_coo_format() {
-  return for_tensors(
-      {.name = "coo",
-       .summary = "every index and the value of each entry, sorted",
-       .in_default_sweep = true,
-       .variants = {
-           {.name = "coo",
-            .summary = "threads get equal numbers of entries, and add each to its result row",
-            .plan = plan_as<ParallelCoo>},
-           {.name = "reference",
-            .summary = "the plain loop, which needs no compiler",
-            .plan = plain_coo_planner(),
-            .serial = true,
-            .is_prebuilt = true}}});
+  return {.name = "coo",
+          .summary = "every index and the value of each entry, sorted",
+          .kind = SparseKind::tensor,
+          .in_default_sweep = true,
+          .variants = {
+              {.name = "coo",
+               .summary = "threads get equal numbers of entries, and add each to its result row",
+               .kernels = mttkrp_kernel(plan_as<ParallelCoo>)},
+              {.name = "reference",
+               .summary = "the plain loop, which needs no compiler",
+               .kernels = mttkrp_kernel(plan_as<ReferenceCoo>),
+               .serial = true,
+               .is_prebuilt = true}}};
 }
 
 Planner plain_coo_planner() { return plan_as<PlainCoo>; }

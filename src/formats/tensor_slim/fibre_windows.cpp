@@ -43,9 +43,9 @@ void append_in_groups(const std::vector<Index>& members, const Fibres& fibres,
 }  // namespace
 
 FibreWindows::FibreWindows(const CooEntries& sorted, const Fibres& fibres, Range range,
-                           const Layout& layout, Index rows, Index window_entries) {
-  const Index band_rows = Index{1} << layout.band_bits;
-  const auto row_of = [&](Index fibre) { return sorted.id(fibres.starts[fibre], layout.output); };
+                           const CopyPlan& plan, Index rows, Index window_entries) {
+  const Index band_rows = Index{1} << plan.band_bits;
+  const auto row_of = [&](Index fibre) { return sorted.id(fibres.starts[fibre], plan.output); };
   std::vector<Index> members;
   for (Index fibre = range.begin; fibre < range.end; members.clear()) {
     const Index band_first = row_of(fibre) / band_rows * band_rows;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <vector>
 
 #include "base/hash.hpp"
@@ -9,8 +10,6 @@
 namespace spbench::tensor_slim {
 namespace {
 
-/// Shorter fibres would save less than their scattered rows then cost.
-constexpr Index shortest_twin = 4;
 /// So that no set is too large a piece of work for one thread.
 constexpr Index most_twins = 256;
 
@@ -24,21 +23,21 @@ bool differ(const CooEntries& entries, Index a, Index b, const Masks& masks) {
 }
 
 /// For each mode, the bits of an index that are part of the layout's key.
-Masks key_masks(const Layout& layout, std::size_t order) {
+Masks key_masks(const CopyPlan& plan, std::size_t order) {
   Masks masks(order);
   for (std::size_t mode = 0; mode < order; ++mode) {
-    if (has_mode(layout.tiled_modes, mode)) masks[mode] = UINT32_MAX << layout.bits_in_tile(mode);
-    if (has_mode(layout.fibre_modes, mode)) masks[mode] = UINT32_MAX;
+    if (has_mode(plan.tiled_modes, mode)) masks[mode] = UINT32_MAX << plan.bits_in_tile(mode);
+    if (has_mode(plan.fibre_modes, mode)) masks[mode] = UINT32_MAX;
   }
   return masks;
 }
 
 /// The bits in which the entries of twins agree.
-Masks twin_masks(const Layout& layout, std::size_t order) {
+Masks twin_masks(const CopyPlan& plan, std::size_t order) {
   Masks masks(order);
-  masks[layout.output] = UINT32_MAX << layout.band_bits;
+  masks[plan.output] = UINT32_MAX << plan.band_bits;
   for (std::size_t mode = 0; mode < order; ++mode) {
-    if (!has_mode(layout.fibre_modes, mode)) masks[mode] = UINT32_MAX;
+    if (!has_mode(plan.fibre_modes, mode)) masks[mode] = UINT32_MAX;
   }
   return masks;
 }
@@ -82,7 +81,9 @@ Index hash_of(const CooEntries& sorted, Range entries, const Masks& masks) {
 bool are_twins(const CooEntries& sorted, Range a, Range b, const Masks& masks) {
   if (a.size() != b.size()) return false;
   for (Index i = 0; i < a.size(); ++i) {
+    // Twins may add up their rows before they multiply, which would hide that inf - inf is NaN.
     if (differ(sorted, a.begin + i, b.begin + i, masks) ||
+        !std::isfinite(sorted.values[a.begin + i]) ||
         std::bit_cast<Index>(sorted.values[a.begin + i]) !=
             std::bit_cast<Index>(sorted.values[b.begin + i]))
       return false;
@@ -117,11 +118,14 @@ void link_twins(const CooEntries& sorted, const Buffer<HashedFibre>& candidates,
 
 }  // namespace
 
-Fibres::Fibres(const CooEntries& sorted, const Layout& layout, const Team& team)
-    : starts(find_starts(sorted, key_masks(layout, sorted.order), team)),
+Fibres::Fibres(const CooEntries& sorted, const CopyPlan& plan, const slim::Tuning& tuning,
+               const Team& team)
+    : starts(find_starts(sorted, key_masks(plan, sorted.order), team)),
       twins(count(), 1),
       next_twin(count()) {
-  const Masks masks = twin_masks(layout, sorted.order);
+  if (tuning.repeats == false) return;
+  const Index shortest_twin = tuning.repeats == true ? 1 : static_cast<Index>(tuning.shortest_twin);
+  const Masks masks = twin_masks(plan, sorted.order);
   const auto parts = static_cast<Index>(team.size());
   // Each thread hashes its own fibres, and sends each to the thread that its hash selects.
   std::vector<std::vector<Buffer<HashedFibre>>> sent(parts,

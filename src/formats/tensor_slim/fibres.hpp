@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "formats/slim/tuning.hpp"
 #include "formats/tensor_slim/plan.hpp"
 
 namespace spbench::tensor_slim {
@@ -14,7 +15,8 @@ inline constexpr Index longest_fibre = 256;
 /// tensor of papers, authors and words, a paper's words repeat for each of its authors. A set of
 /// twins stores its entries once, and the kernel walks over them once.
 struct Fibres {
-  Fibres(const CooEntries& sorted, const Layout& layout, const Team& team);
+  Fibres(const CooEntries& sorted, const CopyPlan& plan, const slim::Tuning& tuning,
+         const Team& team);
 
   Index count() const { return starts.size() - 1; }
   Range entries_of(Index fibre) const { return {starts[fibre], starts[fibre + 1]}; }

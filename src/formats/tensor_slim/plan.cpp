@@ -6,24 +6,15 @@
 #include <functional>
 #include <numeric>
 
+#include "base/unsupported.hpp"
+#include "formats/slim/tuning.hpp"
 #include "formats/tensor_slim/projections.hpp"
 
 namespace spbench::tensor_slim {
 namespace {
 
-// Rough cycles, fitted on a Skylake server. Only their ratios matter.
-constexpr double entry_cycles = 3;
-constexpr double fibre_cycles = 10;
-// For each cache line of a row: reading it, and what each level that misses it adds.
-constexpr double first_level_cycles = 2.25;
-constexpr double second_level_cycles = 3.5;
-constexpr double beyond_cycles = 20;
-constexpr double write_factor = 1.2;  ///< Adding to a row, against reading it.
-
 /// An offset within a band must fit two bytes.
 constexpr unsigned widest_band_bits = 16;
-
-constexpr double misses_that_repay_prefetching = 0.05;
 
 /// The share of a mode's entries that select a row which a cache does not hold, if the cache holds
 /// the most popular rows.
@@ -64,19 +55,20 @@ std::set<ModeSet> fibre_mode_sets(std::size_t order) {
 }
 
 /// The longest of the fibre's modes. The entries are sorted by it within a tile.
-std::size_t leading_mode(const Layout& layout, const CooTensor& tensor) {
+std::size_t leading_mode(const CopyPlan& plan, const CooTensor& tensor) {
   std::vector<std::size_t> modes = tensor.modes_shortest_first();
-  while (!has_mode(layout.fibre_modes, modes.back())) modes.pop_back();
+  while (!has_mode(plan.fibre_modes, modes.back())) modes.pop_back();
   return modes.back();
 }
 
 class Chooser {
  public:
   Chooser(const CooTensor& tensor, const Problem& problem)
-      : tensor_(tensor), problem_(problem), rates_(tensor.order) {
-    const Index tile_rows =
-        std::clamp<Index>(problem.cache(2) / 2 / problem.row_bytes(), 1, 1 << widest_band_bits);
-    tile_bits_ = static_cast<unsigned>(bits_to_hold(tile_rows) - 1);
+      : tensor_(tensor),
+        problem_(problem),
+        tuning_(problem),
+        tile_bits_(tuning_.tile_bits(problem)),
+        rates_(tensor.order) {
     for (const std::size_t mode : tensor.all_modes()) {
       if (tensor.bits(mode) > tile_bits_) long_modes_ |= only_mode(mode);
     }
@@ -89,88 +81,105 @@ class Chooser {
     });
     std::set<Projection> wanted;
     for (const std::size_t output : outputs) {
-      for (const Layout& layout : candidates(output)) {
-        wanted.insert(within_tiles(layout.fibre_modes, layout));
+      for (const CopyPlan& plan : candidates(output)) {
+        wanted.insert(within_tiles(plan.fibre_modes, plan));
         for (const std::size_t mode : tensor_.all_modes()) {
-          if (has_mode(long_modes_, mode)) wanted.insert(within_tiles(only_mode(mode), layout));
+          if (has_mode(long_modes_, mode)) wanted.insert(within_tiles(only_mode(mode), plan));
         }
       }
     }
     distinct_ = count_distinct(tensor_, wanted, tile_bits_, team);
   }
 
-  Layout best(std::size_t output) const {
-    Layout best;
+  CopyPlan best(std::size_t output) const {
+    CopyPlan best;
     double least = HUGE_VAL;
-    for (Layout layout : candidates(output)) {
-      const double cycles = estimate(layout);
+    for (CopyPlan plan : candidates(output)) {
+      const double cycles = estimate(plan);
       if (cycles >= least) continue;
       least = cycles;
-      best = layout;
+      best = plan;
     }
     widen_band(best);
     return best;
   }
 
  private:
-  std::vector<Layout> candidates(std::size_t output) const {
-    std::vector<Layout> layouts;
-    for (const ModeSet tiled : std::set{long_modes_ & only_mode(output), long_modes_}) {
-      for (const ModeSet fibre_modes : fibre_mode_sets(tensor_.order))
-        layouts.push_back({output, fibre_modes, tiled, 0, tile_bits_, tile_bits_});
+  std::vector<CopyPlan> candidates(std::size_t output) const {
+    std::vector<CopyPlan> plans;
+    const ModeSet bands_only = long_modes_ & only_mode(output);
+    std::set<ModeSet> tilings{bands_only, long_modes_};
+    if (tuning_.tiles) tilings = {*tuning_.tiles ? long_modes_ : bands_only};
+    for (const ModeSet tiled : tilings) {
+      for (const ModeSet fibre_modes :
+           tuning_.fibre.empty() ? fibre_mode_sets(tensor_.order) : std::set{forced_fibre_modes()})
+        plans.push_back({output, fibre_modes, tiled, 0, tile_bits_, tile_bits_});
     }
-    return layouts;
+    return plans;
+  }
+
+  ModeSet forced_fibre_modes() const {
+    ModeSet modes = 0;
+    for (const std::size_t mode : tensor_.all_modes()) {
+      if (tuning_.fibre.contains(problem_.mode_number(mode))) modes |= only_mode(mode);
+    }
+    if (static_cast<std::size_t>(std::popcount(modes)) == tuning_.fibre.size() &&
+        tuning_.fibre.size() < tensor_.order)
+      return modes;
+    throw Unsupported("a fibre must have some of the tensor's modes, but not all");
   }
 
   /// Long fibres seldom touch the result, so their band need not fit the cache. Only fibres in one
   /// band can be twins. But each thread may have to copy a band, which must stay a small part of
   /// its work.
-  void widen_band(Layout& layout) const {
-    constexpr double long_fibre = 16;
-    constexpr Index entries_a_copied_row = 32;
-    const double fibres = distinct_.at(within_tiles(layout.fibre_modes, layout));
-    if (!has_mode(layout.fibre_modes, layout.output) ||
-        static_cast<double>(tensor_.nnz()) < long_fibre * fibres)
+  void widen_band(CopyPlan& plan) const {
+    const Index rows = tensor_.size(plan.output);
+    if (!has_mode(plan.fibre_modes & long_modes_, plan.output) || rows > Index{1}
+                                                                             << widest_band_bits)
       return;
-    const Index affordable = tensor_.nnz() / problem_.parts() / entries_a_copied_row;
-    if (!has_mode(long_modes_, layout.output) ||
-        tensor_.size(layout.output) > std::min(affordable, Index{1} << widest_band_bits))
-      return;
-    layout.band_bits = widest_band_bits;
-    layout.tiled_modes &= ~only_mode(layout.output);
-    layout.prefetched_modes |= only_mode(layout.output);
+    const auto entries = static_cast<double>(tensor_.nnz());
+    const bool pays =
+        entries >= tuning_.long_fibre * distinct_.at(within_tiles(plan.fibre_modes, plan)) &&
+        entries >= tuning_.entries_a_copied_row * static_cast<double>(rows * problem_.parts());
+    if (!tuning_.wide_bands.value_or(pays)) return;
+    plan.band_bits = widest_band_bits;
+    plan.tiled_modes &= ~only_mode(plan.output);
+    if (tuning_.prefetch.value_or(true)) plan.prefetched_modes |= only_mode(plan.output);
   }
 
-  static Projection within_tiles(ModeSet modes, const Layout& layout) {
-    return {modes, layout.tiled_modes & ~modes};
+  static Projection within_tiles(ModeSet modes, const CopyPlan& plan) {
+    return {modes, plan.tiled_modes & ~modes};
   }
 
   /// Returns the cycles of a call, and fills in the layout's costs and what it prefetches.
-  double estimate(Layout& layout) const {
+  double estimate(CopyPlan& plan) const {
     const double entries = std::max(static_cast<double>(tensor_.nnz()), 1.0);
-    const double fibres = std::max(distinct_.at(within_tiles(layout.fibre_modes, layout)), 1.0);
+    const double fibres = std::max(distinct_.at(within_tiles(plan.fibre_modes, plan)), 1.0);
     const auto lines = static_cast<double>(divide_up(problem_.row_bytes(), cache_line_bytes));
-    const std::size_t leader = leading_mode(layout, tensor_);
-    layout.cost_an_entry = entry_cycles;
-    layout.cost_a_fibre = fibre_cycles;
+    const std::size_t leader = leading_mode(plan, tensor_);
+    plan.cost_an_entry = tuning_.entry_cycles;
+    plan.cost_a_fibre = tuning_.fibre_cycles;
     for (const std::size_t mode : tensor_.all_modes()) {
-      const bool is_fibres = has_mode(layout.fibre_modes, mode);
-      double far = mode == layout.output ? 0 : rates_[mode].second_level;
+      const bool is_fibres = has_mode(plan.fibre_modes, mode);
+      double far = mode == plan.output ? 0 : rates_[mode].second_level;
       // These modes' rows are fetched at most once for each combination of tiles.
-      if (far > 0 && (mode == leader || has_mode(layout.tiled_modes, mode))) {
-        far = std::min(far, distinct_.at(within_tiles(only_mode(mode), layout)) /
+      if (far > 0 && (mode == leader || has_mode(plan.tiled_modes, mode))) {
+        far = std::min(far, distinct_.at(within_tiles(only_mode(mode), plan)) /
                                 (is_fibres ? fibres : entries));
       }
-      if (far > misses_that_repay_prefetching) layout.prefetched_modes |= only_mode(mode);
-      const double near = first_level_cycles + rates_[mode].first_level * second_level_cycles;
-      (is_fibres ? layout.cost_a_fibre : layout.cost_an_entry) +=
-          lines * (near * (mode == layout.output ? write_factor : 1) + far * beyond_cycles);
+      if (mode != plan.output && tuning_.prefetch.value_or(far > tuning_.prefetch_misses))
+        plan.prefetched_modes |= only_mode(mode);
+      const double near = tuning_.l1_cycles + rates_[mode].first_level * tuning_.l2_cycles;
+      (is_fibres ? plan.cost_a_fibre : plan.cost_an_entry) +=
+          lines *
+          (near * (mode == plan.output ? tuning_.write_factor : 1) + far * tuning_.memory_cycles);
     }
-    return entries * layout.cost_an_entry + fibres * layout.cost_a_fibre;
+    return entries * plan.cost_an_entry + fibres * plan.cost_a_fibre;
   }
 
   const CooTensor& tensor_;
   const Problem& problem_;
+  const slim::Tuning tuning_;
   unsigned tile_bits_ = 0;
   ModeSet long_modes_ = 0;  ///< Those with more than one tile.
   std::vector<MissRates> rates_;
@@ -179,28 +188,28 @@ class Chooser {
 
 }  // namespace
 
-std::vector<Layout> choose_layouts(const CooTensor& tensor, std::span<const std::size_t> outputs,
-                                   const Problem& problem, const Team& team) {
+std::vector<CopyPlan> plan_copies(const CooTensor& tensor, std::span<const std::size_t> outputs,
+                                  const Problem& problem, const Team& team) {
   Chooser chooser(tensor, problem);
   chooser.measure(outputs, team);
-  std::vector<Layout> layouts;
-  for (const std::size_t output : outputs) layouts.push_back(chooser.best(output));
-  return layouts;
+  std::vector<CopyPlan> plans;
+  for (const std::size_t output : outputs) plans.push_back(chooser.best(output));
+  return plans;
 }
 
-EntryKey key_of(const Layout& layout, const CooTensor& tensor) {
+EntryKey key_of(const CopyPlan& plan, const CooTensor& tensor) {
   std::vector<std::size_t> modes = tensor.modes_shortest_first();
   std::ranges::reverse(modes);
   EntryKey key;
   for (const std::size_t mode : modes) {
-    if (!has_mode(layout.tiled_modes, mode)) continue;
-    key.insert(mode == layout.output ? key.begin() : key.end(),
-               {mode, layout.tile_bits, tensor.bits(mode) - layout.tile_bits});
+    if (!has_mode(plan.tiled_modes, mode)) continue;
+    key.insert(mode == plan.output ? key.begin() : key.end(),
+               {mode, plan.tile_bits, tensor.bits(mode) - plan.tile_bits});
   }
   for (const std::size_t mode : modes) {
-    if (has_mode(layout.fibre_modes, mode))
+    if (has_mode(plan.fibre_modes, mode))
       key.push_back(
-          {mode, 0, has_mode(layout.tiled_modes, mode) ? layout.tile_bits : tensor.bits(mode)});
+          {mode, 0, has_mode(plan.tiled_modes, mode) ? plan.tile_bits : tensor.bits(mode)});
   }
   return key;
 }

@@ -6,10 +6,11 @@
 #include <vector>
 
 #include "formats/packed_tensor.hpp"
+#include "tensor/coo_sort.hpp"
 
 namespace spbench::tensor_slim {
 
-struct Layout {
+struct CopyPlan {
   std::size_t output = 0;
   ModeSet fibre_modes = 0;  ///< Those in which a fibre's entries agree.
   /// The entries are sorted by their tiles in these modes first, so that a tile of each factor
@@ -26,10 +27,10 @@ struct Layout {
   unsigned bits_in_tile(std::size_t mode) const { return mode == output ? band_bits : tile_bits; }
 };
 
-std::vector<Layout> choose_layouts(const CooTensor& tensor, std::span<const std::size_t> outputs,
-                                   const Problem& problem, const Team& team);
+std::vector<CopyPlan> plan_copies(const CooTensor& tensor, std::span<const std::size_t> outputs,
+                                  const Problem& problem, const Team& team);
 
 /// The order of a copy's entries. A fibre is a run of entries with equal keys.
-EntryKey key_of(const Layout& layout, const CooTensor& tensor);
+EntryKey key_of(const CopyPlan& plan, const CooTensor& tensor);
 
 }  // namespace spbench::tensor_slim

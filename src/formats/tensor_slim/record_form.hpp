@@ -9,11 +9,11 @@
 namespace spbench::tensor_slim {
 
 /// The bytes of each mode's index in a copy. The output mode's is an offset within its band.
-inline std::vector<int> index_bytes(const Layout& layout, const CooTensor& tensor) {
+inline std::vector<int> index_bytes(const CopyPlan& plan, const CooTensor& tensor) {
   std::vector<int> bytes;
   for (const std::size_t mode : tensor.all_modes()) {
     const unsigned bits =
-        mode == layout.output ? std::min(tensor.bits(mode), layout.band_bits) : tensor.bits(mode);
+        mode == plan.output ? std::min(tensor.bits(mode), plan.band_bits) : tensor.bits(mode);
     bytes.push_back(bytes_to_hold((Index{1} << bits) - 1));
   }
   return bytes;
@@ -22,11 +22,11 @@ inline std::vector<int> index_bytes(const Layout& layout, const CooTensor& tenso
 /// Writes the records that the kernel's IndexRecords reads: some modes' indices, side by side.
 class RecordForm {
  public:
-  RecordForm(ModeSet modes, const Layout& layout, const CooTensor& tensor) {
-    const std::vector<int> widths = index_bytes(layout, tensor);
+  RecordForm(ModeSet modes, const CopyPlan& plan, const CooTensor& tensor) {
+    const std::vector<int> widths = index_bytes(plan, tensor);
     for (const std::size_t mode : tensor.all_modes()) {
       if (!has_mode(modes, mode)) continue;
-      const Index mask = mode == layout.output ? (Index{1} << layout.band_bits) - 1 : UINT32_MAX;
+      const Index mask = mode == plan.output ? (Index{1} << plan.band_bits) - 1 : UINT32_MAX;
       fields_.push_back({mode, mask, bytes_, widths[mode]});
       bytes_ += static_cast<Index>(widths[mode]);
     }
@@ -46,6 +46,18 @@ class RecordForm {
         }
       });
     }
+  }
+
+  /// Calls `body` with one mode's index in each of these records.
+  template <class Body>
+  void for_each_index(std::size_t mode, const std::byte* records, Range range, Body body) const {
+    const Field field = *std::ranges::find(fields_, mode, &Field::mode);
+    with_unsigned(field.width, [&](auto index) {
+      for (Index i = range.begin; i < range.end; ++i) {
+        std::memcpy(&index, records + i * bytes_ + field.offset, sizeof index);
+        body(index);
+      }
+    });
   }
 
  private:

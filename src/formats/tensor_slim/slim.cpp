@@ -9,6 +9,7 @@
 #include "formats/slim/value_coding.hpp"
 #include "formats/tensor_slim/fibre_windows.hpp"
 #include "formats/tensor_slim/record_form.hpp"
+#include "kernels/primitives/mttkrp/mttkrp.hpp"
 
 namespace spbench {
 namespace tensor_slim {
@@ -36,46 +37,48 @@ FibreWindow moved_by(FibreWindow window, const FibreWindow& offsets) {
 
 class PackedSlimTensor : public PackedTensor {
  public:
-  PackedSlimTensor(const Matrix& matrix, const Problem& problem, const Team& team)
-      : PackedTensor(matrix, problem, team),
-        coding_(matrix, problem.dtype, team, slim::ValueCoding::Reading::one_at_a_time),
-        layouts_(choose_layouts(tensor(), output_modes(), problem, team)) {}
+  PackedSlimTensor(const SparseInput& input, const Problem& problem, const Team& team)
+      : PackedTensor(input, problem, team),
+        tuning_(problem),
+        coding_(input.matrix, problem.dtype, team, tuning_.coded_values,
+                slim::ValueCoding::Reading::one_at_a_time),
+        plans_(plan_copies(tensor(), output_modes(), problem, team)) {}
 
   Index index_bits() const override {
     int widest = 1;
-    for (const Layout& layout : layouts_)
-      widest = std::max(widest, std::ranges::max(index_bytes(layout, tensor())));
+    for (const CopyPlan& plan : plans_)
+      widest = std::max(widest, std::ranges::max(index_bytes(plan, tensor())));
     return 8 * static_cast<Index>(widest);
   }
 
   std::string detail() const override {
     std::string words = "values=" + (has_unit_values() ? "ones" : coding_.name());
-    for (const Layout& layout : layouts_) {
-      const bool is_tiled = (layout.tiled_modes & ~only_mode(layout.output)) != 0;
-      words += fmt::format(" mode{}={}/{}{}", problem().mode_number(layout.output),
-                           spell_set(layout.fibre_modes), spell_set(~layout.fibre_modes),
+    for (const CopyPlan& plan : plans_) {
+      const bool is_tiled = (plan.tiled_modes & ~only_mode(plan.output)) != 0;
+      words += fmt::format(" mode{}={}/{}{}", problem().mode_number(plan.output),
+                           spell_set(plan.fibre_modes), spell_set(~plan.fibre_modes),
                            is_tiled ? "/tiled" : "");
     }
-    const Index entries = tensor().nnz() * layouts_.size();
+    const Index entries = tensor().nnz() * plans_.size();
     const Index percent = entries == 0 ? 0 : 100 * (entries - stored_entries_) / entries;
     return percent == 0 ? words : fmt::format("{} repeats={}%", words, percent);
   }
 
   KernelCode code() const override {
     std::vector<std::string> walks;
-    for (const Layout& layout : layouts_) {
+    for (const CopyPlan& plan : plans_) {
       walks.push_back(fmt::format("\n    FibreWalk<Case, {}, {}, {}, {:#b}, {:#b}, {}>",
                                   has_unit_values() ? "UnitValues" : coding_.kernel_type(),
-                                  layout.output, first_array(walks.size()), layout.fibre_modes,
-                                  layout.prefetched_modes,
-                                  fmt::join(index_bytes(layout, tensor()), ", ")));
+                                  plan.output, first_array(walks.size()), plan.fibre_modes,
+                                  plan.prefetched_modes,
+                                  fmt::join(index_bytes(plan, tensor()), ", ")));
     }
     return {{"formats/tensor_slim/slim.kernel.hpp"},
             fmt::format("SlimMttkrp<Case,{}>", fmt::join(walks, ","))};
   }
 
   std::vector<const FormatArray*> arrays_read(std::size_t mode) const override {
-    const auto copy = std::ranges::find(layouts_, mode, &Layout::output) - layouts_.begin();
+    const auto copy = std::ranges::find(plans_, mode, &CopyPlan::output) - plans_.begin();
     return arrays_from(first_array(static_cast<std::size_t>(copy)), arrays_a_copy);
   }
 
@@ -96,20 +99,23 @@ class PackedSlimTensor : public PackedTensor {
     FormatArray& table = add_array(coding_.table().size(), problem().element_bytes());
     store_elements(problem().dtype, coding_.table(), table.at(0));
     EntrySorter sorter(tensor(), team);
-    for (const Layout& layout : layouts_)
-      add_copy(sorter.sorted_by(key_of(layout, tensor())), layout, team);
+    for (const CopyPlan& plan : plans_)
+      add_copy(sorter.sorted_by(key_of(plan, tensor())), plan, team);
   }
 
-  void add_copy(const CooEntries& sorted, const Layout& layout, const Team& team) {
+  void add_copy(const CooEntries& sorted, const CopyPlan& plan, const Team& team) {
     const Index parts = problem().parts();
     // Work is dealt in whole windows, so a small tensor needs small ones.
-    const Index window_entries = std::clamp<Index>(sorted.nnz() / parts / 16, 1, 1 << 14);
-    const Fibres fibres(sorted, layout, team);
+    Index window_entries = std::clamp<Index>(sorted.nnz() / parts / 16, 1, 1 << 14);
+    // A block of a long slice can end only with a window, whose every entry may add to that slice.
+    if (problem().dtype == Dtype::f32 && !has_mode(plan.fibre_modes, plan.output))
+      window_entries = std::min<Index>(window_entries, SliceBlocks::terms_a_block);
+    const Fibres fibres(sorted, plan, tuning_, team);
     std::vector<std::optional<FibreWindows>> pieces(parts);
     team.run([&](int thread) {
       const auto part = static_cast<Index>(thread);
-      pieces[part].emplace(sorted, fibres, share(fibres.count(), part, parts), layout,
-                           tensor().size(layout.output), window_entries);
+      pieces[part].emplace(sorted, fibres, share(fibres.count(), part, parts), plan,
+                           tensor().size(plan.output), window_entries);
     });
     std::vector<Index> first_windows{0};
     std::vector<FibreWindow> firsts{{}};
@@ -120,32 +126,51 @@ class PackedSlimTensor : public PackedTensor {
     const FibreWindow totals = firsts.back();
     const Copy copy{add_array(first_windows.back() + 1, sizeof(FibreWindow)),
                     add_array(totals.first_group, sizeof(kernel::FibreGroup)),
-                    add_records(totals.first_fibre, layout.fibre_modes, layout),
-                    add_records(totals.first_entry, ~layout.fibre_modes, layout),
+                    add_records(totals.first_fibre, plan.fibre_modes, plan),
+                    add_records(totals.first_entry, ~plan.fibre_modes, plan),
                     add_array(totals.first_entry, coding_.bytes_an_entry())};
     stored_entries_ += totals.first_entry;
     *copy.windows.at<FibreWindow>(first_windows.back()) = totals;
     team.run([&](int thread) {
       const auto part = static_cast<Index>(thread);
-      write_piece(sorted, fibres, layout, *pieces[part], first_windows[part], firsts[part], copy);
+      write_piece(sorted, fibres, plan, *pieces[part], first_windows[part], firsts[part], copy);
     });
-    split_work(layout, {copy.windows.at<FibreWindow>(0), copy.windows.count()});
+    const std::vector<WorkShare> shares =
+        split_work(plan, {copy.windows.at<FibreWindow>(0), copy.windows.count()});
+    set_tasks(plan.output, shares);
+    split_long_slices(plan.output, shares, team, [&](Range windows, SliceBlocks& blocks) {
+      list_terms(plan, copy, windows, blocks);
+    });
+  }
+
+  /// The records that have the output mode's index each add one term to the result.
+  void list_terms(const CopyPlan& plan, const Copy& copy, Range windows,
+                  SliceBlocks& blocks) const {
+    const bool by_fibres = has_mode(plan.fibre_modes, plan.output);
+    const RecordForm form(by_fibres ? plan.fibre_modes : ~plan.fibre_modes, plan, tensor());
+    const auto first = by_fibres ? &FibreWindow::first_fibre : &FibreWindow::first_entry;
+    const std::byte* records = (by_fibres ? copy.fibres : copy.entries).contents().data();
+    for (Index i = windows.begin; i < windows.end; ++i) {
+      const FibreWindow* window = copy.windows.at<FibreWindow>(i);
+      form.for_each_index(plan.output, records, {window[0].*first, window[1].*first},
+                          [&](Index offset) { blocks.add(window->band_first + offset, i + 1); });
+    }
   }
 
   /// Records of zeros follow, since the kernel prefetches past the last.
-  FormatArray& add_records(Index count, ModeSet modes, const Layout& layout) {
+  FormatArray& add_records(Index count, ModeSet modes, const CopyPlan& plan) {
     FormatArray& records =
-        add_array(count + kernel::mttkrp_lookahead, RecordForm(modes, layout, tensor()).bytes());
+        add_array(count + kernel::mttkrp_lookahead, RecordForm(modes, plan, tensor()).bytes());
     records.zero({count, records.count()});
     return records;
   }
 
   /// `first` has the positions at which the piece's groups, fibres and entries go.
-  void write_piece(const CooEntries& sorted, const Fibres& fibres, const Layout& layout,
+  void write_piece(const CooEntries& sorted, const Fibres& fibres, const CopyPlan& plan,
                    const FibreWindows& piece, Index first_window, const FibreWindow& first,
                    const Copy& copy) const {
-    const RecordForm fibre_form(layout.fibre_modes, layout, tensor());
-    const RecordForm entry_form(~layout.fibre_modes, layout, tensor());
+    const RecordForm fibre_form(plan.fibre_modes, plan, tensor());
+    const RecordForm entry_form(~plan.fibre_modes, plan, tensor());
     copy.groups.copy(piece.groups.data(), piece.groups.size(), first.first_group);
     // Positions among the sorted entries, from which each record takes its indices.
     std::vector<Index> heads;
@@ -176,22 +201,23 @@ class PackedSlimTensor : public PackedTensor {
   }
 
   /// `windows` ends with the one that holds the totals.
-  void split_work(const Layout& layout, std::span<const FibreWindow> windows) {
-    constexpr double cycles_to_clear_a_byte = 0.25;
+  std::vector<WorkShare> split_work(const CopyPlan& plan,
+                                    std::span<const FibreWindow> windows) const {
     const Index count = windows.size() - 1;
-    const Index rows = tensor().size(layout.output);
+    const Index rows = tensor().size(plan.output);
     const auto cost_before = [&](Index i) {
       const Index cleared = i == 0 ? 0 : windows[i - 1].band_end;
-      return static_cast<Index>(static_cast<double>(windows[i].first_entry) * layout.cost_an_entry +
-                                static_cast<double>(windows[i].first_fibre) * layout.cost_a_fibre +
+      return static_cast<Index>(static_cast<double>(windows[i].first_entry) * plan.cost_an_entry +
+                                static_cast<double>(windows[i].first_fibre) * plan.cost_a_fibre +
                                 static_cast<double>(cleared * problem().row_bytes()) *
-                                    cycles_to_clear_a_byte);
+                                    tuning_.clear_cycles);
     };
     // More tasks even out what the estimate misses, but each may have to copy a band.
-    constexpr Index most_tasks_a_thread = 16;
-    constexpr Index cycles_a_copied_byte = 16;
+    const auto most_tasks_a_thread =
+        static_cast<Index>(std::clamp(tuning_.tasks_a_thread, 1.0, 256.0));
+    const auto cycles_a_copied_byte = static_cast<Index>(std::max(tuning_.copy_cycles, 1.0));
     const Index parts = problem().parts();
-    const Index band_bytes = std::min(rows, Index{1} << layout.band_bits) * problem().row_bytes();
+    const Index band_bytes = std::min(rows, Index{1} << plan.band_bits) * problem().row_bytes();
     const Index affordable = cost_before(count) / cycles_a_copied_byte / (band_bytes + 1) / parts;
     const Index tasks =
         parts == 1 ? 1 : parts * std::clamp<Index>(affordable, 1, most_tasks_a_thread);
@@ -202,11 +228,12 @@ class PackedSlimTensor : public PackedTensor {
       if (own.size() > 0)
         shares[task] = {own, {windows[own.begin].band_first, windows[own.end - 1].band_end}};
     }
-    set_tasks(layout.output, shares);
+    return shares;
   }
 
+  slim::Tuning tuning_;
   slim::ValueCoding coding_;
-  std::vector<Layout> layouts_;
+  std::vector<CopyPlan> plans_;
   Index stored_entries_ = 0;  ///< In all copies, with those of twins counted once.
 };
 
@@ -214,14 +241,15 @@ class PackedSlimTensor : public PackedTensor {
 }  // namespace tensor_slim
 
 Format tensor_slim_format() {
-  return for_tensors(
-      {.name = "slim",
-       .summary =
-           "a copy for each output mode, in tiles and fibres, with narrow indices and values",
-       .in_default_sweep = true,
-       .variants = {{.name = "slim",
-                     .summary = "fibres grouped by length, in a layout chosen by a cost model",
-                     .plan = plan_as<tensor_slim::PackedSlimTensor>}}});
+  return {
+      .name = "slim",
+      .summary = "a copy for each output mode, in tiles and fibres, with narrow indices and values",
+      .kind = SparseKind::tensor,
+      .in_default_sweep = true,
+      .parameters = {slim::tuning_parameter()},
+      .variants = {{.name = "slim",
+                    .summary = "fibres grouped by length, in a layout chosen by a cost model",
+                    .kernels = mttkrp_kernel(plan_as<tensor_slim::PackedSlimTensor>)}}};
 }
 
 }  // namespace spbench

@@ -74,17 +74,20 @@ class FibreWalk {
     const TaskResult<Case> result(arguments, task);
     result.clear_copy();
     Size cleared = task.own_first;
-    for (const FibreWindow* window = windows + task.begin; window < windows + task.end; ++window) {
-      if (window->band_end > cleared) {
-        result.clear_own(cleared, window->band_end);
-        cleared = window->band_end;
+    const auto walk_windows = [&](Size begin, Size end) __attribute__((always_inline)) {
+      for (const FibreWindow* window = windows + begin; window < windows + end; ++window) {
+        if (window->band_end > cleared) {
+          result.clear_own(cleared, window->band_end);
+          cleared = window->band_end;
+        }
+        for_each_strip<Case>([&](auto zero, Size column) __attribute__((always_inline)) {
+          FibreWalk walk(arguments, *window, result.row(window->band_first), column);
+          for (Size group = window[0].first_group; group < window[1].first_group; ++group)
+            walk.template add_group<decltype(zero)>(groups[group]);
+        });
       }
-      for_each_strip<Case>([&](auto zero, Size column) __attribute__((always_inline)) {
-        FibreWalk walk(arguments, *window, result.row(window->band_first), column);
-        for (Size group = window[0].first_group; group < window[1].first_group; ++group)
-          walk.template add_group<decltype(zero)>(groups[group]);
-      });
-    }
+    };
+    walk_in_blocks<T>(task, Case::k, result, walk_windows);
     result.clear_own(cleared, task.own_end);
   }
 

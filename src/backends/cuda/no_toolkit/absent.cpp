@@ -1,4 +1,5 @@
 #include "backends/cuda/gpu_run.hpp"
+#include "base/unsupported.hpp"
 
 namespace spbench::cuda {
 namespace {
@@ -17,7 +18,7 @@ Binary compile(const std::string& /*source*/, int /*architecture*/, bool /*uses_
 }
 
 std::unique_ptr<GpuRun> make_gpu_run(const Variant& /*variant*/, const GpuMatrix& /*matrix*/,
-                                     const RunOptions& /*options*/) {
+                                     const DeviceOptions& /*options*/) {
   throw Unsupported(no_toolkit);
 }
 

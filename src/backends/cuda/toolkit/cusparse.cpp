@@ -17,6 +17,7 @@
     const auto status = SPBENCH_FUNCTION(cusparse_library, destroy)(own);                  \
     note_release(status == CUSPARSE_STATUS_SUCCESS, #destroy);                             \
   })
+#include "base/unsupported.hpp"
 
 namespace spbench::cuda {
 namespace {

@@ -14,6 +14,7 @@
   check_driver(SPBENCH_FUNCTION(driver_library, name)(__VA_ARGS__), #name)
 #define SPBENCH_RELEASE(name, handle) \
   note_release(SPBENCH_FUNCTION(driver_library, name)(handle) == CUDA_SUCCESS, #name)
+#include "base/unsupported.hpp"
 
 namespace spbench::cuda {
 namespace {

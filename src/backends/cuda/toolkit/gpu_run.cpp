@@ -1,11 +1,11 @@
-#include "backends/cuda/gpu_run.hpp"
-
 #include <deque>
 
+#include "backends/cuda/gpu_run.hpp"
 #include "backends/cuda/toolkit/cusparse.hpp"
 #include "backends/cuda/toolkit/nvrtc.hpp"
 #include "backends/cuda/toolkit/streamer.hpp"
 #include "backends/cuda/variants.hpp"
+#include "spbench/prepare.hpp"
 
 namespace spbench::cuda {
 namespace {
@@ -13,8 +13,8 @@ namespace {
 /// All of a run but the product itself.
 class GpuCase : public GpuRun {
  public:
-  GpuCase(const GpuMatrix& matrix, const RunOptions& options)
-      : matrix_(matrix), uses_cache_(options.compiler.use_cache), streamer_(uses_cache_) {
+  GpuCase(const GpuMatrix& matrix, const DeviceOptions& options)
+      : matrix_(matrix), uses_cache_(options.uses_cache), streamer_(uses_cache_) {
     const Workspace needs = matrix.workspace();
     const double dense_bytes = (needs.operand_rows + needs.result_rows) *
                                static_cast<double>(matrix.problem().row_bytes());
@@ -45,7 +45,9 @@ class GpuCase : public GpuRun {
     poison();
   }
 
-  void upload_operand(const Bytes& operand) override { operand_->upload(operand.span()); }
+  void upload_operand(const void* operand) override {
+    operand_->upload({static_cast<const std::byte*>(operand), operand_->size()});
+  }
 
   // Not NaNs, which a library may fairly multiply by its beta of 0.
   void poison() override {
@@ -61,7 +63,7 @@ class GpuCase : public GpuRun {
     });
   }
 
-  void download_result(Bytes& result) override { result_->download(result.as()); }
+  void download_result(void* result) override { result_->download(result); }
 
   double time_streaming(Index calls, Index operand_bytes) override {
     std::vector<Stream> streams;
@@ -167,7 +169,7 @@ void describe(Environment& environment) {
 }
 
 std::unique_ptr<GpuRun> make_gpu_run(const Variant& variant, const GpuMatrix& matrix,
-                                     const RunOptions& options) {
+                                     const DeviceOptions& options) {
   Gpu::instance().activate();
   if (is_cusparse(variant)) return std::make_unique<CusparseCase>(matrix, options);
   return std::make_unique<OwnKernel>(matrix, options);

@@ -3,7 +3,10 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "base/build_facts.hpp"
+#include "base/unsupported.hpp"
 #include "formats/problem.hpp"
 
 namespace spbench::cuda {

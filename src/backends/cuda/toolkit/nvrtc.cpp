@@ -13,6 +13,7 @@
 
 #define SPBENCH_NVRTC(name, ...) \
   check_nvrtc(SPBENCH_FUNCTION(nvrtc_library, name)(__VA_ARGS__), #name)
+#include "base/unsupported.hpp"
 
 namespace spbench::cuda {
 namespace {

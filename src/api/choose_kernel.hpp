@@ -1,0 +1,29 @@
+// Chooses a kernel for the library's caller. It is the code that `spbench run` times.
+#pragma once
+
+#include "check/check.hpp"
+#include "kernels/kernel.hpp"
+#include "spbench/prepare.hpp"
+
+namespace spbench::api {
+
+struct ChosenKernel {
+  std::shared_ptr<Kernel> kernel;
+  const Format* format = nullptr;
+};
+
+/// Throws InputError unless it can be the k of a Problem.
+void require_width(std::string_view name, Index k);
+
+/// Prepares the primitive's kernel that `options.format` names, or else the fastest. `problem` has
+/// what the options leave open. The matrix must outlive the kernel, which is not checked yet.
+ChosenKernel choose_kernel(const Primitive& primitive, std::string_view work, const Matrix& matrix,
+                           Dtype tensor_dtype, const PrepareOptions& options, Problem problem);
+
+/// Throws KernelError unless it is right for the probes and for random operands.
+void verify(const std::shared_ptr<Kernel>& kernel);
+
+/// Throws KernelError if the verdict has a fault.
+void require_right(const Kernel& kernel, const CheckResult& verdict);
+
+}  // namespace spbench::api
