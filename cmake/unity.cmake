@@ -1,8 +1,8 @@
 # Compiles the sources of a target in a few large units. Parsing the libraries' headers once a unit,
 # not once a file, cuts the time of the build and of clang-tidy to a fraction.
 #
-# A unit is a top-level folder with all below it. Each further argument, such as "plan+run", joins
-# several folders into one unit.
+# A unit is a top-level folder with all below it. Each further argument names the folders of
+# another unit, as "data/io" and "report+results" do.
 function(compile_in_units target)
   if(NOT SPBENCH_UNITY)
     return()
@@ -17,8 +17,9 @@ function(compile_in_units target)
       set(unit "top")
     endif()
     foreach(joined IN LISTS ARGN)
-      if("+${joined}+" MATCHES "\\+${unit}\\+")
-        string(REPLACE "+" "_" unit "${joined}")
+      string(REPLACE "+" "|" folders "${joined}")
+      if(source MATCHES "^(${folders})/")
+        string(MAKE_C_IDENTIFIER "${joined}" unit)
       endif()
     endforeach()
     # Clang's analyser follows included sources only in a file with this word in its name.

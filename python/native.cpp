@@ -16,13 +16,13 @@
 #include <utility>
 
 #include "base/parse.hpp"
+#include "base/system/topology.hpp"
+#include "data/tensor/dtype.hpp"
 #include "gil.hpp"
 #include "openmp_fork.hpp"
 #include "spbench/cp.hpp"
 #include "spbench/prepare.hpp"
 #include "spbench/run.hpp"
-#include "system/topology.hpp"
-#include "tensor/dtype.hpp"
 
 namespace spbench::python {
 namespace {

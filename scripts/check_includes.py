@@ -9,6 +9,8 @@ lacks an include may build here and fail elsewhere. Two checks cover the two cau
   directly or through one of the project's headers.
 - Clang parses each file alone, with the libraries' headers precompiled, which finds every other
   missing include. scripts/test.sh must have made the build first.
+
+It also holds the folders of src to the order of the table in docs/architecture.md.
 """
 
 import json
@@ -125,6 +127,27 @@ def missing_library_headers(file: Path) -> list[str]:
     return [f"{file.relative_to(ROOT)}: {fault}" for fault in sorted(faults)]
 
 
+@cache
+def folders_in_order() -> list[str]:
+    section = (ROOT / "docs/architecture.md").read_text().split("## The folders")[1].split("##")[0]
+    return re.findall(r"^\| `(\w+)` \|", section, re.MULTILINE)
+
+
+def includes_against_the_order(file: Path) -> list[str]:
+    if not file.is_relative_to(ROOT / "src"):
+        return []
+    order = folders_in_order()
+    own = file.relative_to(ROOT / "src").parts[0]
+    if own not in order:
+        return [f"src/{own}: add this folder to the table in docs/architecture.md"]
+    later = order[order.index(own) + 1 :]
+    return [
+        f"{file.relative_to(ROOT)}: {own} comes before {folder}, so it cannot include from there"
+        for folder in re.findall(r'^#include "(\w+)/', file.read_text(), re.MULTILINE)
+        if folder in later
+    ]
+
+
 def clang(*arguments: str | Path) -> str:
     """What Clang has to say, which is nothing if it succeeds."""
     done = subprocess.run(["clang++", "-w", *arguments], stderr=subprocess.PIPE, text=True)
@@ -171,6 +194,7 @@ def main() -> int:
         for file in folder.rglob("*.[ch]pp")
     )
     faults = [fault for file in files for fault in missing_library_headers(file)]
+    faults += [fault for file in files for fault in includes_against_the_order(file)]
     build = Path(os.environ.get("SPBENCH_BUILD_DIR", ROOT / "build"))
     with tempfile.TemporaryDirectory() as scratch:
         faults += files_that_do_not_parse_alone(build, Path(scratch))

@@ -1,6 +1,6 @@
 # Found by name, so that a new format or operation is one folder and one line in its registry.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
-list(FILTER sources EXCLUDE REGEX "^(plugins|mpi/module|report/pdf_module)/")
+list(FILTER sources EXCLUDE REGEX "^(kernels/plugins|data/mpi/module|report/pdf_module)/")
 
 # Moves the sources under some folders, given as a regular expression, to the list `taken`.
 function(take_sources taken folders)
@@ -10,18 +10,20 @@ function(take_sources taken folders)
   set(${taken} ${own} PARENT_SCOPE)
   set(sources ${sources} PARENT_SCOPE)
 endfunction()
+take_sources(tool_sources cli/tools)
 take_sources(cli_sources cli)
-take_sources(toolkit_sources backends/cuda/toolkit)
-take_sources(no_toolkit_sources backends/cuda/no_toolkit)
+take_sources(toolkit_sources kernels/backends/cuda/toolkit)
+take_sources(no_toolkit_sources kernels/backends/cuda/no_toolkit)
 # These folders never loop over a tensor's entries. Optimising them fully would double their share
 # of the build, and gain nothing that a user could notice.
-take_sources(cold_sources "collection|input|jit|judge|measure|operations|plan|report|results|run")
+take_sources(cold_sources
+             "data/(collection|input)|kernels/jit|results|bench/(measure|plan|run)|report")
 
 file(GLOB_RECURSE embedded_paths CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
-     kernel/*.hpp *.kernel.hpp report/*.css report/*.js
+     kernels/shared/*.hpp *.kernel.hpp report/*.css report/*.js
      "${PROJECT_SOURCE_DIR}/data/*.json" "${PROJECT_SOURCE_DIR}/data/*.toml")
-list(APPEND embedded_paths include/spbench/plugin.h src/plugins/eigen.cpp src/plugins/starter.cpp
-     src/plugins/mttkrp_starter.cpp)
+list(APPEND embedded_paths include/spbench/plugin.h src/kernels/plugins/eigen.cpp src/kernels/plugins/starter.cpp
+     src/kernels/plugins/mttkrp_starter.cpp)
 list(TRANSFORM embedded_paths PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE embedded_files)
 
 set(embedded "${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp")
@@ -96,14 +98,8 @@ target_link_libraries(spbench_library
   PUBLIC fmt::fmt OpenMP::OpenMP_CXX "$<BUILD_INTERFACE:nlohmann_json::nlohmann_json>"
   PRIVATE ${spbench_pkg_config_targets} spbench::suitesparse ${CMAKE_DL_LIBS})
 
-# Of the copies of an inline function or a template, the linker keeps the first that it meets. A copy
-# from a lightly optimised unit would slow the packing several times over. So the hot part comes
-# first in the archive, and the whole archive comes before any program's own objects.
-target_link_options(spbench_library INTERFACE LINKER:--whole-archive
-  "$<BUILD_INTERFACE:$<TARGET_FILE:spbench_library>>"
-  "$<INSTALL_INTERFACE:$<TARGET_FILE:spbench::spbench>>" LINKER:--no-whole-archive)
-add_library_part(spbench_hot ${sources})
-compile_in_units(spbench_hot base+system api+check+dense+timing generate+mpi+order+tools)
+add_library_part(spbench_hot ${sources} ${tool_sources})
+compile_in_units(spbench_hot data/io kernels/formats algorithms+api+cli)
 if(SPBENCH_SANITIZE)
   # The tests run four times as fast with this part optimised. Clang cannot vectorise a sanitized
   # loop, and would warn at each `omp simd`.
@@ -112,7 +108,7 @@ endif()
 
 add_library_part(spbench_cold ${cold_sources})
 target_compile_options(spbench_cold PRIVATE ${cold_flags})
-compile_in_units(spbench_cold collection+input+jit+measure+operations+plan+run judge+report+results)
+compile_in_units(spbench_cold bench+data+kernels report+results)
 
 # Only the toolkit's headers are used. Its libraries are loaded when a case needs them.
 if(spbench_has_cuda)
@@ -127,6 +123,6 @@ compile_in_units(spbench_cuda)
 add_executable(spbench)
 target_link_libraries(spbench PRIVATE spbench_cli spbench_library)
 
-add_subdirectory(plugins)
-add_subdirectory(mpi/module)
+add_subdirectory(kernels/plugins)
+add_subdirectory(data/mpi/module)
 add_subdirectory(report/pdf_module)

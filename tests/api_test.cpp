@@ -8,8 +8,8 @@
 #include <thread>
 
 #include "api/tensor_data.hpp"
-#include "backends/cpu/phased_routine.hpp"
-#include "formats/kernel_source.hpp"
+#include "kernels/backends/cpu/phased_routine.hpp"
+#include "kernels/formats/kernel_source.hpp"
 #include "kernels/primitives/spmm/spmm.hpp"
 #include "spbench/cp.hpp"
 #include "spbench/prepare.hpp"

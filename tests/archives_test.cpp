@@ -1,7 +1,7 @@
 #include <archive.h>
 
-#include "io/byte_sink.hpp"
-#include "jit/cache.hpp"
+#include "base/system/cache.hpp"
+#include "data/io/bytes/byte_sink.hpp"
 #include "support/catch.hpp"
 #include "support/reading.hpp"
 

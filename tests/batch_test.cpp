@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "plan/shards.hpp"
+#include "bench/plan/shards.hpp"
 #include "results/saved_results.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"

@@ -1,7 +1,7 @@
 // Rutherford-Boeing and Harwell-Boeing.
 #include <fmt/format.h>
 
-#include "io/fortran_fields.hpp"
+#include "data/io/text/fortran_fields.hpp"
 #include "support/catch.hpp"
 #include "support/reading.hpp"
 

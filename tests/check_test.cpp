@@ -3,15 +3,15 @@
 #include <cmath>
 #include <utility>
 
-#include "check/check.hpp"
-#include "formats/triplet.hpp"
-#include "kernel/triplet.hpp"
+#include "base/timing/sampling.hpp"
+#include "base/timing/statistics.hpp"
+#include "bench/check/check.hpp"
+#include "kernels/formats/triplet.hpp"
 #include "kernels/primitives/spmm/spmm.hpp"
-#include "results/statistics.hpp"
+#include "kernels/shared/triplet.hpp"
 #include "support/cases.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
-#include "timing/sampling.hpp"
 
 namespace spbench::test {
 namespace {

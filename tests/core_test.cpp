@@ -1,14 +1,14 @@
 #include <filesystem>
 
+#include "base/system/cache.hpp"
+#include "base/system/memory.hpp"
+#include "base/system/output_file.hpp"
+#include "base/system/parallel.hpp"
+#include "base/system/system_memory.hpp"
+#include "base/system/team.hpp"
 #include "base/text.hpp"
-#include "jit/cache.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
-#include "system/memory.hpp"
-#include "system/output_file.hpp"
-#include "system/parallel.hpp"
-#include "system/system_memory.hpp"
-#include "system/team.hpp"
 
 namespace spbench::test {
 

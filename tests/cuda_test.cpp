@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <set>
 
-#include "backends/cuda/gpu_run.hpp"
-#include "backends/cuda/variants.hpp"
-#include "formats/kernel_source.hpp"
+#include "kernels/backends/cuda/gpu_run.hpp"
+#include "kernels/backends/cuda/variants.hpp"
+#include "kernels/formats/kernel_source.hpp"
 #include "kernels/primitives/spmm/spmm.hpp"
 #include "results/json_value.hpp"
 #include "support/build_facts.hpp"
@@ -100,7 +100,7 @@ TEST_CASE("NVRTC compiles every kernel") {
                                       {.dtype = Dtype::f32, .index_width = IndexWidth::bits64},
                                       {.k = 16},
                                       {.dtype = Dtype::f32, .k = 70, .layout = Layout::column}};
-  std::set<std::string> sources{paste_headers({"backends/cuda/stream.kernel.hpp"})};
+  std::set<std::string> sources{paste_headers({"kernels/backends/cuda/stream.kernel.hpp"})};
   for (const auto& [format, variant] : cuda::variants()) {
     for (const Matrix& matrix : matrices) {
       for (const Problem& problem : problems)

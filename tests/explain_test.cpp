@@ -7,14 +7,14 @@
 #include <chrono>
 #include <thread>
 
+#include "base/system/event_counters.hpp"
+#include "base/system/on_threads.hpp"
+#include "base/timing/thread_clock.hpp"
 #include "results/bounds.hpp"
 #include "support/c_plugin.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
 #include "support/made_up_records.hpp"
-#include "system/event_counters.hpp"
-#include "system/on_threads.hpp"
-#include "timing/thread_clock.hpp"
 
 namespace spbench::test {
 namespace {

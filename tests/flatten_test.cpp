@@ -1,4 +1,4 @@
-#include "tensor/flatten.hpp"
+#include "data/tensor/flatten.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -6,12 +6,12 @@
 #include <map>
 #include <set>
 
-#include "formats/cuts.hpp"
-#include "formats/packing.hpp"
+#include "data/tensor/entry_hash.hpp"
+#include "data/tensor/statistics.hpp"
+#include "kernels/formats/cuts.hpp"
+#include "kernels/formats/packing.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
-#include "tensor/entry_hash.hpp"
-#include "tensor/statistics.hpp"
 
 namespace spbench::test {
 namespace {

@@ -3,9 +3,9 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "algorithms/gcn/transposer.hpp"
+#include "bench/check/layer_check.hpp"
 #include "kernels/primitives/spmm/spmm.hpp"
-#include "operations/gcn/layer_check.hpp"
-#include "operations/gcn/transposer.hpp"
 #include "results/json_value.hpp"
 #include "support/cases.hpp"
 #include "support/catch.hpp"

@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
-#include "generate/fills.hpp"
-#include "generate/frostt_model.hpp"
+#include "data/generate/fills.hpp"
+#include "data/generate/frostt_model.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
 #include "support/sandbox.hpp"

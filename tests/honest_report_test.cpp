@@ -1,12 +1,12 @@
 // A report pools only what is alike, says nothing that its records do not show, and names nobody.
 #include <fmt/format.h>
 
-#include "judge/compare.hpp"
-#include "judge/judgement_text.hpp"
 #include "report/html.hpp"
 #include "report/latex.hpp"
 #include "report/markdown.hpp"
 #include "report/survey.hpp"
+#include "results/judge/compare.hpp"
+#include "results/judge/judgement_text.hpp"
 #include "support/build_facts.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"

@@ -2,8 +2,8 @@
 #include <filesystem>
 
 #include "api/own_thread.hpp"
-#include "jit/cache.hpp"
-#include "jit/compiler.hpp"
+#include "base/system/cache.hpp"
+#include "kernels/jit/compiler.hpp"
 #include "support/build_facts.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"

@@ -3,9 +3,9 @@
 #include <cmath>
 #include <set>
 
-#include "judge/compare.hpp"
-#include "judge/gate.hpp"
-#include "judge/rank_test.hpp"
+#include "results/judge/compare.hpp"
+#include "results/judge/gate.hpp"
+#include "results/judge/rank_test.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
 

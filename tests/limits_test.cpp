@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <iterator>
 
-#include "measure/passes.hpp"
+#include "bench/limits/passes.hpp"
 #include "results/json_value.hpp"
 #include "support/cases.hpp"
 #include "support/catch.hpp"

@@ -4,12 +4,12 @@
 #include <filesystem>
 #include <numeric>
 
-#include "plan/environment.hpp"
+#include "base/system/system_memory.hpp"
+#include "bench/plan/environment.hpp"
 #include "support/build_facts.hpp"
 #include "support/cases.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
-#include "system/system_memory.hpp"
 
 namespace spbench::test {
 namespace {

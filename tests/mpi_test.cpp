@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <sstream>
 
+#include "base/system/subprocess.hpp"
 #include "base/text.hpp"
 #include "results/json_value.hpp"
 #include "support/build_facts.hpp"
@@ -12,7 +13,6 @@
 #include "support/catch.hpp"
 #include "support/cp_example.hpp"
 #include "support/sandbox.hpp"
-#include "system/process.hpp"
 
 namespace spbench::test {
 namespace {

@@ -4,7 +4,8 @@
 #include <map>
 #include <sstream>
 
-#include "formats/packed_tensor.hpp"
+#include "data/tensor/flatten.hpp"
+#include "kernels/formats/packed_tensor.hpp"
 #include "kernels/primitives/mttkrp/mttkrp.hpp"
 #include "results/json_value.hpp"
 #include "support/build_facts.hpp"
@@ -12,7 +13,6 @@
 #include "support/cases.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
-#include "tensor/flatten.hpp"
 
 namespace spbench::test {
 namespace {

@@ -218,7 +218,7 @@ TEST_CASE("every kernel passes the sparse probes") {
         return fmt::format("{}",
                            std::ldexp(random.real(), static_cast<int>(random.below(40)) - 20));
       });
-  CHECK(sparse_probes_for(matrix, Dtype::f32, 1, Ranks::alone()).size() == 7);
+  CHECK(sparse_probes_for(matrix, Dtype::f32, 1, Processes::alone()).size() == 7);
   for (const KernelChoice& kernel : cpu_kernels()) {
     const Record record =
         try_case(matrix, case_of(kernel, Dtype::f32, 1, 2), shared_compiler()).record;
@@ -229,7 +229,7 @@ TEST_CASE("every kernel passes the sparse probes") {
 
 TEST_CASE("short sums and exact integers need no sparse probe, and a NaN does not fail one") {
   const auto count = [](const Matrix& matrix, Dtype dtype) {
-    return sparse_probes_for(matrix, dtype, 1, Ranks::alone()).size();
+    return sparse_probes_for(matrix, dtype, 1, Processes::alone()).size();
   };
   CHECK(count(two_long_rows(false), Dtype::f64) == 0);
   CHECK(count(two_long_rows(true), Dtype::f32) == 0);

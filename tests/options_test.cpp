@@ -1,9 +1,9 @@
 // What follows from the one declaration of the options and the operations.
 #include <set>
 
-#include "plan/run_options.hpp"
-#include "run/messages.hpp"
-#include "run/rounds.hpp"
+#include "bench/plan/run_options.hpp"
+#include "bench/run/messages.hpp"
+#include "bench/run/rounds.hpp"
 #include "support/build_facts.hpp"
 #include "support/cases.hpp"
 #include "support/catch.hpp"

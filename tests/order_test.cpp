@@ -3,7 +3,7 @@
 #include <numeric>
 #include <set>
 
-#include "order/orderings.hpp"
+#include "data/order/orderings.hpp"
 #include "results/json_value.hpp"
 #include "support/cases.hpp"
 #include "support/catch.hpp"

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "base/system/modules.hpp"
 #include "report/figure_files.hpp"
 #include "report/focus.hpp"
 #include "report/latex.hpp"
@@ -13,7 +14,6 @@
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
 #include "support/made_up_records.hpp"
-#include "system/modules.hpp"
 
 namespace spbench::test {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "io/fast_lines.hpp"
-#include "io/line_reader.hpp"
+#include "data/io/text/fast_lines.hpp"
+#include "data/io/text/line_reader.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
 

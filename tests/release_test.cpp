@@ -3,7 +3,7 @@
 
 #include <numeric>
 
-#include "check/check.hpp"
+#include "bench/check/check.hpp"
 #include "results/json_value.hpp"
 #include "support/cases.hpp"
 #include "support/catch.hpp"

@@ -3,7 +3,7 @@
 
 #include <tuple>
 
-#include "formats/slim/tuning.hpp"
+#include "kernels/formats/slim/tuning.hpp"
 #include "support/build_facts.hpp"
 #include "support/cases.hpp"
 #include "support/catch.hpp"

@@ -8,9 +8,9 @@
 #include <mutex>
 #include <sstream>
 
+#include "base/system/modules.hpp"
 #include "base/text.hpp"
 #include "base/unsupported.hpp"
-#include "system/modules.hpp"
 
 namespace spbench {
 namespace {

@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "dense/view.hpp"
-#include "jit/compiler.hpp"
+#include "data/dense/view.hpp"
+#include "kernels/jit/compiler.hpp"
 
 namespace spbench {
 

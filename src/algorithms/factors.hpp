@@ -18,7 +18,7 @@ class FactorExchange {
       : tensor(*kernel.input.tensor), problem(kernel.problem()) {}
   virtual ~FactorExchange() = default;
 
-  virtual const Ranks& ranks() const { return Ranks::alone(); }
+  virtual const Processes& processes() const { return Processes::alone(); }
   virtual const Axis& owned_rows(std::size_t mode) const { return tensor.modes[mode]; }
   virtual Bytes& owned_factor(std::size_t /*mode*/, Bytes& local) { return local; }
   virtual std::span<const std::byte> owned_product(std::size_t mode, const Bytes& local) const {
@@ -43,7 +43,7 @@ class Factors {
   /// `own_kernel` is an MTTKRP for every mode. Both must outlive the object.
   Factors(Kernel& own_kernel, FactorExchange& own_exchange);
 
-  const Ranks& ranks() const { return exchange.ranks(); }
+  const Processes& processes() const { return exchange.processes(); }
   Bytes& owned(std::size_t mode) { return exchange.owned_factor(mode, local_[mode]); }
   /// As the kernel reads them.
   std::vector<const Bytes*> local() const;

@@ -6,8 +6,8 @@
 #include <cstdint>
 
 #include "base/choices.hpp"
+#include "data/tensor/dtype.hpp"
 #include "spbench/error.hpp"
-#include "tensor/dtype.hpp"
 
 namespace spbench::api {
 namespace {

@@ -3,15 +3,15 @@
 #include <fmt/ranges.h>
 #include <omp.h>
 
-#include "backends/plugin/plugin.hpp"
 #include "base/interruption.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
+#include "base/timing/sampling.hpp"
+#include "base/timing/statistics.hpp"
 #include "base/unsupported.hpp"
-#include "check/harness.hpp"
+#include "bench/check/harness.hpp"
+#include "kernels/backends/plugin/plugin.hpp"
 #include "kernels/registry.hpp"
-#include "results/statistics.hpp"
-#include "timing/sampling.hpp"
 
 namespace spbench::api {
 namespace {
@@ -176,7 +176,7 @@ void verify(const std::shared_ptr<Kernel>& kernel) {
   Harness harness(kernel, references, "");
   harness.allocate_results(threads.pin());
   require_right(*kernel, harness.probe(kernel->primitive().sparse_probes(kernel->input, problem,
-                                                                         Ranks::alone()),
+                                                                         Processes::alone()),
                                        threads));
   {
     const Team team = threads.pin();

@@ -1,7 +1,7 @@
 // Chooses a kernel for the library's caller. It is the code that `spbench run` times.
 #pragma once
 
-#include "check/check.hpp"
+#include "bench/check/check.hpp"
 #include "kernels/kernel.hpp"
 #include "spbench/prepare.hpp"
 

@@ -9,8 +9,8 @@
 #include "api/choose_kernel.hpp"
 #include "api/own_thread.hpp"
 #include "api/tensor_data.hpp"
-#include "check/cp_check.hpp"
-#include "dense/ktensor_operands.hpp"
+#include "bench/check/cp_check.hpp"
+#include "data/dense/ktensor_operands.hpp"
 #include "kernels/primitives/mttkrp/mttkrp.hpp"
 #include "spbench/cp.hpp"
 

@@ -12,9 +12,9 @@
 #include <utility>
 
 #include "base/interruption.hpp"
+#include "base/system/memory.hpp"
 #include "base/unsupported.hpp"
 #include "base/wording.hpp"
-#include "system/memory.hpp"
 
 namespace spbench::api {
 

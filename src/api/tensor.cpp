@@ -11,12 +11,12 @@
 #include "api/tensor_data.hpp"
 #include "base/choices.hpp"
 #include "base/interruption.hpp"
-#include "input/load.hpp"
-#include "io/numbers.hpp"
-#include "system/parallel.hpp"
-#include "tensor/axes.hpp"
-#include "tensor/dtype.hpp"
-#include "tensor/flatten.hpp"
+#include "base/system/parallel.hpp"
+#include "data/input/load.hpp"
+#include "data/io/text/numbers.hpp"
+#include "data/tensor/axes.hpp"
+#include "data/tensor/dtype.hpp"
+#include "data/tensor/flatten.hpp"
 
 namespace spbench {
 namespace {

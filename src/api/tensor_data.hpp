@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "data/tensor/matrix.hpp"
 #include "spbench/tensor.hpp"
-#include "tensor/matrix.hpp"
 
 namespace spbench {
 

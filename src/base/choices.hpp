@@ -20,7 +20,7 @@ template <class Enum>
 using Choices = std::vector<Choice<Enum>>;
 
 // The argument only selects the overload.
-Choices<Dialect> choices(Dialect tag);  // From io/dialects/registry.cpp.
+Choices<Dialect> choices(Dialect tag);  // From data/io/dialects/registry.cpp.
 inline Choices<Duplicates> choices(Duplicates /*tag*/) {
   return {{"sum", Duplicates::sum},
           {"first", Duplicates::first},

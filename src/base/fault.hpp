@@ -5,7 +5,7 @@
 
 namespace spbench {
 
-/// An exception as plain data, which can cross to another process or rank.
+/// An exception as plain data, which can cross to another process.
 struct Fault {
   enum class Kind : char { unsupported, input, kernel, resource };
 

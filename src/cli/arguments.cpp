@@ -4,7 +4,7 @@
 #include <map>
 #include <utility>
 
-#include "plan/validate.hpp"
+#include "bench/plan/validate.hpp"
 
 namespace spbench::cli {
 namespace {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "bench/plan/run_options.hpp"
 #include "cli/commands.hpp"
-#include "plan/run_options.hpp"
 
 namespace spbench::cli {
 

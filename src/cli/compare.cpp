@@ -1,11 +1,11 @@
-#include "judge/compare.hpp"
+#include "results/judge/compare.hpp"
 
 #include <memory>
 
+#include "base/system/output_file.hpp"
 #include "cli/arguments.hpp"
 #include "cli/judge_command.hpp"
 #include "results/saved_results.hpp"
-#include "system/output_file.hpp"
 
 namespace spbench::cli {
 namespace {

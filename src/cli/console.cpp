@@ -9,8 +9,8 @@
 #include <cstdlib>
 #include <sstream>
 
+#include "base/system/output_file.hpp"
 #include "base/text.hpp"
-#include "system/output_file.hpp"
 
 namespace spbench::cli {
 namespace {

@@ -1,12 +1,12 @@
-#include "tools/convert.hpp"
+#include "cli/tools/convert.hpp"
 
 #include <memory>
 
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
-#include "io/fields.hpp"
-#include "io/file_names.hpp"
-#include "io/table/bins.hpp"
+#include "data/io/bytes/file_names.hpp"
+#include "data/io/table/bins.hpp"
+#include "data/io/text/fields.hpp"
 
 namespace spbench::cli {
 namespace {

@@ -10,8 +10,8 @@
 #include <cstdlib>
 
 #include "base/text.hpp"
+#include "bench/run/worker_process.hpp"
 #include "cli/exit_code.hpp"
-#include "run/worker_process.hpp"
 
 namespace spbench::cli {
 namespace {

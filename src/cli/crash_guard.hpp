@@ -17,7 +17,8 @@ class CrashGuard {
   /// `unsaved` go into the output before `at_risk`, which are a case's record and its steps'.
   CrashGuard(ResultOutput& output, const std::vector<Record>& unsaved,
              const std::vector<Record>& at_risk, std::optional<double> timeout_seconds);
-  /// For a rank that prints nothing. Its exit makes the launcher end the first rank, which does.
+  /// For a process that prints nothing. Its exit makes the launcher end the first process, which
+  /// does.
   CrashGuard();
   ~CrashGuard();
   CrashGuard(const CrashGuard&) = delete;

@@ -2,11 +2,11 @@
 #include <memory>
 #include <sstream>
 
+#include "base/system/output_file.hpp"
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
-#include "io/file_names.hpp"
+#include "data/io/bytes/file_names.hpp"
 #include "spbench/run.hpp"
-#include "system/output_file.hpp"
 
 namespace spbench::cli {
 namespace {

@@ -1,11 +1,11 @@
-#include "collection/fetch.hpp"
+#include "data/collection/fetch.hpp"
 
 #include <memory>
 #include <set>
 
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
-#include "io/catalogue.hpp"
+#include "data/collection/catalogue.hpp"
 
 namespace spbench::cli {
 namespace {

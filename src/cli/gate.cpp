@@ -1,12 +1,12 @@
-#include "judge/gate.hpp"
+#include "results/judge/gate.hpp"
 
 #include <memory>
 #include <random>
 
+#include "base/system/output_file.hpp"
 #include "cli/arguments.hpp"
 #include "cli/judge_command.hpp"
-#include "judge/gated_command.hpp"
-#include "system/output_file.hpp"
+#include "results/judge/gated_command.hpp"
 
 namespace spbench::cli {
 namespace {

@@ -1,8 +1,8 @@
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
-#include "generate/fills.hpp"
-#include "generate/frostt_model.hpp"
-#include "tensor/flatten.hpp"
+#include "data/generate/fills.hpp"
+#include "data/generate/frostt_model.hpp"
+#include "data/tensor/flatten.hpp"
 
 namespace spbench::cli {
 namespace {

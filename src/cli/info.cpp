@@ -1,9 +1,9 @@
+#include "bench/plan/case_name.hpp"
+#include "bench/plan/run_options.hpp"
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
 #include "cli/info_report.hpp"
-#include "input/load.hpp"
-#include "plan/case_name.hpp"
-#include "plan/run_options.hpp"
+#include "data/input/load.hpp"
 
 namespace spbench::cli {
 namespace {

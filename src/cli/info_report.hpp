@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/tensor_info.hpp"
+#include "cli/tools/tensor_info.hpp"
 
 namespace spbench::cli {
 

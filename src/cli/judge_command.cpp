@@ -4,12 +4,12 @@
 
 #include <cmath>
 
+#include "base/system/output_file.hpp"
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
-#include "io/file_names.hpp"
-#include "judge/judgement_text.hpp"
+#include "data/io/bytes/file_names.hpp"
 #include "results/emitter.hpp"
-#include "system/output_file.hpp"
+#include "results/judge/judgement_text.hpp"
 
 namespace spbench::cli {
 namespace {

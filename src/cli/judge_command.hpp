@@ -5,7 +5,7 @@
 
 #include "base/choices.hpp"
 #include "cli/commands.hpp"
-#include "judge/judgement.hpp"
+#include "results/judge/judgement.hpp"
 #include "spbench/observer.hpp"
 
 namespace spbench::cli {

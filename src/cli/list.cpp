@@ -1,17 +1,17 @@
 #include <map>
 #include <system_error>
 
-#include "backends/cuda/gpu_run.hpp"
-#include "backends/cuda/variants.hpp"
-#include "backends/plugin/plugin.hpp"
+#include "bench/operations/registry.hpp"
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
 #include "cli/run_config.hpp"
-#include "collection/fetch.hpp"
-#include "io/catalogue.hpp"
-#include "jit/compiler.hpp"
+#include "data/collection/catalogue.hpp"
+#include "data/collection/fetch.hpp"
+#include "kernels/backends/cuda/gpu_run.hpp"
+#include "kernels/backends/cuda/variants.hpp"
+#include "kernels/backends/plugin/plugin.hpp"
+#include "kernels/jit/compiler.hpp"
 #include "kernels/registry.hpp"
-#include "operations/registry.hpp"
 #include "results/grid.hpp"
 #include "results/json_value.hpp"
 

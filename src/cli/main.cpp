@@ -11,14 +11,14 @@
 
 #include "base/fault.hpp"
 #include "base/parse.hpp"
+#include "base/system/processes.hpp"
 #include "base/text.hpp"
+#include "bench/run/worker.hpp"
+#include "bench/run/worker_process.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/run_command.hpp"
-#include "run/worker.hpp"
-#include "run/worker_process.hpp"
 #include "spbench/run.hpp"
-#include "system/ranks.hpp"
 
 namespace spbench::cli {
 namespace {
@@ -106,13 +106,13 @@ void occupy_closed_streams() {
   }
 }
 
-/// Starts MPI if the command asks for it, and returns false on the ranks that are not to print.
+/// Starts MPI if the command asks for it, and returns false on the processes that are not to print.
 bool takes_the_floor(std::span<char*> arguments) {
   const bool asks = arguments.size() > 2 && std::string_view(arguments[1]) == "run" &&
                     std::ranges::any_of(arguments, [](std::string_view word) {
                       return word.substr(0, word.find('=')) == mpi_flag;
                     });
-  if (!asks || Ranks::world().is_first()) return true;
+  if (!asks || Processes::world().is_first()) return true;
   dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
   return false;
 }

@@ -10,7 +10,7 @@
 #include <cstddef>
 #include <utility>
 
-#include "timing/thread_clock.hpp"
+#include "base/timing/thread_clock.hpp"
 
 namespace {
 

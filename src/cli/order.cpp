@@ -1,12 +1,12 @@
+#include "base/system/team.hpp"
+#include "bench/plan/case_name.hpp"
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
-#include "input/load.hpp"
-#include "order/orderings.hpp"
-#include "plan/case_name.hpp"
+#include "data/input/load.hpp"
+#include "data/order/orderings.hpp"
 #include "results/grid.hpp"
 #include "results/json_value.hpp"
 #include "results/ranking.hpp"
-#include "system/team.hpp"
 
 namespace spbench::order {
 

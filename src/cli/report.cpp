@@ -2,16 +2,16 @@
 #include <filesystem>
 #include <memory>
 
+#include "base/system/output_file.hpp"
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
-#include "io/file_names.hpp"
+#include "data/io/bytes/file_names.hpp"
 #include "report/compose.hpp"
 #include "report/figure_files.hpp"
 #include "report/html.hpp"
 #include "report/latex.hpp"
 #include "report/markdown.hpp"
 #include "results/ranking.hpp"
-#include "system/output_file.hpp"
 
 namespace spbench::report {
 

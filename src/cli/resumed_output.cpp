@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/system/descriptor.hpp"
+#include "base/system/file_lock.hpp"
 #include "base/text.hpp"
-#include "system/descriptor.hpp"
-#include "system/file_lock.hpp"
 
 namespace spbench::cli {
 

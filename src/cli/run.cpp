@@ -6,20 +6,20 @@
 #include <iterator>
 #include <list>
 
-#include "backends/plugin/user_plugin.hpp"
+#include "base/system/file_lock.hpp"
+#include "base/system/processes.hpp"
+#include "bench/plan/sweep.hpp"
+#include "bench/plan/validate.hpp"
+#include "bench/run/in_process.hpp"
+#include "bench/run/supervisor.hpp"
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
 #include "cli/resumed_output.hpp"
 #include "cli/run_config.hpp"
 #include "cli/run_reporter.hpp"
-#include "io/file_names.hpp"
-#include "plan/sweep.hpp"
-#include "plan/validate.hpp"
+#include "data/io/bytes/file_names.hpp"
+#include "kernels/backends/plugin/user_plugin.hpp"
 #include "results/labels.hpp"
-#include "run/in_process.hpp"
-#include "run/supervisor.hpp"
-#include "system/file_lock.hpp"
-#include "system/ranks.hpp"
 
 namespace spbench::cli {
 namespace {
@@ -142,7 +142,7 @@ ExitCode execute(RunCommand run, Batch batch) {
   batch.shard = run.shard;
   const EmitForm& form = choose_form(run);
   if (form.name == "varmatmul") std::ranges::for_each(batch.sweeps, imitate_varmatmul);
-  if (!ranks_for(run.options.mpi).is_first()) {
+  if (!processes_for(run.options.mpi).is_first()) {
     SilentReporter silent;
     if (!run.is_dry) run_in_process(batch, silent, &silent);
     return ExitCode::done;
@@ -164,7 +164,7 @@ ExitCode execute(RunCommand run, Batch batch) {
   spare_first_result(batch, reporter);
   warn_of_other_labels(batch, reporter);
   try {
-    // A new worker could not rejoin the other ranks.
+    // A new worker could not rejoin the other processes.
     if (run.options.mpi || run.is_in_process) {
       reporter.expect_kernels_in_process();
       run_in_process(batch, reporter, &reporter);
@@ -207,15 +207,15 @@ Examples:
   mpirun -n 8 spbench run --mpi --tns patents.tns --format slim -o patents.csv
   zcat big.tns.gz | spbench run --tns - --format slim --emit json)");
   return [run, &command](const std::string& command_line) {
-    const Ranks& ranks = ranks_for(run->options.mpi);
+    const Processes& processes = processes_for(run->options.mpi);
     ExitCode code = ExitCode::done;
-    ranks.together([&] {
+    processes.together([&] {
       ConfiguredRun configured = run->config.empty() ? ConfiguredRun{*run, {{run->options}}}
                                                      : apply_config(run->config, command);
       configured.whole.emit.command_line = command_line;
       code = execute(std::move(configured.whole), std::move(configured.batch));
     });
-    return ranks.gather(code).front();
+    return processes.gather(code).front();
   };
 }
 

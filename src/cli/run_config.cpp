@@ -8,10 +8,10 @@
 
 #include "base/embedded.hpp"
 #include "base/nesting.hpp"
+#include "base/system/descriptor.hpp"
+#include "bench/plan/run_options.hpp"
 #include "cli/arguments.hpp"
-#include "collection/named_input.hpp"
-#include "plan/run_options.hpp"
-#include "system/descriptor.hpp"
+#include "data/collection/named_input.hpp"
 
 namespace spbench::cli {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "base/choices.hpp"
 #include "base/text.hpp"
-#include "results/statistics.hpp"
-#include "run/worker.hpp"
+#include "base/timing/statistics.hpp"
+#include "bench/run/worker.hpp"
 
 namespace spbench::cli {
 namespace {

@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "bench/run/ledger.hpp"
 #include "cli/console.hpp"
 #include "cli/crash_guard.hpp"
 #include "cli/exit_code.hpp"
 #include "results/result_output.hpp"
-#include "run/ledger.hpp"
 
 namespace spbench::cli {
 
@@ -53,7 +53,7 @@ class RunReporter : public Console, public CaseGuard {
   std::vector<std::string> noisy_cases_;
 };
 
-/// For the ranks after the first.
+/// For the processes after the first.
 class SilentReporter : public Observer, public CaseGuard {
  public:
   void arm(const std::vector<Record>& /*unreported*/, const std::vector<Record>& /*at_risk*/,

@@ -1,17 +1,17 @@
 #include <CLI/CLI.hpp>
 
-#include "backends/backend.hpp"
 #include "base/embedded.hpp"
 #include "base/unsupported.hpp"
+#include "bench/operations/registry.hpp"
+#include "bench/plan/run_options.hpp"
+#include "bench/plan/selection.hpp"
+#include "bench/plan/sweep.hpp"
+#include "bench/plan/validate.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "input/load.hpp"
-#include "operations/registry.hpp"
-#include "plan/run_options.hpp"
-#include "plan/selection.hpp"
-#include "plan/sweep.hpp"
-#include "plan/validate.hpp"
-#include "tensor/flatten.hpp"
+#include "data/input/load.hpp"
+#include "data/tensor/flatten.hpp"
+#include "kernels/backends/backend.hpp"
 
 namespace spbench::cli {
 namespace {
@@ -113,8 +113,9 @@ Matrix example_matrix(const KernelChoice& kernel, const RunOptions& options) {
 
 /// Empty if no starter serves the operation.
 std::string_view starter_for(const Operation& op) {
-  if (op.id == Op::spmv || op.id == Op::spmm || op.id == Op::gcn) return "src/plugins/starter.cpp";
-  return op.id == Op::mttkrp || op.id == Op::cp ? "src/plugins/mttkrp_starter.cpp" : "";
+  if (op.id == Op::spmv || op.id == Op::spmm || op.id == Op::gcn)
+    return "src/kernels/plugins/starter.cpp";
+  return op.id == Op::mttkrp || op.id == Op::cp ? "src/kernels/plugins/mttkrp_starter.cpp" : "";
 }
 
 std::string_view choose_starter(const RunOptions& options) {
@@ -147,7 +148,7 @@ ExitCode execute(const SourceCommand& source) {
   memory::set_limit(options.memory_limit);
   const KernelChoice kernel = choose_kernel(options, console);
   if (kernel.variant->plugin) {
-    print(embedded_file(fmt::format("src/plugins/{}.cpp", kernel.variant->name)));
+    print(embedded_file(fmt::format("src/kernels/plugins/{}.cpp", kernel.variant->name)));
     return ExitCode::done;
   }
   if (!options.inputs.empty()) {

@@ -1,6 +1,6 @@
 #include "kernels/kernel.hpp"
 
-#include "backends/backend.hpp"
+#include "kernels/backends/backend.hpp"
 
 namespace spbench {
 

@@ -5,7 +5,7 @@
 //     (*kernel)({factors, result, mode});
 #pragma once
 
-#include "jit/compiler.hpp"
+#include "kernels/jit/compiler.hpp"
 #include "kernels/primitive.hpp"
 
 namespace spbench {

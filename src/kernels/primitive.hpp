@@ -3,9 +3,9 @@
 // choice of a kernel all follow from those.
 #pragma once
 
-#include "check/reference.hpp"
-#include "check/sparse_probes.hpp"
-#include "formats/format.hpp"
+#include "kernels/formats/format.hpp"
+#include "kernels/reference/reference.hpp"
+#include "kernels/reference/sparse_probes.hpp"
 
 namespace spbench {
 
@@ -87,9 +87,9 @@ class Primitive : public PrimitiveFacts {
   virtual std::string name_element(const ReferenceInput& input, Index row, Index column) const;
   /// The operands with which a right kernel gives an exact result.
   virtual const OperandSource& exact_probe(Dtype /*dtype*/) const { return probe_operands(); }
-  /// The further probes that long sums need. Every rank must call it.
+  /// The further probes that long sums need. Every process must call it.
   virtual SparseProbes sparse_probes(const SparseInput& /*input*/, const Problem& /*problem*/,
-                                     const Ranks& /*ranks*/) const {
+                                     const Processes& /*processes*/) const {
     return {};
   }
 

@@ -1,7 +1,7 @@
 // Every primitive, format and kernel that a user can name.
 #pragma once
 
-#include "jit/compiler.hpp"
+#include "kernels/jit/compiler.hpp"
 #include "kernels/primitive.hpp"
 
 namespace spbench {

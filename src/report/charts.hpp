@@ -4,10 +4,10 @@
 #include <optional>
 #include <span>
 
+#include "base/timing/statistics.hpp"
 #include "report/document.hpp"
 #include "report/plot.hpp"
 #include "report/standings.hpp"
-#include "results/statistics.hpp"
 
 namespace spbench::report {
 

@@ -7,10 +7,10 @@
 #include <span>
 
 #include "base/lists.hpp"
+#include "base/system/event_counters.hpp"
 #include "base/text.hpp"
 #include "results/bounds.hpp"
 #include "results/ranking.hpp"
-#include "system/event_counters.hpp"
 
 namespace spbench::report {
 namespace {

@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "jit/compiler.hpp"
+#include "base/system/modules.hpp"
+#include "base/system/output_file.hpp"
+#include "kernels/jit/compiler.hpp"
 #include "report/pdf_module/interface.hpp"
 #include "report/svg.hpp"
 #include "report/unique_names.hpp"
 #include "spbench/error.hpp"
-#include "system/modules.hpp"
-#include "system/output_file.hpp"
 
 namespace spbench::report {
 namespace {

@@ -9,7 +9,7 @@
 #include <string>
 
 #include "base/text.hpp"
-#include "io/catalogue.hpp"
+#include "data/collection/catalogue.hpp"
 #include "results/labels.hpp"
 #include "results/ranking.hpp"
 

@@ -5,7 +5,7 @@
 #include <functional>
 #include <tuple>
 
-#include "results/statistics.hpp"
+#include "base/timing/statistics.hpp"
 
 namespace spbench::report {
 namespace {

@@ -9,10 +9,10 @@
 #include <tuple>
 
 #include "base/text.hpp"
+#include "base/timing/statistics.hpp"
+#include "bench/plan/run_options.hpp"
 #include "kernels/registry.hpp"
-#include "plan/run_options.hpp"
 #include "results/ranking.hpp"
-#include "results/statistics.hpp"
 
 namespace spbench::report {
 namespace {

@@ -9,11 +9,11 @@
 #include <utility>
 
 #include "base/parse.hpp"
+#include "base/timing/statistics.hpp"
 #include "report/builds.hpp"
 #include "results/build_stamps.hpp"
 #include "results/labels.hpp"
 #include "results/ranking.hpp"
-#include "results/statistics.hpp"
 
 namespace spbench::report {
 namespace {

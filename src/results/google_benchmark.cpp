@@ -5,8 +5,8 @@
 #include <map>
 
 #include "base/text.hpp"
+#include "base/timing/statistics.hpp"
 #include "results/json_value.hpp"
-#include "results/statistics.hpp"
 #include "spbench/error.hpp"
 
 namespace spbench {

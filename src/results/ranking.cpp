@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
-#include "results/statistics.hpp"
+#include "base/timing/statistics.hpp"
 
 namespace spbench {
 namespace {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "base/system/output_file.hpp"
 #include "results/emitter.hpp"
-#include "system/output_file.hpp"
 
 namespace spbench {
 

@@ -11,15 +11,15 @@
 #include <utility>
 
 #include "base/nesting.hpp"
+#include "base/system/descriptor.hpp"
 #include "base/text.hpp"
-#include "io/fields.hpp"
-#include "io/table/table_rows.hpp"
+#include "data/io/table/table_rows.hpp"
+#include "data/io/text/fields.hpp"
 #include "results/emitter.hpp"
 #include "results/forms.hpp"
 #include "results/google_benchmark.hpp"
 #include "results/name_fields.hpp"
 #include "results/record_reader.hpp"
-#include "system/descriptor.hpp"
 
 namespace spbench {
 namespace {

@@ -7,13 +7,13 @@
 #include <utility>
 
 #include "base/choices.hpp"
+#include "base/system/event_counters.hpp"
 #include "base/text.hpp"
+#include "base/timing/statistics.hpp"
 #include "results/bounds.hpp"
 #include "results/forms.hpp"
 #include "results/grid.hpp"
 #include "results/ranking.hpp"
-#include "results/statistics.hpp"
-#include "system/event_counters.hpp"
 
 namespace spbench {
 namespace {

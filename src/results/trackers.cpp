@@ -2,10 +2,10 @@
 
 #include <utility>
 
+#include "base/timing/statistics.hpp"
 #include "results/forms.hpp"
 #include "results/json_value.hpp"
 #include "results/ranking.hpp"
-#include "results/statistics.hpp"
 
 namespace spbench {
 namespace {

@@ -12,8 +12,8 @@
 #include <new>
 #include <string>
 
-#include "backends/cuda/abi.kernel.hpp"
 #include "emulator/emulator.hpp"
+#include "kernels/backends/cuda/abi.kernel.hpp"
 
 struct CUevent_st {
   double ms = -1;

@@ -1,9 +1,9 @@
 // Shows the GPU's kernels to the compiler's warnings and to clang-tidy.
 #include "emulator/device.hpp"
 // The kernels need that first.
-#include "backends/cuda/csr.kernel.hpp"
-#include "backends/cuda/slim.kernel.hpp"
-#include "backends/cuda/stream.kernel.hpp"
+#include "kernels/backends/cuda/csr.kernel.hpp"
+#include "kernels/backends/cuda/slim.kernel.hpp"
+#include "kernels/backends/cuda/stream.kernel.hpp"
 
 namespace spbench::gpu {
 

@@ -4,9 +4,9 @@
 #include <string>
 #include <utility>
 
-#include "io/read_tensor.hpp"
-#include "tensor/entry_hash.hpp"
-#include "tensor/flatten.hpp"
+#include "data/io/read_tensor.hpp"
+#include "data/tensor/entry_hash.hpp"
+#include "data/tensor/flatten.hpp"
 
 namespace spbench {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <complex>
 
-#include "backends/plugin/plugin.hpp"
-#include "measure/run_case.hpp"
-#include "operations/registry.hpp"
+#include "bench/measure/run_case.hpp"
+#include "bench/operations/registry.hpp"
+#include "kernels/backends/plugin/plugin.hpp"
 #include "support/helpers.hpp"
 
 namespace spbench::test {

@@ -8,8 +8,8 @@
 #include <sstream>
 
 #include "base/hash.hpp"
-#include "io/read_tensor.hpp"
-#include "tensor/flatten.hpp"
+#include "data/io/read_tensor.hpp"
+#include "data/tensor/flatten.hpp"
 
 namespace spbench::test {
 namespace {

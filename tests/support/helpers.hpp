@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "io/loaded_tensor.hpp"
+#include "data/io/loaded_tensor.hpp"
+#include "data/tensor/matrix.hpp"
 #include "spbench/observer.hpp"
-#include "tensor/matrix.hpp"
 
 namespace spbench::test {
 

@@ -6,7 +6,7 @@
 #include <thread>
 #include <vector>
 
-#include "system/descriptor.hpp"
+#include "base/system/descriptor.hpp"
 
 namespace spbench::test {
 

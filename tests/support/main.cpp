@@ -6,8 +6,8 @@
 #include <filesystem>
 #include <string>
 
+#include "base/system/topology.hpp"
 #include "support/catch.hpp"
-#include "system/topology.hpp"
 
 #if __has_include(<catch2/catch_test_case_info.hpp>)
 #include <catch2/catch_test_case_info.hpp>

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "base/system/subprocess.hpp"
 #include "base/text.hpp"
 #include "support/build_facts.hpp"
 #include "support/helpers.hpp"
-#include "system/process.hpp"
 
 namespace spbench::test {
 

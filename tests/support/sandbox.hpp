@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "jit/cache.hpp"
+#include "base/system/cache.hpp"
 
 namespace spbench::test {
 

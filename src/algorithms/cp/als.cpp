@@ -10,7 +10,7 @@ double square_of(const Factors& factors) {
   const bool rounds = factors.problem.dtype == Dtype::f32;
   for (const double value : factors.tensor.values)
     own += std::pow(rounds ? static_cast<float>(value) : value, 2);
-  const double square = factors.ranks().sum(static_cast<double>(own));
+  const double square = factors.processes().sum(static_cast<double>(own));
   if (std::isnormal(square)) return square;
   throw Unsupported(fmt::format(
       "the values' squares add up to {}, so the fit of a decomposition is undefined", square));
@@ -82,7 +82,8 @@ void CpAls::update(std::size_t mode, std::span<const std::byte> product, Inverse
   const Index k = factors.problem.k;
   const bool is_first_iteration = history_.empty();
   if (is_first_iteration)
-    weights_.assign(k, power_of_two_near(factors.ranks().max(dense_->largest_magnitude(product))));
+    weights_.assign(k,
+                    power_of_two_near(factors.processes().max(dense_->largest_magnitude(product))));
   for (Index i = 0; i < k * k; ++i) inverse.last[i] /= weights_[i % k];
 
   const bool is_last_mode = mode + 1 == factors.tensor.order;

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "algorithms/blas.hpp"
-#include "system/on_threads.hpp"
+#include "base/system/on_threads.hpp"
 
 namespace spbench::als {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "algorithms/cp/gram.hpp"
-#include "formats/problem.hpp"
+#include "kernels/formats/problem.hpp"
 
 namespace spbench::als {
 

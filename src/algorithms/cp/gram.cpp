@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "algorithms/blas.hpp"
-#include "formats/problem.hpp"
+#include "kernels/formats/problem.hpp"
 
 namespace spbench::als {
 namespace {

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "base/index.hpp"
+#include "base/system/memory.hpp"
 #include "spbench/options.hpp"
-#include "system/memory.hpp"
 
 namespace spbench::als {
 

@@ -1,6 +1,6 @@
 #include "algorithms/cp/normal_form.hpp"
 
-#include "dense/result_entries.hpp"
+#include "data/dense/result_entries.hpp"
 
 namespace spbench::als {
 

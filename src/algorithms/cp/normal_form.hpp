@@ -1,7 +1,7 @@
 #pragma once
 
 #include "algorithms/cp/als.hpp"
-#include "io/write_tensor.hpp"
+#include "data/io/write/write_tensor.hpp"
 
 namespace spbench::als {
 

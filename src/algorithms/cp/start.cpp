@@ -1,7 +1,7 @@
 #include "algorithms/cp/start.hpp"
 
 #include "algorithms/cp/als.hpp"
-#include "tensor/axes.hpp"
+#include "data/tensor/axes.hpp"
 
 namespace spbench::als {
 namespace {
@@ -10,10 +10,10 @@ namespace {
 /// iteration. Only in a compacted mode does a start that follows a rule go without them.
 bool counts_empty_slices(const OperandSource& source, const Factors& factors, std::size_t mode) {
   const Axis all = factors.tensor.modes[mode].uncompacted();
-  const Ranks& ranks = factors.ranks();
-  if (ranks.sum(factors.exchange.owned_rows(mode).count) == all.count) return false;
+  const Processes& processes = factors.processes();
+  if (processes.sum(factors.exchange.owned_rows(mode).count) == all.count) return false;
   return source.is_given() ||
-         !is_compacted(all, ranks.sum(factors.tensor.nnz()), factors.problem.mode_compaction);
+         !is_compacted(all, processes.sum(factors.tensor.nnz()), factors.problem.mode_compaction);
 }
 
 /// Of this process's share of all the mode's rows, divided by `magnitudes`.
@@ -35,8 +35,8 @@ Gram gram_of_all_rows(const OperandSource& source, const Factors& factors, std::
     dense.divide_columns(rows, magnitudes);
     std::ranges::transform(gram, dense.gram_of(rows), gram.begin(), std::plus());
   };
-  const Ranks& ranks = factors.ranks();
-  for_each_batch(share(all.count, ranks.part(), ranks.parts()), add_rows, piece_size);
+  const Processes& processes = factors.processes();
+  for_each_batch(share(all.count, processes.part(), processes.parts()), add_rows, piece_size);
   return gram;
 }
 
@@ -50,7 +50,8 @@ Start make_start(const OperandSource& source, Factors& factors, FactorUpdate& de
     Bytes& factor = factors.owned(mode);
     source.write({factors.exchange.owned_rows(mode), problem.k}, mode, problem.dtype, team, factor);
     const std::vector<double> magnitudes(
-        problem.k, power_of_two_near(factors.ranks().max(dense.largest_magnitude(factor.span()))));
+        problem.k,
+        power_of_two_near(factors.processes().max(dense.largest_magnitude(factor.span()))));
     dense.divide_columns(factor, magnitudes);
     Gram& gram = start.grams.emplace_back(
         counts_empty_slices(source, factors, mode)

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "base/index.hpp"
-#include "dense/view.hpp"
-#include "system/memory.hpp"
+#include "base/system/memory.hpp"
+#include "data/dense/view.hpp"
 
 namespace spbench::gcn {
 

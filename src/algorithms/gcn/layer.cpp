@@ -5,7 +5,7 @@
 
 #include "base/hash.hpp"
 #include "base/modern_cpu.hpp"
-#include "system/on_threads.hpp"
+#include "base/system/on_threads.hpp"
 
 namespace spbench::gcn {
 namespace {

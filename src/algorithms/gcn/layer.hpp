@@ -11,7 +11,7 @@
 #include "algorithms/blas.hpp"
 #include "algorithms/gcn/dense.hpp"
 #include "algorithms/gcn/subgraph.hpp"
-#include "formats/problem.hpp"
+#include "kernels/formats/problem.hpp"
 #include "kernels/primitives/spmm/plain_product.hpp"
 
 namespace spbench::gcn {

@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "base/hash.hpp"
-#include "system/parallel.hpp"
-#include "tensor/vertices.hpp"
+#include "base/system/parallel.hpp"
+#include "data/tensor/vertices.hpp"
 
 namespace spbench::gcn {
 namespace {

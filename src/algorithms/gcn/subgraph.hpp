@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "tensor/matrix.hpp"
+#include "data/tensor/matrix.hpp"
 
 namespace spbench::gcn {
 

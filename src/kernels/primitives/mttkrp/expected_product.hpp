@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "check/reference.hpp"
-#include "formats/problem.hpp"
-#include "tensor/coo_tensor.hpp"
+#include "data/tensor/coo_tensor.hpp"
+#include "kernels/formats/problem.hpp"
+#include "kernels/reference/reference.hpp"
 
 namespace spbench {
 

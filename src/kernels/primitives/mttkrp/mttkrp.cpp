@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/unsupported.hpp"
-#include "formats/tensor_coo/coo.hpp"
+#include "kernels/formats/tensor_coo/coo.hpp"
 #include "kernels/primitives/mttkrp/expected_product.hpp"
 #include "spbench/plugin.h"
 
@@ -79,8 +79,8 @@ class Mttkrp : public Primitive {
   }
 
   SparseProbes sparse_probes(const SparseInput& input, const Problem& problem,
-                             const Ranks& ranks) const override {
-    return sparse_probes_for(*input.tensor, input.matrix, problem.dtype, problem.k, ranks);
+                             const Processes& processes) const override {
+    return sparse_probes_for(*input.tensor, input.matrix, problem.dtype, problem.k, processes);
   }
 
   double flops(const SparseInput& input, const Problem& problem) const override {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/choices.hpp"
-#include "formats/problem.hpp"
+#include "kernels/formats/problem.hpp"
 
 namespace spbench {
 

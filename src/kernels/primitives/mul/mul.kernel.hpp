@@ -3,8 +3,8 @@
 // row is first spread over a block of entries, with stores that overlap instead of branching.
 #pragma once
 
-#include "kernel/dense.hpp"
-#include "kernel/triplet.hpp"
+#include "kernels/shared/dense.hpp"
+#include "kernels/shared/triplet.hpp"
 
 namespace spbench::kernel {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "formats/linked_kernel.hpp"
+#include "kernels/formats/linked_kernel.hpp"
 #include "kernels/primitives/mul/broadcast.hpp"
 #include "kernels/primitives/mul/mul.kernel.hpp"
 

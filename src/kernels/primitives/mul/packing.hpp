@@ -1,7 +1,7 @@
 // The kernels of `--op mul`, on the plain arrays of CSR and COO.
 #pragma once
 
-#include "formats/triplet.hpp"
+#include "kernels/formats/triplet.hpp"
 
 namespace spbench {
 

@@ -1,8 +1,8 @@
 #include "kernels/primitives/sddmm/csr.hpp"
 
-#include "formats/linked_kernel.hpp"
-#include "formats/triplet.hpp"
-#include "kernel/triplet.hpp"
+#include "kernels/formats/linked_kernel.hpp"
+#include "kernels/formats/triplet.hpp"
+#include "kernels/shared/triplet.hpp"
 
 namespace spbench::sddmm {
 namespace {

@@ -1,7 +1,7 @@
 // The plain kernels of `--op sddmm`, on the arrays of CSR.
 #pragma once
 
-#include "formats/format.hpp"
+#include "kernels/formats/format.hpp"
 
 namespace spbench::sddmm {
 

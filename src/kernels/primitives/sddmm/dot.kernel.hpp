@@ -1,7 +1,7 @@
 // The dot product of two rows of K elements, up to the sum over a vector's lanes.
 #pragma once
 
-#include "kernel/vector.hpp"
+#include "kernels/shared/vector.hpp"
 
 namespace spbench::kernel {
 

@@ -1,9 +1,9 @@
 // The textbook SDDMM on CSR, with each dot product in vectors.
 #pragma once
 
-#include "kernel/dense.hpp"
-#include "kernel/triplet.hpp"
 #include "kernels/primitives/sddmm/dot.kernel.hpp"
+#include "kernels/shared/dense.hpp"
+#include "kernels/shared/triplet.hpp"
 
 namespace spbench::kernel {
 

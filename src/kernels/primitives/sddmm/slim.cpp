@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "formats/slim/value_coding.hpp"
+#include "kernels/formats/slim/value_coding.hpp"
 #include "kernels/primitives/sddmm/slim.kernel.hpp"
 
 namespace spbench::sddmm {

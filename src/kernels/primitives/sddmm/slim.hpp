@@ -1,7 +1,7 @@
 // The packing for the tuned kernel of `--op sddmm`. slim.kernel.hpp describes the layout.
 #pragma once
 
-#include "formats/format.hpp"
+#include "kernels/formats/format.hpp"
 
 namespace spbench::sddmm {
 

@@ -3,9 +3,9 @@
 // taken a vector at a time, and their dot products are summed across lanes together.
 #pragma once
 
-#include "formats/slim/values.kernel.hpp"
-#include "kernel/dense.hpp"
+#include "kernels/formats/slim/values.kernel.hpp"
 #include "kernels/primitives/sddmm/dot.kernel.hpp"
+#include "kernels/shared/dense.hpp"
 
 namespace spbench::kernel {
 

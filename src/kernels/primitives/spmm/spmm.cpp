@@ -1,6 +1,6 @@
 #include "kernels/primitives/spmm/spmm.hpp"
 
-#include "formats/triplet.hpp"
+#include "kernels/formats/triplet.hpp"
 #include "kernels/primitives/spmm/expected_rows.hpp"
 #include "spbench/plugin.h"
 
@@ -41,8 +41,8 @@ class MatrixProduct : public Primitive {
   }
 
   SparseProbes sparse_probes(const SparseInput& input, const Problem& problem,
-                             const Ranks& ranks) const override {
-    return sparse_probes_for(input.matrix, problem.dtype, problem.k, ranks);
+                             const Processes& processes) const override {
+    return sparse_probes_for(input.matrix, problem.dtype, problem.k, processes);
   }
 
   double flops(const SparseInput& input, const Problem& problem) const override {

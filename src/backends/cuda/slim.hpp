@@ -1,9 +1,0 @@
-#pragma once
-
-#include "formats/format.hpp"
-
-namespace spbench::cuda {
-
-Planner slim_planner();
-
-}  // namespace spbench::cuda

@@ -1,0 +1,158 @@
+#include "bench/measure/preparation.hpp"
+
+#include "bench/measure/combining.hpp"
+#include "kernels/backends/plugin/plugin.hpp"
+
+namespace spbench {
+
+Preparation::Preparation(Bench& own_bench, const Matrix& own_matrix, Case own_case, Record& record,
+                         Probing probing)
+    : bench(own_bench),
+      matrix(own_matrix),
+      which(std::move(own_case)),
+      deadline(bench.options.timeout_seconds),
+      record_(record),
+      probing_(probing),
+      backend_(backend_for(which.kernel.device)),
+      threads_(backend_.host_threads(which.problem, bench.options.binding)) {}
+
+std::unique_ptr<Harness> Preparation::prepare(const Matrix& source, const std::string& label) {
+  const Primitive& primitive = *which.op->primitive;
+  const std::string work = work_of(which) + label;
+  // The last format has looked already, and the values may be gone since.
+  if (!bench.last_format) require_values_to_fit(problem().dtype, source);
+  const Stopwatch time;
+  const SparseInput input = primitive.input_from(source, problem(), threads_.pin());
+  const double input_ms = input.tensor ? time.elapsed_ms() : 0;
+  // The processes plan these together, before the last format releases the entries on some.
+  const SparseProbes& probes = bench.references.sparse_probes(
+      work, [&] { return primitive.sparse_probes(input, problem(), bench.processes()); });
+
+  if (bench.last_format) {
+    take_last_format(probes);
+  } else {
+    pack(input);
+  }
+  Kernel& kernel = *kernels_.back();
+  record_.pack_ms = record_.pack_ms.value_or(0) + input_ms;
+  record_.index_bits = static_cast<int>(kernel.packed->index_bits());
+  record_.format_bytes =
+      record_.format_bytes.value_or(0) + static_cast<Index>(kernel.packed->bytes());
+  add_detail(record_, kernel.detail(), label);
+  if (bench.last_format && bench.last_format->packing_threads() != problem().threads)
+    describe(fmt::format("packed=t{}", bench.last_format->packing_threads()));
+  compile(kernel);
+
+  auto harness = std::make_unique<Harness>(kernels_.back(), bench.references, work);
+  {
+    const Team team = threads_.pin();
+    time_assembly([&] {
+      kernel.assemble(team);
+      harness->allocate_results(team);
+    });
+  }
+  if (kernel.variant.plugin || kernel.gpu_run() != nullptr) analyse(*harness, label);
+  unpin_if_it_varies_the_team(*harness);
+  if (probing_ == Probing::needed) {
+    CheckResult verdict =
+        combine_verdicts(harness->probe(probes, threads_, deadline), bench.processes());
+    if (verdict.fault) throw FailedProbe{std::move(verdict)};
+  }
+  return harness;
+}
+
+void Preparation::time_packing(const std::function<void()>& work) {
+  time_into(record_.pack_ms, work);
+}
+
+void Preparation::time_assembly(const std::function<void()>& work) {
+  time_into(record_.assemble_ms, work);
+}
+
+void Preparation::require_memory(double bytes) const {
+  bench.references.make_room(bytes);
+  memory::require(bytes, "the case");
+}
+
+void Preparation::pack(const SparseInput& input) {
+  const Primitive& primitive = *which.op->primitive;
+  const Team team = threads_.pin();
+  const Stopwatch time;
+  KernelParts planned = plan_kernel(*which.kernel.variant, primitive, input, problem(), team);
+  std::optional<double> ms = record_.pack_ms.value_or(0) + time.elapsed_ms();
+  Kernel& kernel = add_kernel(std::move(planned));
+
+  const double own_bytes = kernel.packed->bytes() + backend_.host_bytes(kernel);
+  const double bytes = own_bytes + Harness::bytes_needed(kernel);
+  // Sorting a tensor takes a copy of the entries and two words for each, and its format takes more.
+  const Index sorting = input.tensor ? input.tensor->nnz() * (input.tensor->order + 3) : 0;
+  bench.references.make_room(bytes + static_cast<double>(sorting * sizeof(Index)));
+  try {
+    memory::require(bytes, "the case");
+  } catch (const OutOfMemory& error) {
+    if (own_bytes <= static_cast<double>(memory::available()))
+      primitive.explain_shortage(input.matrix, problem(), error);
+    throw;
+  }
+  time_into(ms, [&] { kernel.pack(team); });
+  record_.pack_ms = ms;
+}
+
+void Preparation::take_last_format(const SparseProbes& probes) {
+  add_kernel(bench.last_format->packed_for(which, bench.operands, probes, threads_.binding,
+                                           bench.references));
+  record_.pack_ms = bench.last_format->pack_ms();
+}
+
+Kernel& Preparation::add_kernel(KernelParts planned) {
+  return *kernels_.emplace_back(
+      backend_.make_kernel(std::move(planned), {bench.options.uses_cache, bench.options.sampling}));
+}
+
+void Preparation::compile(Kernel& kernel) {
+  deadline.enforce();
+  const Compiler compiler = bench.compiler.until(deadline);
+  const Stopwatch time;
+  const auto [was_cached, has_own_threads] = kernel.compile(compiler);
+  record_.compile_ms = record_.compile_ms.value_or(0) + (was_cached ? time.elapsed_ms() : 0);
+  if (record_.compile_cached != false) record_.compile_cached = was_cached;
+  if (!has_own_threads) return;
+  unpin();
+  bench.observer.on_warning(
+      record_.name +
+      ": it uses another OpenMP runtime than spbench, so its threads are not pinned; to avoid "
+      "that, compile it with the compiler that built spbench");
+}
+
+// It comes after the dense matrices are made, so that a library knows how much memory is left.
+void Preparation::analyse(Harness& harness, const std::string& label) {
+  Kernel& kernel = *harness.kernel();
+  const Team team = threads_.pin();
+  harness.write_operands(kernel.primitive().exact_probe(problem().dtype), team);
+  const Kernel::Analysis analysis = kernel.analyse(harness.call(0));
+  record_.pack_ms = record_.pack_ms.value_or(0) + analysis.ms;
+  add_detail(record_, analysis.detail, label);
+  if (is_library(kernel.variant)) harness.poison(team);
+  if (analysis.index_bits) record_.index_bits = analysis.index_bits;
+  if (analysis.format_bytes) {
+    record_.format_bytes = record_.format_bytes.value_or(0) -
+                           static_cast<Index>(kernel.packed->bytes()) + *analysis.format_bytes;
+  }
+}
+
+// After a region of fewer threads, OpenMP may start new ones, which inherit the first one's core.
+// No pins at all are fairer than that.
+void Preparation::unpin_if_it_varies_the_team(Harness& harness) {
+  if (!which.kernel.variant->plugin || threads_.count <= 2) return;
+  const Team team = threads_.pin();
+  harness.call_all();
+  harness.poison(team);
+  if (!team.keeps_pins()) unpin();
+}
+
+void Preparation::unpin() {
+  threads_.binding = Binding::none;
+  describe("pinned=no");
+}
+
+}  // namespace spbench

@@ -1,0 +1,72 @@
+#include "bench/operations/shared_factors.hpp"
+
+#include <fmt/format.h>
+
+#include "base/hash.hpp"
+
+namespace spbench {
+namespace {
+
+/// A sum of a matrix's elements, each with a sign that depends on its logical position.
+struct SignedSum {
+  long double sum = 0;
+  long double magnitude = 0;
+
+  SignedSum(const Axis& rows, std::span<const std::byte> elements, const Problem& problem) {
+    Buffer<Index> logical;
+    Numbers row;
+    rows.read_logical({0, rows.count}, logical);
+    for (Index i = 0; i < rows.count; ++i) {
+      load_elements(problem.dtype, &elements[i * problem.row_bytes()], problem.k, row);
+      for (Index c = 0; c < problem.k; ++c) {
+        sum += scramble(scramble(logical[i]) + c) % 2 == 0 ? row.values[c] : -row.values[c];
+        magnitude += std::abs(row.values[c]);
+      }
+    }
+  }
+};
+
+}  // namespace
+
+SharedFactors::SharedFactors(const KernelParts& kernel, const Processes& processes)
+    : FactorExchange(kernel), processes_(processes) {
+  for (const Axis& rows : tensor.modes) modes_.emplace_back(rows, problem.row_bytes(), processes);
+}
+
+void SharedFactors::communicate(const std::function<void()>& step) {
+  processes_.wait_for_all();
+  const Stopwatch time;
+  step();
+  exchange_ms_ += time.elapsed_ms();
+}
+
+void SharedFactors::share_factor(std::size_t mode, Bytes& local) {
+  communicate([&] { modes_[mode].exchange.run(problem.threads, local); });
+}
+
+void SharedFactors::collect_product(std::size_t mode, const Bytes& local) {
+  communicate([&] {
+    modes_[mode].exchange.collect_sums(problem.threads, problem.dtype, local.span().data(),
+                                       modes_[mode].sums);
+  });
+}
+
+void SharedFactors::add_up(std::span<double> numbers) {
+  communicate([&] { processes_.sum_each_unchecked(numbers); });
+}
+
+// The processes' own products and the owners' sums are the same numbers, added up in two ways.
+CheckResult SharedFactors::check_sums(std::size_t mode, const Bytes& local) const {
+  const SignedSum sent(tensor.modes[mode], local.span(), problem);
+  const SignedSum collected(owned_rows(mode), owned_product(mode, local), problem);
+  const long double bound =
+      2 * processes_.size() * epsilon_of(problem.dtype) * processes_.sum(sent.magnitude);
+  const long double difference = processes_.sum(sent.sum - collected.sum);
+  // A sum that is not finite says nothing either way.
+  if (!std::isfinite(difference) || std::abs(difference) <= bound) return {};
+  return {unbounded, 0,
+          fmt::format("for mode {}, the ranks' products were not added up right",
+                      problem.mode_number(mode))};
+}
+
+}  // namespace spbench

@@ -1,0 +1,128 @@
+#include "bench/operations/spread_workload.hpp"
+
+#include "bench/operations/kernel_workload.hpp"
+#include "bench/operations/shared_factors.hpp"
+
+namespace spbench {
+namespace {
+
+class SpreadWorkload : public KernelWorkload {
+ public:
+  using KernelWorkload::KernelWorkload;
+
+  // The right answer must not depend on the exchange.
+  Checked check() override {
+    KernelWorkload::write_operands(preparation_.threads().pin());
+    return KernelWorkload::check();
+  }
+};
+
+/// Each process has some of the rows. The last operand, which has a row for each column, is dealt
+/// to the processes too.
+class SpreadMatrix : public SpreadWorkload {
+ public:
+  explicit SpreadMatrix(Preparation& preparation)
+      : SpreadWorkload(preparation),
+        exchange_(bench_.partition->columns, kernel().problem().row_bytes(), bench_.processes()) {}
+
+  void write_operands(const Team& team) override {
+    const Problem& problem = kernel().problem();
+    const std::span<DenseOperand> operands = harness_->operands();
+    for (DenseOperand& local : operands.first(operands.size() - 1))
+      local.write(bench_.operands, team);
+    bench_.operands.write({bench_.partition->columns.owned, problem.k}, operands.back().number(),
+                          problem.dtype, team, exchange_.owned());
+    operands.back().clear(team);
+  }
+
+  CallTimes time_calls(Index calls, const Team& team) override {
+    DenseOperand& operand = harness_->operands().back();
+    Times own{};
+    std::exception_ptr failure;
+    const Stopwatch time;
+    for (Index call = 0; call < calls; ++call) {
+      exchange_.run(team.size(), operand.plain());
+      // The other processes count on this one for the rest of the batch.
+      try {
+        operand.store(team);
+        if (!failure) own.kernel_ms += KernelWorkload::time_calls(1, team).ms;
+      } catch (...) {
+        failure = std::current_exception();
+      }
+    }
+    own.whole_ms = time.elapsed_ms();
+    if (failure) std::rethrow_exception(failure);
+    // The exchange of any other process includes waiting for the busiest.
+    const Times busiest = std::ranges::max(bench_.processes().gather(own), {}, &Times::kernel_ms);
+    return {own.whole_ms, busiest.whole_ms - busiest.kernel_ms};
+  }
+
+ private:
+  struct Times {
+    double whole_ms;
+    double kernel_ms;
+  };
+
+  mpi::OperandExchange exchange_;
+};
+
+/// Each process has some of the entries, and the rows of each factor that they select.
+class SpreadTensor : public SpreadWorkload {
+ public:
+  explicit SpreadTensor(Preparation& preparation)
+      : SpreadWorkload(preparation), shared_(kernel(), bench_.processes()) {}
+
+  void write_operands(const Team& team) override {
+    const Problem& problem = kernel().problem();
+    for (DenseOperand& factor : harness_->operands()) {
+      const Index mode = factor.number();
+      bench_.operands.write({shared_.owned_rows(mode), problem.k}, mode, problem.dtype, team,
+                            shared_.owned_factor(mode, factor.plain()));
+      factor.clear(team);
+    }
+  }
+
+  CallTimes time_calls(Index calls, const Team& /*team*/) override {
+    const Stopwatch time;
+    for (Index call = 0; call < calls; ++call) {
+      for (DenseOperand& factor : harness_->operands()) {
+        if (factor.number() != kernel().problem().output_mode)
+          shared_.share_factor(factor.number(), factor.plain());
+      }
+      for (std::size_t i = 0; i < harness_->outputs().size(); ++i) {
+        (*harness_->kernel())(harness_->call(i));
+        shared_.collect_product(harness_->call(i).mode, harness_->result(i));
+      }
+    }
+    return {time.elapsed_ms(), shared_.take_exchange_ms()};
+  }
+
+  Checked check() override {
+    Checked checked = SpreadWorkload::check();
+    for (std::size_t i = 0; i < harness_->outputs().size(); ++i)
+      checked.verdict.include(shared_.check_sums(harness_->call(i).mode, harness_->result(i)));
+    return checked;
+  }
+
+ private:
+  EntryView entries_of_output(std::size_t output) const override {
+    const Problem& problem = kernel().problem();
+    const std::size_t mode = harness_->call(output).mode;
+    const auto read = [sums = shared_.owned_product(mode, harness_->result(output)),
+                       dtype = problem.dtype](Range range, Numbers& numbers) {
+      load_elements(dtype, sums.data() + range.begin * element_bytes(dtype), range.size(), numbers);
+    };
+    return dense_entries(shared_.owned_rows(mode), problem.k, read);
+  }
+
+  SharedFactors shared_;
+};
+
+}  // namespace
+
+std::unique_ptr<Workload> make_spread_workload(Preparation& preparation) {
+  if (preparation.which.op->takes_tensor()) return std::make_unique<SpreadTensor>(preparation);
+  return std::make_unique<SpreadMatrix>(preparation);
+}
+
+}  // namespace spbench

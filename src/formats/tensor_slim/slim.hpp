@@ -1,9 +1,0 @@
-#pragma once
-
-#include "formats/format.hpp"
-
-namespace spbench {
-
-Format tensor_slim_format();
-
-}  // namespace spbench

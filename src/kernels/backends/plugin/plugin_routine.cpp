@@ -1,0 +1,185 @@
+#include "kernels/backends/plugin/plugin_routine.hpp"
+
+#include <fmt/format.h>
+
+#include <cstring>
+
+#include "base/stopwatch.hpp"
+#include "base/system/float_mode.hpp"
+#include "base/unsupported.hpp"
+#include "kernels/backends/plugin/plugin.hpp"
+#include "kernels/shared/mttkrp_abi.hpp"
+#include "spbench/prepare.hpp"
+
+namespace spbench {
+namespace {
+
+int dtype_code(Dtype dtype) {
+  switch (dtype) {
+    case Dtype::f32: return SPBENCH_F32;
+    case Dtype::i64: return SPBENCH_I64;
+    case Dtype::i32: return SPBENCH_I32;
+    case Dtype::i16: return SPBENCH_I16;
+    case Dtype::c128: return SPBENCH_C128;
+    case Dtype::c64: return SPBENCH_C64;
+    default: return SPBENCH_F64;
+  }
+}
+
+/// All but the arrays and their sizes.
+spbench_problem describe_case(const KernelParts& parts, const Problem& problem) {
+  const Packed& packed = *parts.packed;
+  spbench_problem common{};
+  common.size = sizeof common;
+  common.operation = parts.primitive().plugin_form.value().code;
+  common.dtype = dtype_code(problem.dtype);
+  common.index_bits = static_cast<int>(packed.index_bits());
+  common.threads = problem.threads;
+  common.layout = problem.result_by_columns() ? SPBENCH_COLUMN_MAJOR : SPBENCH_ROW_MAJOR;
+  common.transpose_b = problem.transposes_operand ? 1 : 0;
+  common.entries = static_cast<std::int64_t>(parts.input.matrix.nnz());
+  common.k = static_cast<std::int64_t>(problem.k);
+  common.values = packed.arrays().back().view().data;
+  common.operand_row_step = common.result_row_step = common.k;
+  common.operand_column_step = common.result_column_step = 1;
+  return common;
+}
+
+void add_matrix(const Matrix& matrix, const Packed& csr, const Problem& problem,
+                spbench_problem& target) {
+  target.transpose_a = matrix.is_transposed ? 1 : 0;
+  target.rows = static_cast<std::int64_t>(matrix.rows.count);
+  target.columns = static_cast<std::int64_t>(matrix.columns.count);
+  target.row_offsets = csr.arrays()[0].view().data;
+  target.column_indices = csr.arrays()[1].view().data;
+  if (problem.operand_by_columns()) {
+    target.operand_row_step = 1;
+    target.operand_column_step = target.columns;
+  }
+  if (problem.result_by_columns()) {
+    target.result_row_step = 1;
+    target.result_column_step = target.rows;
+  }
+}
+
+std::vector<std::string> constants_of(const spbench_problem& problem, const Problem& asked) {
+  std::vector<std::string> flags{fmt::format("-DSPBENCH_K={}", problem.k),
+                                 fmt::format("-DSPBENCH_DTYPE={}", problem.dtype),
+                                 fmt::format("-DSPBENCH_INDEX_BITS={}", problem.index_bits),
+                                 fmt::format("-DSPBENCH_LAYOUT={}", problem.layout),
+                                 fmt::format("-DSPBENCH_TRANSPOSE_B={}", problem.transpose_b)};
+  if (problem.order > 0) flags.push_back(fmt::format("-DSPBENCH_ORDER={}", problem.order));
+  if (is_integer(asked.dtype)) flags.emplace_back("-fwrapv");
+  for (const auto& [name, value] : asked.plugin_macros)
+    flags.push_back(fmt::format("-D{}={}", name, value));
+  return flags;
+}
+
+template <std::size_t Size>
+std::string text_in(const char (&field)[Size]) {
+  return {field, strnlen(field, Size)};
+}
+
+class PluginRoutine : public Routine {
+ public:
+  PluginRoutine(const KernelParts& parts, const Problem& seen, const Compiler& compiler)
+      : problem_(describe_case(parts, seen)) {
+    if (parts.input.tensor) {
+      add_tensor(*parts.input.tensor, *parts.packed);
+    } else {
+      add_matrix(parts.input.matrix, *parts.packed, seen, problem_);
+    }
+    const LoadedPlugin loaded =
+        parts.variant.plugin->load(constants_of(problem_, parts.problem()), compiler);
+    if ((loaded.functions->operations & problem_.operation) == 0)
+      throw Unsupported(fmt::format("it does not do {}", parts.primitive().name));
+    functions_ = loaded.functions;
+    compile_cached = loaded.compile_cached;
+    has_own_threads = loaded.has_own_threads;
+  }
+
+  ~PluginRoutine() override { PluginRoutine::release(); }
+  PluginRoutine(const PluginRoutine&) = delete;
+  PluginRoutine& operator=(const PluginRoutine&) = delete;
+
+  Kernel::Analysis prepare(const kernel::Arguments& /*arguments*/) override {
+    const Stopwatch time;
+    plan_ = {};
+    plan_.size = sizeof plan_;
+    problem_.available_bytes = memory::available();
+    if (functions_->prepare != nullptr) {
+      heed("prepare", [&] { return functions_->prepare(&problem_, &plan_); });
+    }
+    is_prepared_ = true;
+    Kernel::Analysis analysis{time.elapsed_ms(), text_in(plan_.detail)};
+    if (plan_.format_bytes != 0) analysis.format_bytes = plan_.format_bytes;
+    if (plan_.index_bits != 0) analysis.index_bits = plan_.index_bits;
+    return analysis;
+  }
+
+  void release() override {
+    const FloatModeGuard guard;
+    if (is_prepared_ && functions_->release != nullptr) functions_->release(&plan_);
+    is_prepared_ = false;
+  }
+
+  void call(const kernel::Arguments& arguments) override {
+    if (problem_.order == 0) return compute(arguments.operand, arguments.result);
+    const auto& pass = *static_cast<const kernel::MttkrpPass*>(arguments.facts);
+    const spbench_factors factors{sizeof factors, static_cast<std::int32_t>(pass.mode), 0,
+                                  arguments.stored_operands};
+    compute(&factors, arguments.result);
+  }
+
+ private:
+  void add_tensor(const CooTensor& tensor, const Packed& coo) {
+    for (const std::size_t mode : tensor.all_modes()) {
+      mode_sizes_.push_back(static_cast<std::int64_t>(tensor.size(mode)));
+      indices_.push_back(coo.arrays()[mode].view().data);
+    }
+    problem_.order = static_cast<std::int32_t>(indices_.size());
+    for (const std::size_t mode : coo.problem().output_modes(tensor.order))
+      problem_.output_modes |= 1U << mode;
+    problem_.mode_sizes = mode_sizes_.data();
+    problem_.indices = indices_.data();
+  }
+
+  void compute(const void* operand, void* result) {
+    heed("compute", [&] { return functions_->compute(&problem_, &plan_, operand, result); });
+  }
+
+  template <class Call>
+  void heed(const char* function, Call call) {
+    int status = SPBENCH_OK;
+    try {
+      status = call();
+    } catch (const std::exception& error) {
+      throw KernelError(fmt::format("its {} threw: {}", function, error.what()));
+    } catch (...) {
+      throw KernelError(fmt::format("its {} threw an exception", function));
+    }
+    if (status == SPBENCH_OK) return;
+    std::string reason = text_in(plan_.reason);
+    if (reason.empty())
+      reason = fmt::format("its {} returned {} without giving a reason", function, status);
+    if (status == SPBENCH_DECLINED) throw Unsupported(reason);
+    throw KernelError(reason);
+  }
+
+  const spbench_plugin* functions_ = nullptr;
+  spbench_problem problem_;
+
+  std::vector<std::int64_t> mode_sizes_;
+  std::vector<const void*> indices_;
+  spbench_plan plan_{};
+  bool is_prepared_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Routine> plugin_routine(const KernelParts& parts, const Problem& seen,
+                                        const Compiler& compiler) {
+  return std::make_unique<PluginRoutine>(parts, seen, compiler);
+}
+
+}  // namespace spbench

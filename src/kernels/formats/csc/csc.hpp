@@ -1,0 +1,9 @@
+#pragma once
+
+#include "kernels/formats/format.hpp"
+
+namespace spbench {
+
+Format csc_format();
+
+}  // namespace spbench

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "kernels/formats/format.hpp"
+
+namespace spbench {
+
+Format hicoo_format();
+
+}  // namespace spbench

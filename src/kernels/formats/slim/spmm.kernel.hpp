@@ -1,0 +1,87 @@
+// SpMM on slim. Vectors run along the k dense columns, so rows go one at a time. The time goes into
+// fetching the operand's rows and writing the result's, so the former are prefetched when the
+// operand outgrows a core's cache, and the latter are streamed when the result is large.
+#pragma once
+
+#include "kernels/formats/slim/values.kernel.hpp"
+#include "kernels/formats/slim/windows.kernel.hpp"
+#include "kernels/shared/row_product.hpp"
+
+namespace spbench::kernel {
+
+template <class P, class Column, class Values, class Settings>
+class SlimSpmm {
+  static constexpr Size operand_lookahead = 48;
+  static constexpr Size result_lookahead = 2048 / (P::k * sizeof(typename P::T)) + 1;
+
+  template <bool Streams>
+  [[gnu::always_inline]] static void multiply_entries(const Column* columns, const Values& values,
+                                                      Size first, Size length,
+                                                      typename P::Operand operand,
+                                                      typename P::Result target) {
+    multiply_row<P, Streams>(operand, target, [&](auto visit) {
+      for (Size entry = first; entry < first + length; ++entry) {
+        if constexpr (Settings::prefetches)
+          prefetch_row<P::k>(operand.at(columns[entry + operand_lookahead]).first);
+        visit(values.template read<1>(entry), columns[entry]);
+      }
+    });
+  }
+
+  template <bool InOrder>
+  static void multiply_window(const SlimView& view, const SlimWindow* window,
+                              typename P::Operand operand, typename P::Result result) {
+    constexpr bool streams = Settings::stores == Stores::streamed &&
+                             (InOrder || P::k * sizeof(typename P::T) % slice_bytes == 0);
+    // Rows that straddle cache lines cannot be streamed.
+    const bool prefetches_result =
+        Settings::stores == Stores::prefetched ||
+        (streams && P::k * sizeof(typename P::T) % slice_bytes == 0 && !starts_line(result.first));
+    const auto* columns = static_cast<const Column*>(view.columns);
+    const Values values(view.values, view.table);
+    const U16* row_order = view.row_order + window->first_listed_row;
+    const auto target_of = [=](Size place) {
+      return result.at(InOrder ? place : row_order[place]);
+    };
+    Size first = window->first_entry;
+    const Size rows = window[1].first_row - window->first_row;
+    Size row = 0;
+    const auto multiply_rows = [&](Size count, Size length) __attribute__((always_inline)) {
+      for (const Size end = row + count; row < end; ++row, first += length) {
+        if (prefetches_result && row + result_lookahead < rows)
+          prefetch_row<P::k>(target_of(row + result_lookahead).first);
+        multiply_entries<streams>(columns, values, first, length, operand, target_of(row));
+      }
+    };
+    for (Size index = window->first_group; index < window[1].first_group; ++index) {
+      const SlimGroup group = view.groups[index];
+      if (group.length == 1) {
+        // A constant length removes the inner loop from the commonest shape of flattened tensor.
+        multiply_rows(group.rows, 1);
+      } else {
+        multiply_rows(group.rows, group.length);
+      }
+    }
+  }
+
+ public:
+  static void multiply(const Arguments& arguments, int part, int parts) {
+    const SlimView view(arguments);
+    for_each_window<Settings::steals_windows>(
+        arguments, part, parts, [&](const SlimWindow* window) {
+          const auto operand = P::operand(arguments).at(window->base_column);
+          const auto result = P::result(arguments).at(window->first_row);
+          if (window->keeps_row_order()) {
+            multiply_window<true>(view, window, operand, result);
+          } else {
+            multiply_window<false>(view, window, operand, result);
+          }
+        });
+    if constexpr (Settings::stores == Stores::streamed) finish_streaming();
+  }
+
+  static constexpr Phases phases =
+      Settings::steals_windows ? Phases{{reset_cursor, multiply}} : Phases{{multiply}};
+};
+
+}  // namespace spbench::kernel

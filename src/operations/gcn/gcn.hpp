@@ -1,9 +1,0 @@
-#pragma once
-
-#include "measure/operation.hpp"
-
-namespace spbench {
-
-Operation gcn_operation();
-
-}  // namespace spbench
