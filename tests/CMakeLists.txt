@@ -48,7 +48,17 @@ if(TARGET pdf_module)
 else()
   add_test(NAME walkthrough COMMAND sh -c "echo 'skipped, since it needs cairo'; exit ${skip_code}")
 endif()
-set_tests_properties(solve_example walkthrough PROPERTIES SKIP_RETURN_CODE ${skip_code}
+include(CheckLinkerFlag)
+check_linker_flag(CXX -fsanitize=thread has_thread_sanitizer)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND has_thread_sanitizer AND NOT SPBENCH_SANITIZE)
+  add_executable(races races/races.cpp)
+  target_link_libraries(races PRIVATE spbench_library ${CMAKE_DL_LIBS})
+  target_link_options(races PRIVATE -fsanitize=thread)
+  add_test(NAME races COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/races/run.sh" $<TARGET_FILE:races>)
+else()
+  add_test(NAME races COMMAND sh -c "echo \"skipped, since it needs GCC's ThreadSanitizer\"; exit ${skip_code}")
+endif()
+set_tests_properties(solve_example walkthrough races PROPERTIES SKIP_RETURN_CODE ${skip_code}
   ENVIRONMENT "${test_environment};CXX=${CMAKE_CXX_COMPILER}")
 
 # Without SPBENCH_FUZZ the target cannot link, and only shows its source to clang-tidy.

@@ -167,15 +167,11 @@ TEST_CASE("the worker may use every core that OpenMP was told to bind to") {
   CHECK(places("") == places(" --in-process"));
 }
 
-TEST_CASE("the library runs a plugin in its caller's process, and announces it") {
+TEST_CASE("the library runs a plugin in its caller's process") {
   struct Watcher : Collector {
     void on_case_start(const std::string& name, std::size_t, std::size_t) override {
       messages += name + ' ';
     }
-    void on_foreign_code_start(const std::vector<Record>&, const Record& at_risk) override {
-      messages += "enter:" + at_risk.variant + ' ';
-    }
-    void on_foreign_code_end() override { messages += "leave "; }
     void on_matrix_done() override { messages += "done"; }
   };
   const Sandbox box;
@@ -189,7 +185,7 @@ TEST_CASE("the library runs a plugin in its caller's process, and announces it")
   options.compiler = test_compiler();
   Watcher watcher;
   run(options, watcher);
-  CHECK(watcher.messages == "t/spmv/csr/reference/t1 t/spmv/csr/mine/t1 enter:mine leave done");
+  CHECK(watcher.messages == "t/spmv/csr/reference/t1 t/spmv/csr/mine/t1 done");
   REQUIRE(watcher.records.size() == 2);
   CHECK(watcher.records[1].detail == std::to_string(getpid()));
 }

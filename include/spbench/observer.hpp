@@ -49,11 +49,6 @@ class Observer {
   /// `done` of the `total` cases on this matrix have finished.
   virtual void on_case_start(const std::string& /*name*/, std::size_t /*done*/,
                              std::size_t /*total*/) {}
-  /// A plugin or a library is about to run, and might end the process. `unreported` are the other
-  /// cases of this matrix as far as their rounds have come, and `at_risk` is this one, unmeasured.
-  virtual void on_foreign_code_start(const std::vector<Record>& /*unreported*/,
-                                     const Record& /*at_risk*/) {}
-  virtual void on_foreign_code_end() {}
   virtual void on_record(const Record& /*record*/) {}
   /// Every case on one flattening of one input has been recorded.
   virtual void on_matrix_done() {}

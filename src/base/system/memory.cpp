@@ -125,3 +125,8 @@ Loan::~Loan() { lent_bytes = 0; }
 
 }  // namespace memory
 }  // namespace spbench
+
+template class std::vector<spbench::Index, spbench::BudgetAllocator<spbench::Index>>;
+template class std::vector<double, spbench::BudgetAllocator<double>>;
+template class std::vector<char, spbench::BudgetAllocator<char>>;
+template class std::vector<std::byte, spbench::BudgetAllocator<std::byte>>;

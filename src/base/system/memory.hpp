@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/index.hpp"
 #include "spbench/error.hpp"
 
 namespace spbench {
@@ -84,6 +85,17 @@ struct BudgetAllocator {
 /// Holds anything that grows with the input. New elements are uninitialised.
 template <class T>
 using Buffer = std::vector<T, BudgetAllocator<T>>;
+
+}  // namespace spbench
+
+// The linker keeps any one copy of a template's function, and one from a lightly optimised file
+// would slow every loop over a tensor. So these are compiled in memory.cpp alone.
+extern template class std::vector<spbench::Index, spbench::BudgetAllocator<spbench::Index>>;
+extern template class std::vector<double, spbench::BudgetAllocator<double>>;
+extern template class std::vector<char, spbench::BudgetAllocator<char>>;
+extern template class std::vector<std::byte, spbench::BudgetAllocator<std::byte>>;
+
+namespace spbench {
 
 /// A buffer whose element type is chosen at run time.
 class Bytes {

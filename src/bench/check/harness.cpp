@@ -96,6 +96,7 @@ CheckResult Harness::check_output(std::size_t output, Trial trial) {
   const Problem& problem = kernel_->problem();
   ReferenceInput input{kernel_->input, problem, {}, trial.strictness, outputs_[output].mode};
   for (DenseOperand& operand : operands_) input.operands.push_back(&operand.plain());
+  if (work_.empty()) return check_call(primitive, input, view(output));
   const std::string key = trial.key(work_, input.mode);
   const auto check_against = [&](const Reference& reference) {
     return check_result(reference, view(output), references_.passed_blocks(key, reference),

@@ -31,7 +31,7 @@ class Harness {
   static double bytes_needed(const KernelParts& planned);
 
   /// The kernel must be packed. Kernels with the same `work` have the same right answers, and share
-  /// them through `references`, which must outlive the object.
+  /// them through `references`, which must outlive the object. With no `work`, nothing is kept.
   Harness(std::shared_ptr<Kernel> kernel, KeptReferences& references, std::string work);
 
   /// Once the kernel is assembled. The results start poisoned.

@@ -43,7 +43,9 @@ std::unique_ptr<Harness> Preparation::prepare(const Matrix& source, const std::s
     describe(fmt::format("packed=t{}", bench.last_format->packing_threads()));
   compile(kernel);
 
-  auto harness = std::make_unique<Harness>(kernels_.back(), bench.references, work);
+  // The answers for a workload's own matrix would stay in memory beside all its dense arrays.
+  auto harness =
+      std::make_unique<Harness>(kernels_.back(), bench.references, &source == &matrix ? work : "");
   {
     const Team team = threads_.pin();
     time_assembly([&] {

@@ -38,8 +38,7 @@ struct Event {
   Index count = 0;
   std::optional<Index> total{};
   std::vector<Record> records{};
-  bool is_foreign = false;  ///< The case that starts runs a plugin or a library.
-  Fault fault{};            ///< Of an error.
+  Fault fault{};  ///< Of an error.
 
   /// These come often, and the worker process does not wait for an answer to them.
   bool is_byte_progress() const {

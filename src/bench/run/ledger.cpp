@@ -61,20 +61,17 @@ bool Ledger::is_owed(const std::string& name) const {
 
 void Ledger::start_case(const Event& event) {
   at_risk_ = event.records;
-  is_foreign_ = event.is_foreign;
-  if (!is_foreign_ && guard_ == nullptr) return;
+  if (guard_ == nullptr) return;
   std::vector<Record> others = pooled();
   std::erase_if(others, [&](const Record& other) {
     return std::ranges::count(at_risk_, other.name, &Record::name) > 0;
   });
-  if (is_foreign_) observer_.on_foreign_code_start(others, at_risk_.front());
-  if (guard_ != nullptr) guard_->arm(others, at_risk_, sweep().options().timeout_seconds);
+  guard_->arm(others, at_risk_, sweep().options().timeout_seconds);
 }
 
 void Ledger::end_case(const std::vector<Record>& records) {
   at_risk_.clear();
   if (guard_ != nullptr) guard_->disarm();
-  if (is_foreign_) observer_.on_foreign_code_end();
   if (records.front().status == Status::ok) right_sweeps_.insert(task_->sweep);
   for (const Record& record : records) {
     // An earlier run may have saved some of a case's steps.

@@ -71,7 +71,6 @@ class Ledger {
   std::vector<std::string> matrix_names_;  ///< Of the records on the current matrix, in order.
   std::map<std::string, std::vector<Record>> held_;  ///< Their rounds, if there are several.
   std::vector<Record> at_risk_;
-  bool is_foreign_ = false;
 };
 
 }  // namespace spbench

@@ -13,8 +13,8 @@ namespace {
 // structured bindings stop compiling when a type gains a member that is not listed.
 
 void visit_members(Event& event, auto visit) {
-  auto& [kind, text, count, total, records, is_foreign, fault] = event;
-  visit(kind, text, count, total, records, is_foreign, fault.kind, fault.message);
+  auto& [kind, text, count, total, records, fault] = event;
+  visit(kind, text, count, total, records, fault.kind, fault.message);
 }
 
 void visit_members(Record& record, auto visit) {

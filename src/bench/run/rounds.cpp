@@ -19,9 +19,8 @@ void consider_last_format(Bench& bench, std::span<const Case> remaining) {
 }
 
 void run_one_round(Bench& bench, OwedCase& owed, const EventObserver& events) {
-  events.send({.kind = Event::Kind::case_start,
-               .records = with_steps(owed.record, *owed.which.op),
-               .is_foreign = owed.which.kernel.variant->plugin != nullptr});
+  events.send(
+      {.kind = Event::Kind::case_start, .records = with_steps(owed.record, *owed.which.op)});
   const Probing probing = owed.rounds_run == 0 ? Probing::needed : Probing::passed_before;
   run_case(bench, owed.which, owed.record, probing, [&](std::vector<Record> records) {
     owed.rounds_run =
