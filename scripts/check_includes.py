@@ -46,7 +46,7 @@ NAMES_BY_HEADER = {
     "charconv": "chars_format from_chars to_chars errc",
     "chrono": "chrono milli",
     "cmath": """abs ceil copysign erfc exp floor isfinite isinf islessequal isnan ldexp log log10
-        ilogb nan isnormal log1p log2 llround lround pow round sqrt trunc cos lerp sin""",
+        ilogb nan isnormal log1p log2 llround lround pow round sqrt trunc cbrt cos lerp sin""",
     "complex": "complex conj imag real",
     "csignal": "signal",
     "cstdio": "fwrite setvbuf snprintf",
@@ -61,7 +61,7 @@ NAMES_BY_HEADER = {
     "fstream": "ifstream ofstream",
     "functional": "function greater greater_equal invoke multiplies not_fn plus",
     "future": "async future future_status launch packaged_task",
-    "iostream": "cerr cout",
+    "iostream": "cerr cout endl",
     "iterator": "back_inserter data istreambuf_iterator make_move_iterator size ssize",
     "limits": "numeric_limits",
     "list": "list",
@@ -85,8 +85,8 @@ NAMES_BY_HEADER = {
     "unordered_map": "unordered_map",
     "tuple": "make_tuple tie tuple",
     "type_traits": """is_arithmetic_v is_enum_v is_floating_point_v is_same_v is_scalar_v
-        is_integral_v is_signed_v is_trivially_copyable_v""",
-    "utility": "exchange in_range index_sequence make_index_sequence",
+        is_base_of_v is_integral_v is_signed_v is_trivially_copyable_v""",
+    "utility": "exchange in_place in_range index_sequence make_index_sequence",
     "variant": "get_if variant",
     "vector": "vector",
     "fmt/format.h": """fmt::format fmt::format_to fmt::format_to_n fmt::print fmt::runtime

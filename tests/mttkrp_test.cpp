@@ -171,11 +171,11 @@ TEST_CASE("slim's choices for typical tensors, and each of them forced or forbid
   };
   CHECK(detail(papers, "auto") == "values=table8 mode2=1,2/3/tiled repeats=84%");
   CHECK(detail(scattered, "auto") == "values=f64 mode2=2/1,3");
-  CHECK(detail(papers, "repeats:off+coded_values:off+tiles:off+wide_bands:off+prefetch:off") ==
+  CHECK(detail(papers, "repeats:off+coded_values:off+tiles:off+wide_tiles:off+prefetch:off") ==
         "values=f64 mode2=1,3/2");
-  CHECK(detail(papers, "repeats:on+tiles:on+wide_bands:on+prefetch:on") ==
+  CHECK(detail(papers, "repeats:on+tiles:on+wide_tiles:on+prefetch:on") ==
         "values=table8 mode2=1,2/3/tiled repeats=86%");
-  CHECK(detail(scattered, "fibre:2x3+wide_bands:on") == "values=f64 mode2=2,3/1");
+  CHECK(detail(scattered, "fibre:2x3+wide_tiles:on") == "values=f64 mode2=2,3/1");
 }
 
 TEST_CASE("slim gives every thread work on a mode of two indices") {

@@ -202,6 +202,12 @@ TEST_CASE("each of slim's choices can be forced and forbidden") {
   CHECK(has(detail("panels:on+tile_share:0+stream:on", 8), "panels=31"));
   CHECK(detail("tier_expand_cost:1000") == "values=u8 columns=u8 registers=on");
 
+  Case sddmm = slim_case(Dtype::f64, 2, vast_caches());
+  sddmm.op = &find_operation(Op::sddmm);
+  sddmm.problem.parameters["slim-tune"] =
+      "coded_values:off+narrow_columns:off+prefetch:on+stream:on";
+  CHECK(run_on(matrix, sddmm, compiler).detail() == "values=f64 columns=u32 stream=on prefetch=on");
+
   // One run of shifted rows is too few for bands, unless they are forced.
   const Matrix grid = random_matrix(
       200, 300, [](Random&, Index row) { return row < 16 ? 1 : 3; }, small_count,

@@ -224,10 +224,7 @@ TEST_CASE("a faulty table is refused by its line, and leaves no file") {
   check_table_refused(table + "x,\"y,1,2\nx,\"y\",1,2\n", "day", "in.csv:6: a quoted cell goes on");
   check_table_refused("a,v\nx,\"1,234\"\n", "a --value v",
                       "may be a decimal comma or group thousands");
-  for (const char* value : {"\" 1,137 \"", "1 137", "1'137.5",
-                            "1\xc2\xa0"
-                            "137",
-                            "\"1,137.5\""})
+  for (const char* value : {"\" 1,137 \"", "1 137", "1'137.5", "1\u00a0137", "\"1,137.5\""})
     check_table_refused(fmt::format("a,v\nx,{}\n", value), "a --value v", "thousands separators");
   check_table_refused(table, "day,shop --modes 1", "excludes --modes");
 

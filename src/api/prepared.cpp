@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "api/choose_kernel.hpp"
+#include "api/own_thread.hpp"
 #include "api/prepared_state.hpp"
 #include "api/tensor_data.hpp"
 

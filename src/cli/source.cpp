@@ -7,6 +7,7 @@
 #include "bench/plan/selection.hpp"
 #include "bench/plan/sweep.hpp"
 #include "bench/plan/validate.hpp"
+#include "cli/arguments.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "data/input/load.hpp"

@@ -5,7 +5,7 @@
 namespace spbench {
 
 std::string KernelParts::detail() const {
-  const std::string own = packed->detail();
+  std::string own = packed->detail();
   if (!entry.copies_operand(problem())) return own;
   return own + (own.empty() ? "" : " ") + "operand=copied";
 }

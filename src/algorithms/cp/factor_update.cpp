@@ -50,7 +50,9 @@ class TypedUpdate : public FactorUpdate {
   std::vector<double> normalize(Bytes& factor, Gram& gram) const override {
     std::vector<double> norms;
     for (Index c = 0; c < k_; ++c) norms.push_back(power_of_two_near(std::sqrt(gram[c * k_ + c])));
-    for (Index i = 0; i < gram.size(); ++i) gram[i] /= norms[i / k_] * norms[i % k_];
+    for (Index i = 0; i < k_; ++i) {
+      for (Index j = 0; j < k_; ++j) gram[i * k_ + j] /= norms[i] * norms[j];
+    }
     divide_columns(factor, norms);
     return norms;
   }

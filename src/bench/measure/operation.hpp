@@ -5,6 +5,7 @@
 
 namespace spbench {
 
+struct KernelParts;
 class Preparation;
 class Workload;
 
@@ -22,6 +23,9 @@ struct Operation {
   bool has_step_records = false;  ///< Otherwise the steps' times are figures of the one record.
   /// Its one operand, if it does not take those of its primitive.
   OperandSlot (*own_operand)(const Matrix&, const Problem&) = nullptr;
+
+  /// What it allocates beside a kernel for a tensor, so that a case can be refused before packing.
+  double (*bytes_needed)(const KernelParts&) = nullptr;
 
   /// An algorithm also does dense work, on the CPU and with BLAS.
   bool is_algorithm() const { return !steps.empty(); }

@@ -48,10 +48,11 @@ std::unique_ptr<Harness> Preparation::prepare(const Matrix& source, const std::s
       std::make_unique<Harness>(kernels_.back(), bench.references, &source == &matrix ? work : "");
   {
     const Team team = threads_.pin();
-    time_assembly([&] {
-      kernel.assemble(team);
-      harness->allocate_results(team);
-    });
+    time_assembly([&] { kernel.assemble(team); });
+    // An algorithm uses these results for the probes alone.
+    std::optional<double> untimed;
+    time_into(which.op->is_algorithm() ? untimed : record_.assemble_ms,
+              [&] { harness->allocate_results(team); });
   }
   if (kernel.variant.plugin || kernel.gpu_run() != nullptr) analyse(*harness, label);
   unpin_if_it_varies_the_team(*harness);
@@ -85,7 +86,9 @@ void Preparation::pack(const SparseInput& input) {
   Kernel& kernel = add_kernel(std::move(planned));
 
   const double own_bytes = kernel.packed->bytes() + backend_.host_bytes(kernel);
-  const double bytes = own_bytes + Harness::bytes_needed(kernel);
+  // An algorithm's arrays take the place of the harness's.
+  const double later_bytes = which.op->bytes_needed == nullptr ? 0 : which.op->bytes_needed(kernel);
+  const double bytes = own_bytes + std::max(Harness::bytes_needed(kernel), later_bytes);
   // Sorting a tensor takes a copy of the entries and two words for each, and its format takes more.
   const Index sorting = input.tensor ? input.tensor->nnz() * (input.tensor->order + 3) : 0;
   bench.references.make_room(bytes + static_cast<double>(sorting * sizeof(Index)));

@@ -113,7 +113,10 @@ std::unique_ptr<Workload> make_cp_workload(Preparation& preparation) {
   als::refuse_unfit(preparation.matrix, preparation.problem().threads);
   Kernel& kernel = *preparation.prepare(preparation.matrix)->kernel();
   preparation.require_memory(als::CpAls::bytes_needed(kernel));
-  return std::make_unique<CpWorkload>(preparation, kernel);
+  auto workload = std::make_unique<CpWorkload>(preparation, kernel);
+  const Team team = preparation.threads().pin();
+  preparation.time_assembly([&] { workload->poison(team); });
+  return workload;
 }
 
 }  // namespace
@@ -124,7 +127,8 @@ Operation cp_operation() {
           .primitive = &mttkrp_primitive(),
           .make_workload = make_cp_workload,
           .spreads_over_processes = true,
-          .steps = names_of_choices<als::Step>()};
+          .steps = names_of_choices<als::Step>(),
+          .bytes_needed = als::CpAls::bytes_needed};
 }
 
 }  // namespace spbench

@@ -39,16 +39,19 @@ class LayerWorkload : public Workload {
   explicit LayerWorkload(Preparation& preparation)
       : preparation_(preparation), problem_(preparation.problem()) {
     preparation.time_packing([&] { build_graph(); });
-    preparation.time_assembly([&] { layer_.emplace(*graph_, problem_, seed()); });
-    features_.emplace(OperandSlot(graph_->all_vertices, problem_.k), 0, problem_.dtype);
     try {
       forward_.emplace(preparation.prepare(graph_->adjacency)->kernel());
       backward_.emplace(preparation.prepare(transposed_, "backward:")->kernel());
     } catch (const FailedProbe& failure) {
       throw FailedProbe{in_step(Step::sparse, failure.verdict)};
     }
+    require_room();
+    features_.emplace(OperandSlot(graph_->all_vertices, problem_.k), 0, problem_.dtype);
     const Team team = preparation.threads().pin();
-    preparation.time_assembly([&] { poison(team); });
+    preparation.time_assembly([&] {
+      layer_.emplace(*graph_, problem_, seed());
+      poison(team);
+    });
     list_stages();
   }
 
@@ -146,6 +149,13 @@ class LayerWorkload : public Workload {
 
   std::uint64_t seed() const { return preparation_.bench.options.seed; }
 
+  // The features are filled in a copy of their own.
+  void require_room() const {
+    preparation_.require_memory(Layer<T>::bytes_needed(*graph_, problem_) +
+                                static_cast<double>(graph_->all_vertices.count) *
+                                    static_cast<double>(problem_.row_bytes()));
+  }
+
   void build_graph() {
     const auto vertices = preparation_.which.setting<Index>("vertices");
     const Matrix& adjacency = graph_.emplace(preparation_.matrix, vertices, seed()).adjacency;
@@ -153,10 +163,7 @@ class LayerWorkload : public Workload {
       throw Unsupported(
           "the graph has too many vertices for OpenBLAS, whose strides are 32-bit integers");
     }
-    // The features are filled in a copy of their own.
-    preparation_.require_memory(Layer<T>::bytes_needed(*graph_, problem_) +
-                                static_cast<double>(graph_->all_vertices.count) *
-                                    static_cast<double>(problem_.row_bytes()));
+    require_room();
     {
       const Team team = preparation_.threads().pin();
       transposer_.emplace(adjacency, problem_, team).run();

@@ -2,6 +2,7 @@
 
 #include "base/hash.hpp"
 #include "bench/operations/spread_workload.hpp"
+#include "kernels/backends/cuda/gpu_run.hpp"
 
 namespace spbench {
 namespace {

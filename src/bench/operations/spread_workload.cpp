@@ -1,5 +1,6 @@
 #include "bench/operations/spread_workload.hpp"
 
+#include "bench/measure/combining.hpp"
 #include "bench/operations/kernel_workload.hpp"
 #include "bench/operations/shared_factors.hpp"
 
@@ -10,10 +11,32 @@ class SpreadWorkload : public KernelWorkload {
  public:
   using KernelWorkload::KernelWorkload;
 
+  void write_operands(const Team& team) final { write_owned(bench_.operands, team); }
+  Checked check() final { return {check_with(bench_.operands, {})}; }
+
+  /// The kernel's own probes leave the exchange out, and the rounding bound can miss a wrong row.
+  void probe_exchange() {
+    const OperandSource& probe = kernel().primitive().exact_probe(kernel().problem().dtype);
+    {
+      const Team team = preparation_.threads().pin();
+      write_owned(probe, team);
+      poison(team);
+      bench_.processes().wait_for_all();
+      time_calls(1, team);
+    }
+    CheckResult verdict =
+        combine_verdicts(check_with(probe, {Strictness::exact_integers}), bench_.processes());
+    if (verdict.fault) throw FailedProbe{std::move(verdict)};
+  }
+
+ protected:
+  /// Writes the rows that this process owns, and clears those that the exchange must bring.
+  virtual void write_owned(const OperandSource& source, const Team& team) = 0;
+
   // The right answer must not depend on the exchange.
-  Checked check() override {
-    KernelWorkload::write_operands(preparation_.threads().pin());
-    return KernelWorkload::check();
+  virtual CheckResult check_with(const OperandSource& source, Trial trial) {
+    harness_->write_operands(source, preparation_.threads().pin());
+    return harness_->check(source, trial, preparation_.threads());
   }
 };
 
@@ -25,13 +48,12 @@ class SpreadMatrix : public SpreadWorkload {
       : SpreadWorkload(preparation),
         exchange_(bench_.partition->columns, kernel().problem().row_bytes(), bench_.processes()) {}
 
-  void write_operands(const Team& team) override {
+  void write_owned(const OperandSource& source, const Team& team) override {
     const Problem& problem = kernel().problem();
     const std::span<DenseOperand> operands = harness_->operands();
-    for (DenseOperand& local : operands.first(operands.size() - 1))
-      local.write(bench_.operands, team);
-    bench_.operands.write({bench_.partition->columns.owned, problem.k}, operands.back().number(),
-                          problem.dtype, team, exchange_.owned());
+    for (DenseOperand& local : operands.first(operands.size() - 1)) local.write(source, team);
+    source.write({bench_.partition->columns.owned, problem.k}, operands.back().number(),
+                 problem.dtype, team, exchange_.owned());
     operands.back().clear(team);
   }
 
@@ -72,12 +94,12 @@ class SpreadTensor : public SpreadWorkload {
   explicit SpreadTensor(Preparation& preparation)
       : SpreadWorkload(preparation), shared_(kernel(), bench_.processes()) {}
 
-  void write_operands(const Team& team) override {
+  void write_owned(const OperandSource& source, const Team& team) override {
     const Problem& problem = kernel().problem();
     for (DenseOperand& factor : harness_->operands()) {
       const Index mode = factor.number();
-      bench_.operands.write({shared_.owned_rows(mode), problem.k}, mode, problem.dtype, team,
-                            shared_.owned_factor(mode, factor.plain()));
+      source.write({shared_.owned_rows(mode), problem.k}, mode, problem.dtype, team,
+                   shared_.owned_factor(mode, factor.plain()));
       factor.clear(team);
     }
   }
@@ -97,11 +119,11 @@ class SpreadTensor : public SpreadWorkload {
     return {time.elapsed_ms(), shared_.take_exchange_ms()};
   }
 
-  Checked check() override {
-    Checked checked = SpreadWorkload::check();
+  CheckResult check_with(const OperandSource& source, Trial trial) override {
+    CheckResult verdict = SpreadWorkload::check_with(source, trial);
     for (std::size_t i = 0; i < harness_->outputs().size(); ++i)
-      checked.verdict.include(shared_.check_sums(harness_->call(i).mode, harness_->result(i)));
-    return checked;
+      verdict.include(shared_.check_sums(harness_->call(i).mode, harness_->result(i)));
+    return verdict;
   }
 
  private:
@@ -121,8 +143,14 @@ class SpreadTensor : public SpreadWorkload {
 }  // namespace
 
 std::unique_ptr<Workload> make_spread_workload(Preparation& preparation) {
-  if (preparation.which.op->takes_tensor()) return std::make_unique<SpreadTensor>(preparation);
-  return std::make_unique<SpreadMatrix>(preparation);
+  std::unique_ptr<SpreadWorkload> workload;
+  if (preparation.which.op->takes_tensor()) {
+    workload = std::make_unique<SpreadTensor>(preparation);
+  } else {
+    workload = std::make_unique<SpreadMatrix>(preparation);
+  }
+  workload->probe_exchange();
+  return workload;
 }
 
 }  // namespace spbench

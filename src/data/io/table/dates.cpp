@@ -93,7 +93,8 @@ std::optional<std::string> date_parts(std::string_view text, std::tm& fields) {
   static const std::vector<std::string> fillers = split_words("t at of st nd rd th");
   std::string parts;
   while (!text.empty()) {
-    const auto end = std::ranges::find_if_not(text, is_digit(text[0]) ? is_digit : is_letter);
+    const auto* const end =
+        std::ranges::find_if_not(text, is_digit(text[0]) ? is_digit : is_letter);
     std::string word(text.begin(), end);
     if (word.empty() && text.find_first_of(" -/.,:_") != 0) return std::nullopt;
     text.remove_prefix(std::max<std::size_t>(word.size(), 1));

@@ -5,7 +5,7 @@
 namespace spbench {
 
 /// A variant for each outside library, whether or not it is installed. Their code is in
-/// src/plugins.
+/// src/kernels/plugins.
 std::vector<Registration> library_variants();
 
 }  // namespace spbench

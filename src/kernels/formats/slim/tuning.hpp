@@ -40,7 +40,7 @@ namespace spbench::slim {
   THRESHOLD(steal_work, 1) /* Products for each byte of L1 and thread, to repay a barrier. */      \
   /* For a tensor. The cycles were fitted on a Skylake server, and only their ratios matter. */    \
   CHOICE(tiles)                                                                                    \
-  CHOICE(wide_bands)                                                                               \
+  CHOICE(wide_tiles)                                                                               \
   THRESHOLD(entry_cycles, 3)                                                                       \
   THRESHOLD(fibre_cycles, 10)                                                                      \
   THRESHOLD(l1_cycles, 2.25)    /* For reading a cache line of a row. */                           \
@@ -51,8 +51,8 @@ namespace spbench::slim {
   THRESHOLD(copy_cycles, 16)    /* The work that repays each byte of a task's copy of a band. */   \
   THRESHOLD(tasks_a_thread, 16) /* At most. More even out what the estimate misses. */             \
   THRESHOLD(prefetch_misses, 0.05)    /* The share of a mode's reads that must miss L2. */         \
-  THRESHOLD(long_fibre, 16)           /* The mean entries of the fibres that get a wide band. */   \
-  THRESHOLD(entries_a_copied_row, 32) /* A thread's work for each row of a wide band. */           \
+  THRESHOLD(long_fibre, 16)           /* The mean entries of the fibres that get a wide tile. */   \
+  THRESHOLD(entries_a_copied_row, 32) /* A thread's work for each row of a wide tile. */           \
   THRESHOLD(shortest_twin, 4)         /* Shorter fibres save less than their scattered rows cost. */
 
 /// It is empty unless the user has forced or forbidden it. A choice that is forced is still left

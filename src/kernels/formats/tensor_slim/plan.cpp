@@ -141,7 +141,7 @@ class Chooser {
     const bool pays =
         entries >= tuning_.long_fibre * distinct_.at(within_tiles(plan.fibre_modes, plan)) &&
         entries >= tuning_.entries_a_copied_row * static_cast<double>(rows * problem_.parts());
-    if (!tuning_.wide_bands.value_or(pays)) return;
+    if (!tuning_.wide_tiles.value_or(pays)) return;
     plan.band_bits = widest_band_bits;
     plan.tiled_modes &= ~only_mode(plan.output);
     if (tuning_.prefetch.value_or(true)) plan.prefetched_modes |= only_mode(plan.output);

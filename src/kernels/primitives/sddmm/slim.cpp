@@ -35,11 +35,14 @@ class PackedSteps : public PackedMatrix {
  public:
   PackedSteps(const Matrix& matrix, const Problem& problem, const Team& team)
       : PackedMatrix(matrix, problem),
-        coding_(matrix, problem.dtype, team),
+        tuning_(problem),
+        coding_(matrix, problem.dtype, team, tuning_.coded_values),
         row_steps_(declare(SddmmArray::row_steps, matrix.nnz(),
                            narrowest_bytes(longest_row_step(matrix)))),
-        columns_(declare(SddmmArray::columns, matrix.nnz() + kernel::sddmm_lookahead,
-                         narrowest_bytes(std::max<Index>(matrix.columns.count, 1) - 1))),
+        columns_(
+            declare(SddmmArray::columns, matrix.nnz() + kernel::sddmm_lookahead,
+                    std::max<Index>(narrowest_bytes(std::max<Index>(matrix.columns.count, 1) - 1),
+                                    tuning_.narrow_columns == false ? 4 : 1))),
         values_(declare(SddmmArray::values, matrix.nnz(), coding_.bytes_an_entry())),
         table_(declare(SddmmArray::table, coding_.table().size(), problem.element_bytes())) {}
 
@@ -72,9 +75,12 @@ class PackedSteps : public PackedMatrix {
     return all;
   }
 
-  bool streams() const { return problem().result_outgrows_caches(matrix().nnz() / problem().k); }
+  bool streams() const {
+    return tuning_.stream.value_or(problem().result_outgrows_caches(matrix().nnz() / problem().k));
+  }
   bool prefetches() const {
-    return matrix().columns.count * problem().row_bytes() > 2 * problem().cache(2);
+    return tuning_.prefetch.value_or(slim::real(matrix().columns.count * problem().row_bytes()) >
+                                     tuning_.far_operand_caches * slim::real(problem().cache(2)));
   }
 
   void fill(const Team& team) override {
@@ -96,6 +102,7 @@ class PackedSteps : public PackedMatrix {
     store_elements(problem().dtype, coding_.table(), table_.at(0));
   }
 
+  slim::Tuning tuning_;
   slim::ValueCoding coding_;
   FormatArray& row_steps_;
   FormatArray& columns_;
