@@ -4,7 +4,6 @@
 
 #include "base/system/parallel.hpp"
 #include "kernels/backends/cuda/gpu_matrix.hpp"
-#include "kernels/backends/cuda/toolkit/driver.hpp"
 #include "kernels/formats/packing.hpp"
 
 namespace spbench::cuda {

@@ -5,7 +5,6 @@
 #include "base/unsupported.hpp"
 #include "data/io/write/write_tensor.hpp"
 #include "kernels/backends/cuda/gpu_matrix.hpp"
-#include "kernels/backends/cuda/toolkit/driver.hpp"
 #include "kernels/formats/slim/value_coding.hpp"
 
 namespace spbench::cuda {
