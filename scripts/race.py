@@ -27,7 +27,7 @@ WORKLOAD_TABLES = {
     "gcn": workloads.print_gcn,
     "orderings": workloads.print_orderings,
 }
-TABLES = ["products", *WORKLOAD_TABLES, "tensors", "loading"]
+TABLES = ["products", *WORKLOAD_TABLES, "loading"]
 
 
 def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
@@ -44,20 +44,12 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
     add("--op", default="spmv,spmm")
     add("--ours", default="rows,slim")
     add("--libraries", default="eigen,mkl,graphblas,librsb")
-    add("--alto", metavar="PROGRAM", help="ALTO's cpd64, for the table `tensors`")
-    add("--alto128", metavar="PROGRAM", help="its cpd128, for wider indices")
-    add("--splatt", metavar="PROGRAM", help="SPLATT, for the table `tensors`")
     add("--threads", type=int, default=2)
     add("--rounds", type=int, default=5)
     args, extra = parser.parse_known_args()
-    has_peers = args.alto and args.splatt
-    if args.tables == "all":
-        args.tables = ",".join(name for name in TABLES if name != "tensors" or has_peers)
-    args.tables = args.tables.split(",")
+    args.tables = TABLES if args.tables == "all" else args.tables.split(",")
     for name in set(args.tables) - set(TABLES):
         parser.error(f"there is no table '{name}'; the tables are {', '.join(TABLES)}")
-    if "tensors" in args.tables and not has_peers:
-        parser.error("the table `tensors` needs --alto and --splatt")
     return args, extra
 
 
@@ -71,12 +63,12 @@ def find_tensors(args: argparse.Namespace) -> list[Tensor]:
     return [describe(args.spbench, path, path in made) for path in paths]
 
 
-def run_script(name: str, tensors: list[Tensor], args: argparse.Namespace, *more: str) -> None:
-    """These scripts' rivals read only plain .tns files."""
+def print_loading(tensors: list[Tensor], args: argparse.Namespace) -> None:
+    """The other loaders read only plain .tns files."""
     files = [str(tensor.path) for tensor in tensors if tensor.path.suffix == ".tns"]
     if not files:
-        raise SystemExit(f"{name} found no plain .tns file that it can use")
-    command = [sys.executable, str(SCRIPTS / name), *files, "--spbench", args.spbench, *more]
+        raise SystemExit("the table `loading` needs a plain .tns file")
+    command = [sys.executable, str(SCRIPTS / "bench_load.py"), *files, "--spbench", args.spbench]
     print(flush=True)
     subprocess.run([*command, f"--threads={args.threads}", f"--rounds={args.rounds}"], check=True)
 
@@ -90,12 +82,8 @@ def main() -> None:
             field = Field(args.ours.split(","), args.libraries.split(","), args.before)
             for op in args.op.split(","):
                 print_products(runner, tensors, op, field)
-        elif table == "tensors":
-            peers = [f"--{name}={vars(args)[name] or ''}" for name in ("alto", "alto128", "splatt")]
-            of_high_order = [tensor for tensor in tensors if len(tensor.sizes) >= 3]
-            run_script("race_tensors.py", of_high_order, args, *peers, *extra)
         elif table == "loading":
-            run_script("bench_load.py", tensors, args)
+            print_loading(tensors, args)
         else:
             WORKLOAD_TABLES[table](runner, tensors)
 

@@ -17,11 +17,12 @@ take_sources(no_toolkit_sources kernels/backends/cuda/no_toolkit)
 # These folders never loop over a tensor's entries. Optimising them fully would double their share
 # of the build, and gain nothing that a user could notice.
 take_sources(cold_sources
-             "data/(collection|input)|kernels/jit|results|bench/(measure|plan|run)|report")
+             "data/(collection|input)|kernels/(jit|backends/python)|results|bench/(measure|plan|run)|report")
 
 file(GLOB_RECURSE embedded_paths CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
      kernels/shared/*.hpp *.kernel.hpp report/*.css report/*.js
-     "${PROJECT_SOURCE_DIR}/data/*.json" "${PROJECT_SOURCE_DIR}/data/*.toml")
+     "${PROJECT_SOURCE_DIR}/data/*.json" "${PROJECT_SOURCE_DIR}/data/*.toml"
+     "${PROJECT_SOURCE_DIR}/python/spbench_host/*.py")
 list(APPEND embedded_paths include/spbench/plugin.h src/kernels/plugins/eigen.cpp src/kernels/plugins/starter.cpp
      src/kernels/plugins/mttkrp_starter.cpp)
 list(TRANSFORM embedded_paths PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE embedded_files)

@@ -31,9 +31,9 @@ set_property(SOURCE support/build_facts.cpp PROPERTY COMPILE_DEFINITIONS
   TEST_PROGRAM="$<TARGET_FILE:spbench>" TEST_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 
 # LLVM 14 guesses the bounds of a loaded module's thread-local storage, and its leak check crashes
-# on a wrong guess.
+# on a wrong guess. Without an interpreter, `--variant all` is the same on every machine.
 set(test_environment "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache" OMP_WAIT_POLICY=passive
-    ASAN_OPTIONS=intercept_tls_get_addr=0
+    SPBENCH_PYTHON=/no/python ASAN_OPTIONS=intercept_tls_get_addr=0
     "LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp':print_suppressions=0")
 
 set(skip_code 77)

@@ -4,7 +4,7 @@
 #include <regex>
 #include <sstream>
 
-#include "results/json_value.hpp"
+#include "base/json_value.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
 #include "support/sandbox.hpp"

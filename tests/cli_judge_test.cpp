@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "base/json_value.hpp"
 #include "results/emitter.hpp"
-#include "results/json_value.hpp"
 #include "results/saved_results.hpp"
 #include "support/build_facts.hpp"
 #include "support/catch.hpp"

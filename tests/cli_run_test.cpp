@@ -1,4 +1,4 @@
-#include "results/json_value.hpp"
+#include "base/json_value.hpp"
 #include "support/build_facts.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"

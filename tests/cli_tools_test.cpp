@@ -3,8 +3,8 @@
 #include <bit>
 #include <cmath>
 
+#include "base/json_value.hpp"
 #include "kernels/registry.hpp"
-#include "results/json_value.hpp"
 #include "support/build_facts.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"

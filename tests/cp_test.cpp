@@ -8,8 +8,8 @@
 
 #include "algorithms/blas.hpp"
 #include "algorithms/cp/gram.hpp"
+#include "base/json_value.hpp"
 #include "base/text.hpp"
-#include "results/json_value.hpp"
 #include "support/cases.hpp"
 #include "support/catch.hpp"
 #include "support/cp_example.hpp"

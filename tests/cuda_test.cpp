@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <set>
 
+#include "base/json_value.hpp"
 #include "kernels/backends/cuda/gpu_run.hpp"
 #include "kernels/backends/cuda/variants.hpp"
 #include "kernels/formats/kernel_source.hpp"
 #include "kernels/primitives/spmm/spmm.hpp"
-#include "results/json_value.hpp"
 #include "support/build_facts.hpp"
 #include "support/cases.hpp"
 #include "support/catch.hpp"

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "results/json_value.hpp"
+#include "base/json_value.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
 #include "support/http_server.hpp"

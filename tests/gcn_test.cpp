@@ -4,9 +4,9 @@
 #include <cstdlib>
 
 #include "algorithms/gcn/transposer.hpp"
+#include "base/json_value.hpp"
 #include "bench/check/layer_check.hpp"
 #include "kernels/primitives/spmm/spmm.hpp"
-#include "results/json_value.hpp"
 #include "support/cases.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <iterator>
 
+#include "base/json_value.hpp"
 #include "bench/limits/passes.hpp"
-#include "results/json_value.hpp"
 #include "support/cases.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"

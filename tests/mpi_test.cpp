@@ -5,9 +5,9 @@
 #include <cstdlib>
 #include <sstream>
 
+#include "base/json_value.hpp"
 #include "base/system/subprocess.hpp"
 #include "base/text.hpp"
-#include "results/json_value.hpp"
 #include "support/build_facts.hpp"
 #include "support/cases.hpp"
 #include "support/catch.hpp"

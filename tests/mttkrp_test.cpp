@@ -4,10 +4,10 @@
 #include <map>
 #include <sstream>
 
+#include "base/json_value.hpp"
 #include "data/tensor/flatten.hpp"
 #include "kernels/formats/packed_tensor.hpp"
 #include "kernels/primitives/mttkrp/mttkrp.hpp"
-#include "results/json_value.hpp"
 #include "support/build_facts.hpp"
 #include "support/c_plugin.hpp"
 #include "support/cases.hpp"

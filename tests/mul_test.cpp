@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "base/choices.hpp"
-#include "results/json_value.hpp"
+#include "base/json_value.hpp"
 #include "support/build_facts.hpp"
 #include "support/cases.hpp"
 #include "support/catch.hpp"

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "base/choices.hpp"
-#include "results/json_value.hpp"
+#include "base/json_value.hpp"
 #include "support/build_facts.hpp"
 #include "support/cases.hpp"
 #include "support/catch.hpp"

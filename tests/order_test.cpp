@@ -3,8 +3,8 @@
 #include <numeric>
 #include <set>
 
+#include "base/json_value.hpp"
 #include "data/order/orderings.hpp"
-#include "results/json_value.hpp"
 #include "support/cases.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"

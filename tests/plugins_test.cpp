@@ -3,7 +3,7 @@
 #include <csignal>
 #include <tuple>
 
-#include "results/json_value.hpp"
+#include "base/json_value.hpp"
 #include "support/build_facts.hpp"
 #include "support/c_plugin.hpp"
 #include "support/catch.hpp"

@@ -3,8 +3,8 @@
 
 #include <numeric>
 
+#include "base/json_value.hpp"
 #include "bench/check/check.hpp"
-#include "results/json_value.hpp"
 #include "support/cases.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"

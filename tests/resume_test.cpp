@@ -1,9 +1,9 @@
 // What --resume notices, and result files that other programs have touched.
 #include <fmt/format.h>
 
+#include "base/json_value.hpp"
 #include "base/nesting.hpp"
 #include "base/text.hpp"
-#include "results/json_value.hpp"
 #include "results/result_output.hpp"
 #include "results/saved_results.hpp"
 #include "support/catch.hpp"

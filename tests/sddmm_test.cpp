@@ -3,8 +3,8 @@
 #include <cmath>
 #include <cstring>
 
+#include "base/json_value.hpp"
 #include "kernels/primitives/sddmm/sddmm.hpp"
-#include "results/json_value.hpp"
 #include "support/build_facts.hpp"
 #include "support/cases.hpp"
 #include "support/catch.hpp"

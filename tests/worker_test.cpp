@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "results/json_value.hpp"
+#include "base/json_value.hpp"
 #include "spbench/run.hpp"
 #include "support/build_facts.hpp"
 #include "support/c_plugin.hpp"

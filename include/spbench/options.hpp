@@ -78,10 +78,16 @@ struct CompilerOptions {
   bool use_cache = true;
 };
 
-/// A user's kernel, on the interface of plugin.h.
+/// A user's kernel, on the interface of plugin.h or in Python.
 struct PluginOptions {
   std::string name;  ///< Empty takes the file's stem.
   std::string path;  ///< Source, or a shared library.
+};
+
+/// Another program or a Python package, as docs/rivals.md describes them.
+struct RivalOptions {
+  std::string name;    ///< One that spbench knows, or a Python file that declares another.
+  std::string path{};  ///< Of its executable. Empty looks for its name on the PATH.
 };
 
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the members are grouped by meaning.
@@ -105,6 +111,8 @@ struct RunOptions {
 
   std::vector<PluginOptions> plugins{};
   std::string plugin_flags{};
+  std::vector<RivalOptions> rivals{};
+  std::string python{};    ///< The interpreter. Empty takes $SPBENCH_PYTHON, else python3.
   std::string baseline{};  ///< A variant that joins the sweep unless `variants` is given.
   int rounds = 1;
 

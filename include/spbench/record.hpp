@@ -74,7 +74,13 @@ enum class Status { ok, skipped, wrong, failed };
   FIELD(std::optional<std::string>, commit)             \
   FIELD(std::optional<std::string>, compiler_flags)     \
   FIELD(std::optional<bool>, synthetic)                 \
-  FIELD(std::optional<std::string>, figures)
+  FIELD(std::optional<std::string>, figures)            \
+  FIELD(std::optional<std::string>, timed_by)           \
+  FIELD(std::optional<bool>, checked)
+
+// The values of `timed_by`.
+inline constexpr const char* timed_by_spbench = "spbench";
+inline constexpr const char* timed_by_itself = "itself";
 
 /// The outcome of one case. A field that does not apply is empty.
 struct Record {

@@ -2,21 +2,33 @@ import json
 import os
 import re
 import subprocess
+import sys
 import tempfile
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+import cloudpickle
 import numpy as np
 
 from spbench import _native
 from spbench._arrays import TYPES, type_name
 from spbench._errors import InputError, KernelError, ResourceError
 from spbench._tensor import Tensor, as_tensor
-from spbench_command import program
+from spbench_command import environment, program
 
 ERRORS_BY_EXIT_CODE = {2: InputError, 4: ResourceError}
+
+# The one function serves whatever operation is asked for.
+CARRIER = """import pickle, sys
+sys.path += {search_path!r}
+function = pickle.loads({pickled!r})
+def __getattr__(name):
+    if name.startswith("_"):
+        raise AttributeError(name)
+    return function
+"""
 
 
 def items_of(value: object) -> list[Any]:
@@ -40,6 +52,28 @@ def as_file(given: str | Tensor, spare_path: Path) -> str:
         return given
     np.savez(spare_path, coords=given.coords.T, data=given.values, shape=given.shape)
     return str(spare_path)
+
+
+def carrier_of(function: object, name: str, path: Path) -> Path:
+    """Writes a plugin that holds the function, with all that the function refers to."""
+    try:
+        pickled = cloudpickle.dumps(function)
+    except Exception as error:
+        raise InputError(f"cannot send the plugin {name} to its process: {error}") from error
+    search_path = [str(Path(one).absolute()) for one in sys.path]
+    path.write_text(CARRIER.format(search_path=search_path, pickled=pickled), encoding="utf-8")
+    return path
+
+
+def plugin_words(given: object, folder: Path) -> list[object]:
+    named = given.items() if isinstance(given, Mapping) else [("", one) for one in items_of(given)]
+    words = []
+    for number, (name, one) in enumerate(named):
+        if callable(one):
+            name = name or getattr(one, "__name__", "mine").strip("<>")
+            one = carrier_of(one, name, folder / f"plugin{number}.py")
+        words.append(f"{name}={one}" if name else one)
+    return words
 
 
 def defaults_for(inputs: list[str | Tensor]) -> dict[str, Any]:
@@ -75,7 +109,9 @@ def run_on_every_cpu(command: list[str]) -> subprocess.CompletedProcess[str]:
     own_cpus = os.sched_getaffinity(0)
     os.sched_setaffinity(0, _native.allowed_cpus())
     try:
-        return subprocess.run(command, capture_output=True, text=True, errors="backslashreplace")
+        return subprocess.run(
+            command, capture_output=True, text=True, errors="backslashreplace", env=environment()
+        )
     finally:
         os.sched_setaffinity(0, own_cpus)
 
@@ -88,6 +124,8 @@ def run(*tensors: Any, **options: Any) -> list[dict[str, Any]]:
     A tensor is a path, or anything that `prepare` takes. Each option is the command line's, with
     underscores for its dashes, so modes count from 1 here. Look at each record's "status": only a
     run with no record at all, or with every case skipped, raises an exception.
+
+    A plugin is a file, or a function such as `spmv` in a plugin's file: `plugin={"mine": spmv}`.
 
     If every tensor is a matrix in memory, they keep their shapes, as in `prepare`.
     """
@@ -103,6 +141,7 @@ def run(*tensors: Any, **options: Any) -> list[dict[str, Any]]:
         options["dtype"] = [one if isinstance(one, str) else type_name(one) for one in dtypes]
     with tempfile.TemporaryDirectory() as folder:
         files = [as_file(one, Path(folder, f"tensor{i}.npz")) for i, one in enumerate(inputs)]
+        options["plugin"] = plugin_words(options.get("plugin"), Path(folder))
         flags = [flag for pair in [("tns", files), *options.items()] for flag in flags_for(*pair)]
         command = [str(program()), "run", *flags, "--emit=json"]
         done = run_on_every_cpu(command)

@@ -15,7 +15,12 @@ def program() -> Path:
     raise FileNotFoundError("the spbench program is missing from its package; install it again")
 
 
+def environment() -> dict[str, str]:
+    """Kernels in Python run in this interpreter, unless the user names another."""
+    return {"SPBENCH_PYTHON": sys.executable, **os.environ}
+
+
 def main() -> None:
     # Python ignores this signal, and the program would inherit that.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    os.execv(program(), ["spbench", *sys.argv[1:]])
+    os.execve(program(), ["spbench", *sys.argv[1:]], environment())

@@ -26,7 +26,7 @@ std::vector<KernelChoice> kernels_called(const std::string& name, SparseKind kin
   std::vector<KernelChoice> of_variant;
   std::vector<std::string_view> known;
   for (const KernelChoice& kernel : cpu_kernels(kind)) {
-    if (is_library(*kernel.variant)) continue;
+    if (!kernel.variant->is_own()) continue;
     const Format& format = *kernel.format;
     known.insert(known.end(), {format.name, kernel.variant->name});
     if (name == kernel.variant->name) of_variant.push_back(kernel);

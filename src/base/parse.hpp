@@ -44,9 +44,7 @@ std::uint64_t parse_size(const std::string& text);
 
 template <class Enum>
 std::string choice_names(std::string_view separator) {
-  std::vector<std::string_view> names;
-  for (const auto& choice : choices(Enum{})) names.push_back(choice.name);
-  return fmt::format("{}", fmt::join(names, separator));
+  return fmt::format("{}", fmt::join(names_of_choices<Enum>(), separator));
 }
 
 template <class Enum>

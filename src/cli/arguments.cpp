@@ -58,7 +58,7 @@ const char* heading_of(OptionGroup group) {
     case OptionGroup::measuring: return "Measuring";
     case OptionGroup::compiler:
     case OptionGroup::cache: return "Compiler";
-    case OptionGroup::plugins: return "Plugins";
+    case OptionGroup::plugins: return "Plugins and rivals";
     case OptionGroup::batch: return "Batch";
     default: return "Output";
   }

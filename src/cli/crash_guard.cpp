@@ -9,8 +9,8 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "base/system/subprocess.hpp"
 #include "base/text.hpp"
-#include "bench/run/worker_process.hpp"
 #include "cli/exit_code.hpp"
 
 namespace spbench::cli {

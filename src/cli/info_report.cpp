@@ -6,9 +6,9 @@
 #include <cmath>
 
 #include "base/choices.hpp"
+#include "base/json_value.hpp"
 #include "base/text.hpp"
 #include "results/grid.hpp"
-#include "results/json_value.hpp"
 
 namespace spbench::cli {
 namespace {

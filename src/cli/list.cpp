@@ -1,6 +1,7 @@
 #include <map>
 #include <system_error>
 
+#include "base/json_value.hpp"
 #include "bench/operations/registry.hpp"
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
@@ -13,7 +14,6 @@
 #include "kernels/jit/compiler.hpp"
 #include "kernels/registry.hpp"
 #include "results/grid.hpp"
-#include "results/json_value.hpp"
 
 namespace spbench::cli {
 namespace {
@@ -140,6 +140,7 @@ std::string as_table(const Compiler& compiler) {
     if (kernel.device == Device::cpu && !variant.is_prebuilt && compiler.fault())
       traits.emplace_back("needs a compiler");
     if (is_library(variant) || cuda::is_cusparse(variant)) traits.emplace_back("library");
+    if (variant.script) traits.emplace_back("Python package");
     variants.rows.push_back(
         {{std::string(variant.name), std::string(kernel.format->name),
           std::string(name_of(kernel.device)), operations_of(variant), std::string(variant.summary),

@@ -1,3 +1,4 @@
+#include "base/json_value.hpp"
 #include "base/system/team.hpp"
 #include "bench/plan/case_name.hpp"
 #include "cli/arguments.hpp"
@@ -5,7 +6,6 @@
 #include "data/input/load.hpp"
 #include "data/order/orderings.hpp"
 #include "results/grid.hpp"
-#include "results/json_value.hpp"
 #include "results/ranking.hpp"
 
 namespace spbench::order {

@@ -102,6 +102,9 @@ std::vector<std::string> named_variants(const Batch& batch) {
   for (const RunOptions& sweep : batch.sweeps) {
     named.insert(named.end(), sweep.variants.begin(), sweep.variants.end());
     std::ranges::transform(sweep.plugins, std::back_inserter(named), plugin_name);
+    for (const RivalOptions& rival : sweep.rivals) {
+      if (!rival.path.empty()) named.push_back(rival_name(rival));
+    }
   }
   return named;
 }

@@ -12,6 +12,7 @@
 #include "bench/plan/run_options.hpp"
 #include "cli/arguments.hpp"
 #include "data/collection/named_input.hpp"
+#include "kernels/backends/python/script.hpp"
 
 namespace spbench::cli {
 namespace {
@@ -31,10 +32,12 @@ Settings overlaid(Settings stronger, const Settings& weaker) {
     if (stronger.contains(name) && weaker.contains(other))
       stronger.emplace(other, stronger.at(name));
   }
-  // Labels add up, and of two with one key the later counts.
-  if (stronger.contains("label") && weaker.contains("label"))
-    stronger["label"].insert(stronger["label"].begin(), weaker.at("label").begin(),
-                             weaker.at("label").end());
+  // These add up, and of two with one key the later counts.
+  for (const char* keyed : {"label", "rival"}) {
+    if (stronger.contains(keyed) && weaker.contains(keyed))
+      stronger[keyed].insert(stronger[keyed].begin(), weaker.at(keyed).begin(),
+                             weaker.at(keyed).end());
+  }
   stronger.insert(weaker.begin(), weaker.end());
   return stronger;
 }
@@ -160,11 +163,20 @@ class ConfigFile {
 
   /// An input's path starts from the file's folder, so that the two can move together.
   std::string beside_file(const std::string& name, const std::string& value) const {
+    const auto moved = [&](const std::string& path) {
+      return (fs::path(name_).parent_path() / path).string();
+    };
+    const std::size_t start = name == "plugin" || name == "rival" ? value.find('=') + 1 : 0;
+    if (name == "rival") {
+      const std::string rival = start == 0 ? value : value.substr(0, start - 1);
+      return (is_python_file(rival) ? moved(rival) : rival) +
+             (start == 0 ? "" : '=' + moved(value.substr(start)));
+    }
+    if (name == "python" && value.find('/') != std::string::npos) return moved(value);
     const Option* option = find_run_option(name);
     const bool is_input = option != nullptr && option->names_input_file;
     if (!is_input || value == "-" || is_named_input(value)) return value;
-    const std::size_t start = name == "plugin" ? value.find('=') + 1 : 0;
-    return value.substr(0, start) + (fs::path(name_).parent_path() / value.substr(start)).string();
+    return value.substr(0, start) + moved(value.substr(start));
   }
 
   std::string name_;

@@ -19,7 +19,8 @@ namespace {
 
 struct SourceCommand {
   RunOptions options;
-  bool prints_starter = false;
+
+  std::string starter_language;
   bool prints_header = false;
   bool quiet = false;
 };
@@ -44,7 +45,7 @@ KernelChoice choose_kernel(RunOptions options, Console& console) {
     throw InputError(fmt::format("{} has no kernel for {}", kernels.front().variant->name,
                                  name_of(kernels.front().device)));
   }
-  if (kernels.front().variant->is_prebuilt) {
+  if (kernels.front().variant->is_prebuilt && !kernels.front().variant->script) {
     throw InputError(fmt::format("{} is built beforehand, so it has no source to compile",
                                  kernels.front().variant->name));
   }
@@ -113,41 +114,56 @@ Matrix example_matrix(const KernelChoice& kernel, const RunOptions& options) {
 }
 
 /// Empty if no starter serves the operation.
-std::string_view starter_for(const Operation& op) {
-  if (op.id == Op::spmv || op.id == Op::spmm || op.id == Op::gcn)
-    return "src/kernels/plugins/starter.cpp";
-  return op.id == Op::mttkrp || op.id == Op::cp ? "src/kernels/plugins/mttkrp_starter.cpp" : "";
+std::string starter_for(const Operation& op, bool in_python) {
+  const std::optional<PluginForm>& form = op.primitive->plugin_form;
+  if (!form) return "";
+  if (!in_python) {
+    if (form->code == 0) return "";
+    return std::string(embedded_file(op.takes_tensor() ? "src/kernels/plugins/mttkrp_starter.cpp"
+                                                       : "src/kernels/plugins/starter.cpp"));
+  }
+  for (const Script& starter : shipped_scripts("starters")) {
+    if (defines(starter.source(), op.primitive->name)) return starter.source();
+  }
+  return "";
 }
 
-std::string_view choose_starter(const RunOptions& options) {
+std::string choose_starter(const RunOptions& options, bool in_python) {
   if (std::ranges::count(options.devices, Device::cuda) > 0)
     throw InputError("there is no starter for cuda, since a plugin runs on the CPU");
   const std::vector<const Operation*> ops = operations(options);
   for (const Operation* op : ops) {
-    if (starter_for(*op).empty()) {
-      throw InputError(fmt::format(
-          "there is no starter for {}, only for {}", op->name,
-          list_operations([](const Operation& any) { return !starter_for(any).empty(); })));
+    if (starter_for(*op, in_python).empty()) {
+      throw InputError(fmt::format("there is no starter for {} in {}, only for {}", op->name,
+                                   in_python ? "Python" : "C++",
+                                   list_operations([&](const Operation& any) {
+                                     return !starter_for(any, in_python).empty();
+                                   })));
     }
-    if (starter_for(*op) != starter_for(*ops.front())) {
+    if (starter_for(*op, in_python) != starter_for(*ops.front(), in_python)) {
       throw InputError(fmt::format("{} and {} have different starters, so name only one of them",
                                    ops.front()->name, op->name));
     }
   }
-  return starter_for(*ops.front());
+  return starter_for(*ops.front(), in_python);
 }
 
 ExitCode execute(const SourceCommand& source) {
   const RunOptions& options = source.options;
   Console console(source.quiet);
-  if (source.prints_starter || source.prints_header) {
-    print(embedded_file(source.prints_starter ? choose_starter(options)
-                                              : "include/spbench/plugin.h"));
+  if (!source.starter_language.empty() || source.prints_header) {
+    print(!source.starter_language.empty()
+              ? choose_starter(options, source.starter_language == "python")
+              : std::string(embedded_file("include/spbench/plugin.h")));
     return ExitCode::done;
   }
   validate_cases(options);
   memory::set_limit(options.memory_limit);
   const KernelChoice kernel = choose_kernel(options, console);
+  if (kernel.variant->script) {
+    print(kernel.variant->script->source());
+    return ExitCode::done;
+  }
   if (kernel.variant->plugin) {
     print(embedded_file(fmt::format("src/kernels/plugins/{}.cpp", kernel.variant->name)));
     return ExitCode::done;
@@ -174,9 +190,15 @@ ExitCode execute(const SourceCommand& source) {
 
 Action define_source(CLI::App& command) {
   const auto source = std::make_shared<SourceCommand>();
-  CLI::Option* starter = command.add_flag(
-      "--starter", source->prints_starter,
-      "Print an example plugin that you can edit and then time with 'run --plugin'");
+  CLI::Option* starter =
+      command
+          .add_option(
+              "--starter", source->starter_language,
+              "Print an example plugin that you can edit and then time with 'run --plugin' [c++]")
+          ->expected(0, 1)
+          ->default_str("c++")
+          ->type_name("LANGUAGE")
+          ->transform(CLI::IsMember({"c++", "python"}, CLI::ignore_case));
   command
       .add_flag("--plugin-header", source->prints_header,
                 "Print spbench/plugin.h, to build a plugin yourself")
@@ -191,7 +213,7 @@ Action define_source(CLI::App& command) {
   spbench source --tns nips.tns --format slim > slim.cpp
   spbench source --device cuda --variant merge > merge.cu
   spbench source --starter > mine.cpp
-  spbench source --starter --op mttkrp > mine.cpp)");
+  spbench source --starter python --op mttkrp > mine.py)");
   return [source](const std::string& /*command_line*/) { return execute(*source); };
 }
 

@@ -1,5 +1,6 @@
 #include "kernels/kernel.hpp"
 
+#include <stdexcept>
 #include "kernels/backends/backend.hpp"
 
 namespace spbench {
@@ -8,6 +9,16 @@ std::string KernelParts::detail() const {
   std::string own = packed->detail();
   if (!entry.copies_operand(problem())) return own;
   return own + (own.empty() ? "" : " ") + "operand=copied";
+}
+
+void Kernel::repeat(std::span<const Call> calls, Index count) {
+  for (Index turn = 0; turn < count; ++turn) {
+    for (const Call& call : calls) (*this)(call);
+  }
+}
+
+OwnTiming Kernel::time_itself(const Call& /*call*/) {
+  throw std::logic_error("this kernel has no clock");
 }
 
 KernelParts plan_kernel(const Variant& variant, const Primitive& primitive,

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "kernels/jit/compiler.hpp"
+#include "kernels/own_timing.hpp"
 #include "kernels/primitive.hpp"
 
 namespace spbench {
@@ -47,6 +48,11 @@ class Kernel : public KernelParts {
     std::string detail{};
     std::optional<Index> format_bytes{};
     std::optional<int> index_bits{};
+
+    // A script has these phases inside its analysis.
+    double compile_ms = 0;
+    double assemble_ms = 0;
+    bool times_itself = false;  ///< It takes no calls but `time_itself`.
   };
 
   explicit Kernel(KernelParts parts) : KernelParts(std::move(parts)) {}
@@ -63,6 +69,14 @@ class Kernel : public KernelParts {
 
   /// A call includes starting and joining the threads, as it does in any library.
   virtual void operator()(const Call& call) = 0;
+  /// Makes all the calls in turn, `count` times. They must be the same as in the last `repeat`,
+  /// with the same elements in their operands, unless a single call has come in between.
+  virtual void repeat(std::span<const Call> calls, Index count);
+
+  /// For a rival whose analysis says so. The operands are its start.
+  virtual OwnTiming time_itself(const Call& call);
+  /// The most memory that its own process has used, if it has one.
+  virtual Index peak_bytes_elsewhere() { return 0; }
 
   /// Fills a result and the scratch space with NaNs or unlikely numbers, so that a skipped element
   /// shows. Each thread takes the part that it will write, which places it on a NUMA machine.
@@ -74,6 +88,9 @@ class Kernel : public KernelParts {
   /// For calls that leave their arrays on the GPU. It is null on the CPU.
   virtual cuda::GpuRun* gpu_run() const { return nullptr; }
 };
+
+/// A floating-point number that is made of this byte is a NaN.
+inline unsigned char poison_byte(Dtype dtype) { return is_integer(dtype) ? 0xa5 : 0xff; }
 
 /// Plans the variant's kernel for the primitive, which it must have.
 KernelParts plan_kernel(const Variant& variant, const Primitive& primitive,

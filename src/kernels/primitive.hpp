@@ -25,11 +25,12 @@ struct ReferenceInput {
   std::size_t mode = 0;
 };
 
-/// How plugin.h presents a primitive to a library or a plugin.
+/// How a primitive is presented to a library, a plugin or a script.
 struct PluginForm {
-  int code;                 ///< Its bit in `spbench_plugin::operations`.
+  int code;  ///< Its bit in `spbench_plugin::operations`, or 0 if only Python has it.
   std::string_view format;  ///< That of the plain arrays, as a case's name has it.
   Planner plan;             ///< Packs those arrays.
+  Planner plan_for_script = plan;
 };
 
 struct PrimitiveFacts {

@@ -12,6 +12,7 @@
 #include "kernels/backends/cuda/cuda_backend.hpp"
 #include "kernels/backends/cuda/variants.hpp"
 #include "kernels/backends/plugin/libraries.hpp"
+#include "kernels/backends/python/script.hpp"
 #include "kernels/formats/alto/alto.hpp"
 #include "kernels/formats/bsr/bsr.hpp"
 #include "kernels/formats/coo/coo.hpp"
@@ -79,6 +80,7 @@ const std::vector<Format>& all_formats() {
   static const std::vector<Format> all = [] {
     std::vector<Format> formats = own_formats();
     add_to(formats, library_variants());
+    add_to(formats, package_variants());
     add_to(formats, cuda::variants());
     for (const Primitive* primitive : all_primitives()) add_to(formats, primitive->kernels());
     return formats;

@@ -23,10 +23,12 @@ namespace {
 std::vector<Cell> describe_totals(const std::vector<Machine>& machines) {
   std::map<Status, std::set<std::pair<const Machine*, std::string>>> cases;
   std::set<std::string> tensors;
+  bool has_caveats = false;
   std::set<std::pair<std::string, std::set<std::string>>> computers;
   for (const Machine& machine : machines) {
     computers.emplace(machine.processor, machine.hosts);
     const auto count = [&](const Record& record) {
+      has_caveats = has_caveats || !caveats_of(record).empty();
       cases[record.status].emplace(&machine, record.name);
       tensors.insert(record.tensor);
     };
@@ -37,13 +39,13 @@ std::vector<Cell> describe_totals(const std::vector<Machine>& machines) {
     }
   }
   std::vector<Cell> paragraphs{{fmt::format(
-      "{} timed and checked, and {} skipped, on {} and {}.{}",
-      counted(cases[Status::ok].size(), "case", "cases"),
-      with_commas(cases[Status::skipped].size()), counted(tensors.size(), "tensor", "tensors"),
-      counted(machines.size(), "machine", "machines"),
+      "{} {}, and {} skipped, on {} and {}.{}", counted(cases[Status::ok].size(), "case", "cases"),
+      has_caveats ? "timed" : "timed and checked", with_commas(cases[Status::skipped].size()),
+      counted(tensors.size(), "tensor", "tensors"), counted(machines.size(), "machine", "machines"),
       computers.size() < machines.size()
           ? " Another compiler, other flags or another build of spbench counts as another machine."
           : "")}};
+  if (has_caveats) paragraphs.push_back({caveats_legend});
   if (const std::size_t faults = cases[Status::wrong].size() + cases[Status::failed].size();
       faults > 0)
     paragraphs.push_back({counted(faults, "case was wrong or failed, so it has",

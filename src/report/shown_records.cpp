@@ -8,6 +8,8 @@
 #include <map>
 #include <string>
 
+#include <set>
+#include <utility>
 #include "base/text.hpp"
 #include "data/collection/catalogue.hpp"
 #include "results/labels.hpp"
@@ -118,9 +120,29 @@ void censor_record(Record& record, Censor& censor) {
   record.labels = spell_labels(labels);
 }
 
+/// A kernel's label has its caveats, so all its records of one operation must have the same.
+void spread_caveats(std::vector<SavedResults>& files) {
+  using Kernel = std::pair<std::string, std::string>;
+  std::set<Kernel> self_reported;
+  std::set<Kernel> unchecked;
+  for (const SavedResults& file : files) {
+    for (const Record& record : file.records) {
+      if (record.timed_by == timed_by_itself) self_reported.emplace(record.variant, record.op);
+      if (record.checked == false) unchecked.emplace(record.variant, record.op);
+    }
+  }
+  for (SavedResults& file : files) {
+    for (Record& record : file.records) {
+      if (self_reported.contains({record.variant, record.op})) record.timed_by = timed_by_itself;
+      if (unchecked.contains({record.variant, record.op})) record.checked = false;
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<SavedResults> as_shown(std::vector<SavedResults> files) {
+  spread_caveats(files);
   const TensorNames names(files);
   Censor censor;
   for (SavedResults& file : files) {

@@ -2,9 +2,9 @@
 
 #include <cctype>
 
+#include "base/json_value.hpp"
 #include "base/text.hpp"
 #include "report/drawing.hpp"
-#include "results/json_value.hpp"
 
 namespace spbench::report {
 namespace {

@@ -67,7 +67,7 @@ Table steps_table(const Trend& trend, const CaseTrends& cases) {
       newest_first.insert(
           {place,
            {{short_value(trend.values[place])},
-            {name},
+            {with_caveats(name, *own.points[step.point].record)},
             {with_noise_mark(rounded(step.before_ms), is_noisy(*own.points[step.point - 1].record),
                              table)},
             {with_noise_mark(rounded(step.after_ms), is_noisy(*own.points[step.point].record),

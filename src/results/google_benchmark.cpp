@@ -4,9 +4,9 @@
 
 #include <map>
 
+#include "base/json_value.hpp"
 #include "base/text.hpp"
 #include "base/timing/statistics.hpp"
-#include "results/json_value.hpp"
 #include "spbench/error.hpp"
 
 namespace spbench {

@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "base/choices.hpp"
+#include "base/json_value.hpp"
 #include "results/forms.hpp"
-#include "results/json_value.hpp"
 
 namespace spbench {
 namespace {

@@ -8,6 +8,8 @@
 
 #include "base/text.hpp"
 #include "base/timing/statistics.hpp"
+#include "kernels/backends/cuda/variants.hpp"
+#include "kernels/registry.hpp"
 
 namespace spbench {
 namespace {
@@ -112,7 +114,29 @@ std::string percent_change(double ratio, int decimals) {
   return fmt::format("{:+.{}f}%", (ratio - 1) * 100, decimals);
 }
 
+std::string caveats_of(const Record& record) {
+  std::vector<std::string_view> caveats;
+  if (record.timed_by == timed_by_itself) caveats.emplace_back("self-reported");
+  if (record.checked == false) caveats.emplace_back("unchecked");
+  return fmt::to_string(fmt::join(caveats, ", "));
+}
+
+std::string with_caveats(const std::string& text, const Record& record) {
+  const std::string caveats = caveats_of(record);
+  return caveats.empty() ? text : fmt::format("{} ({})", text, caveats);
+}
+
 std::string kernel_label(const Record& record) {
+  for (const auto& [format, variant, device] : registered_kernels()) {
+    if (format->name != record.format || variant->name != record.variant || !variant->is_own() ||
+        cuda::is_cusparse(*variant))
+      continue;
+    return format_and_variant(record) + (format->has_namesake ? " (spbench's own)" : "");
+  }
+  return with_caveats(record.variant.empty() ? record.format : record.variant, record);
+}
+
+std::string format_and_variant(const Record& record) {
   return record.format == record.variant ? record.format : record.format + '/' + record.variant;
 }
 

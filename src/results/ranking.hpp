@@ -12,7 +12,19 @@
 namespace spbench {
 
 /// "csr/rows", or "slim" where the variant has its format's name.
+std::string format_and_variant(const Record& record);
+
+/// What a table or a figure calls the kernel: "csr/rows", "alto (spbench's own)", or for code that
+/// is not ours "mkl" and "splatt (self-reported)".
 std::string kernel_label(const Record& record);
+
+/// "self-reported", "unchecked", both, or nothing for a time that spbench has taken and checked.
+std::string caveats_of(const Record& record);
+/// Adds them in brackets.
+std::string with_caveats(const std::string& text, const Record& record);
+inline constexpr const char* caveats_legend =
+    "A self-reported time is from the program's own clock. An unchecked one has no result that "
+    "spbench could verify.";
 
 /// The `key=value` parts of its name.
 std::set<std::string> options_of(const Record& record);

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "results/json_value.hpp"
+#include "base/json_value.hpp"
 #include "spbench/record.hpp"
 
 namespace spbench {

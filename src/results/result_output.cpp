@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "results/json_value.hpp"
+#include "base/json_value.hpp"
 
 namespace spbench {
 

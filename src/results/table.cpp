@@ -255,6 +255,9 @@ class TableEmitter : public CopyableEmitter<TableEmitter> {
     if (settings_.explains) text += render(tabulate_bounds(records, shared));
     if (find_winner(records) != nullptr && std::exchange(needs_legend_, false))
       text += paragraph(describe_columns(baseline, settings_.explains)) + '\n';
+    const auto has_caveats = [](const Record& record) { return !caveats_of(record).empty(); };
+    if (std::ranges::any_of(records, has_caveats) && std::exchange(needs_caveats_legend_, false))
+      text += paragraph({caveats_legend}) + '\n';
     text += paragraph(describe_winner(records, baseline));
     return settings_.explains ? text + paragraph(explain_winner(records, shared)) : text;
   }
@@ -268,6 +271,7 @@ class TableEmitter : public CopyableEmitter<TableEmitter> {
   bool markdown_;
   bool is_first_ = true;
   bool needs_legend_ = true;
+  bool needs_caveats_legend_ = true;
   std::vector<Record> records_;
 };
 

@@ -2,9 +2,9 @@
 
 #include <utility>
 
+#include "base/json_value.hpp"
 #include "base/timing/statistics.hpp"
 #include "results/forms.hpp"
-#include "results/json_value.hpp"
 #include "results/ranking.hpp"
 
 namespace spbench {
@@ -50,7 +50,8 @@ std::string bencher_item(const Record& record, double ms) {
 std::string gh_action_item(const Record& record, double ms) {
   Json item{{"name", record.name}, {"unit", "ms"}, {"value", ms}};
   if (const auto spread = relative_spread(record)) item["range"] = "± " + rounded(*spread * ms);
-  if (record.detail) item["extra"] = *record.detail;
+  if (record.detail || !caveats_of(record).empty())
+    item["extra"] = with_caveats(record.detail.value_or(record.variant), record);
   return json_text(item);
 }
 

@@ -17,7 +17,7 @@ std::string tensor_format(const Record& record) {
   std::string text =
       record.format == "levels"
           ? option_value(record, "levels").value_or(std::string(record.order.value_or(0), 's'))
-          : kernel_label(record) + (record.detail ? ' ' + *record.detail : "");
+          : format_and_variant(record) + (record.detail ? ' ' + *record.detail : "");
   for (const std::string& option : options_of(record)) {
     if (is_reordering(option) || option.starts_with("device=")) text += ' ' + option;
   }

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "results/json_value.hpp"
+#include "base/json_value.hpp"
 
 namespace spbench::test {
 namespace {

@@ -100,7 +100,7 @@ const Compiler& shared_compiler() {
 
 std::vector<KernelChoice> own_kernels() {
   std::vector<KernelChoice> kernels = cpu_kernels();
-  std::erase_if(kernels, [](const KernelChoice& kernel) { return is_library(*kernel.variant); });
+  std::erase_if(kernels, [](const KernelChoice& kernel) { return !kernel.variant->is_own(); });
   return kernels;
 }
 

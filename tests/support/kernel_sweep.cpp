@@ -48,7 +48,7 @@ void sweep_kernels(const std::vector<SweepSetting>& settings) {
     for (const Matrix& matrix : awkward_matrices(setting)) {
       for (const KernelChoice& kernel : cpu_kernels()) {
         // It takes seconds to compile, and has its own vectors.
-        if (kernel.variant->name == "eigen") continue;
+        if (kernel.variant->name == "eigen" || kernel.variant->script) continue;
         Case which = case_of(kernel, setting.dtype, setting.k, setting.threads);
         // Left to itself, bsr would compile a kernel for each matrix.
         which.problem.parameters = {{"bsr-block", setting.fits_cache ? "3x2" : "8x5"}};

@@ -9,6 +9,7 @@
 #include <atomic>
 #include <cmath>
 
+#include "base/system/shared_memory.hpp"
 #include "base/system/system_memory.hpp"
 #include "base/text.hpp"
 
@@ -45,6 +46,15 @@ void* map_huge_pages(std::size_t bytes) {
   return start;
 }
 
+void* obtain(std::size_t bytes, bool is_shared) {
+  if (is_large(bytes) || is_shared) {
+    void* address = map_huge_pages(bytes);
+    if (is_shared && address != nullptr) memory::share_mapping(address, mapped_size(bytes));
+    return address;
+  }
+  return ::operator new(bytes, cache_line, std::nothrow);
+}
+
 }  // namespace
 
 OutOfMemory::OutOfMemory(std::string_view subject, double needed_bytes)
@@ -72,14 +82,19 @@ void require(double bytes, std::string_view subject) {
     throw OutOfMemory(subject, needed);
 }
 
-void* allocate(std::size_t bytes) {
+void* allocate(std::size_t bytes, bool may_be_shared) {
   const std::uint64_t needed = used_bytes += bytes;
   if (needed > limit_bytes + lent_bytes) {
     used_bytes -= bytes;
     throw OutOfMemory("the next step", static_cast<double>(needed));
   }
-  void* address =
-      is_large(bytes) ? map_huge_pages(bytes) : ::operator new(bytes, cache_line, std::nothrow);
+  void* address = nullptr;
+  try {
+    address = obtain(bytes, may_be_shared && Sharing::is_on());
+  } catch (const ResourceError&) {
+    used_bytes -= bytes;
+    throw;
+  }
   if (address == nullptr) {
     used_bytes -= bytes;
     // The budget was too hopeful, and what is in use now is the true limit.
@@ -91,6 +106,8 @@ void* allocate(std::size_t bytes) {
 }
 
 void release(void* address, std::size_t bytes) noexcept {
+  used_bytes -= bytes;
+  if (release_if_shared(address)) return;
   if (is_large(bytes)) {
     munmap(address, mapped_size(bytes));
   } else {
@@ -100,7 +117,6 @@ void release(void* address, std::size_t bytes) noexcept {
         std::max({available(), limit_bytes / 8, std::uint64_t{huge_page_bytes}}))
       trim();
   }
-  used_bytes -= bytes;
 }
 
 void trim() {

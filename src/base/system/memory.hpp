@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include <type_traits>
 #include "base/index.hpp"
 #include "spbench/error.hpp"
 
@@ -39,7 +40,8 @@ std::uint64_t available();
 void require(double bytes, std::string_view subject);
 
 /// Aligned to a cache line, and untouched, so that each page lands by the thread that writes it.
-void* allocate(std::size_t bytes);
+/// Only what `may_be_shared` is affected by a Sharing.
+void* allocate(std::size_t bytes, bool may_be_shared = false);
 void release(void* address, std::size_t bytes) noexcept;
 
 /// Hands freed small buffers back to the system, which malloc otherwise keeps.
@@ -70,7 +72,9 @@ struct BudgetAllocator {
   template <class U>
   explicit BudgetAllocator(const BudgetAllocator<U>& /*other*/) {}
 
-  T* allocate(std::size_t count) { return static_cast<T*>(memory::allocate(count * sizeof(T))); }
+  T* allocate(std::size_t count) {
+    return static_cast<T*>(memory::allocate(count * sizeof(T), std::is_same_v<T, std::byte>));
+  }
   void deallocate(T* address, std::size_t count) { memory::release(address, count * sizeof(T)); }
 
   /// Leaves numbers uninitialised, where std::allocator would zero them.

@@ -11,6 +11,8 @@
 #include <array>
 #include <cerrno>
 
+#include <csignal>
+#include <cstring>
 #include "base/interruption.hpp"
 #include "base/system/descriptor.hpp"
 #include "base/system/process_tree.hpp"
@@ -65,6 +67,19 @@ bool read_in_time(const Descriptor& pipe, const Deadline& deadline, std::string&
 }
 
 }  // namespace
+
+std::string describe_signal(int signal) {
+  if (signal == SIGKILL)
+    return "it was killed (signal 9), as the system also does when memory runs out";
+  return fmt::format("it crashed: {} (signal {})", strsignal(signal),
+                     signal);  // NOLINT(concurrency-mt-unsafe)
+}
+
+std::string describe_ending(int status) {
+  return WIFSIGNALED(status)
+             ? describe_signal(WTERMSIG(status))
+             : fmt::format("it ended the process with exit code {}", WEXITSTATUS(status));
+}
 
 ProcessResult run_process(std::vector<std::string> command, ErrorStream error_stream,
                           const Deadline& deadline, std::string variable) {

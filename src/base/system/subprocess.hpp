@@ -19,6 +19,11 @@ struct ProcessResult {
   bool succeeded() const { return exit_code == 0; }
 };
 
+/// "it crashed: Segmentation fault (signal 11)"
+std::string describe_signal(int signal);
+/// The same for any status that `waitpid` gives.
+std::string describe_ending(int status);
+
 /// Runs a program from PATH, without a shell and with no input, and waits for it.
 /// Throws ResourceError if it cannot be started. It is killed at the deadline, with a Timeout, and
 /// when the work is asked to stop, with Interrupted. `variable`, as "NAME=value", replaces that one

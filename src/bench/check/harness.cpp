@@ -64,7 +64,7 @@ void Harness::poison(const Team& team) {
 
 CheckResult Harness::check(const OperandSource& source, Trial trial, const CaseThreads& threads) {
   // A plugin could have made its result right by changing the operands.
-  if (is_users(kernel_->variant)) write_operands(source, threads.pin());
+  if (is_users(kernel_->variant) || kernel_->variant.script) write_operands(source, threads.pin());
   CheckResult whole;
   for (std::size_t output = 0; output < outputs_.size(); ++output)
     whole.include(check_output(output, trial));

@@ -53,6 +53,9 @@ class Harness {
     for (const Call& call : calls_) (*kernel_)(call);
   }
 
+  /// Does that several times, for a clock. The operands must not change between two of these.
+  void repeat_all(Index count) { kernel_->repeat(calls_, count); }
+
   /// Of the last calls, which had their operands from `source`. No Team may be alive.
   CheckResult check(const OperandSource& source, Trial trial, const CaseThreads& threads);
 

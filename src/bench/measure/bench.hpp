@@ -20,6 +20,7 @@ struct MeasureOptions {
   std::uint64_t seed = 1;
   bool counters = false;
   bool uses_cache = true;
+  std::string python{};
 };
 
 /// What the cases on one matrix have in common.

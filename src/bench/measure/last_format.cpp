@@ -49,7 +49,8 @@ std::optional<LastFormat> LastFormat::consider(Matrix& matrix, std::span<const C
   const KernelChoice& kernel = packing.kernel;
   const Problem& problem = packing.problem;
   if (!kernel.format->can_replace_matrix || kernel.device != Device::cpu ||
-      packing.reorder != Reorder::none || !can_do_without_entries(packing))
+      kernel.variant->script || packing.reorder != Reorder::none ||
+      !can_do_without_entries(packing))
     return std::nullopt;
   for (const Case& other : cases) {
     if (!differ_only_in_threads(other, packing)) return std::nullopt;

@@ -54,7 +54,8 @@ std::unique_ptr<Harness> Preparation::prepare(const Matrix& source, const std::s
     time_into(which.op->is_algorithm() ? untimed : record_.assemble_ms,
               [&] { harness->allocate_results(team); });
   }
-  if (kernel.variant.plugin || kernel.gpu_run() != nullptr) analyse(*harness, label);
+  const bool analyses = !kernel.variant.is_own() || kernel.gpu_run() != nullptr;
+  if (analyses && analyse(*harness, label).times_itself) throw TimesItself{std::move(harness)};
   unpin_if_it_varies_the_team(*harness);
   if (probing_ == Probing::needed) {
     CheckResult verdict =
@@ -110,8 +111,10 @@ void Preparation::take_last_format(const SparseProbes& probes) {
 }
 
 Kernel& Preparation::add_kernel(KernelParts planned) {
+  const MeasureOptions& asked = bench.options;
   return *kernels_.emplace_back(
-      backend_.make_kernel(std::move(planned), {bench.options.uses_cache, bench.options.sampling}));
+      backend_.make_kernel(std::move(planned), {asked.uses_cache, asked.sampling, asked.python,
+                                                which.op->name, which.settings, asked.seed}));
 }
 
 void Preparation::compile(Kernel& kernel) {
@@ -130,12 +133,14 @@ void Preparation::compile(Kernel& kernel) {
 }
 
 // It comes after the dense matrices are made, so that a library knows how much memory is left.
-void Preparation::analyse(Harness& harness, const std::string& label) {
+Kernel::Analysis Preparation::analyse(Harness& harness, const std::string& label) {
   Kernel& kernel = *harness.kernel();
   const Team team = threads_.pin();
   harness.write_operands(kernel.primitive().exact_probe(problem().dtype), team);
-  const Kernel::Analysis analysis = kernel.analyse(harness.call(0));
+  Kernel::Analysis analysis = kernel.analyse(harness.call(0));
   record_.pack_ms = record_.pack_ms.value_or(0) + analysis.ms;
+  record_.assemble_ms = record_.assemble_ms.value_or(0) + analysis.assemble_ms;
+  record_.compile_ms = record_.compile_ms.value_or(0) + analysis.compile_ms;
   add_detail(record_, analysis.detail, label);
   if (is_library(kernel.variant)) harness.poison(team);
   if (analysis.index_bits) record_.index_bits = analysis.index_bits;
@@ -143,6 +148,7 @@ void Preparation::analyse(Harness& harness, const std::string& label) {
     record_.format_bytes = record_.format_bytes.value_or(0) -
                            static_cast<Index>(kernel.packed->bytes()) + *analysis.format_bytes;
   }
+  return analysis;
 }
 
 // After a region of fewer threads, OpenMP may start new ones, which inherit the first one's core.

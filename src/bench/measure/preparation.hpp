@@ -15,6 +15,11 @@ struct FailedProbe {
   CheckResult verdict;
 };
 
+/// A rival has turned out to keep its own clock, so it takes no probes and no workload.
+struct TimesItself {
+  std::shared_ptr<Harness> harness;
+};
+
 class Preparation {
  public:
   /// The phases add what they find to `record`. The case's kernel must do its operation.
@@ -23,7 +28,7 @@ class Preparation {
 
   /// Packs, compiles, assembles and probes the case's kernel for a matrix that outlives it. A
   /// workload's second kernel needs a `label`, such as "backward:", for its words in the record.
-  /// Throws FailedProbe, and what a Kernel throws.
+  /// Throws FailedProbe, TimesItself, and what a Kernel throws.
   std::unique_ptr<Harness> prepare(const Matrix& source, const std::string& label = {});
 
   // For the work that a workload does by itself.
@@ -47,7 +52,7 @@ class Preparation {
   void take_last_format(const SparseProbes& probes);
   Kernel& add_kernel(KernelParts planned);
   void compile(Kernel& kernel);
-  void analyse(Harness& harness, const std::string& label);
+  Kernel::Analysis analyse(Harness& harness, const std::string& label);
   void unpin_if_it_varies_the_team(Harness& harness);
   void unpin();
 

@@ -8,6 +8,7 @@
 #include "bench/limits/eviction.hpp"
 #include "bench/measure/combining.hpp"
 #include "bench/measure/diagnosis.hpp"
+#include "bench/measure/self_timed.hpp"
 #include "results/detail.hpp"
 #include "results/labels.hpp"
 #include "results/ranking.hpp"
@@ -42,9 +43,16 @@ void Protocol::run() {
     check();
   } catch (const FailedProbe& failure) {
     end_as_wrong(failure.verdict, "with an operand of small integers, ");
+  } catch (const TimesItself& rival) {
+    record_own_timing(preparation_, *rival.harness, record_);
+  }
+  if (record_.status == Status::ok && preparation_.which.kernel.variant->script) {
+    const Team team = preparation_.threads().pin();
+    for (const auto& kernel : preparation_.kernels())
+      record_.peak_rss_bytes = record_.peak_rss_bytes.value_or(0) + kernel->peak_bytes_elsewhere();
   }
   if (bench_.partition != nullptr) combine_records(record_, *bench_.partition, bench_.processes());
-  if (record_.status == Status::ok) record_figures();
+  if (record_.status == Status::ok && workload_) record_figures();
 }
 
 void Protocol::unload_kernels() {
@@ -69,7 +77,9 @@ void Protocol::sample() {
   };
   const auto calls = [&](Index count) { return time_calls(count, team); };
 
-  if (kernel.variant.device == Device::cpu && bench_.partition == nullptr) {
+  // A script's threads are in another process.
+  if (kernel.variant.device == Device::cpu && bench_.partition == nullptr &&
+      !kernel.variant.script) {
     const Diagnosis diagnosis(team, calls, evict, sampling);
     // An algorithm's dense work runs on threads that a ThreadClock cannot see.
     if (!preparation_.which.op->is_algorithm()) diagnosis.time_threads(record_);
@@ -100,6 +110,8 @@ void Protocol::check() {
   record_.error = verdict.error;
   preparation_.deadline.enforce();
   record_times(samples_, cost_, record_);
+  record_.timed_by = timed_by_spbench;
+  record_.checked = true;
 }
 
 void Protocol::end_as_wrong(const CheckResult& verdict, const std::string& circumstance) {

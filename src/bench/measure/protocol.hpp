@@ -22,6 +22,8 @@ class Protocol {
   void unload_kernels();
 
   // For a case that is ok.
+  /// False for a rival that has timed itself.
+  bool has_result() const { return workload_ != nullptr; }
   CaseResult result() const { return workload_->result(); }
   /// Turns copies of the whole's record into those of the steps.
   void record_steps(std::span<Record> steps) const;

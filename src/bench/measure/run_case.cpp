@@ -74,9 +74,10 @@ void run_case(Bench& bench, const Case& which, Record record, Probing probing,
   } catch (const KernelError& error) {
     end_as(Status::failed, error.what());
   }
-  record.peak_rss_bytes = bench.processes().max(peak_rss_bytes());
+  record.peak_rss_bytes =
+      bench.processes().max(peak_rss_bytes() + record.peak_rss_bytes.value_or(0));
   if (protocol) protocol->unload_kernels();
-  const bool is_ok = protocol && record.status == Status::ok;
+  const bool is_ok = protocol && record.status == Status::ok && protocol->has_result();
   std::vector<Record> records = with_steps(record, *which.op);
   if (is_ok) protocol->record_steps(std::span(records).subspan(1));
   on_done(std::move(records));

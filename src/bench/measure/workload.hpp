@@ -1,6 +1,7 @@
 // An operation on one matrix, in the form that the measuring protocol drives.
 #pragma once
 
+#include "base/timing/call_clock.hpp"
 #include "bench/check/check.hpp"
 #include "bench/limits/limits.hpp"
 #include "data/dense/result_entries.hpp"
@@ -84,7 +85,7 @@ class StepClock {
 
  private:
   CallTimes batch_;
-  Stopwatch time_;
+  CallClock time_;
   double elapsed_ms_ = 0;
 };
 

@@ -1,6 +1,7 @@
 #include "bench/operations/kernel_workload.hpp"
 
 #include "base/hash.hpp"
+#include "base/timing/call_clock.hpp"
 #include "bench/operations/spread_workload.hpp"
 #include "kernels/backends/cuda/gpu_run.hpp"
 
@@ -100,8 +101,8 @@ Cost KernelWorkload::measure_cost(LimitTimer& limits, const Team& team) {
 }
 
 CallTimes KernelWorkload::time_calls(Index calls, const Team& /*team*/) {
-  const Stopwatch time;
-  for (Index call = 0; call < calls; ++call) harness_->call_all();
+  const CallClock time;
+  harness_->repeat_all(calls);
   return {time.elapsed_ms()};
 }
 

@@ -1,5 +1,6 @@
 #include "bench/operations/spread_workload.hpp"
 
+#include "base/timing/call_clock.hpp"
 #include "bench/measure/combining.hpp"
 #include "bench/operations/kernel_workload.hpp"
 #include "bench/operations/shared_factors.hpp"
@@ -61,13 +62,15 @@ class SpreadMatrix : public SpreadWorkload {
     DenseOperand& operand = harness_->operands().back();
     Times own{};
     std::exception_ptr failure;
-    const Stopwatch time;
+    const CallClock time;
     for (Index call = 0; call < calls; ++call) {
       exchange_.run(team.size(), operand.plain());
       // The other processes count on this one for the rest of the batch.
       try {
         operand.store(team);
-        if (!failure) own.kernel_ms += KernelWorkload::time_calls(1, team).ms;
+        const CallClock kernel_time;
+        if (!failure) harness_->call_all();
+        own.kernel_ms += kernel_time.elapsed_ms();
       } catch (...) {
         failure = std::current_exception();
       }
@@ -105,7 +108,7 @@ class SpreadTensor : public SpreadWorkload {
   }
 
   CallTimes time_calls(Index calls, const Team& /*team*/) override {
-    const Stopwatch time;
+    const CallClock time;
     for (Index call = 0; call < calls; ++call) {
       for (DenseOperand& factor : harness_->operands()) {
         if (factor.number() != kernel().problem().output_mode)

@@ -5,8 +5,8 @@
 #include <sstream>
 #include <utility>
 
+#include "base/json_value.hpp"
 #include "base/text.hpp"
-#include "results/json_value.hpp"
 
 namespace spbench {
 

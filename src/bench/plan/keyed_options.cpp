@@ -5,8 +5,10 @@
 #include <sstream>
 #include <utility>
 
+#include <fmt/ranges.h>
 #include "base/lists.hpp"
 #include "bench/plan/run_options.hpp"
+#include "kernels/backends/python/script.hpp"
 
 namespace spbench {
 namespace {
@@ -59,7 +61,39 @@ Option plugin_parameter_option() {
   return {"plugin-param",
           Option::Takes::repeats,
           "NAME=LIST",
-          "Time the plugin once for each value, compiled with -DNAME=value",
+          "Time the plugin once for each value: a macro in C++, or problem.params[NAME] in Python",
+          add,
+          spell};
+}
+
+Option rival_option() {
+  const auto add = [](RunOptions& run, const std::string& text) {
+    const std::size_t equals = text.find('=');
+    const RivalOptions rival{text.substr(0, equals),
+                             equals == std::string::npos ? "" : text.substr(equals + 1)};
+    if (text.ends_with('='))
+      throw InputError(fmt::format("--rival: {} has no path", excerpt(text)));
+    // The command line may give a path to one that a suite has named.
+    std::erase_if(run.rivals, [&](const RivalOptions& other) { return other.name == rival.name; });
+    run.rivals.push_back(rival);
+  };
+  const auto spell = [](const RunOptions& run) {
+    Option::Words words;
+    for (const auto& [name, path] : run.rivals)
+      words.push_back(path.empty() ? name : fmt::format("{}={}", name, path));
+    return words;
+  };
+  const auto names_in = [](std::string_view folder) {
+    std::vector<std::string> names;
+    for (const Script& script : shipped_scripts(folder)) names.push_back(script.name);
+    return fmt::to_string(fmt::join(names, ", "));
+  };
+  return {"rival",
+          Option::Takes::repeats,
+          "NAME[=PATH]",
+          fmt::format("Also time a program that you have built: {}.\nWithout a path, a rival runs "
+                      "if it is installed, and may be a package: {}",
+                      names_in("programs"), names_in("packages")),
           add,
           spell};
 }

@@ -8,6 +8,7 @@
 namespace spbench {
 
 Option plugin_parameter_option();
+Option rival_option();
 Option label_option();
 
 /// Throws InputError if a key or a value could not be told apart in a record.

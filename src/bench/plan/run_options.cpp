@@ -257,7 +257,7 @@ Options plugin_options() {
     return words;
   };
   return {Option{"plugin", Option::Takes::repeats, "[NAME=]FILE",
-                 "Also time your own kernel, given as a source file or a shared library.\n"
+                 "Also time your own kernel, given as C, C++, Python or a shared library.\n"
                  "'spbench source --starter' prints one to start from",
                  add_plugin, spell}
               .naming_input_file(),
@@ -265,7 +265,10 @@ Options plugin_options() {
                  "Extra flags for compiling the plugin, such as -I, -L and -l")
               .requiring([](Run run) { return run.plugin_flags.empty() || !run.plugins.empty(); },
                          "needs a --plugin"),
-          plugin_parameter_option()};
+          plugin_parameter_option(), rival_option(),
+          option("python", SPBENCH_OPTION_FIELD(python), "PATH",
+                 "The interpreter for kernels in Python and for rivals, which needs "
+                 "NumPy\n[$SPBENCH_PYTHON, else python3]")};
 }
 
 Options batch_options() {

@@ -9,6 +9,7 @@
 #include "bench/plan/sweep.hpp"
 #include "kernels/backends/cuda/variants.hpp"
 #include "kernels/backends/plugin/plugin.hpp"
+#include "kernels/backends/plugin/user_plugin.hpp"
 
 namespace spbench {
 namespace {
@@ -62,6 +63,9 @@ std::vector<KernelChoice> kernels_named(std::string_view name, const RunOptions&
   for (const auto& [format, plugin] : plugins)
     known.push_back({&find_format(format, plugin.kind()), &plugin});
   std::ranges::copy(registered_kernels(), std::back_inserter(known));
+  if (std::ranges::count(shipped_scripts("programs"), name, &Script::name) > 0 &&
+      !contains(variant_names(known), name))
+    throw InputError(fmt::format("{0} is another program, so it needs --rival {0}=PATH", name));
   KernelChoice first = find_variant(name, known);
   std::erase_if(known, [&](const KernelChoice& kernel) {
     return kernel.variant->name != name || is_displaced(kernel, plugins) ||
@@ -78,6 +82,7 @@ std::vector<KernelChoice> kernels_named(std::string_view name, const RunOptions&
 bool runs_by_default(const KernelChoice& kernel, const RunOptions& options, bool has_compiler) {
   const Variant& variant = *kernel.variant;
   if (cuda::is_cusparse(variant)) return options.formats.empty();
+  if (variant.script) return false;
   if (is_library(variant)) return options.formats.empty() && !variant.plugin->absence();
   return is_usual(kernel) || (variant.is_prebuilt && !has_compiler);
 }
@@ -114,12 +119,12 @@ void refuse_unused_parameters(const RunOptions& options, const std::vector<Kerne
     }
   }
   const auto takes_macros = [](const KernelChoice& kernel) {
-    return is_users_source(*kernel.variant);
+    return takes_plugin_parameters(*kernel.variant);
   };
   if (!options.plugin_parameters.empty() && std::ranges::none_of(kernels, takes_macros)) {
     throw InputError(
-        "--plugin-param sets macros in a plugin's source, and no such plugin runs; give one with "
-        "--plugin FILE.cpp, and name it in --variant if you use that");
+        "--plugin-param is for a plugin that is given as source, and no such plugin runs; give one "
+        "with --plugin FILE.cpp or FILE.py, and name it in --variant if you use that");
   }
 }
 
@@ -175,16 +180,15 @@ std::vector<KernelChoice> select_kernels(const RunOptions& options, bool has_com
                     kernel.variant->name));
     return true;
   });
-  for (const auto& [format, plugin] : plugins) {
-    // Each plugin is listed once for each kind, and `add` takes both.
-    if (plugin.kind() == SparseKind::tensor) continue;
-    if (options.variants.empty() || contains(options.variants, "all")) {
-      add(plugin.name);
-    } else if (!contains(options.variants, plugin.name)) {
+  const auto add_guest = [&](const std::string& name, const char* kind) {
+    if (options.variants.empty() || contains(options.variants, "all")) return add(name);
+    if (!contains(options.variants, name)) {
       observer.on_warning(
-          fmt::format("the plugin {} does not run, since --variant leaves it out", plugin.name));
+          fmt::format("the {} {} does not run, since --variant leaves it out", kind, name));
     }
-  }
+  };
+  for (const PluginOptions& plugin : options.plugins) add_guest(plugin_name(plugin), "plugin");
+  for (const RivalOptions& rival : options.rivals) add_guest(rival_name(rival), "rival");
   if (!options.baseline.empty()) add_baseline(options, plugins, kernels, observer);
   refuse_unused_parameters(options, kernels);
   return axis(kernels);

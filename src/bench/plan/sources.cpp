@@ -83,6 +83,11 @@ void Sources::look_at(const std::string& input) { stamp_of(locate_input(input));
 const std::string& Sources::stamp_of_plugin(const Variant& variant) {
   std::string& stamp = plugins_[std::string(variant.name)];
   if (!stamp.empty()) return stamp;
+  if (variant.script) {
+    std::string stamps = options_.python;
+    for (const std::string& file : variant.script->files()) stamps += stamp_of(file);
+    return stamp = short_hash(stamps);
+  }
   const std::string& path = std::ranges::find(options_.plugins, variant.name, plugin_name)->path;
   std::string stamps = stamp_of(path);
   if (!variant.is_prebuilt) {
@@ -104,10 +109,10 @@ std::string Sources::describe(const std::string& input, const Variant& variant) 
   add(tensor_part, stamp_of(locate_input(input)));
   if (!options_.operand_file.empty())
     add(operand_part, stamp_of(locate_input(options_.operand_file)));
-  if (is_users(variant)) add(plugin_part, stamp_of_plugin(variant));
+  if (is_users(variant) || variant.script) add(plugin_part, stamp_of_plugin(variant));
   if (variant.device == Device::cpu && !variant.is_prebuilt && !compiler_.fault()) {
     add(compiler_part, short_hash(compiler_.description()));
-    const std::string more = is_users(variant) ? options_.plugin_flags : "";
+    const std::string more = is_users_source(variant) ? options_.plugin_flags : "";
     add(flags_part, short_hash(join_words(split_words(compiler_.users_flags() + ' ' + more))));
   }
   const SamplingOptions& sampling = options_.sampling;

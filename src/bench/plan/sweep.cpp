@@ -81,7 +81,8 @@ std::vector<Case> parameterized(const RunOptions& options, const std::vector<Ker
     std::vector<Case> cases;
     for (const Problem& problem : problems_for(*kernel.format, options, input))
       cases.push_back({.kernel = kernel, .problem = problem});
-    if (is_users_source(*kernel.variant)) cases = for_each_macro_value(std::move(cases), options);
+    if (takes_plugin_parameters(*kernel.variant))
+      cases = for_each_macro_value(std::move(cases), options);
     all.insert(all.end(), cases.begin(), cases.end());
   }
   return all;
@@ -90,7 +91,7 @@ std::vector<Case> parameterized(const RunOptions& options, const std::vector<Ker
 /// False for a kernel that is only in the default sweep.
 bool is_asked_for(const Variant& variant, const RunOptions& options) {
   return !options.formats.empty() || !options.variants.empty() || is_users(variant) ||
-         variant.name == options.baseline;
+         variant.script || variant.name == options.baseline;
 }
 
 /// A serial kernel has a case on more threads, to be skipped, only if the user listed them.

@@ -41,7 +41,7 @@ SweepPlan::SweepPlan(RunOptions options, Observer& observer)
     : options_(std::move(options)),
       compiler_(options_.compiler, Deadline(options_.timeout_seconds)),
       environment_(describe_environment(compiler_)),
-      plugins_(user_variants(options_.plugins, options_.plugin_flags)),
+      plugins_(user_variants(options_.plugins, options_.plugin_flags, options_.rivals)),
       kernels_(select_kernels(options_, !compiler_.fault(), observer, plugins_)) {
   add_libraries();
 }
@@ -65,8 +65,8 @@ void SweepPlan::add_libraries() {
 }
 
 MeasureOptions SweepPlan::measure_options() const {
-  return {options_.sampling, options_.binding,  options_.timeout_seconds,   options_.rounds,
-          options_.seed,     options_.counters, options_.compiler.use_cache};
+  return {options_.sampling, options_.binding,  options_.timeout_seconds,    options_.rounds,
+          options_.seed,     options_.counters, options_.compiler.use_cache, options_.python};
 }
 
 bool SweepPlan::uses(Device device) const {
@@ -164,6 +164,11 @@ void SweepPlan::warn_about_machine(Observer& observer) const {
 }
 
 void SweepPlan::warn_about_counters(Observer& observer) const {
+  const auto is_script = [](const KernelChoice& kernel) {
+    return kernel.variant->script != nullptr;
+  };
+  if (std::ranges::any_of(kernels_, is_script))
+    observer.on_warning("--counters leaves out kernels in Python, and other programs");
   if (options_.mpi || uses(Device::cuda))
     observer.on_warning("--counters leaves out the cases that run with --mpi or on a GPU");
   if (const auto fault = EventCounters(hardware_events(), Team(1, Binding::none)).fault())

@@ -12,6 +12,7 @@
 #include "bench/plan/sweep.hpp"
 #include "data/collection/named_input.hpp"
 #include "data/io/bytes/file_names.hpp"
+#include "kernels/backends/python/script.hpp"
 #include "spbench/error.hpp"
 
 namespace spbench {
@@ -77,6 +78,10 @@ void refuse_overwriting_inputs(const std::string& output, const RunOptions& opti
   std::vector<std::string> inputs = options.inputs;
   if (!options.operand_file.empty()) inputs.push_back(options.operand_file);
   for (const PluginOptions& plugin : options.plugins) inputs.push_back(plugin.path);
+  for (const RivalOptions& rival : options.rivals) {
+    if (is_python_file(rival.name)) inputs.push_back(rival.name);
+    if (!rival.path.empty()) inputs.push_back(rival.path);
+  }
   if (output.empty()) return;
   for (const std::string& input : inputs) refuse_overwriting(output, locate_input(input));
 }

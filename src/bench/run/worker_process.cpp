@@ -14,6 +14,7 @@
 #include <cstring>
 
 #include "base/system/process_tree.hpp"
+#include "base/system/subprocess.hpp"
 #include "base/system/topology.hpp"
 #include "base/text.hpp"
 
@@ -50,12 +51,6 @@ std::string own_program() {
 }
 
 }  // namespace
-
-std::string describe_signal(int signal) {
-  if (signal == SIGKILL)
-    return "it was killed (signal 9), as the system also does when memory runs out";
-  return fmt::format("it crashed: {} (signal {})", strsignal(signal), signal);
-}
 
 // It starts by exec, since a fork is unsafe once a library has started threads or CUDA.
 WorkerProcess::WorkerProcess() {
@@ -104,9 +99,7 @@ bool WorkerProcess::has_ended(int wait_options) {
   if (found == 0) return false;
   process_ = 0;
   ending_.is_clean = status == 0;
-  ending_.cause = WIFSIGNALED(status)
-                      ? describe_signal(WTERMSIG(status))
-                      : fmt::format("it ended the process with exit code {}", WEXITSTATUS(status));
+  ending_.cause = describe_ending(status);
   return true;
 }
 

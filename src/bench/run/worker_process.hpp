@@ -13,9 +13,6 @@ namespace spbench {
 /// The word after the program's name that makes it a worker. The channel's descriptor follows.
 inline constexpr const char* worker_command = "--worker";
 
-/// "it crashed: Segmentation fault (signal 11)"
-std::string describe_signal(int signal);
-
 /// The supervisor's handle on a worker: this program, started again. It is killed with the object.
 class WorkerProcess {
  public:

@@ -5,6 +5,8 @@
 #include <optional>
 #include <string>
 
+#include <map>
+#include <string_view>
 #include "kernels/formats/format.hpp"
 #include "kernels/jit/compiler.hpp"
 #include "kernels/kernel.hpp"
@@ -21,10 +23,16 @@ struct CaseThreads {
   Team pin() const { return {count, binding}; }
 };
 
-/// What the GPU needs to know, since it has its own compiler and tries cuSPARSE's algorithms.
-struct DeviceOptions {
+/// What the GPU and Python need to know, since they have compilers and trials of their own.
+struct BackendOptions {
   bool uses_cache = true;
   SamplingOptions sampling{};
+
+  // For a script, which may run the whole operation itself.
+  std::string python{};
+  std::string_view operation{};
+  std::map<std::string, std::string> settings{};
+  Index seed = default_seed;
 };
 
 class Backend {
@@ -42,7 +50,7 @@ class Backend {
   virtual double host_bytes(const KernelParts& /*planned*/) const { return 0; }
 
   virtual std::unique_ptr<Kernel> make_kernel(KernelParts planned,
-                                              const DeviceOptions& options) const = 0;
+                                              const BackendOptions& options) const = 0;
   /// The text that `Kernel::compile` would compile, once it is packed.
   virtual std::string source(const KernelParts& parts) const = 0;
 };

@@ -14,6 +14,7 @@ namespace spbench {
 
 class Plugin;
 class Primitive;
+struct Script;
 
 /// What a format stores, and what a primitive takes.
 enum class SparseKind { matrix, tensor };
@@ -49,10 +50,14 @@ struct Variant {
   std::string_view summary{};
   std::vector<KernelEntry> kernels{};
   bool serial = false;
-  bool is_prebuilt = false;           ///< Runs without a compiler.
-  bool splits_dense_columns = false;  ///< Its threads share out the columns, and not the rows.
-  std::shared_ptr<Plugin> plugin{};   ///< If set, the code comes from there.
+  bool is_prebuilt = false;                ///< Runs without a compiler.
+  bool splits_dense_columns = false;       ///< Its threads share out the columns, and not the rows.
+  std::shared_ptr<Plugin> plugin{};        ///< If set, the code comes from there.
+  std::shared_ptr<const Script> script{};  ///< The same for code in Python.
   Device device = Device::cpu;
+
+  /// False for a library, a rival and a user's kernel.
+  bool is_own() const { return !plugin && !script; }
 
   /// What all its kernels take.
   SparseKind kind() const;
@@ -90,6 +95,8 @@ struct Format {
   std::string_view summary;
   SparseKind kind = SparseKind::matrix;
   bool in_default_sweep = false;
+  bool has_namesake =
+      false;  ///< Another program is known by it, so a table must say whose this is.
   /// It packs in the matrix's order, alike for any threads, and then never reads an entry again.
   bool can_replace_matrix = false;
   std::vector<Parameter> parameters{};

@@ -114,8 +114,7 @@ void PackedTensor::set_tasks(std::size_t mode, std::span<const WorkShare> shares
 }
 
 void PackedTensor::split_long_slices(std::size_t mode, std::span<const WorkShare> shares,
-                                     const Team& team,
-                                     const std::function<void(Range, SliceBlocks&)>& list_terms) {
+                                     const Team& team, const ListTerms& list_terms) {
   if (problem().dtype != Dtype::f32) return;
   const Index first = blocks_.size();
   blocks_.resize(first + shares.size());
@@ -129,7 +128,7 @@ void PackedTensor::split_long_slices(std::size_t mode, std::span<const WorkShare
 }
 
 void PackedTensor::share_entries(std::size_t mode, const CooEntries& sorted, Index updates,
-                                 const Team& team) {
+                                 const Team& team, const ListTerms& list_terms) {
   const Index parts = problem().parts();
   std::vector<WorkShare> shares(parts);
   team.run([&](int part) {
@@ -149,6 +148,7 @@ void PackedTensor::share_entries(std::size_t mode, const CooEntries& sorted, Ind
       written[part].rows = share(tensor().size(mode), part, parts);
   }
   set_tasks(mode, written);
+  if (list_terms) return split_long_slices(mode, shares, team, list_terms);
   split_long_slices(mode, shares, team, [&](Range entries, SliceBlocks& blocks) {
     for (Index i = entries.begin; i < entries.end; ++i) blocks.add(sorted.id(i, mode), i + 1);
   });

@@ -41,6 +41,8 @@ class PackedTensor : public Packed {
   const void* facts(std::size_t mode) const final { return &passes_[mode]; }
 
  protected:
+  using ListTerms = std::function<void(Range positions, SliceBlocks&)>;
+
   /// Declares the next array and allocates it.
   FormatArray& add_array(Index count, Index width);
   FormatArray& add_values(const CooEntries& entries, const Team& team);
@@ -59,12 +61,13 @@ class PackedTensor : public Packed {
   /// Has the tasks sum their long slices in blocks, if the type needs it. `list_terms` gives the
   /// terms at some positions to the blocks, in the kernel's order.
   void split_long_slices(std::size_t mode, std::span<const WorkShare> shares, const Team& team,
-                         const std::function<void(Range positions, SliceBlocks&)>& list_terms);
+                         const ListTerms& list_terms);
 
   /// For kernels/shared/mttkrp_shared.hpp: each thread gets an equal share of the sorted entries. A
   /// call adds to a row of the result `updates` times, and takes locks if that costs less than
-  /// copies.
-  void share_entries(std::size_t mode, const CooEntries& sorted, Index updates, const Team& team);
+  /// copies. Without `list_terms`, each entry is a term.
+  void share_entries(std::size_t mode, const CooEntries& sorted, Index updates, const Team& team,
+                     const ListTerms& list_terms = {});
   /// The kernel in which `walk` is the walk over a task's entries. It should prefetch the rows of
   /// those `scattered` modes whose factors outgrow the cache.
   KernelCode shared_code(const std::string& header, const std::string& walk,

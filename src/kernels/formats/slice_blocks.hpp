@@ -23,12 +23,13 @@ class SliceBlocks {
     if (++terms_[row - first_row_] == terms_a_block) end_block(row, position);
   }
 
+  /// Sets the row aside now, since a sum on the way to it has grown long.
+  void end_block(Index row, Index position);
+
   /// After the last term. The result points into the object.
   kernel::LongSlices finish(Index k);
 
  private:
-  void end_block(Index row, Index position);
-
   Index first_row_;
   Buffer<std::uint16_t> terms_;     ///< In each row's current block.
   std::map<Index, Index> numbers_;  ///< Of the long slices, by their rows.

@@ -55,6 +55,10 @@ class Compiler {
   /// Those of `--cxxflags`, and any in $CXX.
   const std::string& users_flags() const { return users_flags_; }
 
+  /// The program with its flags, and then these.
+  std::vector<std::string> command(const std::vector<std::string>& arguments) const;
+  const Deadline& deadline() const { return deadline_; }
+
   /// Throws KernelError with the compiler's own words, and ResourceError.
   Module compile(const std::string& source) const;
 
@@ -76,7 +80,7 @@ class Compiler {
  private:
   void probe();
   ProcessResult run(const std::vector<std::string>& words) const;
-  std::vector<std::string> command(const std::vector<std::string>& arguments) const;
+
   Module compile_cached(const std::string& source, const std::vector<std::string>& flags) const;
   Module build(const std::string& source, const std::vector<std::string>& flags,
                const std::filesystem::path& cached_as) const;

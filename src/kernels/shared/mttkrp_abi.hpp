@@ -32,8 +32,6 @@ struct MttkrpTask {
   Size copy_end;
   Size copy_place;  ///< Where the copy starts among all the copies, in rows.
   LongSlices long_slices;
-  /// A number for each mode, from 0, in which a walk may note where its last block ended.
-  Size* bookmarks = nullptr;
 };
 
 /// `Arguments::facts` points to this.

@@ -68,12 +68,12 @@ struct SharedMttkrp {
   template <int Mode>
   static void walk_task(const Arguments& arguments, const MttkrpTask& task) {
     const SharedResult<Case, has_mode(Settings::locked_modes, Mode)> result(arguments, task);
-    Size bookmarks[Settings::order] = {};
+
     walk_in_blocks<typename Case::T>(task, Case::k, result, [&](Size begin, Size end) {
       MttkrpTask block = task;
       block.begin = begin;
       block.end = end;
-      block.bookmarks = bookmarks;
+
       walk_for<Mode>(arguments, block);
     });
   }

@@ -140,6 +140,11 @@ Judgement Evidence::judge(const JudgeOptions& options,
       // A gap that is allowed must not excuse the runs that there are.
       if (!options.allows_missing) one.verdict = Verdict::missing;
     }
+    const auto& timed =
+        matched.after.measured.empty() ? matched.before.measured : matched.after.measured;
+    if (const std::string caveats = timed.empty() ? "" : caveats_of(timed.front());
+        !caveats.empty())
+      one.note += (one.note.empty() ? "" : "; ") + caveats;
   }
   if (count_comparable() == 0 && !judgement.has_failure()) {
     throw InputError(fmt::format(

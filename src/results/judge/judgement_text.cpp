@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
+#include "base/json_value.hpp"
 #include "results/grid.hpp"
-#include "results/json_value.hpp"
 #include "results/ranking.hpp"
 
 namespace spbench {

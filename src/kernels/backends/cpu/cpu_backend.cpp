@@ -8,6 +8,7 @@
 #include "kernels/backends/plugin/library_routine.hpp"
 #include "kernels/backends/plugin/plugin.hpp"
 #include "kernels/backends/plugin/plugin_routine.hpp"
+#include "kernels/backends/python/python_kernel.hpp"
 #include "kernels/formats/kernel_source.hpp"
 #include "kernels/registry.hpp"
 
@@ -44,7 +45,7 @@ class CpuKernel : public Kernel {
   void operator()(const Call& call) override { routine_->call(arguments_for(call)); }
 
   void poison(const Team& team, Bytes& result) override {
-    const unsigned char byte = is_integer(problem().dtype) ? 0xa5 : 0xff;
+    const unsigned char byte = poison_byte(problem().dtype);
     fill_bytes(team, scratch_, byte);
     fill_bytes(team, operand_copy_, byte);
     if (cuts_.empty() || variant.splits_dense_columns) return fill_bytes(team, result, byte);
@@ -125,7 +126,8 @@ class CpuBackend : public Backend {
   }
 
   std::unique_ptr<Kernel> make_kernel(KernelParts planned,
-                                      const DeviceOptions& /*options*/) const override {
+                                      const BackendOptions& options) const override {
+    if (planned.variant.script) return make_python_kernel(std::move(planned), options);
     return std::make_unique<CpuKernel>(std::move(planned));
   }
 

@@ -20,7 +20,7 @@ const cuda::GpuMatrix& on_gpu(const Packed& packed) {
 
 class GpuKernel : public Kernel {
  public:
-  GpuKernel(KernelParts parts, const DeviceOptions& options)
+  GpuKernel(KernelParts parts, const BackendOptions& options)
       : Kernel(std::move(parts)),
         sampling_(options.sampling),
         gpu_(cuda::make_gpu_run(variant, on_gpu(*packed), options)) {}
@@ -94,7 +94,7 @@ class CudaBackend : public Backend {
   }
 
   std::unique_ptr<Kernel> make_kernel(KernelParts planned,
-                                      const DeviceOptions& options) const override {
+                                      const BackendOptions& options) const override {
     return std::make_unique<GpuKernel>(std::move(planned), options);
   }
 

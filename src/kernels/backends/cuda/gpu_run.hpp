@@ -61,6 +61,6 @@ class GpuRun {
 /// The matrix need only be planned, and must outlive the run. Throws ResourceError if the GPU
 /// lacks the free memory for the whole case.
 std::unique_ptr<GpuRun> make_gpu_run(const Variant& variant, const GpuMatrix& matrix,
-                                     const DeviceOptions& options);
+                                     const BackendOptions& options);
 
 }  // namespace spbench::cuda

@@ -31,13 +31,14 @@ std::vector<Registration> attach_plugin(const Variant& variant,
   std::vector<Registration> all;
   for (const Primitive* primitive : primitives) {
     const std::optional<PluginForm>& form = primitive->plugin_form;
-    if (!form) continue;
+    if (!form || (form->code == 0 && !variant.script)) continue;
     auto own = std::ranges::find_if(all, [&](const Registration& known) {
       return known.format == form->format && known.variant.kind() == primitive->kind;
     });
     if (own == all.end()) own = all.insert(own, {form->format, variant});
-    own->variant.kernels.push_back(
-        {.primitive = primitive, .plan = form->plan, .reads_any_operand = true});
+    own->variant.kernels.push_back({.primitive = primitive,
+                                    .plan = variant.script ? form->plan_for_script : form->plan,
+                                    .reads_any_operand = true});
   }
   return all;
 }

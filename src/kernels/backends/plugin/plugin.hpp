@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "kernels/backends/python/script.hpp"
 #include "kernels/formats/format.hpp"
 #include "kernels/jit/compiler.hpp"
 #include "kernels/primitive.hpp"
@@ -41,15 +42,21 @@ class Plugin {
 inline bool is_library(const Variant& variant) {
   return variant.plugin && variant.plugin->is_library();
 }
+/// It comes from a file or a program that the user has named.
 inline bool is_users(const Variant& variant) {
+  if (variant.script) return !variant.script->path.empty() || !variant.script->program.empty();
   return variant.plugin && !variant.plugin->is_library();
 }
+/// It is C or C++.
 inline bool is_users_source(const Variant& variant) {
-  return is_users(variant) && !variant.is_prebuilt;
+  return variant.plugin && is_users(variant) && !variant.is_prebuilt;
+}
+inline bool takes_plugin_parameters(const Variant& variant) {
+  return is_users_source(variant) || (variant.script && !variant.script->path.empty());
 }
 
-/// Gives the variant, which has a plugin, a kernel for each of these primitives that plugin.h can
-/// present. It is registered once for each format of their plain arrays.
+/// Gives the variant, which has a plugin or a script, a kernel for each of these primitives that
+/// can be presented to it. It is registered once for each format of their plain arrays.
 std::vector<Registration> attach_plugin(const Variant& variant,
                                         const std::vector<const Primitive*>& primitives);
 

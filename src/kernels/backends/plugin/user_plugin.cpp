@@ -7,6 +7,9 @@
 #include <set>
 #include <system_error>
 
+#include <fmt/ranges.h>
+#include <unistd.h>
+#include <optional>
 #include "base/text.hpp"
 #include "kernels/backends/plugin/plugin.hpp"
 #include "kernels/registry.hpp"
@@ -89,34 +92,95 @@ class UserPlugin : public Plugin {
   std::map<std::vector<std::string>, Outcome> outcomes_;
 };
 
+std::string readable_script(const std::string& path) {
+  if (is_shared_library(path)) throw InputError(path + ": it is a shared library, and not Python");
+  return fs::absolute(path);
+}
+
+std::string executable_of(const RivalOptions& rival) {
+  if (rival.path.empty()) return rival_name(rival);
+  std::error_code ignored;
+  const bool is_there = fs::exists(rival.path, ignored);
+  if (!fs::is_regular_file(rival.path, ignored) || access(rival.path.c_str(), X_OK) != 0) {
+    throw InputError(fmt::format("--rival: {} {}", rival.path,
+                                 is_there ? "is not an executable file" : "does not exist"));
+  }
+  return fs::absolute(rival.path);
+}
+
+/// Empty for a Python package, which the registry has already.
+std::optional<Script> script_of(const RivalOptions& rival) {
+  if (is_python_file(rival.name)) {
+    return Script{.name = rival_name(rival),
+                  .path = readable_script(rival.name),
+                  .program = executable_of(rival)};
+  }
+  std::vector<std::string> known;
+  for (Script& script : shipped_scripts("programs")) {
+    known.push_back(script.name);
+    if (script.name != rival.name) continue;
+    script.program = executable_of(rival);
+    return script;
+  }
+  for (const Script& script : shipped_scripts("packages")) {
+    known.push_back(script.name);
+    if (script.name != rival.name) continue;
+    if (rival.path.empty()) return std::nullopt;
+    throw InputError(fmt::format(
+        "--rival: {} is a Python package, so it takes no path; --python names its interpreter",
+        rival.name));
+  }
+  throw InputError(
+      fmt::format("--rival: {} is not one of {}, and not a .py file that declares another",
+                  excerpt(rival.name), fmt::join(known, ", ")));
+}
+
 }  // namespace
+
+std::string rival_name(const RivalOptions& rival) {
+  return is_python_file(rival.name) ? fs::path(rival.name).stem().string() : rival.name;
+}
 
 std::string plugin_name(const PluginOptions& plugin) {
   return plugin.name.empty() ? fs::path(plugin.path).stem().string() : plugin.name;
 }
 
 std::vector<Registration> user_variants(const std::vector<PluginOptions>& plugins,
-                                        const std::string& flags) {
+                                        const std::string& flags,
+                                        const std::vector<RivalOptions>& rivals) {
   // These names were refused when the plugin interface was released. The list must never grow: a
   // plugin takes the place of any later variant that has its name.
-  std::set<std::string_view> taken{"all",    "rows",   "balanced",  "merge",   "reference",
-                                   "eigen",  "mkl",    "graphblas", "librsb",  "segmented",
-                                   "serial", "csc",    "ell",       "sell",    "bsr",
-                                   "dia",    "levels", "slim",      "features"};
-  std::vector<Registration> variants;
-  for (const PluginOptions& given : plugins) {
-    const auto plugin = std::make_shared<UserPlugin>(given, flags);
-    const bool has_separator = plugin->name.find_first_of("/,") != std::string::npos;
-    if (has_separator || !taken.insert(plugin->name).second) {
-      throw InputError(fmt::format("{}: the name {} {}; give another with --plugin NAME=FILE",
-                                   given.path, excerpt(plugin->name),
-                                   has_separator ? "has a slash or a comma" : "is taken"));
+  std::set<std::string> taken{"all",    "rows",   "balanced",  "merge",   "reference",
+                              "eigen",  "mkl",    "graphblas", "librsb",  "segmented",
+                              "serial", "csc",    "ell",       "sell",    "bsr",
+                              "dia",    "levels", "slim",      "features"};
+  const auto claim = [&](const std::string& name, const std::string& path, const char* cure) {
+    const bool has_separator = name.find_first_of("/,") != std::string::npos;
+    if (has_separator || !taken.insert(name).second) {
+      throw InputError(fmt::format("{}: the name {} {}; {}", path, excerpt(name),
+                                   has_separator ? "has a slash or a comma" : "is taken", cure));
     }
-    const Variant variant{.name = plugin->name,
-                          .summary = "a plugin",
-                          .is_prebuilt = plugin->is_prebuilt,
-                          .plugin = plugin};
-    std::ranges::move(attach_plugin(variant, all_primitives()), std::back_inserter(variants));
+  };
+  std::vector<Registration> variants;
+  const auto add = [&](std::vector<Registration> more) {
+    std::ranges::move(more, std::back_inserter(variants));
+  };
+  for (const PluginOptions& given : plugins) {
+    if (is_python_file(given.path)) {
+      add(script_variants({plugin_name(given), readable_script(given.path)}));
+    } else {
+      const auto plugin = std::make_shared<UserPlugin>(given, flags);
+      add(attach_plugin(
+          {.name = plugin->name, .is_prebuilt = plugin->is_prebuilt, .plugin = plugin},
+          all_primitives()));
+    }
+    claim(plugin_name(given), given.path, "give another with --plugin NAME=FILE");
+  }
+  for (const RivalOptions& rival : rivals) {
+    const std::optional<Script> script = script_of(rival);
+    if (!script) continue;
+    claim(script->name, "--rival " + rival.name, "rename the file or the plugin");
+    add(script_variants(*script));
   }
   return variants;
 }

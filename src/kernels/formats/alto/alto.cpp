@@ -66,6 +66,7 @@ Format alto_format() {
   return {.name = "alto",
           .summary = "one number for each entry, with its indices' bits interleaved",
           .kind = SparseKind::tensor,
+          .has_namesake = true,
           .variants = {{.name = "alto",
                         .summary = "threads get equal numbers of entries, in Z-order",
                         .kernels = mttkrp_kernel(plan_as<PackedAlto>)}}};

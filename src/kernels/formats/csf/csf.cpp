@@ -25,6 +25,26 @@ std::size_t branching_level(const CooEntries& sorted, const Levels& levels, Inde
   return level;
 }
 
+/// Each node of the output mode's level adds a term to its row. Below that level, each node has a
+/// sum of its own, with a term for each child.
+void list_terms(const CooEntries& sorted, const Levels& levels, std::size_t output_level,
+                Range entries, SliceBlocks& blocks) {
+  std::vector<Index> siblings(levels.size());
+  bool restarts = true;
+  for (Index entry = entries.begin; entry < entries.end; ++entry) {
+    const std::size_t level =
+        std::exchange(restarts, false) ? 0 : branching_level(sorted, levels, entry);
+    const Index row = sorted.id(entry, levels[output_level]);
+    std::fill(siblings.begin() + static_cast<std::ptrdiff_t>(level) + 1, siblings.end(), 1);
+    if (level <= output_level) {
+      blocks.add(row, entry + 1);
+    } else if (++siblings[level] == SliceBlocks::terms_a_block) {
+      blocks.end_block(row, entry + 1);
+      restarts = true;
+    }
+  }
+}
+
 /// A tree's arrays are the starts and the indices of each inner level, then the leaves' indices
 /// and the values.
 template <bool HasTreeForEachMode>
@@ -79,8 +99,11 @@ class PackedCsf : public PackedTensor {
       add_indices(sorted, levels.back(), standard_width(), team);
       add_values(sorted, team);
       for (std::size_t level = 0; level < (HasTreeForEachMode ? 1 : levels.size()); ++level) {
-        if (has_mode(output_set(), levels[level]))
-          share_entries(levels[level], sorted, nodes[level], team);
+        if (!has_mode(output_set(), levels[level])) continue;
+        share_entries(levels[level], sorted, nodes[level], team,
+                      [&](Range own, SliceBlocks& blocks) {
+                        list_terms(sorted, levels, level, own, blocks);
+                      });
       }
     }
   }
@@ -138,6 +161,7 @@ Format csf_format() {
       .summary = "compressed sparse fibres: a tree with a level for each mode",
       .kind = SparseKind::tensor,
       .in_default_sweep = true,
+      .has_namesake = true,
       .variants = {{.name = "csf",
                     .summary = "one tree per output mode, with that mode at the root",
                     .kernels = mttkrp_kernel(plan_as<PackedCsf<true>>)},

@@ -27,16 +27,8 @@ class CsfTree {
       starts_[level] = arguments.array<Index>(array);
       indices_[level] = arguments.array<Index>(array + 1);
       const Size nodes = arguments.arrays[array + 1].count;
-      // A block starts in or just after the node where the last one ended. It has no more nodes
-      // than children.
-      const auto parent_among = [&](Size first, Size most, Size child) {
-        return first + parent_of(starts_[level] + first, smaller(most, nodes - first), child);
-      };
-      Size& last_end = task.bookmarks[level];
-      first_[level] = last_end == 0 ? parent_among(0, nodes, first_[level + 1])
-                                    : parent_among(last_end - 1, 2, first_[level + 1]);
-      last_end = end_[level] =
-          parent_among(first_[level], end_[level + 1] - first_[level + 1], end_[level + 1] - 1) + 1;
+      first_[level] = parent_of(starts_[level], nodes, first_[level + 1]);
+      end_[level] = parent_of(starts_[level], nodes, end_[level + 1] - 1) + 1;
     }
   }
 

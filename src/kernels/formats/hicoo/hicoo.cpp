@@ -87,6 +87,7 @@ Format hicoo_format() {
   return {.name = "hicoo",
           .summary = "small blocks of the tensor, with one-byte indices inside each",
           .kind = SparseKind::tensor,
+          .has_namesake = true,
           .variants = {{.name = "hicoo",
                         .summary = "threads get equal numbers of entries, and work block by block",
                         .kernels = mttkrp_kernel(plan_as<PackedHicoo>)}}};

@@ -1,20 +1,11 @@
 #include "kernels/formats/slim/tuning.hpp"
 
-#include <sstream>
-
 #include "base/parse.hpp"
 
 namespace spbench::slim {
 namespace {
 
 constexpr const char* option = "slim-tune";
-
-std::vector<std::string> pieces_of(const std::string& text, char separator) {
-  std::vector<std::string> pieces;
-  std::istringstream stream(text);
-  for (std::string piece; std::getline(stream, piece, separator);) pieces.push_back(piece);
-  return pieces;
-}
 
 void read(const std::string& text, Switch& choice) {
   if (text != "on" && text != "off" && text != "auto")
@@ -49,7 +40,8 @@ std::string one_spelling(const std::string& text) {
 
 Tuning::Tuning(const std::string& text) {
   if (text == "auto") return;
-  for (const std::string& change : pieces_of(text, '+')) {
+  if (text.empty()) return;
+  for (const std::string& change : split_at(text, '+')) {
     const std::size_t colon = change.find(':');
     if (colon == std::string::npos)
       throw InputError(excerpt(change) + " needs a name and a value, as in bands:off");
@@ -73,7 +65,7 @@ void Tuning::set(const std::string& name, const std::string& value) {
   }
   fibre.clear();
   if (value == "auto") return;
-  for (const std::string& mode : pieces_of(value + 'x', 'x')) fibre.insert(parse_number<int>(mode));
+  for (const std::string& mode : split_at(value, 'x')) fibre.insert(parse_number<int>(mode));
 }
 
 std::map<std::string, std::string> Tuning::spelt() const {

@@ -70,6 +70,10 @@ class PlainCoo : public PackedTensor {
   KernelCode code() const override { return {}; }
 
  private:
+  virtual void add_all_indices(const CooEntries& sorted, const Team& team) {
+    for (const std::size_t mode : tensor().all_modes())
+      add_indices(sorted, mode, standard_width(), team);
+  }
   virtual void split_work(const CooEntries& /*sorted*/, const Team& /*team*/) {}
 
   void fill(const Team& team) override {
@@ -79,13 +83,25 @@ class PlainCoo : public PackedTensor {
   }
 
   void fill_from(const CooEntries& sorted, const Team& team) {
-    for (const std::size_t mode : tensor().all_modes())
-      add_indices(sorted, mode, standard_width(), team);
+    add_all_indices(sorted, team);
     add_values(sorted, team);
     split_work(sorted, team);
   }
 
   bool is_sorted_;
+};
+
+class CoordsCoo : public PlainCoo {
+ public:
+  using PlainCoo::PlainCoo;
+
+ private:
+  void add_all_indices(const CooEntries& sorted, const Team& team) override {
+    FormatArray& coords = add_array(sorted.ids.size(), standard_width());
+    team.run_shares(sorted.ids.size(), [&](Range own) {
+      for (Index i = own.begin; i < own.end; ++i) coords.set_index(i, sorted.ids[i]);
+    });
+  }
 };
 
 class ParallelCoo : public PlainCoo {
@@ -135,6 +151,8 @@ Format tensor_coo_format() {
                .serial = true,
                .is_prebuilt = true}}};
 }
+
+Planner coords_planner() { return plan_as<CoordsCoo>; }
 
 Planner plain_coo_planner() { return plan_as<PlainCoo>; }
 

@@ -17,7 +17,8 @@ class Mttkrp : public Primitive {
                    .kind = SparseKind::tensor,
                    .has_width = true,
                    .terms_worth_keeping = 16,
-                   .plugin_form = PluginForm{SPBENCH_MTTKRP, "coo", plain_coo_planner()}}) {}
+                   .plugin_form =
+                       PluginForm{SPBENCH_MTTKRP, "coo", plain_coo_planner(), coords_planner()}}) {}
 
   /// The factors are always stored by rows.
   void normalize(Problem& problem) const override {

@@ -9,7 +9,10 @@ namespace {
 
 class Sddmm : public Primitive {
  public:
-  Sddmm() : Primitive({.name = "sddmm", .has_width = true}) {}
+  Sddmm()
+      : Primitive({.name = "sddmm",
+                   .has_width = true,
+                   .plugin_form = PluginForm{0, "csr", sddmm::rows_planner(cut_between_rows)}}) {}
 
   std::vector<Registration> kernels() const override {
     const auto on = [this](const char* format, const char* variant, const Planner& plan) {

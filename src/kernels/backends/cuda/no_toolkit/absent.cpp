@@ -18,7 +18,7 @@ Binary compile(const std::string& /*source*/, int /*architecture*/, bool /*uses_
 }
 
 std::unique_ptr<GpuRun> make_gpu_run(const Variant& /*variant*/, const GpuMatrix& /*matrix*/,
-                                     const DeviceOptions& /*options*/) {
+                                     const BackendOptions& /*options*/) {
   throw Unsupported(no_toolkit);
 }
 

@@ -13,7 +13,7 @@ namespace {
 /// All of a run but the product itself.
 class GpuCase : public GpuRun {
  public:
-  GpuCase(const GpuMatrix& matrix, const DeviceOptions& options)
+  GpuCase(const GpuMatrix& matrix, const BackendOptions& options)
       : matrix_(matrix), uses_cache_(options.uses_cache), streamer_(uses_cache_) {
     const Workspace needs = matrix.workspace();
     const double dense_bytes = (needs.operand_rows + needs.result_rows) *
@@ -169,7 +169,7 @@ void describe(Environment& environment) {
 }
 
 std::unique_ptr<GpuRun> make_gpu_run(const Variant& variant, const GpuMatrix& matrix,
-                                     const DeviceOptions& options) {
+                                     const BackendOptions& options) {
   Gpu::instance().activate();
   if (is_cusparse(variant)) return std::make_unique<CusparseCase>(matrix, options);
   return std::make_unique<OwnKernel>(matrix, options);

@@ -1,0 +1,1 @@
+"""Rivals that pip installs. Each file is a variant, and would also work as a plugin."""

@@ -1,0 +1,1 @@
+"""Rivals that the user has built. Each file is a name that `--rival` takes."""

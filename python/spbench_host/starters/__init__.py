@@ -1,0 +1,1 @@
+"""What `spbench source --starter python` prints."""
