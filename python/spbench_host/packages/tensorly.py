@@ -16,14 +16,19 @@ def mttkrp(problem: Any) -> Any:
     )
     problem.format_bytes = tensor.nbytes
 
+    def require_room(bytes_a_column: int) -> None:
+        """Both ways have arrays with an element for each column of the unfolded tensor."""
+        needed = math.prod(problem.shape) // min(problem.shape) * bytes_a_column
+        if needed > problem.available_bytes:
+            problem.decline(f"its unfolded tensor would take {needed / 2**30:,.1f} GiB")
+
     def whole_product() -> Any:
-        elements = math.prod(problem.shape) // min(problem.shape) * problem.k
-        if 3 * elements * problem.dtype.itemsize > problem.available_bytes:
-            return None
+        require_room(3 * problem.k * problem.dtype.itemsize)
         multiply = wrap(methods.unfolding_dot_khatri_rao)
         return lambda factors, mode, out: multiply(tensor, (None, factors), mode)
 
     def by_columns() -> Any:
+        require_room(32)
         multiply = wrap(methods.unfolding_dot_khatri_rao_memory)
 
         def call(factors: Any, mode: int, out: Any) -> Any:
