@@ -203,13 +203,18 @@ void bind_prepared(nb::module_& module) {
                 [&] { tensor.apply(elements_of_each(factors), mode, elements_of<Array>(out)); });
           },
           Product());
+  nb::class_<PreparedCp, Prepared>(module, "PreparedCp").def_prop_ro("shape", &PreparedCp::shape);
   module.def("prepare", prepare, LongCall());
+  module.def("prepare_cp", prepare_cp, LongCall());
   module.def("prepare_mttkrp", prepare_mttkrp, nb::arg(), nb::arg(), nb::arg() = nb::none(),
              LongCall());
 }
 
-nb::tuple decompose(const Tensor& tensor, const PrepareOptions& kernel, int iterations,
-                    double tolerance, const std::vector<Input>& init, std::uint64_t seed) {
+/// `Source` is a Tensor or a PreparedCp.
+template <class Source>
+nb::tuple decompose(const Source& tensor, const PrepareOptions& kernel, int iterations,
+                    double tolerance, const std::vector<Input>& init, std::uint64_t seed,
+                    int restarts) {
   CpModel model;
   {
     const WithoutGil<false> no_gil;
@@ -218,6 +223,7 @@ nb::tuple decompose(const Tensor& tensor, const PrepareOptions& kernel, int iter
                         .tolerance = tolerance,
                         .init = elements_of_each(init),
                         .seed = seed,
+                        .restarts = restarts,
                         .format = kernel.format,
                         .threads = kernel.threads,
                         .dtype = kernel.dtype,
@@ -225,7 +231,8 @@ nb::tuple decompose(const Tensor& tensor, const PrepareOptions& kernel, int iter
   }
   nb::list factors;
   for (std::vector<double>& factor : model.factors) factors.append(as_numpy(std::move(factor)));
-  return nb::make_tuple(as_numpy(std::move(model.weights)), factors, model.fit, model.iterations);
+  return nb::make_tuple(as_numpy(std::move(model.weights)), factors, model.fit,
+                        as_numpy(std::move(model.history)));
 }
 
 }  // namespace
@@ -237,7 +244,8 @@ NB_MODULE(_native, module) {
   nanobind::register_exception_translator(translate_error);
   bind_tensor(module);
   bind_prepared(module);
-  module.def("cp", decompose);
+  module.def("cp", decompose<spbench::Tensor>);
+  module.def("cp", decompose<spbench::PreparedCp>);
   module.def("version", spbench::version);
   module.def("allowed_cpus", spbench::allowed_cpus);
   module.def("end_calls", end_calls_for_exit);

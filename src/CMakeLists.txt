@@ -101,6 +101,8 @@ target_link_libraries(spbench_library
 
 add_library_part(spbench_hot ${sources} ${tool_sources})
 compile_in_units(spbench_hot data/io kernels/formats algorithms+api+cli)
+set_source_files_properties(algorithms/cp/block_product.cpp PROPERTIES
+                            COMPILE_OPTIONS -ffp-contract=fast SKIP_UNITY_BUILD_INCLUSION ON)
 if(SPBENCH_SANITIZE)
   # The tests run four times as fast with this part optimised. Clang cannot vectorise a sanitized
   # loop, and would warn at each `omp simd`.

@@ -65,3 +65,9 @@ set_tests_properties(solve_example walkthrough races PROPERTIES SKIP_RETURN_CODE
 add_executable(fuzz_readers EXCLUDE_FROM_ALL fuzz/fuzz_readers.cpp)
 target_link_libraries(fuzz_readers PRIVATE spbench_library)
 target_link_options(fuzz_readers PRIVATE -fsanitize=fuzzer)
+
+# It stands between the kernels and GCC's OpenMP runtime.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_executable(projection EXCLUDE_FROM_ALL benchmarks/projection.cpp)
+  target_link_libraries(projection PRIVATE spbench_library ${CMAKE_DL_LIBS})
+endif()

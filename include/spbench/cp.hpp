@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "spbench/prepare.hpp"
 #include "spbench/tensor.hpp"
 
 namespace spbench {
@@ -18,6 +19,9 @@ struct CpOptions {
   /// The starting factors, each row-major with `rank` columns. Empty draws them from `seed`.
   std::vector<ConstArray> init{};
   std::uint64_t seed = 1;
+  /// How many starts to try. The best fit wins, and only the first start is `init`. Random factors
+  /// are non-negative if the tensor is.
+  int restarts = 1;
 
   // These are as in PrepareOptions.
   std::string format = "slim";
@@ -34,7 +38,22 @@ struct CpModel {
   std::vector<std::vector<double>> factors;
   double fit = 0;  ///< 1 - |tensor - model| / |tensor|, in the Frobenius norm.
   int iterations = 0;
+  std::vector<double> history{};  ///< The fit after each iteration.
 };
+
+/// A tensor that is packed for decompositions of rank `k()`.
+class PreparedCp : public Prepared {
+ public:
+  using Prepared::Prepared;
+
+  const std::vector<std::uint64_t>& shape() const;
+};
+
+/// The format "auto" is "slim" here, if there is a compiler.
+PreparedCp prepare_cp(const Tensor& tensor, const PrepareOptions& options);
+
+/// It ignores the options that were settled in preparing, such as the rank.
+CpModel cp(const PreparedCp& tensor, const CpOptions& options = {});
 
 /// It needs OpenBLAS at run time. The fit is checked by other code than the iteration's.
 CpModel cp(const Tensor& tensor, const CpOptions& options = {});

@@ -29,7 +29,7 @@ enum class Dialect {
 };
 enum class Duplicates { sum, first, last, error };
 enum class Compaction { automatic, always, never };
-enum class Values { file, ones, random };
+enum class Values { file, ones, random, log1p };
 enum class Op { spmv, spmm, mul, gcn, sddmm, mttkrp, cp };
 enum class Broadcast { none, row, column };
 enum class Reorder { none, amd, rcm, degree };

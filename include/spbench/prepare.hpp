@@ -57,8 +57,6 @@ class Prepared {
   // For the library's own use.
   struct State;
   explicit Prepared(std::shared_ptr<State> state);
-
- protected:
   State& state() const { return *state_; }
 
  private:

@@ -89,7 +89,8 @@ struct Record {
 #undef SPBENCH_DECLARE
 
   std::vector<double> samples_ms;
-  std::string file{};  ///< The input as it was named.
+  std::vector<double> history{};  ///< A decomposition's fit after each iteration.
+  std::string file{};             ///< The input as it was named.
   /// The logical sizes of the modes that form the row and the column.
   std::vector<std::uint64_t> row_dims{};
   std::vector<std::uint64_t> column_dims{};

@@ -13,7 +13,7 @@ import os
 
 from spbench import _native
 from spbench._arrays import empty
-from spbench._cp import Model, cp
+from spbench._cp import Model, PreparedCp, cp
 from spbench._errors import Error, InputError, KernelError, ResourceError
 from spbench._matrix import PreparedMatrix
 from spbench._mttkrp import PreparedMttkrp, mttkrp
@@ -26,6 +26,7 @@ __all__ = [
     "InputError",
     "KernelError",
     "Model",
+    "PreparedCp",
     "PreparedMatrix",
     "PreparedMttkrp",
     "ResourceError",

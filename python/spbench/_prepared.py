@@ -4,6 +4,7 @@ from typing import Any, Literal, overload
 from numpy.typing import DTypeLike
 
 from spbench import _native
+from spbench._cp import PreparedCp
 from spbench._errors import InputError
 from spbench._kernels import Kernels, Request
 from spbench._matrix import PreparedMatrix
@@ -36,6 +37,17 @@ def prepare(
     dtype: DTypeLike | None = None,
     format_parameters: Mapping[str, object] | None = None,
 ) -> PreparedMttkrp: ...
+@overload
+def prepare(
+    matrix: Any,
+    k: int = 1,
+    format: str = "auto",
+    threads: int | None = None,
+    *,
+    op: Literal["cp"],
+    dtype: DTypeLike | None = None,
+    format_parameters: Mapping[str, object] | None = None,
+) -> PreparedCp: ...
 def prepare(
     matrix: Any,
     k: int = 1,
@@ -48,11 +60,11 @@ def prepare(
     col_modes: Sequence[int] = (),
     transpose: bool = False,
     compact: str = "auto",
-) -> PreparedMatrix | PreparedMttkrp:
+) -> PreparedMatrix | PreparedMttkrp | PreparedCp:
     """Packs a sparse matrix or tensor, compiles its kernel and checks it, for many calls.
 
-    k: the columns of the dense operand, or of each factor for `op="mttkrp"`. A matrix takes
-        any other number too, and then prepares a further kernel.
+    k: the columns of the dense operand, or of each factor for "mttkrp" and "cp". A matrix
+        takes any other number too, and then prepares a further kernel.
     format: a format such as "slim", or a variant such as "merge". "auto" times the usual formats
         briefly, and takes the fastest.
     threads: by default one for each physical core.
@@ -64,8 +76,8 @@ def prepare(
     compact: "always" or "never" drop or keep a tensor's empty rows and columns. "auto" drops them
         on a side that is longer than the number of entries, unless the tensor has order 2.
     """
-    if op not in (None, "spmv", "spmm", "mttkrp"):
-        raise InputError(f"op must be spmv, spmm or mttkrp, not {op!r}")
+    if op not in (None, "spmv", "spmm", "mttkrp", "cp"):
+        raise InputError(f"op must be spmv, spmm, mttkrp or cp, not {op!r}")
     if op == "spmv" and k != 1:
         raise InputError("spmv has k=1; spmm takes more columns")
     tensor = to_native(matrix)
@@ -74,8 +86,10 @@ def prepare(
         k, format, threads, dtype, parameters, list(col_modes), bool(transpose), compact
     )
     values = value_type(matrix, tensor)
+    if op in ("mttkrp", "cp") and (request.col_modes or transpose or compact != "auto"):
+        raise InputError(f"col_modes, transpose and compact do not apply to {op}")
+    if op == "cp":
+        return PreparedCp(tensor, request.options_for(tensor))
     if op == "mttkrp":
-        if request.col_modes or transpose or compact != "auto":
-            raise InputError("col_modes, transpose and compact do not apply to mttkrp")
         return PreparedMttkrp(Kernels(_native.prepare_mttkrp, tensor, values, request))
     return PreparedMatrix(Kernels(_native.prepare, tensor, values, request), request.transpose)

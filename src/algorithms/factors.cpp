@@ -2,11 +2,11 @@
 
 namespace spbench {
 
-Factors::Factors(Kernel& own_kernel, FactorExchange& own_exchange)
-    : kernel(own_kernel),
+Factors::Factors(DimensionTree& own_tree, FactorExchange& own_exchange)
+    : tree(own_tree),
       exchange(own_exchange),
-      tensor(*kernel.input.tensor),
-      problem(kernel.problem()),
+      tensor(*tree.input.tensor),
+      problem(tree.problem),
       product(tensor.size(tensor.modes_shortest_first().back()) * problem.row_bytes()) {
   for (const Axis& rows : tensor.modes) local_.emplace_back(rows.count * problem.row_bytes());
   for (Bytes& factor : local_) operands_.push_back(factor.as());
@@ -19,7 +19,7 @@ std::vector<const Bytes*> Factors::local() const {
 }
 
 std::span<const std::byte> Factors::mttkrp(std::size_t mode) {
-  kernel({operands_, product.as(), mode});
+  tree({operands_, product.as(), mode});
   exchange.collect_product(mode, product);
   return owned_product(mode);
 }

@@ -5,6 +5,7 @@
 // processes that use them, and collect the sums of a product's rows.
 #pragma once
 
+#include "algorithms/dimension_tree.hpp"
 #include "kernels/kernel.hpp"
 
 namespace spbench {
@@ -13,9 +14,9 @@ namespace spbench {
 /// nothing is copied.
 class FactorExchange {
  public:
-  /// The kernel must outlive the object.
-  explicit FactorExchange(const KernelParts& kernel)
-      : tensor(*kernel.input.tensor), problem(kernel.problem()) {}
+  /// Both must outlive the object.
+  FactorExchange(const CooTensor& own_tensor, const Problem& own_problem)
+      : tensor(own_tensor), problem(own_problem) {}
   virtual ~FactorExchange() = default;
 
   virtual const Processes& processes() const { return Processes::alone(); }
@@ -40,15 +41,18 @@ class FactorExchange {
 /// Each factor is row-major, with a column for each component.
 class Factors {
  public:
-  /// `own_kernel` is an MTTKRP for every mode. Both must outlive the object.
-  Factors(Kernel& own_kernel, FactorExchange& own_exchange);
+  /// Both must outlive the object.
+  Factors(DimensionTree& own_tree, FactorExchange& own_exchange);
 
   const Processes& processes() const { return exchange.processes(); }
   Bytes& owned(std::size_t mode) { return exchange.owned_factor(mode, local_[mode]); }
   /// As the kernel reads them.
   std::vector<const Bytes*> local() const;
   /// Call it after changing a factor, and before the kernel reads that one.
-  void share(std::size_t mode) { exchange.share_factor(mode, local_[mode]); }
+  void share(std::size_t mode) {
+    exchange.share_factor(mode, local_[mode]);
+    tree.note_change(mode);
+  }
 
   /// Returns the owned rows of the product, which last until the next call.
   std::span<const std::byte> mttkrp(std::size_t mode);
@@ -56,7 +60,7 @@ class Factors {
     return exchange.owned_product(mode, product);
   }
 
-  Kernel& kernel;
+  DimensionTree& tree;
   FactorExchange& exchange;
   const CooTensor& tensor;
   const Problem& problem;

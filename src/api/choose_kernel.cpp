@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 #include <omp.h>
 
+#include <deque>
 #include "base/interruption.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
@@ -11,6 +12,7 @@
 #include "base/unsupported.hpp"
 #include "bench/check/harness.hpp"
 #include "kernels/backends/plugin/plugin.hpp"
+#include "kernels/primitives/mttkrp/mttkrp.hpp"
 #include "kernels/registry.hpp"
 
 namespace spbench::api {
@@ -82,8 +84,8 @@ std::vector<Candidate> list_candidates(const std::vector<KernelChoice>& kernels,
   return candidates;
 }
 
-std::shared_ptr<Kernel> prepare_candidate(const Candidate& candidate, const Primitive& primitive,
-                                          const SparseInput& input, const Compiler& compiler) {
+KernelParts plan_candidate(const Candidate& candidate, const Primitive& primitive,
+                           const SparseInput& input, const Compiler& compiler) {
   const auto& [kernel, problem] = candidate;
   if (kernel.variant->kernel_for(primitive) == nullptr)
     throw Unsupported(fmt::format("{} does not do {}", kernel.variant->name, primitive.name));
@@ -93,7 +95,7 @@ std::shared_ptr<Kernel> prepare_candidate(const Candidate& candidate, const Prim
   memory::require(planned.packed->bytes() + backend_for(Device::cpu).host_bytes(planned) +
                       Harness::bytes_needed(planned),
                   "the kernel");
-  return prepare_kernel(std::move(planned), compiler);
+  return planned;
 }
 
 const OperandSource& random_operands() {
@@ -125,7 +127,8 @@ ChosenKernel race(const std::vector<Candidate>& candidates, const Primitive& pri
   std::exception_ptr first_refusal;
   for (const Candidate& candidate : candidates) {
     try {
-      std::shared_ptr<Kernel> kernel = prepare_candidate(candidate, primitive, input, compiler);
+      std::shared_ptr<Kernel> kernel =
+          prepare_kernel(plan_candidate(candidate, primitive, input, compiler), compiler);
       const double ms = candidates.size() > 1 ? time_briefly(kernel) : 0;
       if (best.kernel && ms >= best_ms) continue;
       best = {std::move(kernel), candidate.kernel.format};
@@ -140,15 +143,11 @@ ChosenKernel race(const std::vector<Candidate>& candidates, const Primitive& pri
   return best;
 }
 
-}  // namespace
-
-void require_width(std::string_view name, Index k) {
-  if (k < 1 || k > INT32_MAX)
-    throw InputError(fmt::format("{} must be from 1 to {}", name, INT32_MAX));
-}
-
-ChosenKernel choose_kernel(const Primitive& primitive, std::string_view work, const Matrix& matrix,
-                           Dtype tensor_dtype, const PrepareOptions& options, Problem problem) {
+/// Lists the kernels that could serve a request, and returns what `choose` makes of them.
+template <class Choose>
+auto with_candidates(const Primitive& primitive, std::string_view work, const Matrix& matrix,
+                     Dtype tensor_dtype, const PrepareOptions& options, Problem problem,
+                     Choose choose) {
   require_width("k", options.k);
   problem.k = options.k;
   problem.dtype = options.dtype.value_or(is_integer(tensor_dtype) ? Dtype::f64 : tensor_dtype);
@@ -162,11 +161,69 @@ ChosenKernel choose_kernel(const Primitive& primitive, std::string_view work, co
   const SparseInput input =
       primitive.input_from(matrix, problem, Team(candidates.back().problem.threads, Binding::none));
   try {
-    return race(candidates, primitive, input, compiler);
+    return choose(candidates, input, compiler);
   } catch (const Unsupported& refusal) {
     if (compiler.fault()) throw ResourceError(refusal.what());
     throw;
   }
+}
+
+/// Each branch is compiled while it and the next ones are packed.
+std::shared_ptr<DimensionTree> prepare_tree(const Candidate& candidate, const SparseInput& input,
+                                            const Compiler& compiler) {
+  const auto with_team = [&](const auto& work) {
+    work(Team(candidate.problem.threads, Binding::none));
+  };
+  std::vector<ModeGroup> groups;
+  with_team([&](const Team& team) {
+    groups = DimensionTree::groups_for(*candidate.kernel.variant, *input.tensor, candidate.problem,
+                                       team);
+  });
+  std::deque<PendingKernel> pending;
+  auto tree = std::make_shared<DimensionTree>(
+      input, candidate.problem, groups, with_team, [&](const DimensionTree::Branch& branch) {
+        return pending
+            .emplace_back(plan_candidate({candidate.kernel, branch.problem}, mttkrp_primitive(),
+                                         branch.input, compiler),
+                          compiler)
+            .kernel();
+      });
+  for (PendingKernel& kernel : pending) kernel.finish();
+  return tree;
+}
+
+}  // namespace
+
+void require_width(std::string_view name, Index k) {
+  if (k < 1 || k > INT32_MAX)
+    throw InputError(fmt::format("{} must be from 1 to {}", name, INT32_MAX));
+}
+
+ChosenKernel choose_kernel(const Primitive& primitive, std::string_view work, const Matrix& matrix,
+                           Dtype tensor_dtype, const PrepareOptions& options, Problem problem) {
+  return with_candidates(
+      primitive, work, matrix, tensor_dtype, options, std::move(problem),
+      [&](const auto& candidates, const SparseInput& input, const Compiler& compiler) {
+        return race(candidates, primitive, input, compiler);
+      });
+}
+
+ChosenTree choose_tree(const Matrix& matrix, Dtype tensor_dtype, const PrepareOptions& options) {
+  const auto choose = [](const std::vector<Candidate>& candidates, const SparseInput& input,
+                         const Compiler& compiler) -> ChosenTree {
+    // A race of single products would miss what a kernel gains from sharing its walks.
+    auto chosen =
+        std::ranges::find_if(candidates.rbegin(), candidates.rend(), [&](const Candidate& any) {
+          return candidates.size() == 1 ||
+                 (any.kernel.variant->group_modes != nullptr && !compiler.fault());
+        });
+    if (chosen != candidates.rend())
+      return {prepare_tree(*chosen, input, compiler), chosen->kernel.format};
+    const auto [kernel, format] = race(candidates, mttkrp_primitive(), input, compiler);
+    return {std::make_shared<DimensionTree>(kernel), format};
+  };
+  return with_candidates(mttkrp_primitive(), "cp", matrix, tensor_dtype, options,
+                         {.drops_empty_slices = true}, choose);
 }
 
 void verify(const std::shared_ptr<Kernel>& kernel) {

@@ -1,11 +1,20 @@
 // Chooses a kernel for the library's caller. It is the code that `spbench run` times.
 #pragma once
 
+#include "algorithms/dimension_tree.hpp"
 #include "bench/check/check.hpp"
 #include "kernels/kernel.hpp"
 #include "spbench/prepare.hpp"
 
 namespace spbench::api {
+
+struct ChosenTree {
+  std::shared_ptr<DimensionTree> tree;
+  const Format* format = nullptr;
+};
+
+/// As `choose_kernel`, for the products of a decomposition.
+ChosenTree choose_tree(const Matrix& matrix, Dtype tensor_dtype, const PrepareOptions& options);
 
 struct ChosenKernel {
   std::shared_ptr<Kernel> kernel;

@@ -14,12 +14,13 @@ struct Prepared::State {
   std::shared_ptr<const Matrix> matrix;
   std::shared_ptr<Kernel> kernel;
   std::optional<PlainProduct> product;  ///< The same kernel, if it is for a matrix.
+  std::shared_ptr<DimensionTree> tree;  ///< For a decomposition, whose first kernel is `kernel`.
   std::string format;
   std::string variant;
   std::string detail;
   std::mutex turn;  ///< A call uses the kernel's scratch space.
 
-  const Problem& problem() const { return kernel->problem(); }
+  const Problem& problem() const { return tree ? tree->problem : kernel->problem(); }
 };
 
 namespace api {

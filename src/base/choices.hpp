@@ -33,7 +33,10 @@ inline Choices<Compaction> choices(Compaction /*tag*/) {
           {"never", Compaction::never}};
 }
 inline Choices<Values> choices(Values /*tag*/) {
-  return {{"file", Values::file}, {"ones", Values::ones}, {"random", Values::random}};
+  return {{"file", Values::file},
+          {"ones", Values::ones},
+          {"random", Values::random},
+          {"log1p", Values::log1p}};
 }
 inline Choices<Broadcast> choices(Broadcast /*tag*/) {
   return {{"none", Broadcast::none}, {"row", Broadcast::row}, {"col", Broadcast::column}};

@@ -1,6 +1,7 @@
 #include "kernels/kernel.hpp"
 
 #include <stdexcept>
+#include "base/interruption.hpp"
 #include "kernels/backends/backend.hpp"
 
 namespace spbench {
@@ -27,14 +28,25 @@ KernelParts plan_kernel(const Variant& variant, const Primitive& primitive,
   return {variant, entry, input, entry.plan(input, problem, team)};
 }
 
-std::shared_ptr<Kernel> prepare_kernel(KernelParts planned, const Compiler& compiler) {
+PendingKernel::PendingKernel(KernelParts planned, const Compiler& compiler) {
   const Backend& backend = backend_for(planned.variant.device);
-  const CaseThreads threads = backend.host_threads(planned.problem(), Binding::none);
-  std::shared_ptr<Kernel> kernel = backend.make_kernel(std::move(planned), {});
-  kernel->pack(threads.pin());
-  kernel->compile(compiler);
-  kernel->assemble(threads.pin());
-  return kernel;
+  kernel_ = backend.make_kernel(std::move(planned), {});
+  // With both policies, it waits for `finish` if no thread can be started.
+  const std::launch policy = kernel_->packed->knows_code_from_plan()
+                                 ? std::launch::async | std::launch::deferred
+                                 : std::launch::deferred;
+  compiled_ = std::async(policy, [kernel = kernel_, &compiler, token = own_stop_token()] {
+    own_stop_token() = token;
+    kernel->compile(compiler);
+  });
+  kernel_->pack(backend.host_threads(kernel_->problem(), Binding::none).pin());
+}
+
+std::shared_ptr<Kernel> PendingKernel::finish() {
+  compiled_.get();
+  const Backend& backend = backend_for(kernel_->variant.device);
+  kernel_->assemble(backend.host_threads(kernel_->problem(), Binding::none).pin());
+  return kernel_;
 }
 
 }  // namespace spbench

@@ -5,6 +5,7 @@
 //     (*kernel)({factors, result, mode});
 #pragma once
 
+#include <future>
 #include "kernels/jit/compiler.hpp"
 #include "kernels/own_timing.hpp"
 #include "kernels/primitive.hpp"
@@ -96,7 +97,25 @@ inline unsigned char poison_byte(Dtype dtype) { return is_integer(dtype) ? 0xa5 
 KernelParts plan_kernel(const Variant& variant, const Primitive& primitive,
                         const SparseInput& input, const Problem& problem, const Team& team);
 
-/// Takes one of our own kernels through all the steps.
-std::shared_ptr<Kernel> prepare_kernel(KernelParts planned, const Compiler& compiler);
+/// Takes one of our own kernels through all the steps. It is packed once this is made, and a format
+/// that allows it is compiled meanwhile and afterwards, on another thread.
+class PendingKernel {
+ public:
+  /// The compiler must outlive the object.
+  PendingKernel(KernelParts planned, const Compiler& compiler);
+
+  const std::shared_ptr<Kernel>& kernel() const { return kernel_; }
+  /// Makes the kernel ready for calls, and returns it.
+  std::shared_ptr<Kernel> finish();
+
+ private:
+  std::shared_ptr<Kernel> kernel_;
+  std::future<void> compiled_;
+};
+
+/// The same, at once.
+inline std::shared_ptr<Kernel> prepare_kernel(KernelParts planned, const Compiler& compiler) {
+  return PendingKernel(std::move(planned), compiler).finish();
+}
 
 }  // namespace spbench

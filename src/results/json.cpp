@@ -23,6 +23,7 @@ std::string record_text(const Record& record) {
   Json object;
   for_each_field(record, [&](const char* name, const auto& value) { object[name] = field(value); });
   object["samples_ms"] = record.samples_ms;
+  if (!record.history.empty()) object["history"] = record.history;
   return json_text(object);
 }
 

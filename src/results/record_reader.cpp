@@ -9,6 +9,7 @@
 #include <iterator>
 #include <limits>
 
+#include <utility>
 #include "base/choices.hpp"
 #include "base/text.hpp"
 #include "results/csv.hpp"
@@ -101,9 +102,11 @@ Record record_from_json(const Json& object) {
     if (value->is_null()) return "";
     return value->is_string() ? value->get<std::string>() : json_text(*value);
   });
-  if (const auto samples = object.find("samples_ms");
-      samples != object.end() && !samples->is_null())
-    samples->get_to(record.samples_ms);
+  for (const auto& [name, list] :
+       {std::pair{"samples_ms", &record.samples_ms}, std::pair{"history", &record.history}}) {
+    if (const auto found = object.find(name); found != object.end() && !found->is_null())
+      found->get_to(*list);
+  }
   return record;
 }
 

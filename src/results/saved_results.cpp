@@ -48,7 +48,7 @@ const std::vector<std::string>& field_names() {
 
 bool is_known_field(const std::string& name) {
   static const std::set<std::string> known(field_names().begin(), field_names().end());
-  return known.contains(name) || name == "samples_ms";
+  return known.contains(name) || name == "samples_ms" || name == "history";
 }
 
 void note_field(const std::string& name, SavedResults& saved) {

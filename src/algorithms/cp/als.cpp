@@ -1,16 +1,23 @@
 #include "algorithms/cp/als.hpp"
 
 #include "base/interruption.hpp"
+#include "base/system/parallel.hpp"
 
 namespace spbench::als {
 namespace {
 
 double square_of(const Factors& factors) {
-  long double own = 0;
+  const Buffer<double>& values = factors.tensor.values;
   const bool rounds = factors.problem.dtype == Dtype::f32;
-  for (const double value : factors.tensor.values)
-    own += std::pow(rounds ? static_cast<float>(value) : value, 2);
-  const double square = factors.processes().sum(static_cast<double>(own));
+  std::vector<double> sums(divide_up(values.size(), batch_size));
+  parallel_ranges(values.size(), batch_size, [&](Range batch) {
+    double sum = 0;
+    for (const double value : std::span(values).subspan(batch.begin, batch.size()))
+      sum += std::pow(rounds ? static_cast<float>(value) : value, 2);
+    sums[batch.begin / batch_size] = sum;
+  });
+  const double square =
+      factors.processes().sum(static_cast<double>(std::accumulate(sums.begin(), sums.end(), 0.0L)));
   if (std::isnormal(square)) return square;
   throw Unsupported(fmt::format(
       "the values' squares add up to {}, so the fit of a decomposition is undefined", square));
@@ -18,17 +25,17 @@ double square_of(const Factors& factors) {
 
 }  // namespace
 
-void refuse_unfit(const Matrix& matrix, int threads) {
+void refuse_unfit(const Matrix& matrix) {
   if (const auto value = find_value(matrix.values, [](double v) { return !std::isfinite(v); }))
     throw Unsupported(fmt::format("cp cannot fit the value {}{}", *value, advice_on_values()));
-  Blas::instance().require_threads(threads);
+  Blas::instance().require_threads(1);
 }
 
-double CpAls::bytes_needed(const KernelParts& kernel) {
-  const CooTensor& tensor = *kernel.input.tensor;
+double CpAls::bytes_needed(const SparseInput& input, const Problem& problem) {
+  const CooTensor& tensor = *input.tensor;
   Index rows = tensor.size(tensor.modes_shortest_first().back());
   for (const Axis& mode : tensor.modes) rows += 2 * mode.count;
-  return static_cast<double>(rows) * static_cast<double>(kernel.problem().row_bytes());
+  return static_cast<double>(rows) * static_cast<double>(problem.row_bytes());
 }
 
 CpAls::CpAls(Factors& own_factors, Stopping stopping)

@@ -51,13 +51,13 @@ class FactorOverflow : public Unsupported {
 };
 
 /// Throws Unsupported if the values, or this machine's BLAS, rule out a decomposition.
-void refuse_unfit(const Matrix& matrix, int threads);
+void refuse_unfit(const Matrix& matrix);
 
 /// The functions that change it need a Team of the problem's size alive.
 class CpAls {
  public:
   /// With its Factors.
-  static double bytes_needed(const KernelParts& kernel);
+  static double bytes_needed(const SparseInput& input, const Problem& problem);
 
   /// The factors must outlive the object. Throws Unsupported for a tensor whose norm is 0.
   CpAls(Factors& own_factors, Stopping stopping);

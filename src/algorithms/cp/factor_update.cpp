@@ -4,8 +4,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "algorithms/blas.hpp"
+#include "algorithms/cp/block_product.hpp"
 #include "base/system/on_threads.hpp"
+#include "data/dense/view.hpp"
 
 namespace spbench::als {
 namespace {
@@ -15,9 +16,10 @@ class TypedUpdate : public FactorUpdate {
  public:
   explicit TypedUpdate(const Problem& problem)
       : k_(problem.k),
+        step_(padded<T>(k_)),
         threads_(problem.threads),
         block_rows_(rows_in_block(problem)),
-        parts_(problem.parts(), Part(k_, block_rows_)) {}
+        parts_(problem.parts(), Part(k_, step_, block_rows_)) {}
 
   double largest_magnitude(std::span<const std::byte> matrix) const override {
     const View<T> all = view(matrix);
@@ -44,7 +46,11 @@ class TypedUpdate : public FactorUpdate {
   }
 
   Gram gram_of(Bytes& factor) override {
-    return sum_over_blocks(view(factor.span()), [](Range /*block*/, Part& /*part*/) {});
+    const T* rows = factor.as<T>();
+    return sum_over_blocks(view(factor.span()).rows, [&](Range block, Part& part) {
+      for (Index i = 0; i < block.size(); ++i)
+        std::copy_n(rows + (block.begin + i) * k_, k_, &part.block[i * step_]);
+    });
   }
 
   std::vector<double> normalize(Bytes& factor, Gram& gram) const override {
@@ -59,23 +65,35 @@ class TypedUpdate : public FactorUpdate {
 
   Gram solve(std::span<const std::byte> product, const Inverse& inverse, Bytes& factor,
              bool takes_inner_product) override {
-    Buffer<T> first_matrix = rounded(inverse.first);
-    Buffer<T> last_matrix = rounded(inverse.last);
+    const Buffer<T> first_matrix = rounded(inverse.first);
+    const Buffer<T> last_matrix = rounded(inverse.last);
     const View<T> source = view(product);
     const View<T> target = view(factor.span());
-    return sum_over_blocks(target, [&](Range block, Part& part) {
-      View<T> rows = source.block(block);
+    return sum_over_blocks(target.rows, [&](Range block, Part& part) {
+      BlockProduct<T> step{source.first + block.begin * k_,
+                           k_,
+                           1,
+                           first_matrix.data(),
+                           part.halfway.data(),
+                           block.size(),
+                           k_,
+                           k_};
       if (!first_matrix.empty()) {
-        const View<T> halfway{part.halfway.data(), block.size(), k_, false, k_};
-        Blas::instance().multiply(std::exchange(rows, halfway), square(first_matrix), halfway);
+        step.compute();
+        step.a = part.halfway.data();
+        step.a_row_step = step_;
       }
-      Blas::instance().multiply(rows, square(last_matrix), target.block(block));
-      if (!takes_inner_product) return;
+      step.b = last_matrix.data();
+      step.c = part.block.data();
+      step.compute();
       double* sums = part.inner_products.data();
-      for (Index first = block.begin * k_; first < block.end * k_; first += k_) {
+      for (Index i = 0; i < block.size(); ++i) {
+        const T* row = &part.block[i * step_];
+        const Index first = (block.begin + i) * k_;
+        std::copy_n(row, k_, target.first + first);
+        if (!takes_inner_product) continue;
 #pragma omp simd
-        for (Index c = 0; c < k_; ++c)
-          sums[c] += double{source.first[first + c]} * target.first[first + c];
+        for (Index c = 0; c < k_; ++c) sums[c] += double{source.first[first + c]} * row[c];
       }
     });
   }
@@ -90,18 +108,27 @@ class TypedUpdate : public FactorUpdate {
  private:
   /// One thread's sums.
   struct Part {
-    Part(Index k, Index block_rows)
-        : halfway(block_rows * k, 0), of_block(k * k, 0), gram(k * k, 0), inner_products(k, 0) {}
+    Part(Index k, Index step, Index block_rows)
+        : halfway(round_up(block_rows, tile_rows) * step, 0),
+          block(halfway),
+          of_block(round_up(k, tile_rows) * step, 0),
+          gram(k * k, 0),
+          inner_products(k, 0) {}
 
     Buffer<T> halfway;  ///< A block between the two matrices of an Inverse.
+    Buffer<T> block;    ///< Of the factor, with padded rows.
     Buffer<T> of_block;
-    Gram gram;
+    Gram gram;  ///< On and above the diagonal.
     Buffer<double> inner_products;
   };
 
-  static Buffer<T> rounded(const Gram& matrix) {
-    Buffer<T> elements;
-    for (const double element : matrix) elements.push_back(static_cast<T>(element));
+  /// With padded rows.
+  Buffer<T> rounded(const Gram& matrix) const {
+    Buffer<T> elements(matrix.size() / k_ * step_, 0);
+    for (Index row = 0; row < matrix.size() / k_; ++row) {
+      for (Index c = 0; c < k_; ++c)
+        elements[row * step_ + c] = static_cast<T>(matrix[row * k_ + c]);
+    }
     return elements;
   }
 
@@ -110,7 +137,6 @@ class TypedUpdate : public FactorUpdate {
     return {const_cast<T*>(reinterpret_cast<const T*>(matrix.data())),
             matrix.size() / sizeof(T) / k_, k_, false, k_};
   }
-  View<T> square(Buffer<T>& matrix) const { return {matrix.data(), k_, k_, false, k_}; }
 
   template <class Body>
   void for_each_share(Index rows, Body body) const {
@@ -120,28 +146,47 @@ class TypedUpdate : public FactorUpdate {
     });
   }
 
+  /// `write_block` fills the part's block. A short factor goes to only some of the threads, since
+  /// each one's Gram matrix costs as much to add up as a few rows.
   template <class WriteBlock>
-  Gram sum_over_blocks(View<T> factor, WriteBlock write_block) {
-    for_each_share(factor.rows, [&](Index own, Range rows) {
+  Gram sum_over_blocks(Index rows, WriteBlock write_block) {
+    constexpr Index fewest_rows = 16;
+    const Index busy = std::clamp<Index>(rows / fewest_rows, 1, parts_.size());
+    Gram gram(k_ * k_);
+    on_threads(threads_, [&](int thread) {
+      const auto own = static_cast<Index>(thread);
       Part& part = parts_[own];
-      std::ranges::fill(part.gram, 0);
       std::ranges::fill(part.inner_products, 0);
       const auto add_block = [&](Range block) {
         write_block(block, part);
-        const View<T> written = factor.block(block);
-        Blas::instance().multiply(written.transposed(), written, square(part.of_block));
-        for (Index i = 0; i < k_ * k_; ++i) part.gram[i] += part.of_block[i];
+        const T* written = part.block.data();
+        BlockProduct<T>{written,      1,  step_, written, part.of_block.data(), k_,
+                        block.size(), k_, true}
+            .compute();
+        for (Index i = 0; i < k_; ++i) {
+          for (Index j = i; j < k_; ++j) part.gram[i * k_ + j] += part.of_block[i * step_ + j];
+        }
       };
-      for_each_batch(rows, add_block, block_rows_);
+      if (own < busy) {
+        std::ranges::fill(part.gram, 0);
+        for_each_batch(share(rows, own, busy), add_block, block_rows_);
+      }
+      if (threads_ > 1) {
+#pragma omp barrier
+      }
+      for (Index i = own; i < k_; i += parts_.size()) {
+        std::copy_n(&parts_[0].gram[i * k_ + i], k_ - i, &gram[i * k_ + i]);
+        for (const Part& other : std::span(parts_).subspan(1, busy - 1)) {
+          for (Index j = i; j < k_; ++j) gram[i * k_ + j] += other.gram[i * k_ + j];
+        }
+        for (Index j = i + 1; j < k_; ++j) gram[j * k_ + i] = gram[i * k_ + j];
+      }
     });
-    Gram gram(k_ * k_, 0);
-    for (const Part& part : parts_) {
-      for (Index i = 0; i < gram.size(); ++i) gram[i] += part.gram[i];
-    }
     return gram;
   }
 
   Index k_;
+  Index step_;
   int threads_;
   Index block_rows_;
   std::vector<Part> parts_;

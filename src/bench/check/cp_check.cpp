@@ -2,6 +2,7 @@
 
 #include "bench/check/cp_sums.hpp"
 #include "bench/check/harness.hpp"
+#include "kernels/primitives/mttkrp/mttkrp.hpp"
 
 namespace spbench::als {
 namespace {
@@ -62,10 +63,10 @@ CheckedFit check_fit(const CpAls& als) {
 }
 
 CheckResult check_last_product(const Factors& factors, std::size_t mode) {
-  const Kernel& kernel = factors.kernel;
-  return check_call(kernel.primitive(),
-                    {kernel.input, factors.problem, factors.local(), Strictness::rounding, mode},
-                    {factors.product, kernel.packed->result_form(mode)});
+  return check_call(
+      mttkrp_primitive(),
+      {factors.tree.input, factors.problem, factors.local(), Strictness::rounding, mode},
+      {factors.product, {factors.tensor.size(mode), factors.problem.k}});
 }
 
 void blaming_the_kernel(const Factors& factors, const std::function<void()>& iterations) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <array>
 #include "base/modern_cpu.hpp"
 #include "base/system/parallel.hpp"
 
@@ -23,26 +24,63 @@ void add_outer_products(const T* factor, Range rows, Index k, double* gram) {
   }
 }
 
+template <class T, Index Lanes>
+struct Unaligned {
+  using Vector [[gnu::vector_size(Lanes * sizeof(T)), gnu::aligned(sizeof(T))]] = T;
+};
+
+/// Of these columns of the model, in vectors of `Lanes`.
+template <class T, Index Vectors, Index Lanes>
+void add_columns(const CooTensor& tensor, Range entries, const std::vector<const Bytes*>& factors,
+                 const std::vector<double>& weights, Index column, InnerProduct& whole) {
+  using Wide = typename Unaligned<double, Lanes>::Vector;
+  using Stored = typename Unaligned<T, Lanes>::Vector;
+  const Index k = weights.size();
+  std::array<const T*, max_order> firsts{};
+  for (Index mode = 0; mode < tensor.order; ++mode) firsts[mode] = factors[mode]->as<T>() + column;
+  Wide sum{};
+  Wide magnitude{};
+  for (Index entry = entries.begin; entry < entries.end; ++entry) {
+    const double value = static_cast<T>(tensor.values[entry]);
+    Wide terms[Vectors];
+    for (Index v = 0; v < Vectors; ++v)
+      terms[v] = value * reinterpret_cast<const Wide*>(&weights[column])[v];
+    for (Index mode = 0; mode < tensor.order; ++mode) {
+      const T* row = firsts[mode] + tensor.id(entry, mode) * k;
+      for (Index v = 0; v < Vectors; ++v)
+        terms[v] *= __builtin_convertvector(reinterpret_cast<const Stored*>(row)[v], Wide);
+    }
+    Wide own_sum = terms[0];
+    Wide own_magnitude = own_sum > -own_sum ? own_sum : -own_sum;
+    for (Index v = 1; v < Vectors; ++v) {
+      own_sum += terms[v];
+      own_magnitude += terms[v] > -terms[v] ? terms[v] : -terms[v];
+    }
+    sum += own_sum;
+    magnitude += own_magnitude;
+  }
+  for (Index lane = 0; lane < Lanes; ++lane)
+    whole = {whole.sum + sum[lane], whole.magnitude + magnitude[lane]};
+}
+
 template <class T>
 InnerProduct inner_product_of(const CooTensor& tensor, Range entries,
                               const std::vector<const Bytes*>& factors,
                               const std::vector<double>& weights) {
   const Index k = weights.size();
   InnerProduct whole;
-  std::vector<double> terms(k);
-  // In batches, since one long sum would lose digits.
-  for_each_batch(entries, [&](Range batch) {
+  // In batches, since one long sum would lose digits, and so that their rows stay in the cache.
+  constexpr Index batch_entries = 256;
+  const auto add_batch = [&](Range batch) {
     InnerProduct part;
-    for (Index entry = batch.begin; entry < batch.end; ++entry) {
-      for (Index c = 0; c < k; ++c) terms[c] = weights[c] * static_cast<T>(tensor.values[entry]);
-      for (std::size_t mode = 0; mode < tensor.order; ++mode) {
-        const T* row = factors[mode]->as<T>() + tensor.id(entry, mode) * k;
-        for (Index c = 0; c < k; ++c) terms[c] *= row[c];
-      }
-      for (const double term : terms) part = {part.sum + term, part.magnitude + std::abs(term)};
-    }
+    Index c = 0;
+    for (; c + 24 <= k; c += 24) add_columns<T, 6, 4>(tensor, batch, factors, weights, c, part);
+    for (; c + 8 <= k; c += 8) add_columns<T, 2, 4>(tensor, batch, factors, weights, c, part);
+    for (; c + 2 <= k; c += 2) add_columns<T, 1, 2>(tensor, batch, factors, weights, c, part);
+    if (c < k) add_columns<T, 1, 1>(tensor, batch, factors, weights, c, part);
     whole = {whole.sum + part.sum, whole.magnitude + part.magnitude};
-  });
+  };
+  for_each_batch(entries, add_batch, batch_entries);
   return whole;
 }
 
@@ -71,9 +109,11 @@ InnerProduct plain_inner_product(const CooTensor& tensor, const std::vector<cons
   std::vector<InnerProduct> pieces(summed_pieces);
   parallel_for(summed_pieces, [&](Index piece) {
     const Range entries = share(tensor.nnz(), piece, summed_pieces);
-    pieces[piece] = problem.dtype == Dtype::f32
-                        ? inner_product_of<float>(tensor, entries, factors, weights)
-                        : inner_product_of<double>(tensor, entries, factors, weights);
+    pieces[piece] = at_full_speed([&] {
+      return problem.dtype == Dtype::f32
+                 ? inner_product_of<float>(tensor, entries, factors, weights)
+                 : inner_product_of<double>(tensor, entries, factors, weights);
+    });
   });
   InnerProduct whole;
   for (const InnerProduct& piece : pieces)

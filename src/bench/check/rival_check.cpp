@@ -90,8 +90,9 @@ RivalVerdict repeat_iterations(const OwnTiming& report, const KernelParts& rival
   const Variant& plain = *find_variant("reference", cpu_kernels(SparseKind::tensor)).variant;
   const auto kernel =
       prepare_kernel(plan_kernel(plain, rival.primitive(), rival.input, problem, team), compiler);
-  FactorExchange alone(*kernel);
-  Factors factors(*kernel, alone);
+  DimensionTree tree(kernel);
+  FactorExchange alone(*rival.input.tensor, problem);
+  Factors factors(tree, alone);
   als::CpAls als(factors, {static_cast<int>(std::min<std::size_t>(report.fits.size(), 3)), 0});
   als.start_from(GivenFactors(start), team);
   als.run();

@@ -5,7 +5,6 @@
 
 namespace spbench {
 
-struct KernelParts;
 class Preparation;
 class Workload;
 
@@ -25,7 +24,7 @@ struct Operation {
   OperandSlot (*own_operand)(const Matrix&, const Problem&) = nullptr;
 
   /// What it allocates beside a kernel for a tensor, so that a case can be refused before packing.
-  double (*bytes_needed)(const KernelParts&) = nullptr;
+  double (*bytes_needed)(const SparseInput&, const Problem&) = nullptr;
 
   /// An algorithm also does dense work, on the CPU and with BLAS.
   bool is_algorithm() const { return !steps.empty(); }

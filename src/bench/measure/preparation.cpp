@@ -17,24 +17,33 @@ Preparation::Preparation(Bench& own_bench, const Matrix& own_matrix, Case own_ca
       threads_(backend_.host_threads(which.problem, bench.options.binding)) {}
 
 std::unique_ptr<Harness> Preparation::prepare(const Matrix& source, const std::string& label) {
-  const Primitive& primitive = *which.op->primitive;
-  const std::string work = work_of(which) + label;
+  return prepare(input_from(source), problem(), label);
+}
+
+SparseInput Preparation::input_from(const Matrix& source) {
   // The last format has looked already, and the values may be gone since.
   if (!bench.last_format) require_values_to_fit(problem().dtype, source);
   const Stopwatch time;
-  const SparseInput input = primitive.input_from(source, problem(), threads_.pin());
-  const double input_ms = input.tensor ? time.elapsed_ms() : 0;
+  SparseInput input = which.op->primitive->input_from(source, problem(), threads_.pin());
+  if (input.tensor) record_.pack_ms = record_.pack_ms.value_or(0) + time.elapsed_ms();
+  return input;
+}
+
+std::unique_ptr<Harness> Preparation::prepare(const SparseInput& input, const Problem& own_problem,
+                                              const std::string& label) {
+  const Primitive& primitive = *which.op->primitive;
+  const std::string work = work_of(which) + label;
   // The processes plan these together, before the last format releases the entries on some.
   const SparseProbes& probes = bench.references.sparse_probes(
-      work, [&] { return primitive.sparse_probes(input, problem(), bench.processes()); });
+      work, [&] { return primitive.sparse_probes(input, own_problem, bench.processes()); });
 
   if (bench.last_format) {
     take_last_format(probes);
   } else {
-    pack(input);
+    pack(input, own_problem);
   }
   Kernel& kernel = *kernels_.back();
-  record_.pack_ms = record_.pack_ms.value_or(0) + input_ms;
+
   record_.index_bits = static_cast<int>(kernel.packed->index_bits());
   record_.format_bytes =
       record_.format_bytes.value_or(0) + static_cast<Index>(kernel.packed->bytes());
@@ -44,8 +53,8 @@ std::unique_ptr<Harness> Preparation::prepare(const Matrix& source, const std::s
   compile(kernel);
 
   // The answers for a workload's own matrix would stay in memory beside all its dense arrays.
-  auto harness =
-      std::make_unique<Harness>(kernels_.back(), bench.references, &source == &matrix ? work : "");
+  auto harness = std::make_unique<Harness>(kernels_.back(), bench.references,
+                                           &input.matrix == &matrix && label.empty() ? work : "");
   {
     const Team team = threads_.pin();
     time_assembly([&] { kernel.assemble(team); });
@@ -78,17 +87,18 @@ void Preparation::require_memory(double bytes) const {
   memory::require(bytes, "the case");
 }
 
-void Preparation::pack(const SparseInput& input) {
+void Preparation::pack(const SparseInput& input, const Problem& own_problem) {
   const Primitive& primitive = *which.op->primitive;
   const Team team = threads_.pin();
   const Stopwatch time;
-  KernelParts planned = plan_kernel(*which.kernel.variant, primitive, input, problem(), team);
+  KernelParts planned = plan_kernel(*which.kernel.variant, primitive, input, own_problem, team);
   std::optional<double> ms = record_.pack_ms.value_or(0) + time.elapsed_ms();
   Kernel& kernel = add_kernel(std::move(planned));
 
   const double own_bytes = kernel.packed->bytes() + backend_.host_bytes(kernel);
   // An algorithm's arrays take the place of the harness's.
-  const double later_bytes = which.op->bytes_needed == nullptr ? 0 : which.op->bytes_needed(kernel);
+  const double later_bytes =
+      which.op->bytes_needed == nullptr ? 0 : which.op->bytes_needed(input, own_problem);
   const double bytes = own_bytes + std::max(Harness::bytes_needed(kernel), later_bytes);
   // Sorting a tensor takes a copy of the entries and two words for each, and its format takes more.
   const Index sorting = input.tensor ? input.tensor->nnz() * (input.tensor->order + 3) : 0;

@@ -31,6 +31,11 @@ class Preparation {
   /// Throws FailedProbe, TimesItself, and what a Kernel throws.
   std::unique_ptr<Harness> prepare(const Matrix& source, const std::string& label = {});
 
+  /// The same in two steps, for a workload that makes its kernels' inputs from this one.
+  SparseInput input_from(const Matrix& source);
+  std::unique_ptr<Harness> prepare(const SparseInput& input, const Problem& own_problem,
+                                   const std::string& label);
+
   // For the work that a workload does by itself.
   void time_packing(const std::function<void()>& work);
   void time_assembly(const std::function<void()>& work);
@@ -48,7 +53,7 @@ class Preparation {
   const Deadline deadline;
 
  private:
-  void pack(const SparseInput& input);
+  void pack(const SparseInput& input, const Problem& own_problem);
   void take_last_format(const SparseProbes& probes);
   Kernel& add_kernel(KernelParts planned);
   void compile(Kernel& kernel);

@@ -127,6 +127,7 @@ void Protocol::record_figures() {
   };
   if (bench_.partition != nullptr) record_.exchange_ms = median_of(&CallTimes::exchange_ms);
   record_.fit = checked_.fit;
+  record_.history = checked_.history;
   Labels figures;
   for (const auto& [name, count] : checked_.figures) {
     figures[name] = fmt::to_string(count);

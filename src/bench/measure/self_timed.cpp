@@ -47,6 +47,7 @@ void record_own_timing(const Preparation& preparation, Harness& harness, Record&
       verdict.proof == every_product || (verdict.proof == last_fit && is_decomposition);
   if (is_decomposition) {
     record.fit = verdict.fit;
+    record.history = report.fits;
     if (!report.fits.empty())
       record.figures = spell_labels({{"iterations", std::to_string(report.fits.size())}});
   }

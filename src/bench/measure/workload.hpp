@@ -38,6 +38,7 @@ struct Checked {
   std::vector<double> step_errors{};  ///< If the steps get records of their own.
   std::optional<double> fit{};
   Figures figures{};
+  std::vector<double> history{};
 };
 
 /// Its constructor prepares its kernels. Under --mpi, every process makes the same calls.

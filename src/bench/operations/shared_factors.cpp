@@ -28,8 +28,9 @@ struct SignedSum {
 
 }  // namespace
 
-SharedFactors::SharedFactors(const KernelParts& kernel, const Processes& processes)
-    : FactorExchange(kernel), processes_(processes) {
+SharedFactors::SharedFactors(const CooTensor& own_tensor, const Problem& own_problem,
+                             const Processes& processes)
+    : FactorExchange(own_tensor, own_problem), processes_(processes) {
   for (const Axis& rows : tensor.modes) modes_.emplace_back(rows, problem.row_bytes(), processes);
 }
 

@@ -11,7 +11,8 @@ namespace spbench {
 class SharedFactors : public FactorExchange {
  public:
   /// Every process must call it, and each function that follows.
-  SharedFactors(const KernelParts& kernel, const Processes& processes);
+  SharedFactors(const CooTensor& own_tensor, const Problem& own_problem,
+                const Processes& processes);
 
   const Processes& processes() const override { return processes_; }
   const Axis& owned_rows(std::size_t mode) const override { return modes_[mode].axis.owned; }

@@ -95,7 +95,8 @@ class SpreadMatrix : public SpreadWorkload {
 class SpreadTensor : public SpreadWorkload {
  public:
   explicit SpreadTensor(Preparation& preparation)
-      : SpreadWorkload(preparation), shared_(kernel(), bench_.processes()) {}
+      : SpreadWorkload(preparation),
+        shared_(*kernel().input.tensor, kernel().problem(), bench_.processes()) {}
 
   void write_owned(const OperandSource& source, const Team& team) override {
     const Problem& problem = kernel().problem();

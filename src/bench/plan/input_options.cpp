@@ -59,8 +59,8 @@ std::vector<Option> input_options() {
           "are more rows, or more columns, than entries")
           .naming_cases(),
       choice_option("values", SPBENCH_OPTION_FIELD(flatten.values),
-                    "Use the file's values, or replace them with ones or random numbers to study\n"
-                    "the sparsity pattern alone")
+                    "Use the file's values, replace them with ones or random numbers to study the\n"
+                    "sparsity pattern alone, or replace each count x by log(1 + x)")
           .naming_cases(),
       choice_option(
           "duplicates", SPBENCH_OPTION_FIELD(flatten.duplicates),

@@ -19,7 +19,7 @@ void visit_members(Event& event, auto visit) {
 
 void visit_members(Record& record, auto visit) {
   for_each_field(record, [&](const char* /*name*/, auto& member) { visit(member); });
-  visit(record.samples_ms, record.file, record.row_dims, record.column_dims);
+  visit(record.samples_ms, record.history, record.file, record.row_dims, record.column_dims);
 }
 
 void visit_members(Assignment& assignment, auto visit) {

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include <cmath>
 #include "base/hash.hpp"
 #include "data/dense/ruled_operands.hpp"
 #include "data/generate/fills.hpp"
@@ -66,6 +67,14 @@ std::unique_ptr<OperandSource> make_filled_operands(Fill fill, std::uint64_t see
   return ruled(seed, [permille]<class T>(T zero, Index stream, Index j, Index c) {
     const Index bits = random_bits(stream, j, c);
     return permille == 1000 || scramble(~bits) % 1000 < permille ? random_element<T>(bits) : zero;
+  });
+}
+
+std::unique_ptr<OperandSource> make_non_negative_operands(std::uint64_t seed) {
+  return ruled(seed, []<class T>(T, Index stream, Index j, Index c) {
+    const T element = random_element<T>(random_bits(stream, j, c));
+    if constexpr (std::floating_point<T>) return std::abs(element);
+    return element;
   });
 }
 

@@ -1,10 +1,46 @@
 #include "data/tensor/coo_sort.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
+#include <cstring>
 #include <utility>
 
 namespace spbench {
+
+namespace {
+
+// Where the key's earlier fields agree, a mode's higher bits do too, so they may be compared along.
+bool ascend_by(const CooEntries& entries, std::span<const KeyField> fields, const Team& team) {
+  constexpr Index batch_entries = 256;
+  std::atomic<bool> ascend = true;
+  team.run_shares(std::max<Index>(entries.nnz(), 1) - 1, [&](Range own) {
+    for (Index first = own.begin; first < own.end && ascend; first += batch_entries) {
+      const Index count = std::min(batch_entries, own.end - first);
+      std::array<std::uint8_t, batch_entries> falls{};
+      for (auto field = fields.rbegin(); field != fields.rend(); ++field) {
+        const CooEntries::Id* ids = entries.ids_of(first) + field->mode;
+        const unsigned shift = field->lowest_bit;
+        for (Index i = 0, order = entries.order; i < count; ++i) {
+          const Index before = Index{ids[i * order]} >> shift;
+          const Index after = Index{ids[(i + 1) * order]} >> shift;
+          falls[i] = after < before + falls[i] ? 1 : 0;
+        }
+      }
+      if (std::memchr(falls.data(), 1, count) != nullptr) ascend = false;
+    }
+  });
+  return ascend;
+}
+
+}  // namespace
+
+EntryKey without_sorted_end(EntryKey key, const CooEntries& entries, const Team& team) {
+  std::size_t needed = 0;
+  while (needed < key.size() && !ascend_by(entries, std::span(key).subspan(needed), team)) ++needed;
+  key.resize(needed);
+  return key;
+}
 
 EntryKey lexicographic_key(const CooTensor& tensor, std::span<const std::size_t> modes) {
   EntryKey key;
@@ -47,6 +83,8 @@ void EntrySorter::for_each_position(Body body) const {
 // A radix sort. A key that does not fit beside a position takes several rounds, from its least
 // significant fields up.
 const CooEntries& EntrySorter::sorted_by(EntryKey key) {
+  key = without_sorted_end(std::move(key), source_, team_);
+  if (key.empty()) return source_;
   team_.run_shares(words_.size(), [&](Range own) {
     for (Index i = own.begin; i < own.end; ++i) words_[i] = i;
   });
@@ -63,7 +101,7 @@ const CooEntries& EntrySorter::sorted_by(EntryKey key) {
       if (field.bits == 0) key.pop_back();
     }
     write_keys(round);
-    if (!is_sorted()) sort_by_keys(bits);
+    if (bits > 0) sort_by_keys(bits);
   }
   const std::size_t order = source_.order;
   for_each_position([&](Index i, Index from) {
@@ -85,16 +123,6 @@ void EntrySorter::write_keys(const EntryKey& fields) {
     }
     words_[i] = word;
   });
-}
-
-bool EntrySorter::is_sorted() const {
-  std::atomic<bool> ascends{true};
-  team_.run_shares(words_.size(), [&](Range own) {
-    for (Index i = std::max<Index>(own.begin, 1); i < own.end && ascends; ++i) {
-      if (words_[i] >> position_bits_ < words_[i - 1] >> position_bits_) ascends = false;
-    }
-  });
-  return ascends;
 }
 
 void EntrySorter::sort_by_keys(unsigned bits) {

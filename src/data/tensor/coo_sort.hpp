@@ -14,6 +14,8 @@ struct KeyField {
   unsigned lowest_bit;
   unsigned bits;
 
+  bool operator==(const KeyField&) const = default;
+
   Index of(const CooEntries::Id* ids) const {
     return Index{ids[mode]} >> lowest_bit & ((Index{1} << bits) - 1);
   }
@@ -29,6 +31,10 @@ EntryKey lexicographic_key(const CooTensor& tensor, std::span<const std::size_t>
 /// Among bits of the same weight, the longer mode's is the more significant.
 EntryKey interleaved_key(const CooTensor& tensor, unsigned lowest_bit);
 
+/// Leaves out the last fields, as far as the entries are in their order already. A stable sort by
+/// the rest gives the same result. A mode's high bits must come before its low ones.
+EntryKey without_sorted_end(EntryKey key, const CooEntries& entries, const Team& team);
+
 /// Sorts by one key after another in the same memory, since touching fresh pages can take longer
 /// than the sort. Entries with equal keys keep the source's order.
 class EntrySorter {
@@ -36,7 +42,7 @@ class EntrySorter {
   /// Both must outlive the object.
   EntrySorter(const CooEntries& source, const Team& team);
 
-  /// A sorted copy, which lasts until the next call.
+  /// The source or a sorted copy, which lasts until the next call.
   const CooEntries& sorted_by(EntryKey key);
 
  private:
@@ -44,7 +50,7 @@ class EntrySorter {
   template <class Body>
   void for_each_position(Body body) const;
   void write_keys(const EntryKey& fields);
-  bool is_sorted() const;
+
   void sort_by_keys(unsigned bits);
   void sort_by_digit(Index shift, Index digits);
 

@@ -6,6 +6,8 @@
 #include <atomic>
 #include <numeric>
 
+#include <bit>
+#include "base/hash.hpp"
 #include "base/unsupported.hpp"
 #include "base/wording.hpp"
 #include "data/tensor/axes.hpp"
@@ -20,23 +22,21 @@ void require_id_to_fit(Index count, std::size_t mode) {
                   mode_label(mode), count));
 }
 
+Index count_marks(const Buffer<Index>& marks) {
+  Index count = 0;
+  for (const Index word : marks) count += static_cast<Index>(std::popcount(word));
+  return count;
+}
+
 /// Renumbers a mode whose ids are still its coordinates, and returns those that occur.
 Buffer<Index> renumber_by_table(CooEntries& entries, std::size_t mode, Index size,
-                                const Team& team) {
-  Buffer<CooEntries::Id> table(size, 0);
-  team.run_shares(entries.nnz(), [&](Range own) {
-    for (Index i = own.begin; i < own.end; ++i) {
-      const std::atomic_ref mark(table[entries.id(i, mode)]);
-      if (mark.load(std::memory_order_relaxed) == 0) mark.store(1, std::memory_order_relaxed);
-    }
-  });
+                                const Buffer<Index>& marks, const Team& team) {
+  Buffer<CooEntries::Id> table(size);
   Buffer<Index> used;
   for (Index coordinate = 0; coordinate < size; ++coordinate) {
-    if (table[coordinate] == 0) continue;
     table[coordinate] = static_cast<CooEntries::Id>(used.size());
-    used.push_back(coordinate);
+    if ((marks[coordinate / 64] >> coordinate % 64 & 1) != 0) used.push_back(coordinate);
   }
-  if (used.size() == size) return used;
   team.run_shares(entries.nnz(), [&](Range own) {
     for (Index i = own.begin; i < own.end; ++i)
       entries.ids[i * entries.order + mode] = table[entries.id(i, mode)];
@@ -70,13 +70,17 @@ CooTensor::CooTensor(const Matrix& matrix, Compaction compaction, const Team& te
   values.resize(count);
   const Index largest_table = std::min<Index>(16 * count, UINT32_MAX);
   std::vector<Buffer<Index>> long_coordinates(order);
+  std::vector<Buffer<Index>> marks(
+      order);  // For the other modes, a bit for each index that occurs.
   for (std::size_t mode = 0; mode < order; ++mode) {
     const Axis& axis = modes.emplace_back(Axis::plain(mode, matrix.sizes[mode]));
     if (!is_compacted(axis, count, compaction)) {
       require_id_to_fit(axis.count, mode);
     } else if (axis.count > largest_table) {
       long_coordinates[mode].resize(count);
+      continue;
     }
+    marks[mode].assign(divide_up(axis.count, 64), 0);
   }
   team.run_shares(count, [&](Range own) {
     Entries batch;
@@ -88,18 +92,23 @@ CooTensor::CooTensor(const Matrix& matrix, Compaction compaction, const Team& te
         Id* target = &ids[range.begin * order + mode];
         for (Index i = 0; i < range.size(); ++i)
           target[i * order] = static_cast<Id>(coordinates[i]);
-        if (!long_coordinates[mode].empty())
+        if (!long_coordinates[mode].empty()) {
           std::copy_n(coordinates, range.size(), &long_coordinates[mode][range.begin]);
+        } else {
+          for (const Index index : batch.coordinates[mode]) mark_bit(marks[mode].data(), index);
+        }
       }
     });
   });
   for (std::size_t mode = 0; mode < order; ++mode) {
     Axis& axis = modes[mode];
-    if (!is_compacted(axis, count, compaction)) continue;
+    Index& used_count = used_slices.emplace_back(count_marks(marks[mode]));
+    if (!is_compacted(axis, count, compaction) || used_count == axis.count) continue;
     const Buffer<Index> used = axis.count > largest_table
                                    ? renumber_by_sorting(*this, mode, long_coordinates[mode], team)
-                                   : renumber_by_table(*this, mode, axis.count, team);
-    if (used.size() < axis.count) axis = axis.select(used);
+                                   : renumber_by_table(*this, mode, axis.count, marks[mode], team);
+    used_count = used.size();
+    if (used_count < axis.count) axis = axis.select(used);
   }
 }
 
@@ -115,9 +124,12 @@ std::vector<std::size_t> CooTensor::modes_shortest_first() const {
   return all;
 }
 
-Buffer<Index> CooTensor::slice_sizes(std::size_t mode) const {
+Buffer<Index> CooTensor::slice_sizes(std::size_t mode, Index step) const {
   Buffer<Index> sizes(size(mode), 0);
-  for (Index i = 0; i < nnz(); ++i) ++sizes[id(i, mode)];
+  // A fixed step could keep time with the tensor's own pattern.
+  const Index mask = std::bit_floor(step) - 1;
+  for (Index i = 0, count = nnz(); i + mask < count; i += mask + 1)
+    ++sizes[id(mask == 0 ? i : i + (scramble(i) & mask), mode)];
   return sizes;
 }
 

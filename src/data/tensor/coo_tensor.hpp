@@ -22,7 +22,13 @@ struct CooEntries {
   Index id(Index entry, std::size_t mode) const { return ids[entry * order + mode]; }
 };
 
+/// Modes whose MTTKRPs come from one walk over the entries.
+using ModeGroup = std::vector<std::size_t>;
+/// More modes would have nearly as many tuples as the tensor has entries.
+inline constexpr std::size_t largest_group = 3;
+
 struct CooTensor : CooEntries {
+  CooTensor() = default;
   /// The entries keep the matrix's order. Each mode is compacted by itself, by the rule for a
   /// matrix's side. Throws Unsupported if a mode keeps 2^32 indices or more.
   CooTensor(const Matrix& matrix, Compaction compaction, const Team& team);
@@ -37,10 +43,11 @@ struct CooTensor : CooEntries {
   std::vector<std::size_t> all_modes() const;
   std::vector<std::size_t> modes_shortest_first() const;
 
-  /// For each index of a mode, how many entries have it.
-  Buffer<Index> slice_sizes(std::size_t mode) const;
+  /// For each index of a mode, how many entries have it, or how many of about one in `step`.
+  Buffer<Index> slice_sizes(std::size_t mode, Index step = 1) const;
 
   std::vector<Axis> modes;
+  std::vector<Index> used_slices;  ///< For each mode, how many of its indices have an entry.
 };
 
 }  // namespace spbench

@@ -5,8 +5,10 @@
 #include <atomic>
 #include <bit>
 
+#include <cmath>
 #include "base/hash.hpp"
 #include "base/system/parallel.hpp"
+#include "spbench/error.hpp"
 
 namespace spbench {
 namespace {
@@ -43,11 +45,20 @@ std::string fingerprint(const Matrix& matrix, const Processes& processes) {
 
 void replace_values(Matrix& matrix, Values values, std::uint64_t seed) {
   if (values == Values::file) return;
+  if (values == Values::log1p) {
+    if (matrix.is_complex)
+      throw InputError("--values log1p needs real values, and these are complex");
+    if (const auto value = find_value(matrix.values, [](double v) { return v <= -1; }))
+      throw InputError(fmt::format("--values log1p needs values above -1, and one is {}", *value));
+  }
   std::vector<PackedValues> pieces(divide_up(matrix.nnz(), piece_size));
   parallel_ranges(matrix.nnz(), piece_size, [&](Range range) {
     Entries entries;
     if (values == Values::ones) {
       entries.values.assign(range.size(), 1.0);
+    } else if (values == Values::log1p) {
+      matrix.read_entries(range, entries);
+      for (double& value : entries.values) value = std::log1p(value);
     } else {
       matrix.read_entries(range, entries);
       std::ranges::transform(hash_coordinates(entries), entries.values.begin(), [&](Index hash) {

@@ -55,6 +55,8 @@ struct Variant {
   std::shared_ptr<Plugin> plugin{};        ///< If set, the code comes from there.
   std::shared_ptr<const Script> script{};  ///< The same for code in Python.
   Device device = Device::cpu;
+  /// If set, a decomposition shares one walk among the modes of each group that this returns.
+  std::vector<ModeGroup> (*group_modes)(const CooTensor&, const Problem&, const Team&) = nullptr;
 
   /// False for a library, a rival and a user's kernel.
   bool is_own() const { return !plugin && !script; }

@@ -78,6 +78,9 @@ class Packed {
   /// For such a format, once packed: what follows is for another number of threads.
   void set_threads(int threads) { problem_.threads = threads; }
 
+  /// If so, it can be compiled while it is being packed.
+  virtual bool knows_code_from_plan() const { return false; }
+
   // Known once packed.
 
   /// The parameters and the choices made, as "values=u8 columns=u16".

@@ -18,6 +18,7 @@ std::string Problem::parameter(std::string_view name) const {
 std::vector<std::size_t> Problem::output_modes(std::size_t order) const {
   std::vector<std::size_t> modes(output_mode ? 1 : order);
   std::iota(modes.begin(), modes.end(), output_mode.value_or(0));
+  for (const std::size_t mode : modes_left_out) std::erase(modes, mode);
   return modes;
 }
 

@@ -30,7 +30,8 @@ struct Problem {
   CpuTraits cpu = CpuTraits::current();
 
   // For a primitive that takes a tensor.
-  std::optional<std::size_t> output_mode{};  ///< Among the kept modes. Empty for all in turn.
+  std::optional<std::size_t> output_mode{};   ///< Among the kept modes. Empty for all in turn.
+  std::vector<std::size_t> modes_left_out{};  ///< Of all in turn, since another kernel has them.
   Compaction mode_compaction = Compaction::automatic;
   bool drops_empty_slices = false;  ///< Every mode is compacted, whatever the user has asked.
   std::vector<int> mode_numbers{};  ///< The kept modes as the file numbers them, unless all are.

@@ -92,19 +92,15 @@ class TaskResult {
   void clear_copy() const { clear(copy_, task_.copy_end - task_.copy_first); }
   void clear_own(Size first, Size end) const { clear(shared_row(first), end - first); }
 
-  /// Adds this thread's share of the copy to the result. Shares go by a row's number, so that the
-  /// same thread gets a row from every copy.
-  void add_copy(Size part, Size parts) const {
-    constexpr Size rows_a_turn = 16;
-    for (Size row = task_.copy_first; row < task_.copy_end;) {
-      const Size turn = row / rows_a_turn;
-      const Size end = smaller((turn + 1) * rows_a_turn, task_.copy_end);
-      if (turn % parts == part) {
-        const T* source = copy_ + (row - task_.copy_first) * Case::k;
-        T* target = shared_row(row);
-        for (Size i = 0; i < (end - row) * Case::k; ++i) target[i] += source[i];
-      }
-      row = end;
+  /// Adds this thread's share of the copy to the result. Threads take turns by an element's place
+  /// in the result, so the same one gets it from every copy, and even a few rows are dealt to many.
+  void add_copy(Size part, Size parts, Size turn_size) const {
+    const Size first = task_.copy_first * Case::k;
+    const Size end = task_.copy_end * Case::k;
+    const Size round = turn_size * parts;
+    for (Size turn = first / round * round + part * turn_size; turn < end; turn += round) {
+      for (Size i = larger(turn, first); i < smaller(turn + turn_size, end); ++i)
+        result_[i] += copy_[i - first];
     }
   }
 
@@ -119,9 +115,15 @@ class TaskResult {
 template <class Case>
 void add_copies(const Arguments& arguments, int part, int parts) {
   const MttkrpPass& pass = pass_of(arguments);
+  constexpr Size line = 64 / sizeof(typename Case::T);
+  // Long turns stream better, but a copy should have one for each thread.
+  const MttkrpTask& last = pass.tasks[pass.task_count - 1];
+  const Size copied = (last.copy_place + last.copy_end - last.copy_first) * Case::k;
+  if (copied == 0) return;
+  const Size lines = copied / pass.task_count / static_cast<Size>(parts) / line;
   for (Size i = 0; i < pass.task_count; ++i) {
     TaskResult<Case>(arguments, pass.tasks[i])
-        .add_copy(static_cast<Size>(part), static_cast<Size>(parts));
+        .add_copy(static_cast<Size>(part), static_cast<Size>(parts), line * smaller(lines + 1, 64));
   }
 }
 

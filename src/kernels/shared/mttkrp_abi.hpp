@@ -48,6 +48,13 @@ struct MttkrpPass {
 /// The scratch space starts with this many cache lines, for locks or a counter. The copies follow.
 constexpr Size mttkrp_control_lines = 1024;
 
+/// A kernel takes the k columns in as few strips as fit its registers, all but the last this wide.
+constexpr Size strip_columns(Size k, Size lanes) {
+  const Size vectors = (k + lanes - 1) / lanes;
+  const Size strips = (vectors + 8) / 9;
+  return smaller(k, (vectors + strips - 1) / strips * lanes);
+}
+
 /// How many entries ahead a kernel prefetches the rows that they select.
 constexpr Size mttkrp_lookahead = 32;
 

@@ -11,24 +11,30 @@ namespace spbench::kernel {
 /// The rows have this many entries to spare, for prefetching.
 [[maybe_unused]] constexpr Size csc_lookahead = 16;
 
-template <class P, class Index>
+/// With `IsListed`, only some columns are stored, and an array says which.
+template <class P, class Index, bool IsListed = false>
 struct CscColumns {
   using T = typename P::T;
   const Index* starts;
   const Index* rows;
   const T* values;
+  const Index* listed;
   typename P::Operand operand;
 
-  CscColumns(const Arguments& arguments, Size band)
-      : starts(arguments.array<Index>(0) + band * arguments.operand_rows),
+  /// Columns count from the stored one at `first`.
+  CscColumns(const Arguments& arguments, Size first)
+      : starts(arguments.array<Index>(0) + first),
         rows(arguments.array<Index>(1)),
         values(arguments.array<T>(2)),
+        listed(arguments.array<Index>(3) + (IsListed ? first : 0)),
         operand(P::operand(arguments)) {}
+
+  Size operand_row(Size column) const { return IsListed ? listed[column] : column; }
 
   /// One dense column of the result, whose elements are adjacent.
   void add_to_vector(Size begin, Size end, Size dense_column, T* __restrict result) const {
     for (Size column = begin; column < end; ++column) {
-      const T factor = operand.at(column, dense_column).read();
+      const T factor = operand.at(operand_row(column), dense_column).read();
       const Size stop = starts[column + 1];
 #pragma GCC unroll 4
       for (Size entry = starts[column]; entry < stop; ++entry) {
@@ -45,19 +51,20 @@ struct CscColumns {
         const Size stop = starts[column + 1];
         for (Size entry = starts[column]; entry < stop; ++entry) {
           prefetch_row<P::k>(result.at(rows[entry + csc_lookahead]).first);
-          add_scaled_row<P>(values[entry], operand.at(column), result.at(rows[entry]));
+          add_scaled_row<P>(values[entry], operand.at(operand_row(column)), result.at(rows[entry]));
         }
       }
     }
   }
 };
 
-template <class P, class Index>
+template <class P, class Index, bool IsListed = false>
 struct CscByRows {
   static void multiply(const Arguments& arguments, int part, int /*parts*/) {
     zero_rows<P>(P::result(arguments), arguments.cuts[part].row, arguments.cuts[part + 1].row);
-    const CscColumns<P, Index> band(arguments, static_cast<Size>(part));
-    band.add_to(0, arguments.operand_rows, P::result(arguments));
+    const Size first = arguments.cuts[part].position;
+    const CscColumns<P, Index, IsListed> band(arguments, first);
+    band.add_to(0, arguments.cuts[part + 1].position - first, P::result(arguments));
   }
 
   static constexpr Phases phases{{multiply}};

@@ -41,18 +41,25 @@ namespace spbench::slim {
   /* For a tensor. The cycles were fitted on a Skylake server, and only their ratios matter. */    \
   CHOICE(tiles)                                                                                    \
   CHOICE(wide_tiles)                                                                               \
+  CHOICE(shared_walks)                                                                             \
+  THRESHOLD(shared_walk_entries, 20000) /* Fewer do not repay a second kernel. */                  \
+  THRESHOLD(tuple_cost, 3)              /* Moving a row of a partial product, in entries. */       \
+  THRESHOLD(partial_bytes, 32)          /* For each entry, which is less than packing takes. */    \
   THRESHOLD(entry_cycles, 3)                                                                       \
   THRESHOLD(fibre_cycles, 10)                                                                      \
-  THRESHOLD(l1_cycles, 2.25)    /* For reading a cache line of a row. */                           \
-  THRESHOLD(l2_cycles, 3.5)     /* What a miss in L1 adds to that. */                              \
-  THRESHOLD(memory_cycles, 20)  /* What a miss in L2 adds. */                                      \
-  THRESHOLD(write_factor, 1.2)  /* Adding to a row, against reading it. */                         \
-  THRESHOLD(clear_cycles, 0.25) /* For a byte of the result. */                                    \
-  THRESHOLD(copy_cycles, 16)    /* The work that repays each byte of a task's copy of a band. */   \
-  THRESHOLD(tasks_a_thread, 16) /* At most. More even out what the estimate misses. */             \
+  THRESHOLD(l1_cycles, 2.25)      /* For reading a cache line of a row. */                         \
+  THRESHOLD(l2_cycles, 3.5)       /* What a miss in L1 adds to that. */                            \
+  THRESHOLD(l3_cycles, 6)         /* What a miss in L2 adds. */                                    \
+  THRESHOLD(memory_cycles, 14)    /* What a miss in L3 adds. */                                    \
+  THRESHOLD(write_factor, 1.2)    /* Adding to a row, against reading it. */                       \
+  THRESHOLD(wide_write_factor, 2) /* The same in a wide tile, whose lines are evicted dirty. */    \
+  THRESHOLD(clear_cycles, 0.25)   /* For a byte of the result. */                                  \
+  THRESHOLD(copy_cycles, 16)      /* The work that repays each byte of a task's copy of a band. */ \
+  THRESHOLD(tasks_a_thread, 16)   /* At most. More even out what the estimate misses. */           \
   THRESHOLD(prefetch_misses, 0.05)    /* The share of a mode's reads that must miss L2. */         \
   THRESHOLD(long_fibre, 16)           /* The mean entries of the fibres that get a wide tile. */   \
   THRESHOLD(entries_a_copied_row, 32) /* A thread's work for each row of a wide tile. */           \
+  THRESHOLD(entries_a_tile_row, 128)  /* The same for any tile, on more than four threads. */      \
   THRESHOLD(shortest_twin, 4)         /* Shorter fibres save less than their scattered rows cost. */
 
 /// It is empty unless the user has forced or forbidden it. A choice that is forced is still left

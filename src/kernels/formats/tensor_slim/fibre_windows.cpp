@@ -42,10 +42,12 @@ void append_in_groups(const std::vector<Index>& members, const Fibres& fibres,
 
 }  // namespace
 
-FibreWindows::FibreWindows(const CooEntries& sorted, const Fibres& fibres, Range range,
+FibreWindows::FibreWindows(const EntryWords& sorted, const Fibres& fibres, Range range,
                            const CopyPlan& plan, Index rows, Index window_entries) {
   const Index band_rows = Index{1} << plan.band_bits;
-  const auto row_of = [&](Index fibre) { return sorted.id(fibres.starts[fibre], plan.output); };
+  const auto row_of = [&](Index fibre) {
+    return sorted.index(plan.output).of(sorted.at(fibres.starts[fibre]));
+  };
   std::vector<Index> members;
   for (Index fibre = range.begin; fibre < range.end; members.clear()) {
     const Index band_first = row_of(fibre) / band_rows * band_rows;

@@ -9,7 +9,7 @@ namespace spbench::tensor_slim {
 /// The windows of one range of fibres. Their positions count from the range's start.
 struct FibreWindows {
   /// `rows` is the size of the output mode. A window ends soon after `window_entries` entries.
-  FibreWindows(const CooEntries& sorted, const Fibres& fibres, Range range, const CopyPlan& plan,
+  FibreWindows(const EntryWords& sorted, const Fibres& fibres, Range range, const CopyPlan& plan,
                Index rows, Index window_entries);
 
   Buffer<kernel::FibreWindow> windows;

@@ -13,82 +13,96 @@ namespace {
 /// So that no set is too large a piece of work for one thread.
 constexpr Index most_twins = 256;
 
-using Masks = std::vector<CooEntries::Id>;
+using Masks = EntryWords::Masks;
 
-bool differ(const CooEntries& entries, Index a, Index b, const Masks& masks) {
-  CooEntries::Id difference = 0;
-  for (std::size_t mode = 0; mode < masks.size(); ++mode)
-    difference |= (entries.ids_of(a)[mode] ^ entries.ids_of(b)[mode]) & masks[mode];
+template <class Width>
+bool differ(const Index* a, const Index* b, const Index* masks, Width width) {
+  Index difference = 0;
+  for (Index i = 0; i < width; ++i) difference |= (a[i] ^ b[i]) & masks[i];
   return difference != 0;
 }
 
 /// For each mode, the bits of an index that are part of the layout's key.
-Masks key_masks(const CopyPlan& plan, std::size_t order) {
-  Masks masks(order);
+std::vector<Index> key_bits(const CopyPlan& plan, std::size_t order) {
+  std::vector<Index> bits(order);
   for (std::size_t mode = 0; mode < order; ++mode) {
-    if (has_mode(plan.tiled_modes, mode)) masks[mode] = UINT32_MAX << plan.bits_in_tile(mode);
-    if (has_mode(plan.fibre_modes, mode)) masks[mode] = UINT32_MAX;
+    if (has_mode(plan.tiled_modes, mode)) bits[mode] = UINT64_MAX << plan.bits_in_tile(mode);
+    if (has_mode(plan.fibre_modes, mode)) bits[mode] = UINT64_MAX;
   }
-  return masks;
+  return bits;
 }
 
 /// The bits in which the entries of twins agree.
-Masks twin_masks(const CopyPlan& plan, std::size_t order) {
-  Masks masks(order);
-  masks[plan.output] = UINT32_MAX << plan.band_bits;
+Masks twin_masks(const EntryWords& sorted, const CopyPlan& plan, std::size_t order) {
+  std::vector<Index> bits(order);
+  bits[plan.output] = UINT64_MAX << plan.band_bits;
   for (std::size_t mode = 0; mode < order; ++mode) {
-    if (!has_mode(plan.fibre_modes, mode)) masks[mode] = UINT32_MAX;
+    if (!has_mode(plan.fibre_modes, mode)) bits[mode] = UINT64_MAX;
   }
+  Masks masks = sorted.masks_of(bits);
+  masks[sorted.value().word] |= sorted.value().mask << sorted.value().shift;
   return masks;
 }
 
-Buffer<Index> find_starts(const CooEntries& sorted, const Masks& masks, const Team& team) {
-  std::vector<Buffer<Index>> pieces(static_cast<Index>(team.size()));
+Buffer<Index> find_starts(EntryWords& sorted, const Masks& masks, const Team& team) {
+  const auto parts = static_cast<Index>(team.size());
+  std::vector<Range> found(parts);  // In the spare words.
   team.run([&](int thread) {
     const auto part = static_cast<Index>(thread);
-    Range own = share(sorted.nnz(), part, pieces.size());
-    // A run belongs to the thread in whose share it starts, so no cut depends on the threads.
-    for (Index* border : {&own.begin, &own.end}) {
-      while (*border > 0 && *border < sorted.nnz() && !differ(sorted, *border - 1, *border, masks))
-        ++*border;
-    }
-    Buffer<Index> starts;
-    for (Index entry = own.begin; entry < own.end; ++entry) {
-      if (starts.empty() || entry - starts.back() == longest_fibre ||
-          differ(sorted, entry - 1, entry, masks))
-        starts.push_back(entry);
-    }
-    pieces[part] = std::move(starts);
+    Range own = share(sorted.count(), part, parts);
+    sorted.with_width([&](auto width) {
+      const auto starts_run = [width, first = sorted.at(0), bits = masks.data()](Index entry) {
+        return differ(first + (entry - 1) * width, first + entry * width, bits, width);
+      };
+      // A run belongs to the thread in whose share it starts, so no cut depends on the threads.
+      for (Index* border : {&own.begin, &own.end}) {
+        while (*border > 0 && *border < sorted.count() && !starts_run(*border)) ++*border;
+      }
+      if (own.size() == 0) return;
+      // It has no branch, since the lengths of fibres cannot be predicted.
+      Index* starts = sorted.spare();
+      Index next = own.begin + 1;
+      Index last = starts[own.begin] = own.begin;
+      for (Index entry = next, end = own.end; entry < end; ++entry) {
+        const auto is_start = static_cast<Index>(starts_run(entry)) |
+                              static_cast<Index>(entry - last == longest_fibre);
+        starts[next] = entry;
+        next += is_start;
+        last += (entry - last) & (0 - is_start);
+      }
+      found[part] = {own.begin, next};
+    });
   });
-  Buffer<Index> all;
-  for (const Buffer<Index>& piece : pieces) all.insert(all.end(), piece.begin(), piece.end());
-  all.push_back(sorted.nnz());
+  std::vector<Index> firsts{0};
+  for (const Range piece : found) firsts.push_back(firsts.back() + piece.size());
+  Buffer<Index> all(firsts.back() + 1);
+  all.back() = sorted.count();
+  team.run([&](int thread) {
+    const auto part = static_cast<Index>(thread);
+    std::copy_n(sorted.spare() + found[part].begin, found[part].size(), &all[firsts[part]]);
+  });
   return all;
 }
 
-Index hash_of(const CooEntries& sorted, Range entries, const Masks& masks) {
+Index hash_of(const EntryWords& sorted, Range entries, const Masks& masks) {
   constexpr Index odd = 0x9e3779b97f4a7c15;
-  Index hash = 0;
-  for (Index entry = entries.begin; entry < entries.end; ++entry) {
-    auto word = std::bit_cast<Index>(sorted.values[entry]);
-    for (std::size_t mode = 0; mode < masks.size(); ++mode)
-      word = word * odd + (sorted.ids_of(entry)[mode] & masks[mode]);
-    hash = std::rotl(hash, 7) + scramble(word);
-  }
-  return scramble(hash);
+  return sorted.with_width([&](auto width) {
+    Index hash = entries.size();
+    for (const Index* entry = sorted.at(entries.begin); entry < sorted.at(entries.end);
+         entry += width) {
+      for (Index i = 0; i < width; ++i) hash = (std::rotl(hash, 23) ^ (entry[i] & masks[i])) * odd;
+    }
+    return scramble(hash);
+  });
 }
 
-bool are_twins(const CooEntries& sorted, Range a, Range b, const Masks& masks) {
-  if (a.size() != b.size()) return false;
-  for (Index i = 0; i < a.size(); ++i) {
-    // Twins may add up their rows before they multiply, which would hide that inf - inf is NaN.
-    if (differ(sorted, a.begin + i, b.begin + i, masks) ||
-        !std::isfinite(sorted.values[a.begin + i]) ||
-        std::bit_cast<Index>(sorted.values[a.begin + i]) !=
-            std::bit_cast<Index>(sorted.values[b.begin + i]))
-      return false;
-  }
-  return true;
+bool are_twins(const EntryWords& sorted, Range a, Range b, const Masks& masks) {
+  return a.size() == b.size() && sorted.with_width([&](auto width) {
+    for (Index i = 0; i < a.size(); ++i) {
+      if (differ(sorted.at(a.begin + i), sorted.at(b.begin + i), masks.data(), width)) return false;
+    }
+    return true;
+  });
 }
 
 struct HashedFibre {
@@ -97,7 +111,7 @@ struct HashedFibre {
 };
 
 /// `candidates` ascend, and include every fibre that has one of their hashes.
-void link_twins(const CooEntries& sorted, const Buffer<HashedFibre>& candidates, const Masks& masks,
+void link_twins(const EntryWords& sorted, const Buffer<HashedFibre>& candidates, const Masks& masks,
                 Fibres& fibres) {
   Buffer<HashedFibre> firsts(std::bit_ceil(2 * candidates.size()), {0, nowhere});
   for (const auto [hash, fibre] : candidates) {
@@ -118,14 +132,17 @@ void link_twins(const CooEntries& sorted, const Buffer<HashedFibre>& candidates,
 
 }  // namespace
 
-Fibres::Fibres(const CooEntries& sorted, const CopyPlan& plan, const slim::Tuning& tuning,
-               const Team& team)
-    : starts(find_starts(sorted, key_masks(plan, sorted.order), team)),
-      twins(count(), 1),
+Fibres::Fibres(EntryWords& sorted, const CopyPlan& plan, std::size_t order,
+               const slim::Tuning& tuning, const Team& team)
+    : starts(find_starts(sorted, sorted.masks_of(key_bits(plan, order)), team)),
+      twins(count()),
       next_twin(count()) {
-  if (tuning.repeats == false) return;
+  team.run_shares(count(),
+                  [&](Range own) { std::fill_n(twins.data() + own.begin, own.size(), 1); });
+  // Twins may add up their rows before they multiply, which would hide that inf - inf is NaN.
+  if (tuning.repeats == false || !sorted.has_only_finite_values()) return;
   const Index shortest_twin = tuning.repeats == true ? 1 : static_cast<Index>(tuning.shortest_twin);
-  const Masks masks = twin_masks(plan, sorted.order);
+  const Masks masks = twin_masks(sorted, plan, order);
   const auto parts = static_cast<Index>(team.size());
   // Each thread hashes its own fibres, and sends each to the thread that its hash selects.
   std::vector<std::vector<Buffer<HashedFibre>>> sent(parts,

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "kernels/formats/slim/tuning.hpp"
+#include "kernels/formats/tensor_slim/entry_words.hpp"
 #include "kernels/formats/tensor_slim/plan.hpp"
 
 namespace spbench::tensor_slim {
@@ -15,7 +16,7 @@ inline constexpr Index longest_fibre = 256;
 /// tensor of papers, authors and words, a paper's words repeat for each of its authors. A set of
 /// twins stores its entries once, and the kernel walks over them once.
 struct Fibres {
-  Fibres(const CooEntries& sorted, const CopyPlan& plan, const slim::Tuning& tuning,
+  Fibres(EntryWords& sorted, const CopyPlan& plan, std::size_t order, const slim::Tuning& tuning,
          const Team& team);
 
   Index count() const { return starts.size() - 1; }

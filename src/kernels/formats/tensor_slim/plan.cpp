@@ -21,23 +21,31 @@ constexpr unsigned widest_band_bits = 16;
 struct MissRates {
   double first_level = 0;
   double second_level = 0;
+  double third_level = 0;
 };
 
 MissRates miss_rates(const CooTensor& tensor, std::size_t mode, const Problem& problem) {
   const auto rows_in = [&](std::size_t level) {
-    return problem.cache(level) / 2 / problem.row_bytes();
+    // Other cores may be using most of a large L3.
+    const Index bytes = level < 3
+                            ? problem.cache(level)
+                            : std::clamp(problem.cache(3), problem.cache(2), 16 * problem.cache(2));
+    return bytes / 2 / problem.row_bytes();
   };
   if (tensor.size(mode) <= rows_in(1) || tensor.nnz() == 0) return {};
-  Buffer<Index> sizes = tensor.slice_sizes(mode);
+  // A sample this large cannot make the rows that fit the cache look much more popular.
+  Buffer<Index> sizes =
+      tensor.slice_sizes(mode, std::max<Index>(tensor.nnz() / (16 * rows_in(3) + (1 << 16)), 1));
   std::erase(sizes, 0);
+  const Index sampled = std::accumulate(sizes.begin(), sizes.end(), Index{0});
   const auto share_beyond = [&](Index held) {
     if (held >= sizes.size()) return 0.0;
     const auto border = sizes.begin() + static_cast<std::ptrdiff_t>(held);
     std::nth_element(sizes.begin(), border, sizes.end(), std::greater());
     return static_cast<double>(std::accumulate(border, sizes.end(), Index{0})) /
-           static_cast<double>(tensor.nnz());
+           static_cast<double>(sampled);
   };
-  return {share_beyond(rows_in(1)), share_beyond(rows_in(2))};
+  return {share_beyond(rows_in(1)), share_beyond(rows_in(2)), share_beyond(rows_in(3))};
 }
 
 /// Every way to divide up to five modes between the fibre and its entries. Of more modes, one side
@@ -61,13 +69,27 @@ std::size_t leading_mode(const CopyPlan& plan, const CooTensor& tensor) {
   return modes.back();
 }
 
+/// Every thread but the first may have to clear and add up a copy of a band. With many threads,
+/// that calls for smaller bands than the cache does.
+unsigned choose_tile_bits(const CooTensor& tensor, const Problem& problem,
+                          const slim::Tuning& tuning) {
+  constexpr Index fewest_rows = 32;
+  const unsigned for_cache = tuning.tile_bits(problem);
+  if (problem.threads <= 4) return for_cache;
+  const double rows =
+      slim::real(tensor.nnz() / problem.parts()) / std::max(tuning.entries_a_tile_row, 1.0);
+  return std::min(
+      for_cache,
+      static_cast<unsigned>(bits_to_hold(std::max(static_cast<Index>(rows), fewest_rows)) - 1));
+}
+
 class Chooser {
  public:
   Chooser(const CooTensor& tensor, const Problem& problem)
       : tensor_(tensor),
         problem_(problem),
         tuning_(problem),
-        tile_bits_(tuning_.tile_bits(problem)),
+        tile_bits_(choose_tile_bits(tensor, problem, tuning_)),
         rates_(tensor.order) {
     for (const std::size_t mode : tensor.all_modes()) {
       if (tensor.bits(mode) > tile_bits_) long_modes_ |= only_mode(mode);
@@ -92,14 +114,21 @@ class Chooser {
   }
 
   CopyPlan best(std::size_t output) const {
-    CopyPlan best;
-    double least = HUGE_VAL;
+    std::pair<double, CopyPlan> narrow{HUGE_VAL, {}};
+    std::pair<double, CopyPlan> wide = narrow;
     for (CopyPlan plan : candidates(output)) {
       const double cycles = estimate(plan);
-      if (cycles >= least) continue;
-      least = cycles;
-      best = plan;
+      auto& least = plan.band_bits == tile_bits_ ? narrow : wide;
+      if (cycles < least.first) least = {cycles, plan};
     }
+    // Bands would cut the fibres too short to be twins.
+    if (wide.first < HUGE_VAL && wide.first >= narrow.first && tuning_.repeats != false &&
+        wide.second.tiled_modes == 0 && !has_mode(wide.second.fibre_modes, output)) {
+      wide.first -= slim::real(tensor_.nnz()) * wide.second.cost_an_entry *
+                    share_in_twins(tensor_, wide.second.fibre_modes,
+                                   static_cast<Index>(tuning_.shortest_twin));
+    }
+    CopyPlan best = (wide.first < narrow.first ? wide : narrow).second;
     widen_band(best);
     return best;
   }
@@ -107,15 +136,33 @@ class Chooser {
  private:
   std::vector<CopyPlan> candidates(std::size_t output) const {
     std::vector<CopyPlan> plans;
-    const ModeSet bands_only = long_modes_ & only_mode(output);
-    std::set<ModeSet> tilings{bands_only, long_modes_};
-    if (tuning_.tiles) tilings = {*tuning_.tiles ? long_modes_ : bands_only};
-    for (const ModeSet tiled : tilings) {
-      for (const ModeSet fibre_modes :
-           tuning_.fibre.empty() ? fibre_mode_sets(tensor_.order) : std::set{forced_fibre_modes()})
-        plans.push_back({output, fibre_modes, tiled, 0, tile_bits_, tile_bits_});
+    for (const bool is_wide : {false, true}) {
+      if (is_wide != (can_be_wide(output) &&
+                      tuning_.wide_tiles.value_or(is_wide && repays_wide_copies(output))))
+        continue;
+      const ModeSet long_ones = long_modes_ & ~(is_wide ? only_mode(output) : 0);
+      const ModeSet bands_only = long_ones & only_mode(output);
+      std::set<ModeSet> tilings{bands_only, long_ones};
+      if (tuning_.tiles) tilings = {*tuning_.tiles ? long_ones : bands_only};
+      for (const ModeSet tiled : tilings) {
+        for (const ModeSet fibre_modes : tuning_.fibre.empty() ? fibre_mode_sets(tensor_.order)
+                                                               : std::set{forced_fibre_modes()})
+          plans.push_back(
+              {output, fibre_modes, tiled, 0, tile_bits_, is_wide ? widest_band_bits : tile_bits_});
+      }
     }
     return plans;
+  }
+
+  /// A wide band holds the whole result, although that outgrows the cache, and so cuts no fibre.
+  bool can_be_wide(std::size_t output) const {
+    return has_mode(long_modes_, output) && tensor_.bits(output) <= widest_band_bits;
+  }
+
+  /// Each thread may have to copy a band, which must stay a small part of its work.
+  bool repays_wide_copies(std::size_t output) const {
+    return slim::real(tensor_.nnz()) >=
+           tuning_.entries_a_copied_row * slim::real(tensor_.size(output) * problem_.parts());
   }
 
   ModeSet forced_fibre_modes() const {
@@ -129,19 +176,14 @@ class Chooser {
     throw Unsupported("a fibre must have some of the tensor's modes, but not all");
   }
 
-  /// Long fibres seldom touch the result, so their band need not fit the cache. Only fibres in one
-  /// band can be twins. But each thread may have to copy a band, which must stay a small part of
-  /// its work.
+  /// Long fibres seldom touch the result, so a wide band costs them little. It pays although the
+  /// estimate cannot tell, since only fibres in one band can be twins.
   void widen_band(CopyPlan& plan) const {
-    const Index rows = tensor_.size(plan.output);
-    if (!has_mode(plan.fibre_modes & long_modes_, plan.output) || rows > Index{1}
-                                                                             << widest_band_bits)
+    if (!has_mode(plan.fibre_modes & plan.tiled_modes, plan.output) || tuning_.wide_tiles ||
+        !can_be_wide(plan.output) || !repays_wide_copies(plan.output) ||
+        slim::real(tensor_.nnz()) <
+            tuning_.long_fibre * distinct_.at(within_tiles(plan.fibre_modes, plan)))
       return;
-    const auto entries = static_cast<double>(tensor_.nnz());
-    const bool pays =
-        entries >= tuning_.long_fibre * distinct_.at(within_tiles(plan.fibre_modes, plan)) &&
-        entries >= tuning_.entries_a_copied_row * static_cast<double>(rows * problem_.parts());
-    if (!tuning_.wide_tiles.value_or(pays)) return;
     plan.band_bits = widest_band_bits;
     plan.tiled_modes &= ~only_mode(plan.output);
     if (tuning_.prefetch.value_or(true)) plan.prefetched_modes |= only_mode(plan.output);
@@ -161,18 +203,23 @@ class Chooser {
     plan.cost_a_fibre = tuning_.fibre_cycles;
     for (const std::size_t mode : tensor_.all_modes()) {
       const bool is_fibres = has_mode(plan.fibre_modes, mode);
-      double far = mode == plan.output ? 0 : rates_[mode].second_level;
+      const MissRates& rates = rates_[mode];
+      const bool is_banded = mode == plan.output && plan.band_bits == tile_bits_;
+      double far = is_banded ? 0 : rates.second_level;
       // These modes' rows are fetched at most once for each combination of tiles.
       if (far > 0 && (mode == leader || has_mode(plan.tiled_modes, mode))) {
         far = std::min(far, distinct_.at(within_tiles(only_mode(mode), plan)) /
                                 (is_fibres ? fibres : entries));
       }
-      if (mode != plan.output && tuning_.prefetch.value_or(far > tuning_.prefetch_misses))
+      if (!is_banded && tuning_.prefetch.value_or(far > tuning_.prefetch_misses))
         plan.prefetched_modes |= only_mode(mode);
       const double near = tuning_.l1_cycles + rates_[mode].first_level * tuning_.l2_cycles;
-      (is_fibres ? plan.cost_a_fibre : plan.cost_an_entry) +=
-          lines *
-          (near * (mode == plan.output ? tuning_.write_factor : 1) + far * tuning_.memory_cycles);
+      const double misses =
+          far * tuning_.l3_cycles + std::min(far, rates.third_level) * tuning_.memory_cycles;
+      const double writing = is_banded             ? tuning_.write_factor
+                             : mode == plan.output ? tuning_.wide_write_factor
+                                                   : 1;
+      (is_fibres ? plan.cost_a_fibre : plan.cost_an_entry) += lines * (near + misses) * writing;
     }
     return entries * plan.cost_an_entry + fibres * plan.cost_a_fibre;
   }
@@ -190,10 +237,19 @@ class Chooser {
 
 std::vector<CopyPlan> plan_copies(const CooTensor& tensor, std::span<const std::size_t> outputs,
                                   const Problem& problem, const Team& team) {
-  Chooser chooser(tensor, problem);
+  // The kernel takes one strip of columns at a time, so only those need fit the caches.
+  Problem strip = problem;
+  strip.k = kernel::strip_columns(
+      problem.k, std::max<Index>(problem.cpu.vector_bytes / problem.element_bytes(), 1));
+  const double strips = static_cast<double>(problem.k) / static_cast<double>(strip.k);
+  Chooser chooser(tensor, strip);
   chooser.measure(outputs, team);
   std::vector<CopyPlan> plans;
-  for (const std::size_t output : outputs) plans.push_back(chooser.best(output));
+  for (const std::size_t output : outputs) {
+    CopyPlan& plan = plans.emplace_back(chooser.best(output));
+    plan.cost_an_entry *= strips;
+    plan.cost_a_fibre *= strips;
+  }
   return plans;
 }
 

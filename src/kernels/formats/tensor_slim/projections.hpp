@@ -25,4 +25,8 @@ std::map<Projection, double> count_distinct(const CooTensor& tensor,
                                             const std::set<Projection>& projections,
                                             unsigned tile_bits, const Team& team);
 
+/// Roughly what share of the entries would be in fibres that repeat an earlier one. It looks at a
+/// few stretches of the tensor, so it gives 0 unless those hold whole fibres.
+double share_in_twins(const CooTensor& tensor, ModeSet fibre_modes, Index shortest_twin);
+
 }  // namespace spbench::tensor_slim

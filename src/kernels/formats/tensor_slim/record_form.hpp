@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "kernels/formats/tensor_slim/entry_words.hpp"
 #include "kernels/formats/tensor_slim/plan.hpp"
 
 namespace spbench::tensor_slim {
@@ -34,17 +35,12 @@ class RecordForm {
 
   Index bytes() const { return bytes_; }
 
-  /// One record for each of the entries at those positions.
-  void write(const CooEntries& sorted, std::span<const Index> positions, std::byte* target) const {
+  /// One record for each of the `entries`, whose words lie one after another.
+  void write(const EntryWords& sorted, std::span<const Index> entries, std::byte* target) const {
     for (const Field field : fields_) {
-      with_unsigned(field.width, [&]<class Stored>(Stored) {
-        std::byte* next = target + field.offset;
-        for (const Index position : positions) {
-          const auto index = static_cast<Stored>(sorted.id(position, field.mode) & field.mask);
-          std::memcpy(next, &index, sizeof index);
-          next += bytes_;
-        }
-      });
+      EntryWords::Field source = sorted.index(field.mode);
+      source.mask &= field.mask;
+      sorted.write(source, entries, target + field.offset, field.width, bytes_);
     }
   }
 

@@ -8,6 +8,7 @@
 
 #include "kernels/formats/slim/value_coding.hpp"
 #include "kernels/formats/tensor_slim/fibre_windows.hpp"
+#include "kernels/formats/tensor_slim/mode_groups.hpp"
 #include "kernels/formats/tensor_slim/record_form.hpp"
 #include "kernels/primitives/mttkrp/mttkrp.hpp"
 
@@ -59,10 +60,10 @@ class PackedSlimTensor : public PackedTensor {
                            spell_set(plan.fibre_modes), spell_set(~plan.fibre_modes),
                            is_tiled ? "/tiled" : "");
     }
-    const Index entries = tensor().nnz() * plans_.size();
-    const Index percent = entries == 0 ? 0 : 100 * (entries - stored_entries_) / entries;
-    return percent == 0 ? words : fmt::format("{} repeats={}%", words, percent);
+    return repeats_percent_ == 0 ? words : fmt::format("{} repeats={}%", words, repeats_percent_);
   }
+
+  bool knows_code_from_plan() const override { return true; }
 
   KernelCode code() const override {
     std::vector<std::string> walks;
@@ -98,19 +99,23 @@ class PackedSlimTensor : public PackedTensor {
   void fill(const Team& team) override {
     FormatArray& table = add_array(coding_.table().size(), problem().element_bytes());
     store_elements(problem().dtype, coding_.table(), table.at(0));
-    EntrySorter sorter(tensor(), team);
-    for (const CopyPlan& plan : plans_)
-      add_copy(sorter.sorted_by(key_of(plan, tensor())), plan, team);
+    EntryWords words(tensor(), coding_, team);
+    for (const CopyPlan& plan : plans_) {
+      words.sort_by(key_of(plan, tensor()));
+      add_copy(words, plan, team);
+    }
+    const Index entries = tensor().nnz() * plans_.size();
+    repeats_percent_ = entries == 0 ? 0 : 100 * (entries - stored_entries_) / entries;
   }
 
-  void add_copy(const CooEntries& sorted, const CopyPlan& plan, const Team& team) {
+  void add_copy(EntryWords& sorted, const CopyPlan& plan, const Team& team) {
     const Index parts = problem().parts();
     // Work is dealt in whole windows, so a small tensor needs small ones.
-    Index window_entries = std::clamp<Index>(sorted.nnz() / parts / 16, 1, 1 << 14);
+    Index window_entries = std::clamp<Index>(sorted.count() / parts / 16, 1, 1 << 14);
     // A block of a long slice can end only with a window, whose every entry may add to that slice.
     if (problem().dtype == Dtype::f32 && !has_mode(plan.fibre_modes, plan.output))
       window_entries = std::min<Index>(window_entries, SliceBlocks::terms_a_block);
-    const Fibres fibres(sorted, plan, tuning_, team);
+    const Fibres fibres(sorted, plan, tensor().order, tuning_, team);
     std::vector<std::optional<FibreWindows>> pieces(parts);
     team.run([&](int thread) {
       const auto part = static_cast<Index>(thread);
@@ -166,27 +171,30 @@ class PackedSlimTensor : public PackedTensor {
   }
 
   /// `first` has the positions at which the piece's groups, fibres and entries go.
-  void write_piece(const CooEntries& sorted, const Fibres& fibres, const CopyPlan& plan,
+  void write_piece(const EntryWords& sorted, const Fibres& fibres, const CopyPlan& plan,
                    const FibreWindows& piece, Index first_window, const FibreWindow& first,
                    const Copy& copy) const {
     const RecordForm fibre_form(plan.fibre_modes, plan, tensor());
     const RecordForm entry_form(~plan.fibre_modes, plan, tensor());
     copy.groups.copy(piece.groups.data(), piece.groups.size(), first.first_group);
-    // Positions among the sorted entries, from which each record takes its indices.
-    std::vector<Index> heads;
-    std::vector<Index> entries;
-    Numbers numbers;
+    // The words of a window's fibres and entries, in the order of their records.
+    const Index width = sorted.width();
+    Buffer<Index> heads;
+    Buffer<Index> entries;
     auto next_set = piece.firsts.begin();
     for (Index i = 0; i < piece.windows.size(); ++i) {
       const FibreWindow& next = i + 1 < piece.windows.size() ? piece.windows[i + 1] : piece.totals;
-      heads.clear();
-      entries.clear();
-      while (heads.size() < next.first_fibre - piece.windows[i].first_fibre) {
+      heads.resize((next.first_fibre - piece.windows[i].first_fibre) * width);
+      entries.resize((next.first_entry - piece.windows[i].first_entry) * width);
+      Index* entry = entries.data();
+      for (Index* head = heads.data(); head < heads.data() + heads.size();) {
         Index fibre = *next_set++;
-        for (Index entry = fibres.starts[fibre]; entry < fibres.starts[fibre + 1]; ++entry)
-          entries.push_back(entry);
+        const Index* end = sorted.at(fibres.starts[fibre + 1]);
+        for (const Index* word = sorted.at(fibres.starts[fibre]); word < end; ++word)
+          *entry++ = *word;
         for (Index left = fibres.twins[fibre]; left > 0; --left) {
-          heads.push_back(fibres.starts[fibre]);
+          for (Index word = 0; word < width; ++word)
+            *head++ = sorted.at(fibres.starts[fibre])[word];
           if (left > 1) fibre = fibres.next_twin[fibre];
         }
       }
@@ -194,9 +202,10 @@ class PackedSlimTensor : public PackedTensor {
       *copy.windows.at<FibreWindow>(first_window + i) = window;
       fibre_form.write(sorted, heads, copy.fibres.at<std::byte>(window.first_fibre));
       entry_form.write(sorted, entries, copy.entries.at<std::byte>(window.first_entry));
-      numbers.resize(entries.size());
-      for (Index j = 0; j < entries.size(); ++j) numbers.values[j] = sorted.values[entries[j]];
-      coding_.encode(numbers, copy.values.at(window.first_entry));
+      if (const Index bytes = coding_.bytes_an_entry(); bytes > 0) {
+        sorted.write(sorted.value(), entries, copy.values.at<std::byte>(window.first_entry),
+                     static_cast<int>(bytes), bytes);
+      }
     }
   }
 
@@ -235,6 +244,7 @@ class PackedSlimTensor : public PackedTensor {
   slim::ValueCoding coding_;
   std::vector<CopyPlan> plans_;
   Index stored_entries_ = 0;  ///< In all copies, with those of twins counted once.
+  Index repeats_percent_ = 0;
 };
 
 }  // namespace
@@ -249,7 +259,8 @@ Format tensor_slim_format() {
       .parameters = {slim::tuning_parameter()},
       .variants = {{.name = "slim",
                     .summary = "fibres grouped by length, in a layout chosen by a cost model",
-                    .kernels = mttkrp_kernel(plan_as<tensor_slim::PackedSlimTensor>)}}};
+                    .kernels = mttkrp_kernel(plan_as<tensor_slim::PackedSlimTensor>),
+                    .group_modes = tensor_slim::group_modes}}};
 }
 
 }  // namespace spbench

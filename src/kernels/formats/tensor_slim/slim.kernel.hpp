@@ -6,51 +6,23 @@
 // Fibres that have the same entries, called twins, share one walk over them.
 //
 // Fibres of equal length are grouped, so the processor predicts where each one ends. The result is
-// written in bands that fit the cache, and each band is cleared just before its first use. Threads
+// written in bands that fit the cache, and each band is cleared just before its first use. At a
+// high rank, a band takes one strip of columns at a time, so that a tile holds more rows. Threads
 // take tasks from a shared counter. The result does not depend on which thread takes which.
 #pragma once
 
 #include "kernels/formats/slim/values.kernel.hpp"
 #include "kernels/formats/tensor_slim/layout.kernel.hpp"
-#include "kernels/shared/mttkrp.hpp"
+#include "kernels/formats/tensor_slim/terms.kernel.hpp"
 
 namespace spbench::kernel {
 
-/// Every value is 1, so nothing is stored or multiplied.
+/// Every value is 1, so nothing is stored, and the compiler drops the multiplication.
 struct UnitValues {
   UnitValues(const void* /*stored*/, const void* /*table*/) {}
-
   template <int Width>
-  [[gnu::always_inline]] One read(Size /*entry*/) const {
-    return {};
-  }
-};
-
-/// A position in an array of records, each with an index for every mode in `Modes`.
-template <U64 Modes, int... IndexBytes>
-struct IndexRecords {
-  static constexpr Size offset_of(int mode) {
-    constexpr Size bytes[] = {IndexBytes...};
-    Size offset = 0;
-    for (int earlier = 0; earlier < mode; ++earlier)
-      offset += has_mode(Modes, earlier) ? bytes[earlier] : 0;
-    return offset;
-  }
-  static constexpr Size record_bytes = offset_of(sizeof...(IndexBytes));
-
-  const U8* first;
-
-  [[gnu::always_inline]] IndexRecords operator+(Size records) const {
-    return {first + records * record_bytes};
-  }
-
-  template <int Mode>
-  [[gnu::always_inline]] Size operator()(Constant<Mode> /*mode*/) const {
-    constexpr Size offset = offset_of(Mode);
-    constexpr Size bytes = offset_of(Mode + 1) - offset;
-    if constexpr (bytes == 1) return first[offset];
-    if constexpr (bytes == 2) return load<U16>(first + offset);
-    return load<U32>(first + offset);
+  [[gnu::always_inline]] float read(Size /*entry*/) const {
+    return 1;
   }
 };
 
@@ -60,34 +32,35 @@ template <class Case, class Values, int Output, int FirstArray, U64 FibreModes, 
 class FibreWalk {
   using T = typename Case::T;
   static constexpr int order = sizeof...(IndexBytes);
-  static constexpr U64 inputs = ~(U64{1} << Output);
-  using Fibres = IndexRecords<FibreModes, IndexBytes...>;
-  using Entries = IndexRecords<~FibreModes, IndexBytes...>;
+  template <U64 Modes>
+  static constexpr RecordLayout<Modes, Output, IndexBytes...> layout{};
+  static constexpr U64 entry_modes = ~FibreModes;
 
  public:
   static constexpr Size output = Output;
 
-  [[gnu::noinline, gnu::flatten]] static void run(const Arguments& arguments,
-                                                  const MttkrpTask& task) {
+  static void run(const Arguments& arguments, const MttkrpTask& task) {
+    constexpr Size width = strip_columns(Case::k, lanes<T>);
+    constexpr Size whole = Case::k / width * width;
     const auto* windows = array<FibreWindow>(arguments, FibreArray::windows);
-    const auto* groups = array<FibreGroup>(arguments, FibreArray::groups);
     const TaskResult<Case> result(arguments, task);
     result.clear_copy();
     Size cleared = task.own_first;
-    const auto walk_windows = [&](Size begin, Size end) __attribute__((always_inline)) {
-      for (const FibreWindow* window = windows + begin; window < windows + end; ++window) {
-        if (window->band_end > cleared) {
-          result.clear_own(cleared, window->band_end);
-          cleared = window->band_end;
+    walk_in_blocks<T>(task, Case::k, result, [&](Size begin, Size end) {
+      for (const FibreWindow *first = windows + begin, *last = first; first < windows + end;
+           first = last) {
+        while (last < windows + end && last->band_first == first->band_first) ++last;
+        if (first->band_end > cleared) {
+          result.clear_own(cleared, first->band_end);
+          cleared = first->band_end;
         }
-        for_each_strip<Case>([&](auto zero, Size column) __attribute__((always_inline)) {
-          FibreWalk walk(arguments, *window, result.row(window->band_first), column);
-          for (Size group = window[0].first_group; group < window[1].first_group; ++group)
-            walk.template add_group<decltype(zero)>(groups[group]);
-        });
+        T* band = result.row(first->band_first);
+        for (Size column = 0; column < whole; column += width)
+          walk_strip<width>(arguments, *first, *last, band, column);
+        if constexpr (whole < Case::k)
+          walk_strip<Case::k - whole>(arguments, *first, *last, band, whole);
       }
-    };
-    walk_in_blocks<T>(task, Case::k, result, walk_windows);
+    });
     result.clear_own(cleared, task.own_end);
   }
 
@@ -97,98 +70,100 @@ class FibreWalk {
     return arguments.array<Element>(FirstArray + static_cast<int>(name));
   }
 
-  FibreWalk(const Arguments& arguments, const FibreWindow& window, T* band, Size column)
-      : factors_(arguments, column),
-        values_(array<void>(arguments, FibreArray::values), arguments.array<void>(0)),
+  template <int Width>
+  [[gnu::noinline]] static void walk_strip(const Arguments& arguments, const FibreWindow& first,
+                                           const FibreWindow& end, T* band, Size column) {
+    FibreWalk walk(arguments, first, band, column);
+    const auto* groups = array<FibreGroup>(arguments, FibreArray::groups);
+    for (Size i = first.first_group; i < end.first_group; ++i) {
+      const FibreGroup group = groups[i];
+      if (group.length == 1 && group.twins == 1) {
+        for (Size left = group.count; left > 0; --left) walk.template add_twins<Width, true>(1, 1);
+      } else {
+        for (Size left = group.count; left > 0; --left)
+          walk.template add_twins<Width, false>(group.length, group.twins);
+      }
+    }
+  }
+
+  [[gnu::always_inline]] FibreWalk(const Arguments& arguments, const FibreWindow& window, T* band,
+                                   Size column)
+      : values_(array<void>(arguments, FibreArray::values), arguments.array<void>(0)),
         band_(band + column),
-        fibre_(Fibres{array<U8>(arguments, FibreArray::fibres)} + window.first_fibre),
-        entry_(Entries{array<U8>(arguments, FibreArray::entries)} + window.first_entry),
-        value_(window.first_entry) {}
-
-  template <class S>
-  [[gnu::always_inline]] void add_group(FibreGroup group) {
-    if (group.twins > 1) {
-      for (Size left = group.count; left > 0; --left) add_twins<S>(group.length, group.twins);
-    } else if (group.length == 1) {
-      for (Size left = group.count; left > 0; --left) add_twins<S>(1, 1);
-    } else {
-      for (Size left = group.count; left > 0; --left) add_twins<S>(group.length, 1);
-    }
+        fibre_(array<U8>(arguments, FibreArray::fibres) +
+               window.first_fibre * layout<FibreModes>.bytes),
+        entry_(array<U8>(arguments, FibreArray::entries) +
+               window.first_entry * layout<entry_modes>.bytes),
+        value_(window.first_entry) {
+#pragma GCC unroll 6
+    for (int mode = 0; mode < order; ++mode)
+      factors_[mode] = static_cast<const T*>(arguments.stored_operands[mode]) + column;
   }
 
-  template <class S>
+  /// The side that has the output mode adds to the result, and the other side is summed first.
+  template <int Width, bool IsSingle>
   [[gnu::always_inline]] void add_twins(Size length, Size twins) {
-    if constexpr (has_mode(FibreModes, Output)) {
-      const S sum = sum_entries<S>(length);
-      for (; twins > 0; --twins) {
-        T* row = result_row(fibre_);
-        (next_fibre<S>() * sum).add_to(row);
+    constexpr bool sums_entries = has_mode(FibreModes, Output);
+    Size terms = sums_entries ? length : twins;
+    StripSum<T, Width> sum;
+    sum.template add<true>(next<Width, sums_entries>());
+    if constexpr (!IsSingle) {
+      // A narrow strip has too few sums to hide the time of an addition, so it keeps two sets.
+      if constexpr (sums_entries && Width <= 2 * lanes<T>) {
+        if (terms > 1) {
+          StripSum<T, Width> other;
+          other.template add<true>(next<Width, true>());
+          for (--terms; terms > 2; terms -= 2) {
+            sum.template add<false>(next<Width, true>());
+            other.template add<false>(next<Width, true>());
+          }
+          sum.merge(other);
+        }
       }
-    } else {
-      S product = next_fibre<S>();
-      for (; twins > 1; --twins) product = product + next_fibre<S>();
-      for (; length > 0; --length) {
-        T* row = result_row(entry_);
-        (product * next_term<S>()).add_to(row);
+      for (; terms > 1; --terms) sum.template add<false>(next<Width, sums_entries>());
+    }
+    Size rows = sums_entries ? twins : length;
+    do {
+      T* row =
+          result_row < sums_entries ? FibreModes : entry_modes > (sums_entries ? fibre_ : entry_);
+      sum.add_product_to(row, next<Width, !sums_entries>());
+    } while (!IsSingle && --rows > 0);
+  }
+
+  /// The rows that the next entry or fibre selects, and an entry's value.
+  template <int Width, bool IsEntry>
+  [[gnu::always_inline]] auto next() {
+    constexpr U64 modes = IsEntry ? entry_modes : FibreModes;
+    constexpr auto& form = layout<modes>;
+    const U8*& record = IsEntry ? entry_ : fibre_;
+    const U8* later = record + mttkrp_lookahead / (IsEntry ? 1 : 2) * form.bytes;
+    RowProduct<T, form.input_count> term;
+#pragma GCC unroll 4
+    for (int i = 0; i < form.input_count; ++i) {
+      const int mode = form.inputs[i];
+      term.rows[i] = factors_[mode] + form.index(record, mode) * Case::k;
+      if constexpr ((modes & PrefetchedModes) != 0) {
+        if (has_mode(PrefetchedModes, mode))
+          Strip<T, Width>::prefetch(factors_[mode] + form.index(later, mode) * Case::k);
       }
     }
-  }
-
-  /// The product of the rows that the next fibre selects.
-  template <class S>
-  [[gnu::always_inline]] auto next_fibre() {
-    prefetch<S, FibreModes>(fibre_ + mttkrp_lookahead / 2);
-    const auto product = factors_.template product<S, FibreModes & inputs>(0, fibre_);
-    fibre_ = fibre_ + 1;
-    return product;
-  }
-
-  template <class S>
-  [[gnu::always_inline]] S sum_entries(Size length) {
-    S sum = next_term<S>();
-    --length;
-    // A narrow strip has too few sums to hide the time of an addition, so it keeps two sets.
-    if (S::width <= 2 * lanes<T> && length > 0) {
-      S other = next_term<S>();
-      for (--length; length >= 2; length -= 2) {
-        sum = sum + next_term<S>();
-        other = other + next_term<S>();
-      }
-      sum = sum + other;
-    }
-    for (; length > 0; --length) sum = sum + next_term<S>();
-    return sum;
-  }
-
-  /// The next entry's value, times the rows that it selects.
-  template <class S>
-  [[gnu::always_inline]] auto next_term() {
-    prefetch<S, ~FibreModes>(entry_ + mttkrp_lookahead);
-    const auto term = factors_.template product<S, ~FibreModes & inputs>(0, entry_) *
-                      values_.template read<1>(value_++);
-    entry_ = entry_ + 1;
+    if constexpr (has_mode(modes & PrefetchedModes, Output))
+      Strip<T, Width>::prefetch(result_row<modes>(later));
+    term.scale = IsEntry ? values_.template read<1>(value_++) : 1;
+    record += form.bytes;
     return term;
   }
 
-  template <class Records>
-  [[gnu::always_inline]] T* result_row(Records record) const {
-    return band_ + record(Constant<Output>{}) * Case::k;
+  template <U64 Modes>
+  [[gnu::always_inline]] T* result_row(const U8* record) const {
+    return band_ + layout<Modes>.index(record, Output) * Case::k;
   }
 
-  template <class S, U64 Modes, class Records>
-  [[gnu::always_inline]] void prefetch([[maybe_unused]] Records record) const {
-    for_each_constant<order>([&](auto mode) __attribute__((always_inline)) {
-      constexpr int which = decltype(mode)::value;
-      if constexpr (has_mode(Modes & PrefetchedModes, which))
-        S::prefetch((which == Output ? band_ : factors_.row(which, 0)) + record(mode) * Case::k);
-    });
-  }
-
-  Factors<Case, order> factors_;
+  const T* factors_[order];
   Values values_;
   T* band_;
-  Fibres fibre_;
-  Entries entry_;
+  const U8* fibre_;
+  const U8* entry_;
   Size value_;
 };
 

@@ -92,8 +92,7 @@ class Mttkrp : public Primitive {
   Index operand_bytes_read(const SparseInput& input, const Problem& problem, std::size_t operand,
                            std::size_t mode) const override {
     if (operand == mode) return 0;
-    const Buffer<Index> sizes = input.tensor->slice_sizes(operand);
-    return (sizes.size() - static_cast<Index>(std::ranges::count(sizes, 0))) * problem.row_bytes();
+    return input.tensor->used_slices[operand] * problem.row_bytes();
   }
 };
 
