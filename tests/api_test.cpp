@@ -174,7 +174,7 @@ TEST_CASE("MTTKRP applies in every format and mode, with a row for every index")
   std::vector<Doubles> factors;
   for (const Index size : entries.shape) factors.push_back(small_integers(size * 3));
   const std::vector<ConstArray> views(factors.begin(), factors.end());
-  for (const KernelChoice& kernel : cpu_kernels(SparseKind::tensor)) {
+  for (const KernelChoice& kernel : own_kernels(SparseKind::tensor)) {
     INFO(kernel.variant->name);
     const PreparedMttkrp tensor =
         prepare_mttkrp(entries.tensor(), for_test(std::string(kernel.variant->name), 3));

@@ -23,6 +23,7 @@ TEST_CASE("every kernel is right in every type, layout and transpose that it cla
       INFO(name << ", form " << form);
       const Matrix matrix = small_matrix(dtype, (form & 4) != 0);
       for (const KernelChoice& kernel : cpu_kernels()) {
+        if (kernel.variant->script) continue;  // tests/python races these
         // Eigen takes seconds to compile, so it has every layout only in one type.
         const bool is_eigens_turn =
             dtype == Dtype::c64 || form % 4 == static_cast<unsigned>(dtype) % 4;

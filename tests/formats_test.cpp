@@ -105,8 +105,9 @@ TEST_CASE("dia stores the occupied diagonals, and csc splits by the shape") {
   const Matrix wide = random_matrix(
       9, 90, [](Random& r, Index) { return r.below(50); }, small_count);
   CHECK(detail_on(wide, with_parameters("csc", {})) == "split=columns");
-  CHECK(detail_on(wide, with_parameters("csc", {{"csc-split", "rows"}})) == "split=rows");
-  CHECK(detail_on(uneven_matrix(), with_parameters("csc", {})) == "split=rows");
+  CHECK(detail_on(wide, with_parameters("csc", {{"csc-split", "rows"}})) ==
+        "split=rows columns=listed");
+  CHECK(detail_on(uneven_matrix(), with_parameters("csc", {})) == "split=rows columns=listed");
 }
 
 TEST_CASE("padding that would explode is refused from the plan, with the figure") {

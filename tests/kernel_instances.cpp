@@ -62,7 +62,7 @@ using AdjointSpmm = Product<Complex<float>, 3, All<true>>;
     {{copy_result<AdjointSpmm>}},
     CsrMerge<RealSpmm, U32>::phases,
     CsrFeatures<AdjointSpmm, U32, 2>::phases,
-    CscByRows<RealSpmm, U32>::phases,
+    CscByRows<RealSpmm, U32, true>::phases,
     CscByColumns<RealSpmv, U32>::phases,
     Ell<RealSpmv, U32, 8, true>::phases,
     Sell<RealSpmv, U32, 6, All<true>>::phases,

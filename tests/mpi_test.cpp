@@ -133,7 +133,8 @@ TEST_CASE("every kernel runs unchanged on the ranks, and only the first prints")
   for (const Json& record : records) {
     INFO(record.dump());
     if (record["status"] == "skipped") {
-      CHECK((has(record["reason"], "1 thread only") || has(record["reason"], "not installed")));
+      CHECK((has(record["reason"], "1 thread only") || has(record["reason"], "not installed") ||
+             has(record["reason"], "--python")));
       continue;
     }
     CHECK(record["status"] == "ok");

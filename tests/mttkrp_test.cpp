@@ -58,7 +58,7 @@ Case mttkrp_case(const char* variant, const Problem& problem) {
 }
 
 void run_tensor_kernels(const Matrix& tensor, const Problem& problem, const Compiler& compiler) {
-  for (const KernelChoice& kernel : cpu_kernels(SparseKind::tensor))
+  for (const KernelChoice& kernel : own_kernels(SparseKind::tensor))
     run_on(tensor, mttkrp_case(std::string(kernel.variant->name).c_str(), problem), compiler);
 }
 
@@ -91,6 +91,7 @@ TEST_CASE("every MTTKRP kernel is right for each order, rank, type and width of 
       {{6, 900, 1, 40, 500},
        {.k = 3, .index_width = IndexWidth::bits64, .threads = 5, .cache_bytes = {256, 2048, 0}},
        "-O0 -U__BMI2__"},
+      {{700, 30, 500}, {.k = 83, .threads = 9}, "-O1"},
       {{9, 8, 7, 6}, {.dtype = Dtype::f32, .k = 1, .threads = 1, .output_mode = 2}, "-O0"}};
   for (const auto& [sizes, problem, flags] : settings) {
     INFO(fmt::format("{}", fmt::join(sizes, "x")));
@@ -148,7 +149,7 @@ TEST_CASE("f32 keeps its digits in a slice of very many equal terms") {
   };
   const Matrix tensor =
       flatten(gather_tensor({1, side * side, 2}, false, 2 * side * side, read), {});
-  for (const KernelChoice& kernel : cpu_kernels(SparseKind::tensor)) {
+  for (const KernelChoice& kernel : own_kernels(SparseKind::tensor)) {
     INFO(kernel.variant->name);
     const Case which{
         &find_operation(Op::mttkrp), kernel, {.dtype = Dtype::f32, .k = 2, .output_mode = 0}};

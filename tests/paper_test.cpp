@@ -60,7 +60,7 @@ TEST_CASE("the focus owns up to the tensors on which its kernel has no time") {
   records[7].status = Status::wrong;
   const std::string text = markdown_on_mine(records);
   CHECK(has(text, "It has no time on 1 of the 3 tensors"));
-  CHECK(has(text, "A wrong result or a failure came from csr/mine."));
+  CHECK(has(text, "A wrong result or a failure came from mine."));
   CHECK(has(text, "| c | no time |"));
   CHECK(has(error_of([&] { report_on(records, {.focus = "mien"}); }), "only mine, rows, slim"));
   CHECK(has(error_of([&] { report_on({records[7]}, {.focus = "mine"}); }), "c/mine/t2 is wrong"));

@@ -39,7 +39,7 @@ TEST_CASE("the starter runs as it is, last, and is ranked with its workload") {
                                    "t.tns --format slim --op spmv,spmm --threads 1 --plugin "
                                    "x=mine.cpp --baseline x --emit table")
                                 .out;
-  CHECK(table.find("csr/x") < table.find("spmm, f64"));
+  CHECK(table.find(" x ") < table.find("spmm, f64"));
   CHECK_FALSE(has(table, "the run needs"));
   for (const char* options : {"--dtype i16 --values ones --k 130 --index 64",
                               "--dtype c64 --k 3 --layout col --transpose-b"}) {

@@ -28,7 +28,7 @@ TEST_CASE("a kernel in Python is checked, and its crash ends one case") {
 
 TEST_CASE("a label says whose code a kernel is") {
   const auto label = [](const char* format, const char* variant) {
-    return kernel_label({.format = format, .variant = variant});
+    return kernel_label({.format = format, .variant = variant, .samples_ms = {}});
   };
   CHECK(label("csr", "rows") == "csr/rows");
   CHECK(label("alto", "alto") == "alto (spbench's own)");

@@ -241,3 +241,26 @@ def test_the_example_draws_its_plot(tmp_path):
     example = [sys.executable, ROOT / "examples/decompose.py", SAMPLE, tmp_path / "a.png"]
     assert subprocess.check_output([*example, "--rank=4"]).startswith(b"fit 0.")
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_one_packing_serves_many_starts_and_the_best_wins():
+    packed = spbench.prepare(
+        TENSOR, op="cp", k=4, format_parameters={"slim-tune": "shared_walks:on"}
+    )
+    assert "modes" in packed.detail
+    for _ in range(2):
+        model = spbench.cp(packed, iterations=5, init=FACTORS)
+        assert_allclose(model.history, spbench.cp(TENSOR, 4, 5, FACTORS, format="coo").history)
+    assert len(model.history) == 5 and model.history[-1] == pytest.approx(model.fit)
+    fits = [spbench.cp(packed, iterations=2, restarts=count).fit for count in (1, 4, 16)]
+    assert fits == sorted(fits) and fits[0] < fits[-1]
+    with pytest.raises(spbench.InputError, match="settled"):
+        spbench.cp(packed, 5)
+    with pytest.raises(spbench.InputError, match="restarts"):
+        spbench.cp(packed, restarts=0)
+
+
+def test_a_non_negative_tensor_gets_a_non_negative_start():
+    # At rank 1, the factors keep the signs of a non-negative start.
+    for seed in range(8):
+        assert min(one.min() for one in spbench.cp(TENSOR, 1, 1, seed=seed).factors) >= 0

@@ -98,8 +98,8 @@ const Compiler& shared_compiler() {
   return compiler;
 }
 
-std::vector<KernelChoice> own_kernels() {
-  std::vector<KernelChoice> kernels = cpu_kernels();
+std::vector<KernelChoice> own_kernels(SparseKind kind) {
+  std::vector<KernelChoice> kernels = cpu_kernels(kind);
   std::erase_if(kernels, [](const KernelChoice& kernel) { return !kernel.variant->is_own(); });
   return kernels;
 }

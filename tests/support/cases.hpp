@@ -39,7 +39,7 @@ CaseOutcome try_case(const Matrix& matrix, const Case& which, const Compiler& co
 CaseOutcome run_on(const Matrix& matrix, const Case& which, const Compiler& compiler,
                    Fill fill = Fill::random);
 
-std::vector<KernelChoice> own_kernels();
+std::vector<KernelChoice> own_kernels(SparseKind kind = SparseKind::matrix);
 
 /// If not, the test is skipped, as `has_part` says.
 bool has_openblas();

@@ -3,6 +3,12 @@
 // and k as a fixed size.
 #include <spbench/plugin.h>
 
+// These halve the time to compile. Eigen's SpMV is a scalar loop, so it loses nothing by them.
+#define EIGEN_NO_IO
+#if SPBENCH_K == 1
+#define EIGEN_DONT_VECTORIZE
+#endif
+
 #include <Eigen/SparseCore>
 #include <algorithm>
 

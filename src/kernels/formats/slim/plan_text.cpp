@@ -37,9 +37,9 @@ std::string detail_of(const Plan& plan, const Matrix& matrix) {
 }
 
 KernelCode code_for(const Plan& plan, const Matrix& matrix, const Problem& problem) {
-  // Work stealing costs a barrier, which only a call of many microseconds can spare.
+  // Work stealing costs a barrier, which only a call of many microseconds can spare. One thread
+  // has nothing to steal, but then shares its compiled kernel with the other thread counts.
   const bool steals_windows =
-      problem.threads > 1 &&
       plan.tuning.steal.value_or(real(matrix.nnz() * problem.k) >=
                                  plan.tuning.steal_work * real(problem.cache(1) * problem.parts()));
   const std::string entries =
