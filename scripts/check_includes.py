@@ -40,7 +40,7 @@ NAMES_BY_HEADER = {
     "array": "array",
     "atomic": "atomic atomic_flag atomic_ref memory_order_relaxed",
     "bit": """bit_cast bit_ceil bit_floor bit_width countl_one countl_zero countr_zero endian
-        popcount rotl""",
+        popcount rotl rotr""",
     "cctype": "isalnum isalpha ispunct isspace isupper tolower",
     "cfenv": "fegetenv fegetround fenv_t fesetenv fesetround",
     "charconv": "chars_format from_chars to_chars errc",
@@ -51,7 +51,7 @@ NAMES_BY_HEADER = {
     "csignal": "signal",
     "cstdio": "fwrite setvbuf snprintf",
     "cstdlib": "_Exit abort aligned_alloc atexit free getenv malloc strtod strtol system",
-    "cstring": "memcmp memcpy memset",
+    "cstring": "memchr memcmp memcpy memset",
     "ctime": "time time_t tm",
     "cwchar": "mbstate_t",
     "deque": "deque",

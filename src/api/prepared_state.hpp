@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "algorithms/dimension_tree.hpp"
 #include "kernels/primitives/spmm/plain_product.hpp"
 #include "spbench/prepare.hpp"
 

@@ -13,6 +13,7 @@
 #include "data/input/load.hpp"
 #include "data/tensor/flatten.hpp"
 #include "kernels/backends/backend.hpp"
+#include "kernels/backends/python/script.hpp"
 
 namespace spbench::cli {
 namespace {

@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <cfloat>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <utility>
 
-#include <cfloat>
 #include "base/modern_cpu.hpp"
 #include "data/tensor/numbers.hpp"
 
