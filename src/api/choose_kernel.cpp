@@ -4,6 +4,7 @@
 #include <omp.h>
 
 #include <deque>
+
 #include "base/interruption.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"

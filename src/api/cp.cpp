@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 #include <utility>
 
-#include <mutex>
 #include "algorithms/cp/normal_form.hpp"
 #include "api/array_checks.hpp"
 #include "api/choose_kernel.hpp"

@@ -1,6 +1,7 @@
 #include "kernels/kernel.hpp"
 
 #include <stdexcept>
+
 #include "base/interruption.hpp"
 #include "kernels/backends/backend.hpp"
 

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <future>
+
 #include "kernels/jit/compiler.hpp"
 #include "kernels/own_timing.hpp"
 #include "kernels/primitive.hpp"

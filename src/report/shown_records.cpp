@@ -6,10 +6,10 @@
 #include <cctype>
 #include <filesystem>
 #include <map>
-#include <string>
-
 #include <set>
+#include <string>
 #include <utility>
+
 #include "base/text.hpp"
 #include "data/collection/catalogue.hpp"
 #include "results/labels.hpp"

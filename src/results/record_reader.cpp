@@ -8,8 +8,8 @@
 #include <cmath>
 #include <iterator>
 #include <limits>
-
 #include <utility>
+
 #include "base/choices.hpp"
 #include "base/text.hpp"
 #include "results/csv.hpp"

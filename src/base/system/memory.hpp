@@ -7,9 +7,9 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
-#include <type_traits>
 #include "base/index.hpp"
 #include "spbench/error.hpp"
 

@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <map>
 #include <mutex>
 #include <stdexcept>
 
-#include <unistd.h>
 #include "base/text.hpp"
 #include "spbench/error.hpp"
 

@@ -10,9 +10,9 @@
 
 #include <array>
 #include <cerrno>
-
 #include <csignal>
 #include <cstring>
+
 #include "base/interruption.hpp"
 #include "base/system/descriptor.hpp"
 #include "base/system/process_tree.hpp"

@@ -1,9 +1,9 @@
 #include "bench/check/cp_sums.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
-#include <array>
 #include "base/modern_cpu.hpp"
 #include "base/system/parallel.hpp"
 

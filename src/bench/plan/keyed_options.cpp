@@ -1,11 +1,12 @@
 #include "bench/plan/keyed_options.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cctype>
 #include <sstream>
 #include <utility>
 
-#include <fmt/ranges.h>
 #include "base/lists.hpp"
 #include "bench/plan/run_options.hpp"
 #include "kernels/backends/python/script.hpp"

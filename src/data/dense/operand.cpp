@@ -1,8 +1,8 @@
 #include "data/dense/operand.hpp"
 
+#include <cmath>
 #include <limits>
 
-#include <cmath>
 #include "base/hash.hpp"
 #include "data/dense/ruled_operands.hpp"
 #include "data/generate/fills.hpp"

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <numeric>
 
-#include <bit>
 #include "base/hash.hpp"
 #include "base/unsupported.hpp"
 #include "base/wording.hpp"

@@ -4,8 +4,8 @@
 
 #include <atomic>
 #include <bit>
-
 #include <cmath>
+
 #include "base/hash.hpp"
 #include "base/system/parallel.hpp"
 #include "spbench/error.hpp"

@@ -1,12 +1,12 @@
 // Where a kernel runs. A backend knows its device, and no primitive.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
-
-#include <map>
 #include <string_view>
+
 #include "kernels/formats/format.hpp"
 #include "kernels/jit/compiler.hpp"
 #include "kernels/kernel.hpp"

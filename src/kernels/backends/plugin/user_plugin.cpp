@@ -1,15 +1,15 @@
 #include "kernels/backends/plugin/user_plugin.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <unistd.h>
 
 #include <exception>
 #include <fstream>
+#include <optional>
 #include <set>
 #include <system_error>
 
-#include <fmt/ranges.h>
-#include <unistd.h>
-#include <optional>
 #include "base/text.hpp"
 #include "kernels/backends/plugin/plugin.hpp"
 #include "kernels/registry.hpp"

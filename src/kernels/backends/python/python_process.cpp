@@ -1,21 +1,21 @@
 #include "kernels/backends/python/python_process.hpp"
 
 #include <fmt/format.h>
-
-#include <array>
-#include <atomic>
-#include <cstdlib>
-#include <exception>
-#include <functional>
-
 #include <poll.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include <array>
+#include <atomic>
 #include <cerrno>
 #include <csignal>
+#include <cstdlib>
+#include <exception>
+#include <functional>
+
 #include "base/embedded.hpp"
 #include "base/interruption.hpp"
 #include "base/system/descriptor.hpp"

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <sys/types.h>
 #include "base/deadline.hpp"
 #include "base/json_value.hpp"
 #include "base/system/cache.hpp"

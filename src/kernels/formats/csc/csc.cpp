@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <utility>
 
-#include <bit>
 #include "base/text.hpp"
 #include "kernels/formats/csc/csc.kernel.hpp"
 #include "kernels/formats/cuts.hpp"

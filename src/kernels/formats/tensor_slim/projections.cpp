@@ -4,10 +4,10 @@
 #include <array>
 #include <bit>
 #include <cmath>
-#include <vector>
-
 #include <cstring>
 #include <unordered_map>
+#include <vector>
+
 #include "base/hash.hpp"
 #include "base/modern_cpu.hpp"
 
