@@ -62,6 +62,79 @@ ModeGroup ascending(ModeGroup modes) {
   return modes;
 }
 
+/// The union of one sorted list for each thread.
+Buffer<Index> union_of(std::vector<Buffer<Index>> sorted, const Team& team) {
+  for (Index step = 1; step < sorted.size(); step *= 2) {
+    team.run([&](int thread) {
+      const auto part = static_cast<Index>(thread);
+      if (part % (2 * step) != 0 || part + step >= sorted.size()) return;
+      Buffer<Index> both;
+      std::ranges::set_union(sorted[part], sorted[part + step], std::back_inserter(both));
+      sorted[part] = std::move(both);
+    });
+  }
+  return std::move(sorted.front());
+}
+
+/// What each tuple adds to its row: its row of `partial`, times its rows of the other factors.
+template <class T>
+struct TupleTerms {
+  using Id = CooEntries::Id;
+  struct Input {
+    Index field = 0;  ///< Where a record holds the index into `factor`.
+    const T* factor = nullptr;
+  };
+
+  const T* partial;
+  const Id* records;
+  Index record_size;
+  Index count;
+  Index k;
+  Input first{};
+  Input second{};
+
+  void find_inputs(const ModeGroup& modes, const Call& call) {
+    static_assert(largest_group == 3, "a tuple selects one or two rows");
+    for (Index i = 0; i < modes.size(); ++i) {
+      if (modes[i] == call.mode) continue;
+      Input& input = first.factor == nullptr ? first : second;
+      input = {1 + i, static_cast<const T*>(call.operands[modes[i]])};
+    }
+  }
+
+  void add(Index position, double* sums) const {
+    prefetch(position);
+    const Id* record = records + position * record_size;
+    const T* term = partial + record[0] * k;
+    const T* a = row_of(first, record);
+    const Index columns = k;
+    if (second.factor == nullptr) {
+#pragma omp simd
+      for (Index c = 0; c < columns; ++c) sums[c] += term[c] * a[c];
+      return;
+    }
+    const T* b = row_of(second, record);
+#pragma omp simd
+    for (Index c = 0; c < columns; ++c) sums[c] += term[c] * a[c] * b[c];
+  }
+
+  const T* row_of(const Input& input, const Id* record) const {
+    return input.factor + record[input.field] * k;
+  }
+
+  // As a call, GCC would find that it has no effect, and drop it.
+  [[gnu::always_inline]] void prefetch(Index position) const {
+    constexpr Index lookahead = 8;
+    constexpr Index line = cache_line_bytes / sizeof(T);
+    const Id* later = records + std::min(position + lookahead, count - 1) * record_size;
+    for (Index c = 0; c < k + line - 1; c += line) {
+      __builtin_prefetch(partial + later[0] * k + c);
+      __builtin_prefetch(row_of(first, later) + c);
+      if (second.factor != nullptr) __builtin_prefetch(row_of(second, later) + c);
+    }
+  }
+};
+
 }  // namespace
 
 // Each thread numbers the tuples of its own entries, and then takes the numbers of their sorted
@@ -102,16 +175,7 @@ Tuples::Tuples(const CooTensor& tensor, ModeGroup own_modes, CooTensor& merged, 
     found[part] = std::move(numbers);
   });
 
-  for (Index step = 1; step < parts; step *= 2) {
-    team.run([&](int thread) {
-      const auto part = static_cast<Index>(thread);
-      if (part % (2 * step) != 0 || part + step >= parts) return;
-      Buffer<Index> both;
-      std::ranges::set_union(sorted[part], sorted[part + step], std::back_inserter(both));
-      sorted[part] = std::move(both);
-    });
-  }
-  const Buffer<Index>& keys = sorted.front();
+  const Buffer<Index> keys = union_of(std::move(sorted), team);
   count_ = keys.size();
   if (count_ > UINT32_MAX) throw Unsupported("the merged modes would have 2^32 indices or more");
 
@@ -170,38 +234,14 @@ void Tuples::contract_as(const T* partial, const Call& call, const Problem& prob
   const auto row_at = [&](Index position) -> Index {
     return records[position * size + 1 + output];
   };
-  std::vector<std::pair<Index, const T*>> inputs;
-  for (Index i = 0; i < modes.size(); ++i) {
-    if (i != output) inputs.emplace_back(1 + i, static_cast<const T*>(call.operands[modes[i]]));
-  }
+  TupleTerms<T> terms{partial, records, size, count_, k};
+  terms.find_inputs(modes, call);
 
   T* result = static_cast<T*>(call.result);
   constexpr Index line = cache_line_bytes / sizeof(T);
   const Index stride = round_up(k, line);
   Buffer<double> all_sums(problem.parts() * stride);
   Buffer<T> carries(problem.parts() * stride);
-  static_assert(largest_group == 3, "a tuple selects one or two rows");
-  const auto add_term = [&, first = inputs.front(), last = inputs.back(),
-                         has_two = inputs.size() == 2](Index position, double* sums) {
-    constexpr Index lookahead = 8;
-    const Id* later = records + std::min(position + lookahead, count_ - 1) * size;
-    for (Index c = 0; c < k + line - 1; c += line) {
-      __builtin_prefetch(partial + later[0] * k + c);
-      __builtin_prefetch(first.second + later[first.first] * k + c);
-      if (has_two) __builtin_prefetch(last.second + later[last.first] * k + c);
-    }
-    const Id* record = records + position * size;
-    const T* term = partial + record[0] * k;
-    const T* a = first.second + record[first.first] * k;
-    const T* b = last.second + record[last.first] * k;
-    if (has_two) {
-#pragma omp simd
-      for (Index c = 0; c < k; ++c) sums[c] += term[c] * a[c] * b[c];
-    } else {
-#pragma omp simd
-      for (Index c = 0; c < k; ++c) sums[c] += term[c] * a[c];
-    }
-  };
   const auto continues_row = [&](Range own) {
     return own.size() > 0 && own.begin > 0 && row_at(own.begin - 1) == row_at(own.begin);
   };
@@ -215,7 +255,7 @@ void Tuples::contract_as(const T* partial, const Call& call, const Problem& prob
         T* target = position == own.begin && continues_row(own) ? &carries[part * stride]
                                                                 : result + row * k;
         std::fill_n(sums, k, 0);
-        for (; position < own.end && row_at(position) == row; ++position) add_term(position, sums);
+        for (; position < own.end && row_at(position) == row; ++position) terms.add(position, sums);
         for (Index c = 0; c < k; ++c) target[c] = static_cast<T>(sums[c]);
       }
     });

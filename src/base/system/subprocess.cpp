@@ -71,8 +71,8 @@ bool read_in_time(const Descriptor& pipe, const Deadline& deadline, std::string&
 std::string describe_signal(int signal) {
   if (signal == SIGKILL)
     return "it was killed (signal 9), as the system also does when memory runs out";
-  return fmt::format("it crashed: {} (signal {})", strsignal(signal),
-                     signal);  // NOLINT(concurrency-mt-unsafe)
+  const char* name = strsignal(signal);  // NOLINT(concurrency-mt-unsafe)
+  return fmt::format("it crashed: {} (signal {})", name, signal);
 }
 
 std::string describe_ending(int status) {

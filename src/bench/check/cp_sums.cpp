@@ -41,7 +41,7 @@ void add_columns(const CooTensor& tensor, Range entries, const std::vector<const
   Wide sum{};
   Wide magnitude{};
   for (Index entry = entries.begin; entry < entries.end; ++entry) {
-    const double value = static_cast<T>(tensor.values[entry]);
+    const auto value = static_cast<double>(static_cast<T>(tensor.values[entry]));
     Wide terms[Vectors];
     for (Index v = 0; v < Vectors; ++v)
       terms[v] = value * reinterpret_cast<const Wide*>(&weights[column])[v];

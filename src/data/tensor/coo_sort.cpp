@@ -18,9 +18,9 @@ bool ascend_by(const CooEntries& entries, std::span<const KeyField> fields, cons
     for (Index first = own.begin; first < own.end && ascend; first += batch_entries) {
       const Index count = std::min(batch_entries, own.end - first);
       std::array<std::uint8_t, batch_entries> falls{};
-      for (auto field = fields.rbegin(); field != fields.rend(); ++field) {
-        const CooEntries::Id* ids = entries.ids_of(first) + field->mode;
-        const unsigned shift = field->lowest_bit;
+      for (std::size_t field = fields.size(); field-- > 0;) {
+        const CooEntries::Id* ids = entries.ids_of(first) + fields[field].mode;
+        const unsigned shift = fields[field].lowest_bit;
         for (Index i = 0, order = entries.order; i < count; ++i) {
           const Index before = Index{ids[i * order]} >> shift;
           const Index after = Index{ids[(i + 1) * order]} >> shift;

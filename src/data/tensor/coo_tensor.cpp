@@ -60,6 +60,29 @@ Buffer<Index> renumber_by_sorting(CooEntries& entries, std::size_t mode,
   return used;
 }
 
+/// A mode with `long_coordinates` also gets its whole coordinates there. Each other mode gets a bit
+/// in `marks` for every index that occurs.
+void copy_entries(const Matrix& matrix, Range own, CooEntries& entries,
+                  std::span<Buffer<Index>> long_coordinates, std::span<Buffer<Index>> marks) {
+  const Index order = entries.order;
+  Entries batch;
+  for_each_batch(own, [&](Range range) {
+    matrix.read_entries(range, batch);
+    std::copy_n(batch.values.data(), range.size(), &entries.values[range.begin]);
+    for (std::size_t mode = 0; mode < order; ++mode) {
+      const Index* coordinates = batch.coordinates[mode].data();
+      CooEntries::Id* target = &entries.ids[range.begin * order + mode];
+      for (Index i = 0; i < range.size(); ++i)
+        target[i * order] = static_cast<CooEntries::Id>(coordinates[i]);
+      if (!long_coordinates[mode].empty()) {
+        std::copy_n(coordinates, range.size(), &long_coordinates[mode][range.begin]);
+      } else {
+        for (const Index index : batch.coordinates[mode]) mark_bit(marks[mode].data(), index);
+      }
+    }
+  });
+}
+
 }  // namespace
 
 CooTensor::CooTensor(const Matrix& matrix, Compaction compaction, const Team& team)
@@ -70,8 +93,7 @@ CooTensor::CooTensor(const Matrix& matrix, Compaction compaction, const Team& te
   values.resize(count);
   const Index largest_table = std::min<Index>(16 * count, UINT32_MAX);
   std::vector<Buffer<Index>> long_coordinates(order);
-  std::vector<Buffer<Index>> marks(
-      order);  // For the other modes, a bit for each index that occurs.
+  std::vector<Buffer<Index>> marks(order);
   for (std::size_t mode = 0; mode < order; ++mode) {
     const Axis& axis = modes.emplace_back(Axis::plain(mode, matrix.sizes[mode]));
     if (!is_compacted(axis, count, compaction)) {
@@ -82,24 +104,8 @@ CooTensor::CooTensor(const Matrix& matrix, Compaction compaction, const Team& te
     }
     marks[mode].assign(divide_up(axis.count, 64), 0);
   }
-  team.run_shares(count, [&](Range own) {
-    Entries batch;
-    for_each_batch(own, [&](Range range) {
-      matrix.read_entries(range, batch);
-      std::copy_n(batch.values.data(), range.size(), &values[range.begin]);
-      for (std::size_t mode = 0; mode < order; ++mode) {
-        const Index* coordinates = batch.coordinates[mode].data();
-        Id* target = &ids[range.begin * order + mode];
-        for (Index i = 0; i < range.size(); ++i)
-          target[i * order] = static_cast<Id>(coordinates[i]);
-        if (!long_coordinates[mode].empty()) {
-          std::copy_n(coordinates, range.size(), &long_coordinates[mode][range.begin]);
-        } else {
-          for (const Index index : batch.coordinates[mode]) mark_bit(marks[mode].data(), index);
-        }
-      }
-    });
-  });
+  team.run_shares(count,
+                  [&](Range own) { copy_entries(matrix, own, *this, long_coordinates, marks); });
   for (std::size_t mode = 0; mode < order; ++mode) {
     Axis& axis = modes[mode];
     Index& used_count = used_slices.emplace_back(count_marks(marks[mode]));

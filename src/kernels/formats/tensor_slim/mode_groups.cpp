@@ -29,6 +29,27 @@ struct Grouping {
   std::vector<ModeGroup> groups{};
 };
 
+/// Some group starts at one of the first few modes, so the circle is cut at each of those.
+template <class Cost>
+Grouping cheapest_grouping(std::size_t order, std::size_t largest, const Cost& cost_of) {
+  Grouping best;
+  for (std::size_t cut = 0; cut < largest; ++cut) {
+    std::vector<Grouping> up_to(order + 1);
+    up_to[0].cost = 0;
+    for (std::size_t end = 1; end <= order; ++end) {
+      for (std::size_t size = 1; size <= std::min(largest, end); ++size) {
+        const ModeGroup modes = group_at(cut + end - size, size, order);
+        const double cost = up_to[end - size].cost + cost_of(modes);
+        if (cost >= up_to[end].cost) continue;
+        up_to[end] = {cost, up_to[end - size].groups};
+        if (size > 1) up_to[end].groups.push_back(modes);
+      }
+    }
+    if (up_to[order].cost < best.cost) best = up_to[order];
+  }
+  return best;
+}
+
 }  // namespace
 
 std::vector<ModeGroup> group_modes(const CooTensor& tensor, const Problem& problem,
@@ -59,23 +80,7 @@ std::vector<ModeGroup> group_modes(const CooTensor& tensor, const Problem& probl
     return fits ? entries + tuning.tuple_cost * rows * slim::real(modes.size() + 1) : HUGE_VAL;
   };
 
-  // Some group starts at one of the first few modes, so the circle is cut at each of those.
-  Grouping best;
-  for (std::size_t cut = 0; cut < largest; ++cut) {
-    std::vector<Grouping> up_to(order + 1);
-    up_to[0].cost = 0;
-    for (std::size_t end = 1; end <= order; ++end) {
-      for (std::size_t size = 1; size <= std::min(largest, end); ++size) {
-        const ModeGroup modes = group_at(cut + end - size, size, order);
-        const double cost = up_to[end - size].cost + cost_of(modes);
-        if (cost >= up_to[end].cost) continue;
-        up_to[end] = {cost, up_to[end - size].groups};
-        if (size > 1) up_to[end].groups.push_back(modes);
-      }
-    }
-    if (up_to[order].cost < best.cost) best = up_to[order];
-  }
-  return best.groups;
+  return cheapest_grouping(order, largest, cost_of).groups;
 }
 
 }  // namespace spbench::tensor_slim

@@ -9,10 +9,12 @@ namespace {
 
 class Sddmm : public Primitive {
  public:
+  // NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track of a std::function.
   Sddmm()
       : Primitive({.name = "sddmm",
                    .has_width = true,
                    .plugin_form = PluginForm{0, "csr", sddmm::rows_planner(cut_between_rows)}}) {}
+  // NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
 
   std::vector<Registration> kernels() const override {
     const auto on = [this](const char* format, const char* variant, const Planner& plan) {
