@@ -76,6 +76,8 @@ Buffer<Index> union_of(std::vector<Buffer<Index>> sorted, const Team& team) {
   return std::move(sorted.front());
 }
 
+}  // namespace
+
 /// What each tuple adds to its row: its row of `partial`, times its rows of the other factors.
 template <class T>
 struct TupleTerms {
@@ -134,8 +136,6 @@ struct TupleTerms {
     }
   }
 };
-
-}  // namespace
 
 // Each thread numbers the tuples of its own entries, and then takes the numbers of their sorted
 // union. That keeps a tensor sorted whose leading modes are merged.
