@@ -180,15 +180,16 @@ std::vector<KernelChoice> select_kernels(const RunOptions& options, bool has_com
                     kernel.variant->name));
     return true;
   });
-  const auto add_guest = [&](const std::string& name, const char* kind) {
-    if (options.variants.empty() || contains(options.variants, "all")) return add(name);
-    if (!contains(options.variants, name)) {
+  for (const PluginOptions& plugin : options.plugins) {
+    const std::string name = plugin_name(plugin);
+    if (options.variants.empty() || contains(options.variants, "all")) {
+      add(name);
+    } else if (!contains(options.variants, name)) {
       observer.on_warning(
-          fmt::format("the {} {} does not run, since --variant leaves it out", kind, name));
+          fmt::format("the plugin {} does not run, since --variant leaves it out", name));
     }
-  };
-  for (const PluginOptions& plugin : options.plugins) add_guest(plugin_name(plugin), "plugin");
-  for (const RivalOptions& rival : options.rivals) add_guest(rival_name(rival), "rival");
+  }
+  for (const RivalOptions& rival : options.rivals) add(rival_name(rival));
   if (!options.baseline.empty()) add_baseline(options, plugins, kernels, observer);
   refuse_unused_parameters(options, kernels);
   return axis(kernels);

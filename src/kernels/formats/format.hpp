@@ -97,8 +97,8 @@ struct Format {
   std::string_view summary;
   SparseKind kind = SparseKind::matrix;
   bool in_default_sweep = false;
-  bool has_namesake =
-      false;  ///< Another program is known by it, so a table must say whose this is.
+  /// Another program is known by its name, so a table must say whose this is.
+  bool has_namesake = false;
   /// It packs in the matrix's order, alike for any threads, and then never reads an entry again.
   bool can_replace_matrix = false;
   std::vector<Parameter> parameters{};

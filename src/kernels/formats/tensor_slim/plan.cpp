@@ -49,12 +49,14 @@ MissRates miss_rates(const CooTensor& tensor, std::size_t mode, const Problem& p
 }
 
 /// Every way to divide up to five modes between the fibre and its entries. Of more modes, one side
-/// has at most two.
+/// has at most two. Of very many, those two are neighbours, since counting every pair's fibres
+/// would take seconds.
 std::set<ModeSet> fibre_mode_sets(std::size_t order) {
   const ModeSet all = only_mode(order) - 1;
+  const std::size_t reach = order <= 8 ? order : 2;
   std::set<ModeSet> sets;
   for (std::size_t first = 0; first < order; ++first) {
-    for (std::size_t second = first; second < order; ++second) {
+    for (std::size_t second = first; second < std::min(first + reach, order); ++second) {
       const ModeSet few = only_mode(first) | only_mode(second);
       if (few != all) sets.insert({few, all & ~few});
     }

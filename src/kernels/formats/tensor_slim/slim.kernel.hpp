@@ -124,8 +124,8 @@ class FibreWalk {
     }
     Size rows = sums_entries ? twins : length;
     do {
-      T* row =
-          result_row < sums_entries ? FibreModes : entry_modes > (sums_entries ? fibre_ : entry_);
+      constexpr U64 modes = sums_entries ? FibreModes : entry_modes;
+      T* row = result_row<modes>(sums_entries ? fibre_ : entry_);
       sum.add_product_to(row, next<Width, !sums_entries>());
     } while (!IsSingle && --rows > 0);
   }
