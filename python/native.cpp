@@ -23,6 +23,7 @@
 #include "spbench/cp.hpp"
 #include "spbench/prepare.hpp"
 #include "spbench/run.hpp"
+#include "spbench/tucker.hpp"
 
 namespace spbench::python {
 namespace {
@@ -156,10 +157,11 @@ void bind_tensor(nb::module_& module) {
   });
 }
 
-PrepareOptions options_from(Index k, Text format, int threads, Text dtype,
-                            const std::map<std::string, std::string>& parameters,
+PrepareOptions options_from(Index k, const std::vector<Index>& core, Text format, int threads,
+                            Text dtype, const std::map<std::string, std::string>& parameters,
                             const std::vector<int>& col_modes, bool transpose, Text compact) {
   return {.k = k,
+          .core = core,
           .format = format,
           .threads = threads,
           .dtype = parse_choice<Dtype>(dtype),
@@ -168,6 +170,13 @@ PrepareOptions options_from(Index k, Text format, int threads, Text dtype,
           .transpose = transpose,
           .compaction = choice_for<Compaction>("compact", compact),
           .poll = raise_on_signal};
+}
+
+template <class Packed>
+void apply_to_factors(const Packed& tensor, const std::vector<Input>& factors, std::size_t mode,
+                      const Output& out) {
+  with_live_threads(
+      [&] { tensor.apply(elements_of_each(factors), mode, elements_of<Array>(out)); });
 }
 
 void bind_prepared(nb::module_& module) {
@@ -193,46 +202,69 @@ void bind_prepared(nb::module_& module) {
             with_live_threads([&] { a.apply(elements_of<ConstArray>(x), elements_of<Array>(y)); });
           },
           Product());
-  nb::class_<PreparedMttkrp, Prepared>(module, "PreparedMttkrp")
-      .def_prop_ro("shape", &PreparedMttkrp::shape)
-      .def(
-          "apply",
-          [](const PreparedMttkrp& tensor, const std::vector<Input>& factors, std::size_t mode,
-             const Output& out) {
-            with_live_threads(
-                [&] { tensor.apply(elements_of_each(factors), mode, elements_of<Array>(out)); });
-          },
-          Product());
-  nb::class_<PreparedCp, Prepared>(module, "PreparedCp").def_prop_ro("shape", &PreparedCp::shape);
   module.def("prepare", prepare, LongCall());
-  module.def("prepare_cp", prepare_cp, LongCall());
+}
+
+void bind_prepared_tensors(nb::module_& module) {
+  nb::class_<PreparedTensor, Prepared>(module, "PreparedTensor")
+      .def_prop_ro("shape", &PreparedTensor::shape)
+      .def_prop_ro("ranks", &PreparedTensor::ranks);
+  nb::class_<PreparedMttkrp, PreparedTensor>(module, "PreparedMttkrp")
+      .def("apply", apply_to_factors<PreparedMttkrp>, Product());
+  nb::class_<PreparedTtmc, PreparedTensor>(module, "PreparedTtmc")
+      .def("apply", apply_to_factors<PreparedTtmc>, Product());
   module.def("prepare_mttkrp", prepare_mttkrp, nb::arg(), nb::arg(), nb::arg() = nb::none(),
+             LongCall());
+  module.def("prepare_ttmc", prepare_ttmc, nb::arg(), nb::arg(), nb::arg() = nb::none(),
              LongCall());
 }
 
-/// `Source` is a Tensor or a PreparedCp.
-template <class Source>
-nb::tuple decompose(const Source& tensor, const PrepareOptions& kernel, int iterations,
-                    double tolerance, const std::vector<Input>& init, std::uint64_t seed,
-                    int restarts) {
-  CpModel model;
-  {
-    const WithoutGil<false> no_gil;
-    model = cp(tensor, {.rank = kernel.k,
-                        .iterations = iterations,
+/// Its members are those of both CpModel and TuckerModel, with the weights or the core first.
+template <class Model>
+nb::tuple as_tuple(std::vector<double>& scales, Model& model, std::optional<double> likelihood) {
+  nb::list factors;
+  for (std::vector<double>& factor : model.factors) factors.append(as_numpy(std::move(factor)));
+  return nb::make_tuple(as_numpy(std::move(scales)), factors, model.fit,
+                        as_numpy(std::move(model.history)), likelihood);
+}
+
+nb::tuple as_tuple(CpModel model) { return as_tuple(model.weights, model, model.log_likelihood); }
+nb::tuple as_tuple(TuckerModel model) { return as_tuple(model.core, model, std::nullopt); }
+
+/// The class gets a method `decompose`.
+template <class Packed, class Model, class Options>
+void bind_decomposition(nb::module_& module, const char* class_name, const char* prepare_name,
+                        Packed (*prepare_it)(const Tensor&, const PrepareOptions&),
+                        Model (*decompose)(const Packed&, const Options&)) {
+  module.def(prepare_name, prepare_it, LongCall());
+  nb::class_<Packed, PreparedTensor>(module, class_name)
+      .def("decompose", [decompose](const Packed& tensor, int iterations, double tolerance,
+                                    const std::vector<Input>& init, std::uint64_t seed,
+                                    int restarts, bool nonnegative, int inner_iterations) {
+        Options options{.iterations = iterations,
                         .tolerance = tolerance,
                         .init = elements_of_each(init),
                         .seed = seed,
                         .restarts = restarts,
-                        .format = kernel.format,
-                        .threads = kernel.threads,
-                        .dtype = kernel.dtype,
-                        .poll = kernel.poll});
-  }
-  nb::list factors;
-  for (std::vector<double>& factor : model.factors) factors.append(as_numpy(std::move(factor)));
-  return nb::make_tuple(as_numpy(std::move(model.weights)), factors, model.fit,
-                        as_numpy(std::move(model.history)));
+                        .poll = raise_on_signal};
+        if constexpr (std::is_same_v<Options, CpOptions>) {
+          options.nonnegative = nonnegative;
+          options.inner_iterations = inner_iterations;
+        }
+        return as_tuple([&] {
+          const WithoutGil<false> no_gil;
+          return decompose(tensor, options);
+        }());
+      });
+}
+
+void bind_decompositions(nb::module_& module) {
+  bind_decomposition<PreparedCp, CpModel, CpOptions>(module, "PreparedCp", "prepare_cp", prepare_cp,
+                                                     cp);
+  bind_decomposition<PreparedCpApr, CpModel, CpOptions>(module, "PreparedCpApr", "prepare_cp_apr",
+                                                        prepare_cp_apr, cp_apr);
+  bind_decomposition<PreparedTucker, TuckerModel, TuckerOptions>(
+      module, "PreparedTucker", "prepare_tucker", prepare_tucker, tucker);
 }
 
 }  // namespace
@@ -244,8 +276,8 @@ NB_MODULE(_native, module) {
   nanobind::register_exception_translator(translate_error);
   bind_tensor(module);
   bind_prepared(module);
-  module.def("cp", decompose<spbench::Tensor>);
-  module.def("cp", decompose<spbench::PreparedCp>);
+  bind_prepared_tensors(module);
+  bind_decompositions(module);
   module.def("version", spbench::version);
   module.def("allowed_cpus", spbench::allowed_cpus);
   module.def("end_calls", end_calls_for_exit);

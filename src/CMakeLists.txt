@@ -24,7 +24,7 @@ file(GLOB_RECURSE embedded_paths CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DI
      "${PROJECT_SOURCE_DIR}/data/*.json" "${PROJECT_SOURCE_DIR}/data/*.toml"
      "${PROJECT_SOURCE_DIR}/python/spbench_host/*.py")
 list(APPEND embedded_paths include/spbench/plugin.h src/kernels/plugins/eigen.cpp src/kernels/plugins/starter.cpp
-     src/kernels/plugins/mttkrp_starter.cpp)
+     src/kernels/plugins/mttkrp_starter.cpp src/kernels/plugins/ttmc_starter.cpp)
 list(TRANSFORM embedded_paths PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE embedded_files)
 
 set(embedded "${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp")
@@ -101,7 +101,7 @@ target_link_libraries(spbench_library
 
 add_library_part(spbench_hot ${sources} ${tool_sources})
 compile_in_units(spbench_hot data/io kernels/formats algorithms+api+cli)
-set_source_files_properties(algorithms/cp/block_product.cpp PROPERTIES
+set_source_files_properties(algorithms/block_product.cpp algorithms/cp/hals.cpp PROPERTIES
                             COMPILE_OPTIONS -ffp-contract=fast SKIP_UNITY_BUILD_INCLUSION ON)
 if(SPBENCH_SANITIZE)
   # The tests run four times as fast with this part optimised. Clang cannot vectorise a sanitized

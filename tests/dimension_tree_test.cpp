@@ -2,8 +2,10 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <string>
+#include <vector>
 
-#include "algorithms/cp/block_product.hpp"
+#include "algorithms/block_product.hpp"
 #include "base/hash.hpp"
 #include "base/json_value.hpp"
 #include "support/cases.hpp"
@@ -33,14 +35,14 @@ Json cp_records(const Sandbox& box, const std::string& arguments) {
 
 template <class T>
 void check_block_product(Index rows, Index inner, Index columns) {
-  const Index step = als::padded<T>(columns);
+  const Index step = padded<T>(columns);
   const auto number = [](Index i) { return static_cast<T>(scramble(i) % 9) - 4; };
   std::vector<T> a(rows * inner);
   std::vector<T> b(inner * step);
-  std::vector<T> c(round_up(rows, als::tile_rows) * step);
+  std::vector<T> c(round_up(rows, tile_rows) * step);
   for (Index i = 0; i < a.size(); ++i) a[i] = number(i);
   for (Index i = 0; i < b.size(); ++i) b[i] = number(~i);
-  als::BlockProduct<T>{a.data(), inner, 1, b.data(), c.data(), rows, inner, columns}.compute();
+  BlockProduct<T>{a.data(), inner, 1, b.data(), c.data(), rows, inner, columns}.compute();
   Index wrong = 0;
   for (Index i = 0; i < rows * columns; ++i) {
     T sum = 0;

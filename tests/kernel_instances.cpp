@@ -19,10 +19,12 @@
 #include "kernels/formats/slim/spmm.kernel.hpp"
 #include "kernels/formats/slim/spmv.kernel.hpp"
 #include "kernels/formats/tensor_coo/coo.kernel.hpp"
+#include "kernels/formats/tensor_slim/poisson.kernel.hpp"
 #include "kernels/formats/tensor_slim/slim.kernel.hpp"
 #include "kernels/primitives/mul/mul.kernel.hpp"
 #include "kernels/primitives/sddmm/rows.kernel.hpp"
 #include "kernels/primitives/sddmm/slim.kernel.hpp"
+#include "kernels/primitives/ttmc/chain.kernel.hpp"
 #include "kernels/shared/dense_copy.hpp"
 
 namespace spbench::kernel {
@@ -54,6 +56,10 @@ struct All {
 using RealSpmv = Product<double, 1>;
 using RealSpmm = Product<float, 19>;
 using AdjointSpmm = Product<Complex<float>, 3, All<true>>;
+
+using ThreeLevels = Tree<U32, 0, Level<0, U32>, Level<1, U32>, Level<2, U32>>;
+using Gathering = FibreCursor<RealSpmm, UnitValues, 0, 1, 0b011, 0b101, 1, 2, 4>;
+using Scattering = FibreCursor<RealSpmm, TabledValues<float, U8>, 2, 6, 0b001, 0, 1, 2, 2>;
 
 [[maybe_unused]] constexpr Phases instances[] = {
     CooSerial<RealSpmm, U32>::phases,
@@ -87,10 +93,15 @@ using AdjointSpmm = Product<Complex<float>, 3, All<true>>;
     SharedMttkrp<RealSpmv, HicooWalk<RealSpmv, U64, All<false>>, All<false>>::phases,
     SharedMttkrp<RealSpmv, AltoWalk<RealSpmv, U32, All<true>, 0b1001, 0b10, 0b110100>,
                  All<true>>::phases,
-    SharedMttkrp<RealSpmv, CsfWalk<CsfTree<RealSpmv, U32, All<true>, 0, 0, 1, 2>>,
+    SharedMttkrp<RealSpmv, CsfWalk<CsfMttkrp<RealSpmv, All<true>, ThreeLevels>>, All<true>>::phases,
+    SharedMttkrp<RealSpmm, CsfWalk<CsfPoisson<RealSpmm, All<true>, ThreeLevels>>,
                  All<true>>::phases,
-    SlimMttkrp<RealSpmm, FibreWalk<RealSpmm, UnitValues, 0, 1, 0b011, 0b101, 1, 2, 4>,
-               FibreWalk<RealSpmm, TabledValues<float, U8>, 2, 6, 0b001, 0, 1, 2, 2>>::phases,
+    CountedTasks<FibreWalk<Gathering>, FibreWalk<Scattering>>::phases,
+    CountedTasks<PoissonFibreWalk<Gathering>, PoissonFibreWalk<Scattering>>::phases,
+    CountedTasks<ChainWalk<float, UnitValues, ThreeLevels, 0b010, 2, 3, 5>,
+                 ChainWalk<double, PlainValues<double, U8>,
+                           Tree<U64, 7, Level<1, U8>, Level<3, U16>, Level<0, U32>, Level<2, U8>>,
+                           0, 2, 3, 5, 19>>::phases,
 };
 
 template struct Levels<RealSpmv, U32, 1>;

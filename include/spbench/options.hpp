@@ -30,7 +30,7 @@ enum class Dialect {
 enum class Duplicates { sum, first, last, error };
 enum class Compaction { automatic, always, never };
 enum class Values { file, ones, random, log1p };
-enum class Op { spmv, spmm, mul, gcn, sddmm, mttkrp, cp };
+enum class Op { spmv, spmm, mul, gcn, sddmm, mttkrp, cp, ttmc, tucker, cp_apr };
 enum class Broadcast { none, row, column };
 enum class Reorder { none, amd, rcm, degree };
 enum class Device { cpu, cuda };
@@ -140,9 +140,16 @@ struct RunOptions {
 
   // For the operations that keep a tensor's modes.
   std::vector<std::uint64_t> ranks{};  ///< More values for `ks`. Without `ops` they imply mttkrp.
-  std::vector<int> output_modes{};     ///< For `mttkrp`, numbered as in the file.
-  int iterations = 10;                 ///< The most that `cp` runs.
-  double tolerance = 0;  ///< `cp` stops once an iteration changes the fit by less than this.
+  std::vector<int> output_modes{};     ///< For `mttkrp` and `ttmc`, numbered as in the file.
+  /// For `ttmc` and `tucker`, in place of `ks`. Each has a rank for every mode.
+  std::vector<std::vector<std::uint64_t>> cores{};
+  int iterations = 10;  ///< The most that a decomposition runs.
+  /// It stops once an iteration changes the fit by less than this. For `cp_apr` it is the tolerance
+  /// on the KKT conditions.
+  double tolerance = 0;
+  int inner_iterations = 10;  ///< The most updates of one mode in an iteration of `cp_apr`.
+  bool nonnegative = false;   ///< `cp` keeps its factors at 0 or above.
+  bool steps = false;         ///< Each step of a decomposition gets a record too.
 
   /// Macros for the plugins' source, as in {"BLOCK", {"4", "8"}}. Each combination is a case.
   std::map<std::string, std::vector<std::string>> plugin_parameters{};

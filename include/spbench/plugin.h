@@ -13,6 +13,7 @@
 #define SPBENCH_SPMV 1
 #define SPBENCH_SPMM 2
 #define SPBENCH_MTTKRP 4 /* It serves --op cp too. */
+#define SPBENCH_TTMC 8   /* It serves --op tucker too. */
 
 /* Element types. Integers wrap. A complex number is its real part and then its imaginary part. */
 #define SPBENCH_F64 0
@@ -67,23 +68,26 @@ struct spbench_problem {
 
   uint64_t available_bytes; /* Decline rather than allocate more than this. */
 
-  /* For MTTKRP, which has a tensor in place of the matrix. Its `entries` are sorted by their
-   * indices, the first mode slowest, without duplicates, and `values` has theirs. `k` is the rank.
-   * The CSR's members are 0. */
+  /* For MTTKRP and TTMc, which have a tensor in place of the matrix. Its `entries` are sorted by
+   * their indices, the first mode slowest, without duplicates, and `values` has theirs. `k` is the
+   * rank. The CSR's members are 0. */
   int32_t order;
   uint32_t output_modes; /* A bit for each mode, from 0, for which `compute` will be called. */
   const int64_t* mode_sizes;
   const void* const* indices; /* For each mode, the entries' indices from 0, aligned to 64 bytes. */
+  const int64_t* ranks;       /* The columns of each mode's factor. For MTTKRP they are all `k`. */
 };
 
-/* The `operand` of MTTKRP. The result is row-major, with a row for each index of the output mode.
- * Its element (i, c) is the sum, over the entries that have index i in that mode, of the value
- * times element c of the row that the entry selects in each other mode's factor. */
+/* The `operand` of MTTKRP and TTMc. The result is row-major, with a row for each index of the
+ * output mode. For MTTKRP, its element (i, c) is the sum, over the entries that have index i in
+ * that mode, of the value times element c of the row that the entry selects in each other mode's
+ * factor. For TTMc, row i is the sum of the value times the Kronecker product of those rows, in the
+ * order of their modes. */
 struct spbench_factors {
   uint64_t size;
   int32_t output_mode; /* From 0. */
   int32_t reserved;
-  const void* const* matrices; /* For each mode: row-major, with k columns. */
+  const void* const* matrices; /* For each mode: row-major, with `ranks[mode]` columns. */
 };
 
 /* What a plugin keeps and reports for one problem. It arrives zeroed, but for `size`. */

@@ -21,6 +21,9 @@ namespace spbench {
 /// Releases add members anywhere in this struct, so set them by name.
 struct PrepareOptions {
   std::uint64_t k = 1;  ///< The columns of the dense operand, or of each factor.
+  /// For TTMc and Tucker: the columns of each factor. Empty takes `k`, or a mode's size if that is
+  /// less.
+  std::vector<std::uint64_t> core{};
   /// A format such as "slim", or a variant such as "merge". "auto" times the formats of the default
   /// sweep briefly, and takes the fastest.
   std::string format = "auto";
@@ -83,14 +86,32 @@ class PreparedMatrix : public Prepared {
   void apply(ConstArray x, Array y) const;
 };
 
-class PreparedMttkrp : public Prepared {
+/// One that keeps the tensor's modes.
+class PreparedTensor : public Prepared {
  public:
   using Prepared::Prepared;
 
   const std::vector<std::uint64_t>& shape() const;
+  /// The columns of each mode's factor.
+  std::vector<std::uint64_t> ranks() const;
+};
+
+class PreparedMttkrp : public PreparedTensor {
+ public:
+  using PreparedTensor::PreparedTensor;
 
   /// Factor m is row-major, with `shape()[m]` rows and `k()` columns. The factor of `mode` itself
   /// is not read, and may be empty. `out` has that factor's size, and may be that factor.
+  void apply(const std::vector<ConstArray>& factors, std::size_t mode, Array out) const;
+};
+
+class PreparedTtmc : public PreparedTensor {
+ public:
+  using PreparedTensor::PreparedTensor;
+
+  /// Factor m is row-major, with `shape()[m]` rows and `ranks()[m]` columns. The factor of `mode`
+  /// itself is not read, and may be empty. `out` has `shape()[mode]` rows, and a column for each
+  /// combination of the other factors' columns, with later modes varying fastest.
   void apply(const std::vector<ConstArray>& factors, std::size_t mode, Array out) const;
 };
 
@@ -104,5 +125,11 @@ PreparedMttkrp prepare_mttkrp(const Tensor& tensor, const PrepareOptions& option
 /// One MTTKRP, in the format that is quickest to pack. It takes k and the type from `out`.
 void mttkrp(const Tensor& tensor, const std::vector<ConstArray>& factors, std::size_t mode,
             Array out, int threads = 0);
+
+/// The same two for TTMc, which is the tensor times the transposed factor of every other mode.
+PreparedTtmc prepare_ttmc(const Tensor& tensor, const PrepareOptions& options,
+                          std::optional<std::size_t> only_mode = {});
+void ttmc(const Tensor& tensor, const std::vector<ConstArray>& factors, std::size_t mode, Array out,
+          int threads = 0);
 
 }  // namespace spbench

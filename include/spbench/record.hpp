@@ -76,7 +76,8 @@ enum class Status { ok, skipped, wrong, failed };
   FIELD(std::optional<bool>, synthetic)                 \
   FIELD(std::optional<std::string>, figures)            \
   FIELD(std::optional<std::string>, timed_by)           \
-  FIELD(std::optional<bool>, checked)
+  FIELD(std::optional<bool>, checked)                   \
+  FIELD(std::optional<double>, log_likelihood)
 
 // The values of `timed_by`.
 inline constexpr const char* timed_by_spbench = "spbench";
@@ -89,7 +90,7 @@ struct Record {
 #undef SPBENCH_DECLARE
 
   std::vector<double> samples_ms;
-  std::vector<double> history{};  ///< A decomposition's fit after each iteration.
+  std::vector<double> history{};  ///< A decomposition's objective after each iteration.
   std::string file{};             ///< The input as it was named.
   /// The logical sizes of the modes that form the row and the column.
   std::vector<std::uint64_t> row_dims{};

@@ -13,13 +13,15 @@ import os
 
 from spbench import _native
 from spbench._arrays import empty
-from spbench._cp import Model, PreparedCp, cp
+from spbench._cp import Model, PreparedCp, PreparedCpApr, cp, cp_apr
 from spbench._errors import Error, InputError, KernelError, ResourceError
 from spbench._matrix import PreparedMatrix
 from spbench._mttkrp import PreparedMttkrp, mttkrp
 from spbench._prepared import prepare
 from spbench._run import run
 from spbench._tensor import Tensor, load
+from spbench._ttmc import PreparedTtmc, ttmc
+from spbench._tucker import PreparedTucker, TuckerModel, tucker
 
 __all__ = [
     "Error",
@@ -27,16 +29,23 @@ __all__ = [
     "KernelError",
     "Model",
     "PreparedCp",
+    "PreparedCpApr",
     "PreparedMatrix",
     "PreparedMttkrp",
+    "PreparedTtmc",
+    "PreparedTucker",
     "ResourceError",
     "Tensor",
+    "TuckerModel",
     "cp",
+    "cp_apr",
     "empty",
     "load",
     "mttkrp",
     "prepare",
     "run",
+    "ttmc",
+    "tucker",
 ]
 __version__ = _native.version()
 

@@ -1,4 +1,3 @@
-import operator
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -7,11 +6,10 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from spbench import _native
-from spbench._arrays import TYPES, Array, contiguous
-from spbench._errors import InputError
+from spbench._arrays import Array
+from spbench._decomposition import Job, PreparedDecomposition, refuse_named_start
 from spbench._factors import read_model
-from spbench._kernels import Prepared, Request, require_count
-from spbench._tensor import to_native
+from spbench._kernels import require_count
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +18,8 @@ class Model:
 
     The weights descend, and each column has norm 1. `fit` is 1 - |tensor - model| / |tensor| in
     the Frobenius norm, after so many `iterations`. `history` has the fit after each.
+
+    From `cp_apr`, each column adds up to 1 instead, and `history` has the `log_likelihood`.
     """
 
     weights: Array
@@ -27,6 +27,7 @@ class Model:
     fit: float
     iterations: int
     history: Array = field(default_factory=lambda: np.empty(0))
+    log_likelihood: float | None = None
 
     def __repr__(self) -> str:
         shape = tuple(map(len, self.factors))
@@ -39,23 +40,36 @@ class Model:
         return pyttb.ktensor(self.factors, self.weights)
 
 
-class PreparedCp(Prepared):
+class PreparedCp(PreparedDecomposition):
     """A tensor that is packed for `spbench.cp` at the rank `k`."""
 
-    def __init__(self, tensor: _native.Tensor, options: _native.Options) -> None:
-        self._options = options
-        self._native = _native.prepare_cp(tensor, options)
-        super().__init__(self._native, self._native.shape)
+    _prepare = _native.prepare_cp
+
+
+class PreparedCpApr(PreparedDecomposition):
+    """A tensor that is packed for `spbench.cp_apr` at the rank `k`."""
+
+    _prepare = _native.prepare_cp_apr
 
 
 def starting_factors(init: Any, shape: Sequence[int], rank: int) -> list[Array]:
     """The first factor takes the model's weights."""
-    if isinstance(init, str):
-        raise TypeError("init takes the starting factors; leave it out for random ones")
+    refuse_named_start(init)
     weights, factors = read_model("init", init, shape, rank)
     if weights is not None:
         factors[0] = factors[0] * weights
-    return [contiguous(factor, TYPES["f64"]) for factor in factors.values()]
+    return list(factors.values())
+
+
+def decompose(
+    job: Job, kind: type[PreparedDecomposition], tensor: Any, rank: int | None, init: Any
+) -> Model:
+    source = job.source_of(tensor, kind)
+    rank = getattr(source, "k", 16) if rank is None else rank
+    require_count("rank", rank)
+    start = [] if init is None else starting_factors(init, source.shape, rank)
+    weights, factors, fit, history, likelihood = job.run(source, kind, rank, start)
+    return Model(weights, factors, fit, len(history), history, likelihood)
 
 
 def cp(
@@ -67,6 +81,7 @@ def cp(
     tolerance: float = 0,
     seed: int = 1,
     restarts: int = 1,
+    nonnegative: bool = False,
     format: str | None = None,
     threads: int | None = None,
     dtype: DTypeLike | None = None,
@@ -76,30 +91,37 @@ def cp(
     It stops after `iterations`, or once an iteration changes the fit by less than `tolerance`.
     `init` is a list of starting factors, or a CP model of spbench, pyttb or TensorLy. Without it,
     the factors start at random from `seed`, and are non-negative if the tensor is. With `restarts`,
-    it tries that many starts and returns the best fit.
+    it tries that many starts and returns the best fit. `nonnegative` keeps the factors at 0 or
+    above, by HALS.
 
     The rank is 16 by default, and the other options are those of `prepare`. To pack a tensor once
     for several calls, pass `prepare(tensor, op="cp", k=rank)` as the tensor.
     """
-    if not 1 <= operator.index(iterations) < 2**31 or not tolerance >= 0:
-        raise InputError("iterations must be from 1 to 2**31 - 1, and tolerance 0 or more")
-    if not 0 <= operator.index(seed) < 2**64:
-        raise InputError("seed must be from 0 to 2**64 - 1")
-    require_count("restarts", restarts)
-    native: _native.Tensor | _native.PreparedCp
-    if isinstance(tensor, PreparedCp):
-        if rank not in (None, tensor.k) or any(one is not None for one in (format, threads, dtype)):
-            raise InputError(f"the rank, format, threads and dtype are settled in {tensor}")
-        native, options, rank = tensor._native, tensor._options, tensor.k
-    else:
-        rank = 16 if rank is None else rank
-        require_count("rank", rank)
-        native = to_native(tensor)
-        options = Request(rank, "slim" if format is None else format, threads, dtype).options_for(
-            native
-        )
-    start = [] if init is None else starting_factors(init, native.shape, rank)
-    weights, factors, fit, history = _native.cp(
-        native, options, iterations, tolerance, start, seed, restarts
+    job = Job(iterations, tolerance, seed, restarts, format, threads, dtype, nonnegative)
+    return decompose(job, PreparedCp, tensor, rank, init)
+
+
+def cp_apr(
+    tensor: Any,
+    rank: int | None = None,
+    iterations: int = 10,
+    init: Any = None,
+    *,
+    inner_iterations: int = 10,
+    tolerance: float = 0,
+    seed: int = 1,
+    restarts: int = 1,
+    format: str | None = None,
+    threads: int | None = None,
+    dtype: DTypeLike | None = None,
+) -> Model:
+    """Decomposes a tensor of counts by Poisson likelihood, with multiplicative updates.
+
+    An iteration updates each mode up to `inner_iterations` times. Both loops stop once the KKT
+    conditions hold to within `tolerance`. Neither the tensor nor `init` may have a negative value.
+    All else is as for `cp`, with `prepare(tensor, op="cp-apr", k=rank)` for several calls.
+    """
+    job = Job(
+        iterations, tolerance, seed, restarts, format, threads, dtype, False, inner_iterations
     )
-    return Model(weights, [one.reshape(-1, rank) for one in factors], fit, len(history), history)
+    return decompose(job, PreparedCpApr, tensor, rank, init)

@@ -1,4 +1,4 @@
-"""Reads the factors and weights of a CP model, whichever library it comes from."""
+"""Reads the factors of a model, and the weights of a CP model, whichever library it comes from."""
 
 import operator
 from collections.abc import Sequence
@@ -37,24 +37,42 @@ def read_model(
 ) -> tuple[Array | None, dict[int, Array]]:
     """Returns the weights, if any, and each mode's factor. A rank of None takes the factors'."""
     weights, listed = split_model(name, given)
+    factors = read_factors(listed, shape, unread_mode)
+    for mode, factor in factors.items():
+        rank = factor.shape[1] if rank is None else rank
+        require_shape(f"factor {mode}", factor, (shape[mode], rank))
+    if weights is not None and rank is not None:
+        weights = as_real("weights", weights)
+        require_shape("weights", weights, (rank,))
+    return weights, factors
+
+
+def read_tucker_factors(
+    name: str, given: Any, shape: Sequence[int], unread_mode: int | None = None
+) -> dict[int, Array]:
+    """Each has its own number of columns. A model's core is not read."""
+    listed = getattr(given, "factor_matrices", None) or getattr(given, "factors", None)
+    factors = read_factors(listed or split_model(name, given)[1], shape, unread_mode)
+    for mode, factor in factors.items():
+        require_shape(f"factor {mode}", factor, (shape[mode], factor.shape[1]))
+    return factors
+
+
+def read_factors(
+    listed: Sequence[Any], shape: Sequence[int], unread_mode: int | None
+) -> dict[int, Array]:
     if len(listed) != len(shape):
         raise InputError(f"there are {len(listed)} factors, but the tensor has {len(shape)} modes")
     if unread_mode is not None and not 0 <= operator.index(unread_mode) < len(shape):
         raise InputError(
             f"there is no mode {unread_mode}; the tensor has modes 0 to {len(shape) - 1}"
         )
-    factors = {}
-    for mode, size in enumerate(shape):
-        if mode != unread_mode:
-            factor = factors[mode] = as_real(f"factor {mode}", listed[mode])
-            if factor.ndim != 2:
-                raise InputError(f"factor {mode} must have 2 dimensions, not {factor.ndim}")
-            rank = factor.shape[1] if rank is None else rank
-            require_shape(f"factor {mode}", factor, (size, rank))
-    if weights is not None and rank is not None:
-        weights = as_real("weights", weights)
-        require_shape("weights", weights, (rank,))
-    return weights, factors
+    modes = [mode for mode in range(len(shape)) if mode != unread_mode]
+    factors = {mode: as_real(f"factor {mode}", listed[mode]) for mode in modes}
+    for mode, factor in factors.items():
+        if factor.ndim != 2:
+            raise InputError(f"factor {mode} must have 2 dimensions, not {factor.ndim}")
+    return factors
 
 
 def as_real(name: str, given: Any) -> Array:

@@ -1,9 +1,9 @@
 """What is asked of a kernel, and the kernels that one prepared object has made."""
 
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Generic, NoReturn, TypeVar
+from typing import Any, Generic, NoReturn, TypeVar
 
 from numpy.typing import DTypeLike
 
@@ -12,13 +12,15 @@ from spbench._arrays import TYPES, Dtype, type_name
 from spbench._errors import InputError
 
 Kernel = TypeVar("Kernel", bound=_native.Prepared)
+# One for all the modes, or one for each.
+Ranks = int | tuple[int, ...]
 
 
 @dataclass(frozen=True)
 class Request:
     """The options of `prepare`."""
 
-    k: int
+    k: Ranks
     format: str
     threads: int | None
     dtype: DTypeLike | None
@@ -28,7 +30,9 @@ class Request:
     compact: str = "auto"
 
     def options_for(self, tensor: _native.Tensor) -> _native.Options:
-        require_count("k", self.k)
+        core = self.k if isinstance(self.k, tuple) else ()
+        for k in core or (self.k,):
+            require_count("k", k)
         if self.threads is not None:
             require_count("threads", self.threads)
         for name, word in (("format", self.format), ("compact", self.compact)):
@@ -36,7 +40,8 @@ class Request:
                 raise TypeError(f'{name} takes a word such as "auto", not {word!r}')
         usual_type = "f64" if TYPES[tensor.dtype].kind == "i" else tensor.dtype
         return _native.options(
-            self.k,
+            1 if isinstance(self.k, tuple) else self.k,
+            core,
             self.format,
             self.threads or 0,
             type_name(usual_type if self.dtype is None else self.dtype),
@@ -47,7 +52,17 @@ class Request:
         )
 
 
-def require_count(name: str, count: int) -> None:
+def ranks_for(shape: Sequence[int], given: int | Sequence[int]) -> tuple[int, ...]:
+    """A rank for each mode, which is at most its size."""
+    ranks = tuple(given) if isinstance(given, Iterable) else (given,) * len(shape)
+    if len(ranks) != len(shape):
+        raise InputError(f"there are {len(ranks)} ranks, but the tensor has {len(shape)} modes")
+    for rank in ranks:
+        require_count("a rank", rank)
+    return tuple(min(int(rank), max(size, 1)) for rank, size in zip(ranks, shape, strict=True))
+
+
+def require_count(name: str, count: Any) -> None:
     if not 1 <= operator.index(count) < 2**31:
         raise InputError(f"{name} must be from 1 to 2**31 - 1, not {count}")
 
@@ -72,10 +87,10 @@ class Kernels(Generic[Kernel]):
         self.first = self._make(request)
         self.dtype = TYPES[self.first.dtype]
         self.value_type = value_type if request.dtype is None else self.dtype
-        self._made = {(self.first.k, self.dtype, request.transpose): self.first}
+        self._made = {(request.k, self.dtype, request.transpose): self.first}
         self._first_by_transpose = {request.transpose: self.first}
 
-    def get(self, k: int, dtype: Dtype, transpose: bool = False) -> Kernel:
+    def get(self, k: Ranks, dtype: Dtype, transpose: bool = False) -> Kernel:
         # Two threads may make the same kernel. A lock would stay held in a forked child.
         if (key := (k, dtype, transpose)) not in self._made:
             kernel = self._make_another(

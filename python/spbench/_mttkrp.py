@@ -27,13 +27,13 @@ class PreparedMttkrp(Prepared):
 
 
 def real_type(weights: Array | None, factors: dict[int, Array], *others: Dtype) -> Dtype:
-    """MTTKRP has kernels for float32 and float64 alone."""
+    """MTTKRP and TTMc have kernels for float32 and float64 alone."""
     types = [array.dtype for array in (weights, *factors.values()) if array is not None]
     return TYPES["f32" if product_type(*types, *others) == np.float32 else "f64"]
 
 
 def multiply(
-    kernel: _native.PreparedMttkrp,
+    kernel: _native.PreparedMttkrp | _native.PreparedTtmc,
     weights: Array | None,
     factors: dict[int, Array],
     mode: int,

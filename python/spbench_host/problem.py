@@ -56,6 +56,7 @@ class Problem:
         self.op: str = facts["op"]
         self.shape: tuple[int, ...] = tuple(facts["shape"])
         self.k: int = facts["k"]
+        self.ranks: tuple[int, ...] = tuple(facts["ranks"])
         self.modes: list[int] = facts["modes"]
         self.dtype: np.dtype[Any] = self.values.dtype
         self.threads = len(cpus)
@@ -81,6 +82,10 @@ class Problem:
 
     def decline(self, reason: str) -> NoReturn:
         raise Declined(reason)
+
+    def require_room(self, needed_bytes: int, subject: str) -> None:
+        if needed_bytes > self.available_bytes:
+            self.decline(f"{subject} would take {needed_bytes / 2**30:,.1f} GiB")
 
     @contextlib.contextmanager
     def phase(self, name: str) -> Iterator[None]:

@@ -22,7 +22,7 @@ import numpy as np
 
 from spbench_host import threads
 from spbench_host.problem import Failed, Problem
-from spbench_host.self_timed import Model, Run, SelfTimed
+from spbench_host.self_timed import Model, Run, SelfTimed, decline_unless_plain
 from spbench_host.shared_arrays import Array
 
 LINES_SHOWN = 10
@@ -101,27 +101,31 @@ class Program:
     """Each pattern is a regular expression with one group, and times are in seconds."""
 
     command: str
-    iteration_time: str
+    iteration_time: str | None = None
     total_time: str | None = None
+    iteration_line: str | None = None
     settings: Sequence[str] = ("",)
     tensor: str = "tensor.tns"
     write: Callable[[Problem, BinaryIO], None] = write_tns
     fit: str | None = None
+    log_likelihood: str | None = None
     factors: str | None = None
     weights: str | None = None
     start: Callable[[Problem], list[Array]] | None = None
     pack_time: str | None = None
     format_size: str | None = None
+    help_has: str | None = None
 
-    def but(self, **changes: str | None) -> Program:
+    def but(self, **changes: Sequence[str] | None) -> Program:
         return dataclasses.replace(self, **changes)  # type: ignore[arg-type]
 
     def __call__(self, problem: Problem) -> SelfTimed:
         program = find_program(problem)
-        if problem.dtype != np.float64:
-            problem.decline("a program's precision is fixed when it is built, so it runs f64 only")
-        if len(problem.modes) < len(problem.shape):
-            problem.decline("it times all the modes together, so it cannot run --out-mode")
+        decline_unless_plain(problem)
+        if "core" in problem.options and "{core}" not in self.command:
+            problem.decline("it takes one rank for all the modes, so it cannot run --core")
+        if self.help_has and self.help_has not in run_program([program, "--help"], problem):
+            problem.decline(f"this build of it has no '{self.help_has}'")
         with problem.phase("untimed"):
             # The file has no name of its own, so it goes with this process, however that ends.
             link = problem.folder / self.tensor
@@ -138,9 +142,11 @@ class Program:
         return SelfTimed({name: functools.partial(run, own) for name, own in names.items()})
 
     def run(self, problem: Problem, program: str, setting: str, _start: list[Array]) -> Run:
-        def output_for(iterations: float, tolerance: float) -> str:
+        def output_for(iterations: float, tolerance: float, inner: int | None = None) -> str:
             fields = {"tensor": self.tensor, "k": problem.k, "threads": problem.threads}
             fields |= {"seed": problem.seed % 2**31, "iterations": int(iterations)}
+            fields["inner"] = inner or problem.options.get("inner-iterations")
+            fields["core"] = "x".join(map(str, problem.ranks))
             # Some programs refuse a tolerance of 0.
             fields["tolerance"] = repr(max(tolerance, 1e-300))
             words = [word.format(**fields) for word in shlex.split(f"{self.command} {setting}")]
@@ -162,19 +168,34 @@ class Program:
             output = output_for(*asked)  # The longer run has replaced its files.
         fits = Printed.find(self.fit, output)
         packing = Printed.find(self.pack_time, output).numbers
+
+        def likelihood_in(text: str) -> float | None:
+            return next(reversed(Printed.find(self.log_likelihood, text).numbers), None)
+
+        def model() -> Model:
+            if not self.start:
+                return self.saved_model(problem, output)
+            first = likelihood_in(output_for(1, 0, 2)) if self.log_likelihood else None
+            return Model(self.start(problem), first_log_likelihood=first)
+
         return Run(
             times,
             fits.numbers,
             fits.tick,
-            (lambda: self.model(problem, output)) if self.factors or self.start else None,
+            model if self.factors or self.start else None,
             1000 * sum(packing) if packing else None,
             self.size_in(output),
             detail,
+            likelihood_in(output),
         )
 
     def times_in(self, output: str) -> list[float] | None:
         """Returns None if they are too short for the digits that the program prints."""
-        each = Printed.find(self.iteration_time, output)
+        each = Printed.find(self.iteration_time or self.total_time, output)
+        if self.iteration_line:
+            count = len(Printed.find(self.iteration_line, output).numbers)
+            whole = each.numbers[0]
+            return [1000 * whole / count] if whole >= FEWEST_TICKS * each.tick else None
         total = Printed.find(self.total_time, output) if self.total_time else each
         if not all(0 <= seconds < np.inf for seconds in each.numbers + total.numbers):
             fail("it printed a time that cannot be", output)
@@ -192,14 +213,15 @@ class Program:
             return None
         return int(float(size[1]) * 1024 ** " KMGT".index(size[2] or " "))
 
-    def model(self, problem: Problem, output: str) -> Model:
-        if self.start:
-            return Model(self.start(problem))
+    def saved_model(self, problem: Problem, output: str) -> Model:
         names = [str(self.factors).format(mode=mode + 1) for mode in problem.modes]
         try:
             factors = [np.loadtxt(problem.folder / name, ndmin=2) for name in names]
+            if problem.op in ("ttmc", "tucker"):
+                # A short mode's rank is its size, and any further columns are 0.
+                factors = [factor[:, : len(factor)] for factor in factors]
             if not self.weights:
-                return Model(factors, np.ones(problem.k))
+                return Model(factors, np.ones(max(problem.ranks)))
             return Model(factors, np.loadtxt(problem.folder / self.weights, ndmin=1))
         except (OSError, ValueError) as error:
             fail(f"its factors cannot be read: {error}".replace(f"{problem.folder}/", ""), output)

@@ -9,7 +9,9 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from spbench_host.problem import Declined, Failed
+import numpy as np
+
+from spbench_host.problem import Declined, Failed, Problem
 from spbench_host.shared_arrays import Array
 
 
@@ -19,6 +21,8 @@ class Model:
 
     factors: list[Array]
     weights: Array | None = None
+    # For a start of CP-APR: what it reaches in one iteration with two inner ones.
+    first_log_likelihood: float | None = None
 
 
 @dataclasses.dataclass
@@ -30,6 +34,7 @@ class Run:
     pack_ms: float | None = None
     format_bytes: int | None = None
     detail: str = ""
+    log_likelihood: float | None = None  # Of CP-APR, at its end.
 
 
 @dataclasses.dataclass
@@ -37,6 +42,16 @@ class SelfTimed:
     """By the name of each setting, a function that runs once from the factors that it is given."""
 
     settings: dict[str, Callable[[list[Array]], Run]]
+
+
+def decline_unless_plain(problem: Problem) -> None:
+    """What no program that runs a whole decomposition of its own can do."""
+    if problem.dtype != np.float64:
+        problem.decline("its precision is fixed when it is built, so it runs f64 only")
+    if len(problem.modes) < len(problem.shape):
+        problem.decline("it times all the modes together, so it cannot run --out-mode")
+    if problem.options.get("nonnegative"):
+        problem.decline("its own decomposition cannot run --nonnegative")
 
 
 def fastest_setting(rival: SelfTimed, start: list[Array]) -> str:
@@ -72,12 +87,17 @@ def store(model: Model, factors: list[Array]) -> None:
                 f"not {factor.shape}"
             )
         factor[...] = model.factors[mode]
-    if model.weights is not None and model.weights.shape != factors[0].shape[1:]:
-        raise Failed(f"it gave {model.weights.size} weights for a rank of {factors[0].shape[1]}")
+    rank = max(factor.shape[1] for factor in factors)
+    if model.weights is not None and model.weights.shape != (rank,):
+        raise Failed(f"it gave {model.weights.size} weights for a rank of {rank}")
+
+
+def finite(number: float | None) -> float | None:
+    return float(number) if number is not None and math.isfinite(number) else None
 
 
 def as_json(numbers: Any) -> list[float | None]:
-    return [float(number) if math.isfinite(number) else None for number in numbers]
+    return [finite(number) for number in numbers]
 
 
 def measure(rival: SelfTimed, factors: list[Array], sampling: dict[str, Any]) -> dict[str, Any]:
@@ -93,6 +113,8 @@ def measure(rival: SelfTimed, factors: list[Array], sampling: dict[str, Any]) ->
         "samples_ms": take_samples(run, lambda: rival.settings[name](start), sampling),
         "fits": as_json(run.fits),
         "fit_precision": run.fit_precision,
+        "log_likelihood": finite(run.log_likelihood),
+        "first_log_likelihood": finite(model.first_log_likelihood) if model else None,
         "has_factors": model is not None,
         "weights": [] if model is None or model.weights is None else as_json(model.weights),
         "pack_ms": run.pack_ms,

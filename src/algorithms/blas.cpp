@@ -7,7 +7,9 @@
 #include <cmath>
 #include <mutex>
 #include <sstream>
+#include <string_view>
 
+#include "base/system/memory.hpp"
 #include "base/system/modules.hpp"
 #include "base/text.hpp"
 #include "base/unsupported.hpp"
@@ -122,6 +124,18 @@ void Blas::reserve_buffers(int threads) const {
   for (void* buffer : buffers) function_in<void (*)(void*)>(module_, "blas_memory_free")(buffer);
 }
 
+void Blas::add_gram(View<double> a, double* gram) const {
+  constexpr int row_major = 101;
+  constexpr int upper = 121;
+  constexpr int plain = 111;
+  using Syrk = void (*)(int, int, int, int, int, double, const double*, int, double, double*, int);
+  static const auto syrk = function_in<Syrk>(module_, "cblas_dsyrk");
+  const auto size = static_cast<int>(a.columns);
+  const Turn turn(*this);
+  syrk(row_major, upper, plain + (a.by_columns ? 0 : 1), size, static_cast<int>(a.rows), 1, a.first,
+       static_cast<int>(a.stride), 1, gram, size);
+}
+
 template <class... Arguments>
 void Blas::call_lapack(const char* name, Arguments... arguments) const {
   const Turn turn(*this);
@@ -167,6 +181,36 @@ std::vector<double> Blas::find_eigenvectors(std::span<double> matrix, Index n) c
   call_lapack("dsyev_", "V", "U", &size, matrix.data(), &size, eigenvalues.data(), work.data(),
               &work_size, &failure, one_letter, one_letter);
   if (failure != 0) throw KernelError("LAPACK found no eigenvalues for a Gram matrix");
+  return eigenvalues;
+}
+
+std::vector<double> Blas::find_leading_eigenvectors(std::span<double> matrix,
+                                                    View<double> vectors) const {
+  const Index n = vectors.columns;
+  const auto size = static_cast<int>(n);
+  const auto stride = static_cast<int>(vectors.stride);
+  const int first = size - static_cast<int>(vectors.rows) + 1;
+  constexpr std::size_t one_letter = 1;
+  const double unused = 0;  // As a tolerance, it asks for the usual accuracy.
+  Buffer<double> work(66 * n);
+  Buffer<int> integer_work(10 * n);
+  Buffer<int> supports(2 * n);
+  const auto work_size = static_cast<int>(work.size());
+  const auto integer_work_size = static_cast<int>(integer_work.size());
+  std::vector<double> eigenvalues(n);
+  int found = 0;
+  int failure = 0;
+  call_lapack("dsyevr_", "V", "I", "L", &size, matrix.data(), &size, &unused, &unused, &first,
+              &size, &unused, &found, eigenvalues.data(), vectors.first, &stride, supports.data(),
+              work.data(), &work_size, integer_work.data(), &integer_work_size, &failure,
+              one_letter, one_letter, one_letter);
+  if (failure != 0 || static_cast<Index>(found) != vectors.rows)
+    throw KernelError("LAPACK found no eigenvalues for a Gram matrix");
+  eigenvalues.resize(vectors.rows);
+  std::ranges::reverse(eigenvalues);
+  for (Index i = 0; i < vectors.rows / 2; ++i)
+    std::swap_ranges(&vectors.at(i, 0), &vectors.at(i, 0) + n,
+                     &vectors.at(vectors.rows - 1 - i, 0));
   return eigenvalues;
 }
 

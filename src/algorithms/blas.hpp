@@ -47,13 +47,20 @@ class Blas {
                               count(c.stride));
   }
 
+  /// Adds a'a to the row-major `gram`, on and above the diagonal.
+  void add_gram(View<double> a, double* gram) const;
+
   // For symmetric matrices of n x n. These throw Unsupported if this build has no LAPACK.
   /// Replaces it by the triangular W for which W'W is its inverse, and returns the reciprocal of
-  /// its
-  /// condition number. Returns 0, and spoils it, unless it is positive definite.
+  /// its condition number. Returns 0, and spoils it, unless it is positive definite.
   double find_inverse_root(std::span<double> matrix, Index n) const;
   /// Replaces its rows by its eigenvectors, and returns their eigenvalues, which ascend.
   std::vector<double> find_eigenvectors(std::span<double> matrix, Index n) const;
+
+  /// The same for the largest eigenvalues, which descend. Their vectors fill the rows of `vectors`,
+  /// and `matrix` is spoilt.
+  std::vector<double> find_leading_eigenvectors(std::span<double> matrix,
+                                                View<double> vectors) const;
 
  private:
   /// The right to be inside OpenBLAS, which has buffers for only so many callers. Before version

@@ -8,6 +8,7 @@
 
 #include "base/index.hpp"
 #include "base/lists.hpp"
+#include "kernels/primitives/mttkrp/mttkrp.hpp"
 #include "spbench/prepare.hpp"
 
 namespace spbench {
@@ -55,9 +56,10 @@ DimensionTree::DimensionTree(const std::shared_ptr<Kernel>& kernel)
     : DimensionTree(kernel->input, kernel->problem(), {}, {},
                     [&](const Branch& /*branch*/) { return kernel; }) {}
 
-std::vector<ModeGroup> DimensionTree::groups_for(const Variant& variant, const CooTensor& tensor,
-                                                 const Problem& problem, const Team& team) {
-  if (variant.group_modes == nullptr) return {};
+std::vector<ModeGroup> DimensionTree::groups_for(const Variant& variant, const Primitive& primitive,
+                                                 const CooTensor& tensor, const Problem& problem,
+                                                 const Team& team) {
+  if (variant.group_modes == nullptr || &primitive != &mttkrp_primitive()) return {};
   return variant.group_modes(tensor, problem, team);
 }
 

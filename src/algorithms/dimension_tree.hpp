@@ -50,14 +50,17 @@ class DimensionTree {
   /// From a kernel for every mode.
   explicit DimensionTree(const std::shared_ptr<Kernel>& kernel);
 
-  /// The groups that the variant would like to share its walks in, if any.
-  static std::vector<ModeGroup> groups_for(const Variant& variant, const CooTensor& tensor,
-                                           const Problem& problem, const Team& team);
+  /// The groups that the variant would like to share its walks in, if any. Only MTTKRP has them.
+  static std::vector<ModeGroup> groups_for(const Variant& variant, const Primitive& primitive,
+                                           const CooTensor& tensor, const Problem& problem,
+                                           const Team& team);
 
   /// As a call of a kernel. It needs a Team of the problem's size alive.
   void operator()(const Call& call);
   /// Call it whenever a mode's factor changes.
   void note_change(std::size_t mode);
+
+  const Primitive& primitive() const { return branches_.front().kernel->primitive(); }
 
   /// As `Kernel::poison`.
   void poison(const Team& team, Bytes& result);

@@ -5,7 +5,11 @@
 // processes that use them, and collect the sums of a product's rows.
 #pragma once
 
+#include <span>
+#include <vector>
+
 #include "algorithms/dimension_tree.hpp"
+#include "data/dense/result_entries.hpp"
 #include "kernels/kernel.hpp"
 
 namespace spbench {
@@ -23,7 +27,7 @@ class FactorExchange {
   virtual const Axis& owned_rows(std::size_t mode) const { return tensor.modes[mode]; }
   virtual Bytes& owned_factor(std::size_t /*mode*/, Bytes& local) { return local; }
   virtual std::span<const std::byte> owned_product(std::size_t mode, const Bytes& local) const {
-    return local.span().first(tensor.size(mode) * problem.row_bytes());
+    return local.span().first(tensor.size(mode) * problem.product_row_bytes(mode));
   }
 
   /// Fills the local rows from their owners'.
@@ -41,6 +45,9 @@ class FactorExchange {
 /// Each factor is row-major, with a column for each component.
 class Factors {
  public:
+  /// Of the largest product.
+  static Index product_bytes(const CooTensor& tensor, const Problem& problem);
+
   /// Both must outlive the object.
   Factors(DimensionTree& own_tree, FactorExchange& own_exchange);
 
@@ -54,21 +61,31 @@ class Factors {
     tree.note_change(mode);
   }
 
-  /// Returns the owned rows of the product, which last until the next call.
-  std::span<const std::byte> mttkrp(std::size_t mode);
+  /// Calls the kernel. Returns the owned rows of its product, which last until the next call.
+  std::span<const std::byte> multiply(std::size_t mode);
   std::span<const std::byte> owned_product(std::size_t mode) const {
     return exchange.owned_product(mode, product);
   }
+
+  /// The owned rows of a factor. Its column c is the stored one `columns[c]`, over that one's
+  /// divisor, or 0 if the divisor is.
+  EntryView entries(std::size_t mode, std::vector<Index> columns, std::vector<double> divisors);
 
   DimensionTree& tree;
   FactorExchange& exchange;
   const CooTensor& tensor;
   const Problem& problem;
-  Bytes product;  ///< The local rows of the last MTTKRP.
+  Bytes product;  ///< The local rows of the last product.
+  Index products_taken = 0;
 
  private:
   std::vector<Bytes> local_;
   std::vector<const void*> operands_;
 };
+
+/// A CP model with its heaviest component first. Each factor's columns are divided by `divisors`,
+/// and `weights` allow for that.
+CaseResult sorted_model(Factors& factors, const std::vector<double>& weights,
+                        const std::vector<std::vector<double>>& divisors);
 
 }  // namespace spbench

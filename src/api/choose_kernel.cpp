@@ -1,9 +1,18 @@
 #include "api/choose_kernel.hpp"
 
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <omp.h>
 
+#include <algorithm>
+#include <cstdint>
 #include <deque>
+#include <exception>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "base/interruption.hpp"
 #include "base/lists.hpp"
@@ -13,7 +22,7 @@
 #include "base/unsupported.hpp"
 #include "bench/check/harness.hpp"
 #include "kernels/backends/plugin/plugin.hpp"
-#include "kernels/primitives/mttkrp/mttkrp.hpp"
+#include "kernels/primitives/ttmc/ttmc.hpp"
 #include "kernels/registry.hpp"
 
 namespace spbench::api {
@@ -150,7 +159,10 @@ auto with_candidates(const Primitive& primitive, std::string_view work, const Ma
                      Dtype tensor_dtype, const PrepareOptions& options, Problem problem,
                      Choose choose) {
   require_width("k", options.k);
+  if (primitive.kind == SparseKind::matrix && !options.core.empty())
+    throw InputError("core does not apply to a matrix");
   problem.k = options.k;
+  problem.core = options.core;
   problem.dtype = options.dtype.value_or(is_integer(tensor_dtype) ? Dtype::f64 : tensor_dtype);
   problem.layout = options.layout;
   primitive.normalize(problem);
@@ -170,21 +182,21 @@ auto with_candidates(const Primitive& primitive, std::string_view work, const Ma
 }
 
 /// Each branch is compiled while it and the next ones are packed.
-std::shared_ptr<DimensionTree> prepare_tree(const Candidate& candidate, const SparseInput& input,
-                                            const Compiler& compiler) {
+std::shared_ptr<DimensionTree> prepare_tree(const Candidate& candidate, const Primitive& primitive,
+                                            const SparseInput& input, const Compiler& compiler) {
   const auto with_team = [&](const auto& work) {
     work(Team(candidate.problem.threads, Binding::none));
   };
   std::vector<ModeGroup> groups;
   with_team([&](const Team& team) {
-    groups = DimensionTree::groups_for(*candidate.kernel.variant, *input.tensor, candidate.problem,
-                                       team);
+    groups = DimensionTree::groups_for(*candidate.kernel.variant, primitive, *input.tensor,
+                                       candidate.problem, team);
   });
   std::deque<PendingKernel> pending;
   auto tree = std::make_shared<DimensionTree>(
       input, candidate.problem, groups, with_team, [&](const DimensionTree::Branch& branch) {
         return pending
-            .emplace_back(plan_candidate({candidate.kernel, branch.problem}, mttkrp_primitive(),
+            .emplace_back(plan_candidate({candidate.kernel, branch.problem}, primitive,
                                          branch.input, compiler),
                           compiler)
             .kernel();
@@ -200,6 +212,30 @@ void require_width(std::string_view name, Index k) {
     throw InputError(fmt::format("{} must be from 1 to {}", name, INT32_MAX));
 }
 
+PrepareOptions settle_for_tensor(std::string_view work, const Primitive& primitive,
+                                 PrepareOptions options, const std::vector<Index>& shape) {
+  if (!options.col_modes.empty() || options.transpose ||
+      options.compaction != Compaction::automatic || options.layout != Layout::row)
+    throw InputError(
+        fmt::format("col_modes, transpose, compaction and layout do not apply to {}", work));
+  if (&primitive != &ttmc_primitive()) {
+    if (options.core.empty()) return options;
+    throw InputError(fmt::format("{} has one rank for all the modes", work));
+  }
+  if (options.core.empty()) {
+    require_width("the rank", options.k);
+    Problem problem{.k = options.k};
+    primitive.fit_to(problem, shape);
+    options.core = problem.core;
+  }
+  if (options.core.size() != shape.size())
+    throw InputError(fmt::format("there are {} ranks, but the tensor has {} modes",
+                                 options.core.size(), shape.size()));
+  for (const Index rank : options.core) require_width("a rank", rank);
+  options.k = std::ranges::max(options.core);
+  return options;
+}
+
 ChosenKernel choose_kernel(const Primitive& primitive, std::string_view work, const Matrix& matrix,
                            Dtype tensor_dtype, const PrepareOptions& options, Problem problem) {
   return with_candidates(
@@ -209,9 +245,10 @@ ChosenKernel choose_kernel(const Primitive& primitive, std::string_view work, co
       });
 }
 
-ChosenTree choose_tree(const Matrix& matrix, Dtype tensor_dtype, const PrepareOptions& options) {
-  const auto choose = [](const std::vector<Candidate>& candidates, const SparseInput& input,
-                         const Compiler& compiler) -> ChosenTree {
+ChosenTree choose_tree(const Primitive& primitive, std::string_view work, const Matrix& matrix,
+                       Dtype tensor_dtype, const PrepareOptions& options) {
+  const auto choose = [&](const std::vector<Candidate>& candidates, const SparseInput& input,
+                          const Compiler& compiler) -> ChosenTree {
     // A race of single products would miss what a kernel gains from sharing its walks.
     auto chosen =
         std::ranges::find_if(candidates.rbegin(), candidates.rend(), [&](const Candidate& any) {
@@ -219,11 +256,11 @@ ChosenTree choose_tree(const Matrix& matrix, Dtype tensor_dtype, const PrepareOp
                  (any.kernel.variant->group_modes != nullptr && !compiler.fault());
         });
     if (chosen != candidates.rend())
-      return {prepare_tree(*chosen, input, compiler), chosen->kernel.format};
-    const auto [kernel, format] = race(candidates, mttkrp_primitive(), input, compiler);
+      return {prepare_tree(*chosen, primitive, input, compiler), chosen->kernel.format};
+    const auto [kernel, format] = race(candidates, primitive, input, compiler);
     return {std::make_shared<DimensionTree>(kernel), format};
   };
-  return with_candidates(mttkrp_primitive(), "cp", matrix, tensor_dtype, options,
+  return with_candidates(primitive, work, matrix, tensor_dtype, options,
                          {.drops_empty_slices = true}, choose);
 }
 

@@ -14,7 +14,8 @@ struct ChosenTree {
 };
 
 /// As `choose_kernel`, for the products of a decomposition.
-ChosenTree choose_tree(const Matrix& matrix, Dtype tensor_dtype, const PrepareOptions& options);
+ChosenTree choose_tree(const Primitive& primitive, std::string_view work, const Matrix& matrix,
+                       Dtype tensor_dtype, const PrepareOptions& options);
 
 struct ChosenKernel {
   std::shared_ptr<Kernel> kernel;
@@ -23,6 +24,11 @@ struct ChosenKernel {
 
 /// Throws InputError unless it can be the k of a Problem.
 void require_width(std::string_view name, Index k);
+
+/// Throws InputError for an option that is for a matrix alone, or for a `core` unless `work` takes
+/// one. Otherwise the result has a rank for each mode in `core`, and their largest in `k`.
+PrepareOptions settle_for_tensor(std::string_view work, const Primitive& primitive,
+                                 PrepareOptions options, const std::vector<Index>& shape);
 
 /// Prepares the primitive's kernel that `options.format` names, or else the fastest. `problem` has
 /// what the options leave open. The matrix must outlive the kernel, which is not checked yet.

@@ -1,8 +1,17 @@
+#include <fmt/format.h>
 #include <CLI/CLI.hpp>
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "base/embedded.hpp"
 #include "base/unsupported.hpp"
 #include "bench/operations/registry.hpp"
+#include "bench/plan/operation_options.hpp"
 #include "bench/plan/run_options.hpp"
 #include "bench/plan/selection.hpp"
 #include "bench/plan/sweep.hpp"
@@ -14,6 +23,7 @@
 #include "data/tensor/flatten.hpp"
 #include "kernels/backends/backend.hpp"
 #include "kernels/backends/python/script.hpp"
+#include "spbench/plugin.h"
 
 namespace spbench::cli {
 namespace {
@@ -64,8 +74,10 @@ std::string print_source(const Matrix& matrix, const KernelChoice& kernel, RunOp
   }
   const auto cases = expand_sweep(options, {kernel}, {matrix.order(), matrix.is_complex});
   if (cases.size() > 1) throw InputError(one_case_only);
-  const auto& [op, same_kernel, problem, reorder, settings] = cases.front();
-  if (op->has_step_records || reorder != Reorder::none) {
+  const Operation* op = cases.front().op;
+  Problem problem = cases.front().problem;
+  op->primitive->fit_to(problem, matrix.sizes);
+  if (op->has_step_records || cases.front().reorder != Reorder::none) {
     throw InputError(
         fmt::format("{} and --reorder have no source of their own, since they use the other "
                     "operations' kernels; leave them out",
@@ -111,6 +123,8 @@ Matrix example_matrix(const KernelChoice& kernel, const RunOptions& options) {
   }
   RawTensor tensor{std::vector<Index>(order, 1), {tensor_block(entries)}};
   tensor.sizes.back() = count;
+  // A mode's rank is at most its size.
+  if (takes_core(*operations(options).front())) std::ranges::fill(tensor.sizes, 1 << 10);
   return flatten(std::move(tensor), {});
 }
 
@@ -120,6 +134,8 @@ std::string starter_for(const Operation& op, bool in_python) {
   if (!form) return "";
   if (!in_python) {
     if (form->code == 0) return "";
+    if (form->code == SPBENCH_TTMC)
+      return std::string(embedded_file("src/kernels/plugins/ttmc_starter.cpp"));
     return std::string(embedded_file(op.takes_tensor() ? "src/kernels/plugins/mttkrp_starter.cpp"
                                                        : "src/kernels/plugins/starter.cpp"));
   }

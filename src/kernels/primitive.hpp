@@ -3,6 +3,13 @@
 // choice of a kernel all follow from those.
 #pragma once
 
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
 #include "kernels/formats/format.hpp"
 #include "kernels/reference/reference.hpp"
 #include "kernels/reference/sparse_probes.hpp"
@@ -33,10 +40,13 @@ struct PluginForm {
   Planner plan_for_script = plan;
 };
 
+inline constexpr Index default_k = 16;
+
 struct PrimitiveFacts {
   std::string_view name;
   SparseKind kind = SparseKind::matrix;
-  bool has_width = false;  ///< Its operands have k columns.
+  bool has_width = false;         ///< Its operands have k columns.
+  Index usual_width = default_k;  ///< If the user gives none.
   /// Each entry adds a multiple of one row of the operand to its own row of the result.
   bool is_matrix_product = false;
   /// With fewer terms for each element, working out a right answer is as fast as reading it back.
@@ -56,6 +66,8 @@ class Primitive : public PrimitiveFacts {
 
   /// Resets what has no effect on it, so that it stays out of a case's name.
   virtual void normalize(Problem& /*problem*/) const {}
+  /// Settles what depends on the sizes of the tensor's modes.
+  virtual void fit_to(Problem& /*problem*/, std::span<const Index> /*sizes*/) const {}
   /// Throws Unsupported, with `work` as the name of what cannot run.
   virtual void refuse_unfit(std::string_view /*work*/, const Matrix& /*matrix*/,
                             const Problem& /*problem*/) const {}

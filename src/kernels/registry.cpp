@@ -3,7 +3,13 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <iterator>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "base/choices.hpp"
 #include "base/lists.hpp"
@@ -29,8 +35,10 @@
 #include "kernels/formats/tensor_slim/slim.hpp"
 #include "kernels/primitives/mttkrp/mttkrp.hpp"
 #include "kernels/primitives/mul/mul.hpp"
+#include "kernels/primitives/poisson/poisson.hpp"
 #include "kernels/primitives/sddmm/sddmm.hpp"
 #include "kernels/primitives/spmm/spmm.hpp"
+#include "kernels/primitives/ttmc/ttmc.hpp"
 
 namespace spbench {
 namespace {
@@ -71,8 +79,9 @@ Parameter::Values values_of(const Parameter& parameter, const ParameterValues& g
 }  // namespace
 
 const std::vector<const Primitive*>& all_primitives() {
-  static const std::vector primitives{&spmv_primitive(), &spmm_primitive(), &mul_primitive(),
-                                      &sddmm_primitive(), &mttkrp_primitive()};
+  static const std::vector primitives{&spmv_primitive(),   &spmm_primitive(),   &mul_primitive(),
+                                      &sddmm_primitive(),  &mttkrp_primitive(), &ttmc_primitive(),
+                                      &poisson_primitive()};
   return primitives;
 }
 

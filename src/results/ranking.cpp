@@ -5,6 +5,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
+#include <string_view>
+#include <utility>
 
 #include "base/text.hpp"
 #include "base/timing/statistics.hpp"
@@ -207,7 +210,7 @@ std::string baseline_for(std::span<const Record> records, const std::string& ask
 std::string baseline_help() {
   return fmt::format(
       "The variant that speed-ups are measured against\n"
-      "[{}, which is plain CSR; {} for mttkrp and cp]",
+      "[{}, which is plain CSR; {} for the operations on a whole tensor]",
       matrix_baseline, tensor_baseline);
 }
 

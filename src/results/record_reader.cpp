@@ -8,6 +8,7 @@
 #include <cmath>
 #include <iterator>
 #include <limits>
+#include <optional>
 #include <utility>
 
 #include "base/choices.hpp"
@@ -102,11 +103,11 @@ Record record_from_json(const Json& object) {
     if (value->is_null()) return "";
     return value->is_string() ? value->get<std::string>() : json_text(*value);
   });
-  for (const auto& [name, list] :
-       {std::pair{"samples_ms", &record.samples_ms}, std::pair{"history", &record.history}}) {
-    if (const auto found = object.find(name); found != object.end() && !found->is_null())
-      found->get_to(*list);
-  }
+  if (const auto found = object.find("samples_ms"); found != object.end() && !found->is_null())
+    found->get_to(record.samples_ms);
+  // JSON has a null for the log-likelihood of a model that is 0 at an entry.
+  for (const Json& objective : object.value("history", Json()))
+    record.history.push_back(objective.is_null() ? -HUGE_VAL : objective.get<double>());
   return record;
 }
 

@@ -2,9 +2,15 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <functional>
+#include <memory>
+#include <optional>
 #include <set>
+#include <span>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "base/choices.hpp"
 #include "base/system/event_counters.hpp"
@@ -100,6 +106,10 @@ std::string fit_cell(const Record& record) {
   return record.fit ? fmt::format("{:.6f}", *record.fit) : "";
 }
 
+std::string likelihood_cell(const Record& record) {
+  return record.log_likelihood ? fmt::format("{:.8g}", *record.log_likelihood) : "";
+}
+
 Grid tabulate(std::span<const Record> records, const Options& shared, const std::string& baseline) {
   Grid grid;
   grid.columns = {{"kernel", Grid::Align::left},
@@ -130,6 +140,8 @@ Grid tabulate(std::span<const Record> records, const Options& shared, const std:
     add_column("exchange", exchange_cell, records, grid);
   if (std::ranges::any_of(records, [](const Record& r) { return r.fit.has_value(); }))
     add_column("fit", fit_cell, records, grid);
+  if (std::ranges::any_of(records, [](const Record& r) { return r.log_likelihood.has_value(); }))
+    add_column("log-likelihood", likelihood_cell, records, grid);
   return grid;
 }
 

@@ -22,10 +22,14 @@
 #include <vector>
 
 #include "algorithms/cp/als.hpp"
+#include "algorithms/cp_apr/cp_apr.hpp"
+#include "algorithms/tucker/hooi.hpp"
 #include "api/tensor_data.hpp"
 #include "bench/check/harness.hpp"
 #include "kernels/primitives/mttkrp/mttkrp.hpp"
+#include "kernels/primitives/poisson/poisson.hpp"
 #include "kernels/primitives/spmm/spmm.hpp"
+#include "kernels/primitives/ttmc/ttmc.hpp"
 #include "kernels/registry.hpp"
 #include "spbench/tensor.hpp"
 
@@ -82,9 +86,11 @@ struct Region {
 
 /// Each thread does the same in every try, and counts with its best. Otherwise the busiest of many
 /// threads would be whichever the system had interrupted.
-double project(const Work& work, int tries = 7) {
+double project(
+    const Work& work, int tries = 7, const Work& before = [] {}) {
   std::vector<std::vector<double>> best;
   for (int attempt = 0; attempt < tries; ++attempt) {
+    before();
     stretches.clear();
     serial_since_ms = cpu_ms();
     work();
@@ -116,6 +122,20 @@ double project_calls(const std::shared_ptr<Kernel>& kernel, const Team& team) {
   return project([&] { harness.call_all(); });
 }
 
+/// Every try is of the second iteration, so all take the same steps.
+template <class Method>
+double project_iteration(DimensionTree& tree, const Team& team) {
+  FactorExchange alone(*tree.input.tensor, tree.problem);
+  Factors factors(tree, alone);
+  Method method(factors, {.inner_iterations = 10});
+  method.start_from(*make_filled_operands(Fill::random, 1), team);
+  return project([&] { method.iterate(); }, 5,
+                 [&] {
+                   method.restart();
+                   method.iterate();
+                 });
+}
+
 void project_matrix(const Matrix& matrix, const Compiler& compiler, const Team& team,
                     Times& times) {
   const Variant& slim = *find_variant("slim", cpu_kernels()).variant;
@@ -141,17 +161,25 @@ void project_tensor(const Matrix& matrix, const Compiler& compiler, const Team& 
   times["mttkrp"] = project_calls(prepare_kernel(plan(input, problem), compiler), team);
 
   DimensionTree tree(
-      input, problem, DimensionTree::groups_for(slim, *input.tensor, problem, team),
+      input, problem,
+      DimensionTree::groups_for(slim, mttkrp_primitive(), *input.tensor, problem, team),
       [&](const auto& work) { work(team); },
       [&](const DimensionTree::Branch& branch) {
         return prepare_kernel(plan(branch.input, branch.problem), compiler);
       });
-  FactorExchange alone(*input.tensor, problem);
-  Factors factors(tree, alone);
-  als::CpAls als(factors, {1, 0});
-  als.start_from(*make_filled_operands(Fill::random, 1), team);
-  als.run();
-  times["cp"] = project([&] { als.iterate(); });
+  times["cp"] = project_iteration<als::CpAls>(tree, team);
+
+  const auto tree_for = [&](const Primitive& primitive, Index rank) {
+    problem.k = rank;
+    primitive.fit_to(problem, matrix.sizes);
+    return DimensionTree(
+        prepare_kernel(plan_kernel(slim, primitive, input, problem, team), compiler));
+  };
+  DimensionTree for_poisson = tree_for(poisson_primitive(), 16);
+  times["cp-apr"] = project_iteration<apr::CpApr>(for_poisson, team);
+  DimensionTree for_tucker = tree_for(ttmc_primitive(), 10);
+  times["ttmc"] = project_calls(for_tucker.branches().front().kernel, team);
+  times["tucker"] = project_iteration<hooi::Hooi>(for_tucker, team);
 }
 
 void print_projections(const char* path, const Compiler& compiler) {

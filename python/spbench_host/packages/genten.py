@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from spbench_host.self_timed import Model, Run, SelfTimed
+from spbench_host.self_timed import Model, Run, SelfTimed, decline_unless_plain
 from spbench_host.threads import openmp_places
 
 # Kokkos starts its threads on import, so this comes once the case is known.
@@ -16,10 +16,7 @@ importlib.metadata.distribution("pygenten")
 
 
 def cp(problem: Any) -> SelfTimed:
-    if problem.dtype != np.float64:
-        problem.decline("pygenten computes in f64 only")
-    if len(problem.modes) < len(problem.shape):
-        problem.decline("it times all the modes together, so it cannot run --out-mode")
+    decline_unless_plain(problem)
     with problem.phase("untimed"):
         os.environ.update({"OMP_PROC_BIND": "false"} | openmp_places(problem.cpus))
         import pygenten

@@ -37,3 +37,11 @@ mttkrp = cp.but(
     iteration_time=r"time\(for MTTKRP\): \S+ s \((\S+) s\)",
     total_time=r"^Total time \(for MTTKRP\):\s+\S+ s \((\S+) s\)",
 )
+cp_apr = cp.but(
+    command="-b {tensor} -l APR -r {k} -m {iterations} -n {inner} -e {tolerance} -x {seed}",
+    iteration_time=None,
+    total_time=r"^CP-APR main iteration time += (\S+)",
+    iteration_line=r"^Iter (\d+): Inner",
+    fit=None,
+    log_likelihood=r"Final log-likelihood = (\S+)",
+)

@@ -27,3 +27,14 @@ cp = Program(
     format_size=r"CSF-STORAGE=(\S+)",
 )
 mttkrp = cp.but(total_time=r"^  MTTKRP +(\S+)s")
+
+# It is on SPLATT's branch "tucker".
+tucker = cp.but(
+    command=cp.command.replace("cpd", "tucker"),
+    help_has="tucker",
+    settings=[f"--csf {trees}{tile}" for trees in (2, 8) for tile in ("", " --tile")],
+    total_time=None,
+    weights=None,
+    format_size=None,
+)
+ttmc = tucker.but(total_time=r"^  TTM +(\S+)s")

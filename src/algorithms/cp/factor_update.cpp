@@ -4,7 +4,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "algorithms/cp/block_product.hpp"
+#include "algorithms/block_product.hpp"
+#include "algorithms/cp/hals.hpp"
 #include "base/system/on_threads.hpp"
 #include "data/dense/view.hpp"
 
@@ -86,15 +87,19 @@ class TypedUpdate : public FactorUpdate {
       step.b = last_matrix.data();
       step.c = part.block.data();
       step.compute();
-      double* sums = part.inner_products.data();
-      for (Index i = 0; i < block.size(); ++i) {
-        const T* row = &part.block[i * step_];
-        const Index first = (block.begin + i) * k_;
-        std::copy_n(row, k_, target.first + first);
-        if (!takes_inner_product) continue;
-#pragma omp simd
-        for (Index c = 0; c < k_; ++c) sums[c] += double{source.first[first + c]} * row[c];
-      }
+      store(block, part, source, target, takes_inner_product);
+    });
+  }
+
+  Gram descend(std::span<const std::byte> product, const Descent& descent, Bytes& factor,
+               bool takes_inner_product) override {
+    const Hals<T> hals(descent.others, descent.earlier_weights, descent.weights);
+    const View<T> source = view(product);
+    const View<T> target = view(factor.span());
+    return sum_over_blocks(target.rows, [&](Range block, Part& part) {
+      hals.improve(source.block(block), target.block(block),
+                   {part.block.data(), block.size(), k_, false, step_}, part.halfway.data());
+      store(block, part, source, target, takes_inner_product);
     });
   }
 
@@ -109,18 +114,32 @@ class TypedUpdate : public FactorUpdate {
   /// One thread's sums.
   struct Part {
     Part(Index k, Index step, Index block_rows)
-        : halfway(round_up(block_rows, tile_rows) * step, 0),
-          block(halfway),
+        : halfway(std::max(round_up(block_rows, tile_rows) * step, Hals<T>::spare_size(k)), 0),
+          block(round_up(block_rows, tile_rows) * step, 0),
           of_block(round_up(k, tile_rows) * step, 0),
           gram(k * k, 0),
           inner_products(k, 0) {}
 
-    Buffer<T> halfway;  ///< A block between the two matrices of an Inverse.
+    Buffer<T> halfway;  ///< A block between the two matrices of an Inverse, or in HALS.
     Buffer<T> block;    ///< Of the factor, with padded rows.
     Buffer<T> of_block;
     Gram gram;  ///< On and above the diagonal.
     Buffer<double> inner_products;
   };
+
+  /// Copies the part's block to the factor.
+  void store(Range block, Part& part, View<T> product, View<T> factor,
+             bool takes_inner_product) const {
+    double* sums = part.inner_products.data();
+    for (Index i = 0; i < block.size(); ++i) {
+      const T* row = &part.block[i * step_];
+      const Index first = (block.begin + i) * k_;
+      std::copy_n(row, k_, factor.first + first);
+      if (!takes_inner_product) continue;
+#pragma omp simd
+      for (Index c = 0; c < k_; ++c) sums[c] += double{product.first[first + c]} * row[c];
+    }
+  }
 
   /// With padded rows.
   Buffer<T> rounded(const Gram& matrix) const {

@@ -9,6 +9,14 @@
 
 namespace spbench::als {
 
+/// What a non-negative update needs beside the product.
+struct Descent {
+  const Gram& others;  ///< The element-wise product of the other modes' Gram matrices.
+  // The model's weights that go with the factor before the update, and after it.
+  const std::vector<double>& earlier_weights;
+  const std::vector<double>& weights;
+};
+
 /// Matrices are row-major, with k columns. The functions need a Team of the problem's size alive.
 class FactorUpdate {
  public:
@@ -24,7 +32,10 @@ class FactorUpdate {
   /// rows in blocks, so that a block is still in the cache when its part of that is taken.
   virtual Gram solve(std::span<const std::byte> product, const Inverse& inverse, Bytes& factor,
                      bool takes_inner_product) = 0;
-  /// Of the product and the factor in the last `solve`, with a weight for each column.
+  /// The same with HALS, which moves the factor from where it is and keeps it at 0 or above.
+  virtual Gram descend(std::span<const std::byte> product, const Descent& descent, Bytes& factor,
+                       bool takes_inner_product) = 0;
+  /// Of the product and the factor in the last of those two, with a weight for each column.
   virtual double inner_product(const std::vector<double>& weights) const = 0;
 };
 

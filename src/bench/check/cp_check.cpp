@@ -1,10 +1,25 @@
 #include "bench/check/cp_check.hpp"
 
-#include "bench/check/cp_sums.hpp"
-#include "bench/check/harness.hpp"
-#include "kernels/primitives/mttkrp/mttkrp.hpp"
+#include <fmt/format.h>
 
-namespace spbench::als {
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numeric>
+#include <vector>
+
+#include "algorithms/cp/factor_update.hpp"
+#include "algorithms/cp/gram.hpp"
+#include "algorithms/decomposition.hpp"
+#include "algorithms/factors.hpp"
+#include "base/index.hpp"
+#include "base/system/memory.hpp"
+#include "bench/check/check.hpp"
+#include "bench/check/cp_sums.hpp"
+#include "data/tensor/coo_tensor.hpp"
+#include "kernels/formats/problem.hpp"
+
+namespace spbench {
 namespace {
 
 /// In the iteration's longest sums: a slice of the last mode, and a block of a Gram matrix.
@@ -12,73 +27,78 @@ double most_terms(const Factors& factors) {
   const CooTensor& tensor = factors.tensor;
   const Buffer<Index> slices = tensor.slice_sizes(tensor.order - 1);
   const Index longest = factors.processes().sum(slices.empty() ? 0 : std::ranges::max(slices));
-  return static_cast<double>(longest + tensor.order * rows_in_block(factors.problem));
+  return static_cast<double>(longest + tensor.order * als::rows_in_block(factors.problem));
 }
 
-/// Each update minimises the residual, so only rounding can make it grow. A fit comes from a
-/// difference of squares, and so has the root of their error.
-std::optional<std::string> find_fall(const CpAls& als, double terms) {
-  const Problem& problem = als.factors.problem;
-  const std::size_t order = als.factors.tensor.order;
-  const double roundings = terms + static_cast<double>(4 * order * order * problem.k);
-  const double noise = 4 * std::sqrt(roundings * epsilon_of(problem.dtype));
-  const std::vector<Iterate>& history = als.history();
-  for (std::size_t i = 1; i < history.size(); ++i) {
-    const double weight = std::max(history[i - 1].weight, history[i].weight);
-    if (history[i - 1].fit - history[i].fit > noise * (1 + weight / std::sqrt(als.tensor_square))) {
-      return fmt::format("the fit fell from {} to {} in iteration {}", history[i - 1].fit,
-                         history[i].fit, i + 1);
-    }
-  }
-  return std::nullopt;
+struct PlainFit {
+  double fit;
+  double magnitude;  ///< Of the terms of the inner product.
+};
+
+PlainFit plain_fit(const Decomposition& method, const std::vector<double>& weights) {
+  Factors& factors = method.factors;
+  std::vector<als::Gram> grams;
+  for (const std::size_t mode : factors.tensor.all_modes())
+    factors.exchange.add_up(grams.emplace_back(
+        als::plain_gram(factors.owned(mode), factors.problem.k, factors.problem.dtype)));
+  const als::InnerProduct own =
+      als::plain_inner_product(factors.tensor, factors.local(), weights, factors.problem);
+  const double inner_product = factors.processes().sum(own.sum);
+  return {als::fit_of(method.tensor_square, als::model_square(grams, weights), inner_product),
+          factors.processes().sum(own.magnitude)};
 }
 
 }  // namespace
 
-CheckedFit check_fit(const CpAls& als) {
-  Factors& factors = als.factors;
-  const Processes& processes = factors.processes();
-  std::vector<Gram> grams;
-  for (const std::size_t mode : factors.tensor.all_modes())
-    factors.exchange.add_up(grams.emplace_back(plain_gram(factors.owned(mode), factors.problem)));
-  const InnerProduct own =
-      plain_inner_product(factors.tensor, factors.local(), als.weights(), factors.problem);
-  const double fit =
-      fit_of(als.tensor_square, model_square(grams, als.weights()), processes.sum(own.sum));
+CheckedModel check_model(const als::CpAls& method) {
+  const PlainFit plain = plain_fit(method, method.weights());
+  const Problem& problem = method.factors.problem;
+  const double claimed = method.history().back();
+  const std::vector<double>& norms = method.norm_history();
+  const double terms = most_terms(method.factors);
+  const double bound = 4 * terms * epsilon_of(problem.dtype) *
+                       (1 + (norms.back() * norms.back() + plain.magnitude) / method.tensor_square);
+  CheckResult verdict =
+      judge(std::abs(std::pow(1 - claimed, 2) - std::pow(1 - plain.fit, 2)) / bound, [&] {
+        return fmt::format("the iteration gave a fit of {}, but its factors have {}", claimed,
+                           plain.fit);
+      });
+  if (verdict.fault) return {verdict, plain.fit};
 
-  const Iterate claimed = als.history().back();
-  const double terms = most_terms(factors);
-  const double bound =
-      4 * terms * epsilon_of(factors.problem.dtype) *
-      (1 + (claimed.weight * claimed.weight + processes.sum(own.magnitude)) / als.tensor_square);
-  const double error = std::abs(std::pow(1 - claimed.fit, 2) - std::pow(1 - fit, 2)) / bound;
-  CheckResult verdict{error < unbounded ? error : unbounded, 0, std::nullopt};
-  if (verdict.error > 1) {
-    verdict.fault =
-        fmt::format("the iteration gave a fit of {}, but its factors have {}", claimed.fit, fit);
-  } else if (auto fall = find_fall(als, terms)) {
-    verdict = {unbounded, 0, std::move(fall)};
+  // A fit comes from a difference of squares, and so has the root of their error.
+  const std::size_t order = method.factors.tensor.order;
+  const double noise = 4 * std::sqrt((terms + static_cast<double>(4 * order * order * problem.k)) *
+                                     epsilon_of(problem.dtype));
+  verdict.include(check_rising_fit(method.history(), [&](std::size_t i) {
+    return noise * (1 + std::max(norms[i - 1], norms[i]) / std::sqrt(method.tensor_square));
+  }));
+  return {verdict, plain.fit};
+}
+
+// It may fall from one iteration to the next, since the method lifts elements that are stuck at 0.
+CheckedModel check_model(const apr::CpApr& method) {
+  Factors& factors = method.factors;
+  std::vector<double> components = method.weights();
+  for (const std::size_t mode : factors.tensor.all_modes()) {
+    std::vector<double> sums = als::plain_column_sums(factors.owned(mode), factors.problem);
+    factors.exchange.add_up(sums);
+    std::ranges::transform(components, sums, components.begin(), std::multiplies());
   }
-  return {verdict, fit};
+  const double whole = std::accumulate(components.begin(), components.end(), 0.0);
+  const als::InnerProduct own =
+      als::plain_logarithms(factors.tensor, factors.local(), method.weights(), factors.problem);
+  const double likelihood = factors.processes().sum(own.sum) - whole;
+
+  const double claimed = method.history().back();
+  const double share =
+      1e-10 + 4 * static_cast<double>(factors.tensor.order) * epsilon_of(factors.problem.dtype);
+  const double bound = share * (whole + factors.processes().sum(own.magnitude));
+  const CheckResult verdict =
+      judge(claimed == likelihood ? 0 : std::abs(claimed - likelihood) / bound, [&] {
+        return fmt::format("the iteration gave a log-likelihood of {}, but its factors have {}",
+                           claimed, likelihood);
+      });
+  return {verdict, plain_fit(method, method.weights()).fit, likelihood};
 }
 
-CheckResult check_last_product(const Factors& factors, std::size_t mode) {
-  return check_call(
-      mttkrp_primitive(),
-      {factors.tree.input, factors.problem, factors.local(), Strictness::rounding, mode},
-      {factors.product, {factors.tensor.size(mode), factors.problem.k}});
-}
-
-void blaming_the_kernel(const Factors& factors, const std::function<void()>& iterations) {
-  try {
-    iterations();
-  } catch (const FactorOverflow& overflow) {
-    if (const auto fault = check_last_product(factors, overflow.mode).fault)
-      throw KernelError(fmt::format("in iteration {}, {}", overflow.iteration, *fault));
-    // Another process's kernel may be at fault.
-    factors.processes().wait_for_all();
-    throw;
-  }
-}
-
-}  // namespace spbench::als
+}  // namespace spbench

@@ -1,24 +1,16 @@
-// Holds a decomposition to what it claims. Under MPI, every process must call these.
+// Holds a CP model to what its decomposition claims. Under MPI, every process must call these.
 #pragma once
 
 #include "algorithms/cp/als.hpp"
-#include "bench/check/check.hpp"
+#include "algorithms/cp_apr/cp_apr.hpp"
+#include "bench/check/decomposition_check.hpp"
 
-namespace spbench::als {
-
-struct CheckedFit {
-  CheckResult verdict;
-  double fit;  ///< From sums in double precision, so it is more exact than the iteration's own.
-};
+namespace spbench {
 
 /// The last fit must be that of the factors, and no iteration may have made the fit worse.
-CheckedFit check_fit(const CpAls& als);
+CheckedModel check_model(const als::CpAls& method);
 
-/// Of the local rows of the last MTTKRP, which was for this mode.
-CheckResult check_last_product(const Factors& factors, std::size_t mode);
+/// The last log-likelihood must be that of the factors.
+CheckedModel check_model(const apr::CpApr& method);
 
-/// Runs some iterations. If the factors overflow because a product was wrong, it throws
-/// KernelError.
-void blaming_the_kernel(const Factors& factors, const std::function<void()>& iterations);
-
-}  // namespace spbench::als
+}  // namespace spbench

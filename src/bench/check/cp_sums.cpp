@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 #include "base/modern_cpu.hpp"
 #include "base/system/parallel.hpp"
@@ -84,15 +85,61 @@ InnerProduct inner_product_of(const CooTensor& tensor, Range entries,
   return whole;
 }
 
+template <class T>
+InnerProduct logarithms_of(const CooTensor& tensor, Range entries,
+                           const std::vector<const Bytes*>& factors,
+                           const std::vector<double>& weights) {
+  long double sum = 0;
+  double magnitude = 0;
+  std::vector<double> components;
+  for (Index entry = entries.begin; entry < entries.end; ++entry) {
+    const auto value = static_cast<T>(tensor.values[entry]);
+    if (value == 0) continue;
+    components = weights;
+    for (Index mode = 0; mode < tensor.order; ++mode) {
+      const T* row = factors[mode]->as<T>() + tensor.id(entry, mode) * weights.size();
+      for (Index c = 0; c < weights.size(); ++c) components[c] *= row[c];
+    }
+    const double term = value * std::log(std::reduce(components.begin(), components.end()));
+    sum += term;
+    magnitude += std::abs(term);
+  }
+  return {static_cast<double>(sum), magnitude};
+}
+
+/// `sum_of(zero, entries)` sums one piece in the type of `zero`.
+template <class SumOf>
+InnerProduct sum_in_pieces(const CooTensor& tensor, Dtype dtype, SumOf sum_of) {
+  std::vector<InnerProduct> pieces(summed_pieces);
+  parallel_for(summed_pieces, [&](Index piece) {
+    pieces[piece] = with_real(dtype, [&](auto zero) {
+      return at_full_speed([&] { return sum_of(zero, share(tensor.nnz(), piece, summed_pieces)); });
+    });
+  });
+  InnerProduct whole;
+  for (const InnerProduct& piece : pieces)
+    whole = {whole.sum + piece.sum, whole.magnitude + piece.magnitude};
+  return whole;
+}
+
 }  // namespace
 
-Gram plain_gram(const Bytes& factor, const Problem& problem) {
-  const Index k = problem.k;
+std::vector<double> plain_column_sums(const Bytes& factor, const Problem& problem) {
+  std::vector<double> sums(problem.k);
+  with_real(problem.dtype, [&]<class T>(T) {
+    for (Index first = 0; first < factor.size() / sizeof(T); first += problem.k) {
+      for (Index c = 0; c < problem.k; ++c) sums[c] += factor.as<T>()[first + c];
+    }
+  });
+  return sums;
+}
+
+Gram plain_gram(const Bytes& factor, Index k, Dtype dtype) {
   std::vector<Gram> pieces(summed_pieces, Gram(k * k, 0));
   parallel_for(summed_pieces, [&](Index piece) {
-    const Range rows = share(factor.size() / problem.row_bytes(), piece, summed_pieces);
+    const Range rows = share(factor.size() / element_bytes(dtype) / k, piece, summed_pieces);
     at_full_speed([&] {
-      if (problem.dtype == Dtype::f32)
+      if (dtype == Dtype::f32)
         return add_outer_products(factor.as<float>(), rows, k, pieces[piece].data());
       add_outer_products(factor.as<double>(), rows, k, pieces[piece].data());
     });
@@ -106,19 +153,16 @@ Gram plain_gram(const Bytes& factor, const Problem& problem) {
 
 InnerProduct plain_inner_product(const CooTensor& tensor, const std::vector<const Bytes*>& factors,
                                  const std::vector<double>& weights, const Problem& problem) {
-  std::vector<InnerProduct> pieces(summed_pieces);
-  parallel_for(summed_pieces, [&](Index piece) {
-    const Range entries = share(tensor.nnz(), piece, summed_pieces);
-    pieces[piece] = at_full_speed([&] {
-      return problem.dtype == Dtype::f32
-                 ? inner_product_of<float>(tensor, entries, factors, weights)
-                 : inner_product_of<double>(tensor, entries, factors, weights);
-    });
+  return sum_in_pieces(tensor, problem.dtype, [&]<class T>(T, Range entries) {
+    return inner_product_of<T>(tensor, entries, factors, weights);
   });
-  InnerProduct whole;
-  for (const InnerProduct& piece : pieces)
-    whole = {whole.sum + piece.sum, whole.magnitude + piece.magnitude};
-  return whole;
+}
+
+InnerProduct plain_logarithms(const CooTensor& tensor, const std::vector<const Bytes*>& factors,
+                              const std::vector<double>& weights, const Problem& problem) {
+  return sum_in_pieces(tensor, problem.dtype, [&]<class T>(T, Range entries) {
+    return logarithms_of<T>(tensor, entries, factors, weights);
+  });
 }
 
 }  // namespace spbench::als

@@ -10,7 +10,9 @@
 
 namespace spbench::als {
 
-Gram plain_gram(const Bytes& factor, const Problem& problem);
+Gram plain_gram(const Bytes& factor, Index k, Dtype dtype);
+
+std::vector<double> plain_column_sums(const Bytes& factor, const Problem& problem);
 
 struct InnerProduct {
   double sum = 0;
@@ -20,5 +22,9 @@ struct InnerProduct {
 /// Of the tensor and the model that these factors and weights make, entry by entry.
 InnerProduct plain_inner_product(const CooTensor& tensor, const std::vector<const Bytes*>& factors,
                                  const std::vector<double>& weights, const Problem& problem);
+
+/// The same with the logarithm of the model.
+InnerProduct plain_logarithms(const CooTensor& tensor, const std::vector<const Bytes*>& factors,
+                              const std::vector<double>& weights, const Problem& problem);
 
 }  // namespace spbench::als

@@ -15,6 +15,7 @@ namespace spbench {
 struct RivalVerdict {
   std::optional<std::string> fault{};
   std::optional<double> fit{};
+  std::optional<double> log_likelihood{};
   /// What was found right, if anything. Fits that are only plausible prove nothing.
   enum class Proof { none, last_fit, every_product } proof = Proof::none;
 };

@@ -1,6 +1,9 @@
 #include "bench/measure/case.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <string_view>
 
 namespace spbench {
 
@@ -11,10 +14,10 @@ std::string work_of(const Case& which) {
   return work;
 }
 
-std::vector<Record> with_steps(const Record& whole, const Operation& op) {
+std::vector<Record> with_steps(const Record& whole, const Case& which) {
   std::vector<Record> records{whole};
-  if (!op.has_step_records) return records;
-  for (const std::string_view step : op.steps) {
+  if (!which.op->has_step_records && !which.wants_steps) return records;
+  for (const std::string_view step : which.op->steps) {
     Record& record = records.emplace_back(whole);
     const std::string suffix = fmt::format("/{}", step);
     record.name.insert(std::min(whole.tensor.size() + 1 + whole.op.size(), whole.name.size()),

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +20,8 @@ struct Case {
   /// The values of the operation's own options by name, also those that are at their default.
   std::map<std::string, std::string> settings{};
 
+  bool wants_steps = false;  ///< An algorithm's steps get records, even if they do not always.
+
   /// Empty for an option that has no value unless it is given.
   template <class Number>
   std::optional<Number> setting(const std::string& name) const {
@@ -31,6 +35,6 @@ struct Case {
 std::string work_of(const Case& which);
 
 /// A case's own record, and then a copy for each step that gets one, named after the step.
-std::vector<Record> with_steps(const Record& whole, const Operation& op);
+std::vector<Record> with_steps(const Record& whole, const Case& which);
 
 }  // namespace spbench

@@ -1,6 +1,11 @@
 // What `--op` names: one call of a primitive's kernel, or an algorithm that calls such kernels.
 #pragma once
 
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "bench/measure/result_file.hpp"
 #include "kernels/primitive.hpp"
 
 namespace spbench {
@@ -20,6 +25,7 @@ struct Operation {
   // For an algorithm.
   std::vector<std::string_view> steps{};
   bool has_step_records = false;  ///< Otherwise the steps' times are figures of the one record.
+  ResultForm result_form = ResultForm::entries;
   /// Its one operand, if it does not take those of its primitive.
   OperandSlot (*own_operand)(const Matrix&, const Problem&) = nullptr;
 

@@ -1,6 +1,11 @@
 #include "bench/measure/protocol.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
+#include <functional>
+#include <optional>
+#include <string>
 #include <utility>
 
 #include "base/system/event_counters.hpp"
@@ -127,6 +132,7 @@ void Protocol::record_figures() {
   };
   if (bench_.partition != nullptr) record_.exchange_ms = median_of(&CallTimes::exchange_ms);
   record_.fit = checked_.fit;
+  record_.log_likelihood = checked_.log_likelihood;
   record_.history = checked_.history;
   Labels figures;
   for (const auto& [name, count] : checked_.figures) {
@@ -154,7 +160,10 @@ void Protocol::record_steps(std::span<Record> steps) const {
     record_times(samples_of([&](const CallTimes& batch) { return batch.steps_ms[i]; }),
                  cost_.steps[i], steps[i]);
     if (cost_.steps[i].flops == 0) steps[i].gflops.reset();
-    steps[i].error = checked_.step_errors[i];
+    if (cost_.steps[i].bytes == 0) steps[i].gbps = steps[i].limit_ms = std::nullopt;
+    if (i < checked_.step_errors.size()) steps[i].error = checked_.step_errors[i];
+    steps[i].fit = steps[i].log_likelihood = std::nullopt;
+    steps[i].history.clear();
     steps[i].checksum.reset();
     for (const CountedEvent& event : hardware_events()) (steps[i].*event.field).reset();
   }

@@ -1,5 +1,7 @@
 #include "bench/measure/result_file.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <iterator>
 #include <optional>
@@ -43,6 +45,26 @@ void write_model(const CaseResult& model, ByteSink* sink, const Processes& proce
   }
 }
 
+void write_tucker_model(const CaseResult& model, ByteSink* sink, const Processes& processes) {
+  std::vector<NamedArray> arrays{{"core", {}, model.core}};
+  for (const EntryView& factor : model.parts) {
+    arrays.front().shape.push_back(factor.sizes.back());
+    Buffer<double> whole;
+    if (processes.is_first()) {
+      memory::require(static_cast<double>(factor.sizes.front()) *
+                          static_cast<double>(factor.sizes.back() * sizeof(double)),
+                      "a whole factor");
+      whole.assign(factor.sizes.front() * factor.sizes.back(), 0);
+      scatter_entries(factor, whole);
+    }
+    mpi::collect_entries(factor, processes,
+                         [&](const EntryView& later) { scatter_entries(later, whole); });
+    complete_columns(whole, factor.sizes.back());
+    arrays.push_back({fmt::format("factor_{}", arrays.size()), factor.sizes, std::move(whole)});
+  }
+  if (sink != nullptr) write_dense_npz(arrays, *sink);
+}
+
 /// Every part and every process's share, on the first process. A single number gets one mode of
 /// size 1.
 RawTensor collect_tensor(const CaseResult& result, const Processes& processes) {
@@ -79,11 +101,26 @@ void write_for_numpy(const CaseResult& result, ByteSink* sink, const Processes& 
 
 }  // namespace
 
+void require_name_for(ResultForm form, const std::string& path) {
+  if (form == ResultForm::cp_model && is_for_numpy(path))
+    throw InputError(
+        "for cp and cp-apr, --write-result writes a ktensor, which is text; end its name in .txt");
+  if (form == ResultForm::tucker_model && (!is_for_numpy(path) || is_npy(path)))
+    throw InputError(
+        "for tucker, --write-result writes the core and the factors as NumPy's arrays; end its "
+        "name in .npz");
+}
+
 void write_result(const CaseResult& result, ByteSink* sink, const Processes& processes) {
+  if (sink != nullptr)
+    require_name_for(!result.core.empty()      ? ResultForm::tucker_model
+                     : !result.weights.empty() ? ResultForm::cp_model
+                                               : ResultForm::entries,
+                     sink->path());
   const bool writes_arrays = sink != nullptr && is_for_numpy(sink->path());
-  if (processes.max(writes_arrays ? 1 : 0) == 1) {
-    if (!result.weights.empty())
-      throw InputError("the first result is cp's ktensor, which is text; end its name in .txt");
+  if (!result.core.empty()) {
+    write_tucker_model(result, sink, processes);
+  } else if (processes.max(writes_arrays ? 1 : 0) == 1) {
     write_for_numpy(result, sink, processes);
   } else if (result.weights.empty()) {
     for (const EntryView& part : result.parts)

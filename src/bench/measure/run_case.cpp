@@ -1,6 +1,10 @@
 #include "bench/measure/run_case.hpp"
 
+#include <fmt/format.h>
+
+#include <memory>
 #include <new>
+#include <span>
 #include <utility>
 
 #include "base/system/system_memory.hpp"
@@ -42,6 +46,17 @@ std::unique_ptr<Protocol> start_protocol(Bench& bench, const Case& which, Record
                                     record, probing);
 }
 
+/// A rival that keeps its own clock tells nothing of its steps.
+Record untimed_step(Record step) {
+  step.status = Status::skipped;
+  step.reason = "it times itself, and only whole iterations";
+  step.samples_ms.clear();
+  for (const auto time : {&Record::compute_ms, &Record::compute_min_ms, &Record::compute_lo_ms,
+                          &Record::compute_hi_ms, &Record::gflops})
+    (step.*time).reset();
+  return step;
+}
+
 }  // namespace
 
 void refuse_if_unfit(const Case& which, const Compiler& compiler) {
@@ -78,8 +93,12 @@ void run_case(Bench& bench, const Case& which, Record record, Probing probing,
       bench.processes().max(peak_rss_bytes() + record.peak_rss_bytes.value_or(0));
   if (protocol) protocol->unload_kernels();
   const bool is_ok = protocol && record.status == Status::ok && protocol->has_result();
-  std::vector<Record> records = with_steps(record, *which.op);
-  if (is_ok) protocol->record_steps(std::span(records).subspan(1));
+  std::vector<Record> records = with_steps(record, which);
+  if (is_ok) {
+    protocol->record_steps(std::span(records).subspan(1));
+  } else if (record.status == Status::ok) {
+    for (Record& step : std::span(records).subspan(1)) step = untimed_step(step);
+  }
   on_done(std::move(records));
   if (!is_ok || !bench.on_result) return;
   CaseResult result = protocol->result();

@@ -21,7 +21,8 @@ namespace spbench {
 void record_own_timing(const Preparation& preparation, Harness& harness, Record& record) {
   const Bench& bench = preparation.bench;
   Kernel& rival = *harness.kernel();
-  if (!rival.input.tensor) throw KernelError("only mttkrp and cp can keep their own time");
+  if (!rival.input.tensor)
+    throw KernelError("only an operation on a whole tensor can keep its own time");
   if (bench.options.sampling.cold || bench.partition != nullptr)
     throw Unsupported("it times itself, so it cannot run with --cold or --mpi");
 
@@ -47,6 +48,7 @@ void record_own_timing(const Preparation& preparation, Harness& harness, Record&
       verdict.proof == every_product || (verdict.proof == last_fit && is_decomposition);
   if (is_decomposition) {
     record.fit = verdict.fit;
+    record.log_likelihood = verdict.log_likelihood;
     record.history = report.fits;
     if (!report.fits.empty())
       record.figures = spell_labels({{"iterations", std::to_string(report.fits.size())}});
@@ -62,7 +64,8 @@ void record_own_timing(const Preparation& preparation, Harness& harness, Record&
   summarize_samples(record);
   const double flops = rival.primitive().flops(rival.input, rival.problem()) *
                        static_cast<double>(harness.outputs().size());
-  record.gflops = flops / (record.compute_ms.value_or(0) * 1e6);
+  record.gflops = flops * preparation.which.setting<int>("inner-iterations").value_or(1) /
+                  (record.compute_ms.value_or(0) * 1e6);
 }
 
 }  // namespace spbench

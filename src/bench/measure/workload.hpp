@@ -1,6 +1,11 @@
 // An operation on one matrix, in the form that the measuring protocol drives.
 #pragma once
 
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
 #include "base/timing/call_clock.hpp"
 #include "bench/check/check.hpp"
 #include "bench/limits/limits.hpp"
@@ -37,6 +42,7 @@ struct Checked {
   CheckResult verdict;
   std::vector<double> step_errors{};  ///< If the steps get records of their own.
   std::optional<double> fit{};
+  std::optional<double> log_likelihood{};
   Figures figures{};
   std::vector<double> history{};
 };

@@ -1,5 +1,11 @@
 #include "bench/operations/kernel_workload.hpp"
 
+#include <algorithm>
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
 #include "base/hash.hpp"
 #include "base/timing/call_clock.hpp"
 #include "bench/operations/spread_workload.hpp"
@@ -28,7 +34,7 @@ EntryView after_mode_number(EntryView view, Index number) {
   return view;
 }
 
-/// A product with a model has the model's weights in its columns.
+/// An MTTKRP with a model has the model's weights in its columns.
 EntryView weighted(EntryView view, std::span<const double> weights) {
   view.read = [weights, read = view.read](Range range, Entries& entries) {
     read(range, entries);
@@ -129,7 +135,8 @@ CaseResult KernelWorkload::result() const {
   CaseResult whole;
   for (std::size_t i = 0; i < harness_->outputs().size(); ++i) {
     EntryView view = entries_of_output(i);
-    if (kernel().input.tensor && !weights.empty()) view = weighted(view, weights);
+    if (kernel().input.tensor && problem.core.empty() && !weights.empty())
+      view = weighted(view, weights);
     if (harness_->outputs().size() > 1)
       view =
           after_mode_number(view, static_cast<Index>(problem.mode_number(harness_->call(i).mode)));

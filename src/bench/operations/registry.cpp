@@ -1,15 +1,21 @@
 #include "bench/operations/registry.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <cstdlib>
+#include <optional>
+#include <string_view>
 
 #include "algorithms/blas.hpp"
-#include "bench/operations/cp.hpp"
+#include "bench/operations/decompositions.hpp"
 #include "bench/operations/gcn.hpp"
 #include "bench/operations/kernel_workload.hpp"
 #include "kernels/primitives/mttkrp/mttkrp.hpp"
 #include "kernels/primitives/mul/mul.hpp"
 #include "kernels/primitives/sddmm/sddmm.hpp"
 #include "kernels/primitives/spmm/spmm.hpp"
+#include "kernels/primitives/ttmc/ttmc.hpp"
 
 namespace spbench {
 namespace {
@@ -29,7 +35,10 @@ std::vector<Operation> declare_operations() {
           gcn_operation(),
           kernel(Op::sddmm, sddmm_primitive()),
           kernel(Op::mttkrp, mttkrp_primitive()),
-          cp_operation()};
+          cp_operation(),
+          kernel(Op::ttmc, ttmc_primitive()),
+          tucker_operation(),
+          cp_apr_operation()};
 }
 
 }  // namespace

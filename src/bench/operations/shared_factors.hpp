@@ -1,5 +1,10 @@
 #pragma once
 
+#include <deque>
+#include <functional>
+#include <span>
+#include <utility>
+
 #include "algorithms/factors.hpp"
 #include "base/lists.hpp"
 #include "bench/check/check.hpp"
@@ -17,7 +22,7 @@ class SharedFactors : public FactorExchange {
   const Processes& processes() const override { return processes_; }
   const Axis& owned_rows(std::size_t mode) const override { return modes_[mode].axis.owned; }
   Bytes& owned_factor(std::size_t mode, Bytes& /*local*/) override {
-    return modes_[mode].exchange.owned();
+    return modes_[mode].factor.owned();
   }
   std::span<const std::byte> owned_product(std::size_t mode,
                                            const Bytes& /*local*/) const override {
@@ -34,14 +39,17 @@ class SharedFactors : public FactorExchange {
 
  private:
   struct SharedMode {
-    SharedMode(const Axis& local_rows, Index row_bytes, const Processes& processes)
+    SharedMode(const Axis& local_rows, Index factor_row_bytes, Index product_row_bytes,
+               const Processes& processes)
         : axis(local_rows, processes),
-          exchange(axis, row_bytes, processes),
-          sums(exchange.owned().size()) {}
+          factor(axis, factor_row_bytes, processes),
+          product(axis, product_row_bytes, processes),
+          sums(product.owned()) {}
 
     mpi::SharedAxis axis;
-    mpi::OperandExchange exchange;
-    Bytes sums;
+    mpi::OperandExchange factor;
+    mpi::OperandExchange product;
+    Bytes& sums;
   };
 
   void communicate(const std::function<void()>& step);

@@ -1,5 +1,11 @@
 #include "bench/operations/spread_workload.hpp"
 
+#include <algorithm>
+#include <exception>
+#include <memory>
+#include <span>
+#include <utility>
+
 #include "base/timing/call_clock.hpp"
 #include "bench/measure/combining.hpp"
 #include "bench/operations/kernel_workload.hpp"
@@ -102,8 +108,8 @@ class SpreadTensor : public SpreadWorkload {
     const Problem& problem = kernel().problem();
     for (DenseOperand& factor : harness_->operands()) {
       const Index mode = factor.number();
-      source.write({shared_.owned_rows(mode), problem.k}, mode, problem.dtype, team,
-                   shared_.owned_factor(mode, factor.plain()));
+      source.write({shared_.owned_rows(mode), problem.factor_width(mode)}, mode, problem.dtype,
+                   team, shared_.owned_factor(mode, factor.plain()));
       factor.clear(team);
     }
   }
@@ -138,7 +144,7 @@ class SpreadTensor : public SpreadWorkload {
                        dtype = problem.dtype](Range range, Numbers& numbers) {
       load_elements(dtype, sums.data() + range.begin * element_bytes(dtype), range.size(), numbers);
     };
-    return dense_entries(shared_.owned_rows(mode), problem.k, read);
+    return dense_entries(shared_.owned_rows(mode), problem.product_width(mode), read);
   }
 
   SharedFactors shared_;

@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "base/choices.hpp"
 #include "base/system/processes.hpp"
@@ -39,7 +41,8 @@ RunOptions narrowed_to(const Case& which, RunOptions options) {
     return value == usual ? std::vector<decltype(value)>() : std::vector{value};
   };
   const Problem& problem = which.problem;
-  options.ks = only(which.op->has_width() ? problem.k : default_k, default_k);
+  const Index usual_k = which.op->primitive->usual_width;
+  options.ks = only(which.op->has_width() && problem.core.empty() ? problem.k : usual_k, usual_k);
   // The default depends on the file, which a name must not.
   if (!options.dtypes.empty()) options.dtypes = only(problem.dtype, Dtype::f64);
   options.reorderings = only(which.reorder, Reorder::none);

@@ -1,12 +1,23 @@
 #include "bench/plan/operation_options.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
 #include "base/lists.hpp"
+#include "base/text.hpp"
+#include "bench/plan/run_options.hpp"
 #include "kernels/primitives/mul/broadcast.hpp"
 
 namespace spbench {
 namespace {
 
 constexpr const char* output_mode_name = "out-mode";
+constexpr const char* core_name = "core";
 
 void add_output_mode(RunOptions& run, const std::string& word) {
   if (word == "each") {
@@ -34,35 +45,97 @@ Option output_modes_option() {
   return Option{output_mode_name,
                 Option::Takes::list,
                 "LIST",
-                "For mttkrp: the output modes, each timed as a separate case. 'each' lists every\n"
-                "mode; 'all' is a single case that computes every mode in turn [all]",
+                "For mttkrp and ttmc: the output modes, each timed as a separate case. 'each'\n"
+                "lists every mode; 'all' is a single case that computes them all in turn [all]",
                 add_output_mode,
                 spell}
       .suggesting({"each", "all"});
 }
 
-std::map<Op, std::vector<Option>> declare_options() {
+Option core_option() {
+  const auto spell = [](const RunOptions& run) {
+    Option::Words words;
+    for (const std::vector<Index>& core : run.cores) words.push_back(shape_text(core));
+    return words;
+  };
+  const auto is_valid = [](const RunOptions& run) {
+    return std::ranges::all_of(run.cores, [](const std::vector<Index>& core) {
+      return core.size() > 1 && std::ranges::min(core) >= 1 && std::ranges::max(core) <= INT32_MAX;
+    });
+  };
+  return Option{
+      core_name,
+      Option::Takes::list,
+      "LIST",
+      "For ttmc and tucker: a rank for each mode, as in 10x10x5, in place of --rank",
+      [](RunOptions& run, const std::string& word) { add_sizes(word, run.cores.emplace_back()); },
+      spell}
+      .requiring(is_valid, "takes a rank of 1 or more for each mode, as in 10x10x5");
+}
+
+struct OwnOption {
+  std::vector<Op> ops;
+  Option option;
+};
+
+std::vector<OwnOption> declare_options() {
+  const RunOptions usual;
+  const std::vector decompositions{Op::cp, Op::tucker, Op::cp_apr};
   return {
-      {Op::mul,
-       {choice_option(
+      {{Op::mul},
+       choice_option(
            broadcast_option, SPBENCH_OPTION_FIELD(broadcast),
            "For mul: the shape of the dense operand. 'none' is a full matrix, 'row' is one row\n"
-           "used for every row, and 'col' is one column used for every column")}},
-      {Op::gcn,
-       {option("vertices", SPBENCH_OPTION_FIELD(vertices), "N",
-               "For gcn: run on a random sample of N of the graph's vertices [all vertices]")
-            .requiring([](const RunOptions& run) { return run.vertices.value_or(1) >= 1; },
-                       "must be at least 1")}},
-      {Op::mttkrp, {output_modes_option()}},
-      {Op::cp,
-       {option("iterations", SPBENCH_OPTION_FIELD(iterations), "N",
-               fmt::format("For cp: stop after this many iterations [{}]", RunOptions().iterations))
-            .requiring([](const RunOptions& run) { return run.iterations >= 1; },
-                       "must be at least 1"),
-        option("tolerance", SPBENCH_OPTION_FIELD(tolerance), "X",
-               "For cp: stop early if an iteration changes the fit by less than this [0]")
-            .requiring([](const RunOptions& run) { return run.tolerance >= 0; },
-                       "must be a number, 0 or more")}}};
+           "used for every row, and 'col' is one column used for every column")},
+      {{Op::gcn},
+       option("vertices", SPBENCH_OPTION_FIELD(vertices), "N",
+              "For gcn: run on a random sample of N of the graph's vertices [all vertices]")
+           .requiring([](const RunOptions& run) { return run.vertices.value_or(1) >= 1; },
+                      "must be at least 1")},
+      {{Op::mttkrp, Op::ttmc}, output_modes_option()},
+      {{Op::ttmc, Op::tucker}, core_option()},
+      {decompositions,
+       option("iterations", SPBENCH_OPTION_FIELD(iterations), "N",
+              fmt::format("For cp, tucker and cp-apr: stop after this many iterations [{}]",
+                          usual.iterations))
+           .requiring([](const RunOptions& run) { return run.iterations >= 1; },
+                      "must be at least 1")},
+      {decompositions,
+       option("tolerance", SPBENCH_OPTION_FIELD(tolerance), "X",
+              "For cp and tucker: stop early if an iteration changes the fit by less than this.\n"
+              "For cp-apr: stop if the KKT conditions hold to within this [0]")
+           .requiring([](const RunOptions& run) { return run.tolerance >= 0; },
+                      "must be a number, 0 or more")},
+      {{Op::cp},
+       flag_option("nonnegative", SPBENCH_OPTION_FIELD(nonnegative),
+                   "For cp: keep the factors at 0 or above")},
+      {{Op::cp_apr},
+       option("inner-iterations", SPBENCH_OPTION_FIELD(inner_iterations), "N",
+              fmt::format("For cp-apr: the most updates of one mode in an iteration [{}]",
+                          usual.inner_iterations))
+           .requiring([](const RunOptions& run) { return run.inner_iterations >= 1; },
+                      "must be at least 1")}};
+}
+
+const std::vector<OwnOption>& declared_options() {
+  static const std::vector<OwnOption> declared = declare_options();
+  return declared;
+}
+
+bool takes_option_named(const Operation& op, std::string_view name) {
+  return std::ranges::any_of(declared_options(), [&](const OwnOption& own) {
+    return own.option.name == name && contains(own.ops, op.id);
+  });
+}
+
+Case with_core(Case which, const std::vector<Index>& core, std::size_t order) {
+  if (order > 0 && core.size() != order)
+    throw InputError(fmt::format("--core {} has {} ranks, but the tensor has {} modes",
+                                 shape_text(core), core.size(), order));
+  which.problem.core = core;
+  which.problem.k = std::ranges::max(core);
+  which.settings[core_name] = which.problem.parameters[core_name] = shape_text(core);
+  return which;
 }
 
 std::vector<Case> for_each_output_mode(Case which, const std::vector<int>& listed,
@@ -93,21 +166,37 @@ std::vector<Case> for_each_output_mode(Case which, const std::vector<int>& liste
 
 }  // namespace
 
-const std::vector<Option>& own_options(const Operation& op) {
-  static const auto declared = declare_options();
-  static const std::vector<Option> none;
-  return declared.contains(op.id) ? declared.at(op.id) : none;
+std::vector<Option> operation_options() {
+  std::vector<Option> all;
+  for (const OwnOption& own : declared_options()) all.push_back(own.option);
+  return all;
 }
 
+bool takes_option(const Operation& op, const Option& option) {
+  return takes_option_named(op, option.name);
+}
+
+bool takes_core(const Operation& op) { return takes_option_named(op, core_name); }
+
 std::vector<Case> with_own_options(Case which, const RunOptions& options, std::size_t order) {
-  for (const Option& option : own_options(*which.op)) {
+  const Operation& op = *which.op;
+  for (const auto& [ops, option] : declared_options()) {
+    if (!contains(ops, op.id)) continue;
     const std::string value = fmt::format("{}", fmt::join(option.spell(options), ","));
     if (!value.empty()) which.settings[option.name] = value;
     if (option.is_given(options)) which.problem.parameters[option.name] = value;
   }
-  which.op->normalize(which.problem);
-  if (!which.settings.contains(output_mode_name)) return {which};
-  return for_each_output_mode(which, options.output_modes, order);
+  op.normalize(which.problem);
+  which.wants_steps = options.steps;
+  std::vector<Case> cases{which};
+  if (which.settings.contains(output_mode_name))
+    cases = for_each_output_mode(which, options.output_modes, order);
+  if (!which.settings.contains(core_name)) return cases;
+  std::vector<Case> all;
+  for (const std::vector<Index>& core : axis(options.cores)) {
+    for (const Case& one : cases) all.push_back(with_core(one, core, order));
+  }
+  return all;
 }
 
 }  // namespace spbench

@@ -1,11 +1,15 @@
 #include "bench/plan/run_options.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
 #include <map>
 #include <set>
 #include <sstream>
+#include <string_view>
 #include <system_error>
 
 #include "base/lists.hpp"
@@ -45,7 +49,7 @@ Option operations_option() {
   return Option{"op",
                 Option::Takes::list,
                 "LIST",
-                fmt::format("The operations to time: {}{}\n"
+                fmt::format("The operations to time:\n{}{}\n"
                             "[spmv; spmm if --k is given; mttkrp if --rank is given]",
                             fmt::join(names, ", "), other_names),
                 [](RunOptions& run, Text name) { run.ops.push_back(find_operation(name).id); },
@@ -116,12 +120,14 @@ Options case_options() {
               },
               fmt::format("takes counts from 1 to {}", most_threads)),
       option("k", SPBENCH_OPTION_FIELD(ks), "LIST",
-             fmt::format("The number of columns in the dense operand, for {} [{}]",
-                         list_operations(&Operation::has_width), default_k))
+             fmt::format("The number of columns in the dense operands, for\n{} [{}; for {}, {}]",
+                         list_operations(&Operation::has_width), default_k,
+                         list_operations(takes_core),
+                         find_operation(Op::tucker).primitive->usual_width))
           .requiring([](Run run) { return are_widths(run.ks); }, width_rule)
           .naming_cases(),
       option("rank", SPBENCH_OPTION_FIELD(ranks), "LIST",
-             "The rank for mttkrp and cp; another name for --k")
+             "The rank for the operations on a whole tensor; another name for --k")
           .requiring([](Run run) { return are_widths(run.ranks); }, width_rule),
       choices_option("dtype", SPBENCH_OPTION_FIELD(dtypes), "The element types", usual_dtype_help)
           .naming_cases(),
@@ -141,8 +147,7 @@ Options case_options() {
       flag_option("transpose-b", SPBENCH_OPTION_FIELD(transpose_operand),
                   "Store the dense operand as its conjugate transpose: k x n instead of n x k")
           .naming_cases()};
-  for (const Operation* op : all_operations())
-    options.insert(options.end(), own_options(*op).begin(), own_options(*op).end());
+  for (Option& own : operation_options()) options.push_back(std::move(own));
   return options;
 }
 
@@ -188,7 +193,7 @@ Options measuring_options() {
           "like 's' with 0.5%")
           .naming_cases(),
       option("x", SPBENCH_OPTION_FIELD(operand_file), "FILE",
-             "Read the dense operand from a file. For mttkrp and cp, read the factor matrices\n"
+             "Read the dense operand from a file. For a whole tensor, read the factor matrices\n"
              "from a Tensor Toolbox ktensor file")
           .excluding("fill")
           .naming_input_file()
@@ -224,6 +229,8 @@ Options measuring_options() {
              "Fail a case that takes longer than S seconds, and go on to the next [no limit]")
           .requiring([](Run run) { return run.timeout_seconds.value_or(1) > 0; },
                      "must be a number of seconds, above 0"),
+      flag_option("steps", SPBENCH_OPTION_FIELD(steps),
+                  "Give each step of a decomposition a record of its own too"),
       flag_option("counters", SPBENCH_OPTION_FIELD(counters),
                   "Also count cycles, instructions, cache misses and branch misses")};
 }
@@ -282,7 +289,7 @@ Options output_options() {
           label_option(),
           option("write-result", SPBENCH_OPTION_FIELD(result_file), "FILE",
                  "Save the result that the first case computes as .tns, .npy or .npz.\n"
-                 "For cp, the result is a ktensor text file")};
+                 "For cp and cp-apr it is a ktensor text file, and for tucker an .npz")};
 }
 
 const std::map<OptionGroup, Options>& option_groups() {

@@ -13,7 +13,6 @@
 
 namespace spbench {
 
-inline constexpr std::uint64_t default_k = 16;
 inline constexpr const char* usual_dtype_help =
     "('f' is floating point, 'i' integer and 'c' complex)\n"
     "[f64; c128 for a complex file]";

@@ -23,8 +23,9 @@ struct Work {
 std::vector<Work> list_work(const RunOptions& options, InputTraits input) {
   std::vector<Work> result;
   for (const Operation* op : operations(options)) {
+    const bool has_ks = op->has_width() && (options.cores.empty() || !takes_core(*op));
     for (const Index k :
-         op->has_width() ? axis(widths(options), {default_k}) : std::vector<Index>{1}) {
+         has_ks ? axis(widths(options), {op->primitive->usual_width}) : std::vector<Index>{1}) {
       for (const Dtype dtype : axis(options.dtypes, {usual_dtype(input.is_complex)})) {
         for (const Reorder reorder : axis(options.reorderings, {Reorder::none}))
           result.push_back({op, k, dtype, reorder});
@@ -117,11 +118,13 @@ std::vector<const Operation*> operations(const RunOptions& options) {
   std::vector<const Operation*> named;
   for (const Op id : axis(options.ops)) named.push_back(&find_operation(id));
   if (!named.empty()) return named;
-  for (const Operation* op : all_operations()) {
-    if (std::ranges::any_of(own_options(*op),
-                            [&](const Option& own) { return own.is_given(options); }))
-      return {op};
-  }
+  // The first that takes the most of the options that are given.
+  std::vector<Option> given = operation_options();
+  std::erase_if(given, [&](const Option& own) { return !own.is_given(options); });
+  const auto options_taken = [&](const Operation* op) {
+    return std::ranges::count_if(given, [&](const Option& own) { return takes_option(*op, own); });
+  };
+  if (!given.empty()) return {*std::ranges::max_element(all_operations(), {}, options_taken)};
   if (!options.ranks.empty()) return {&find_operation(Op::mttkrp)};
   return {&find_operation(options.ks.empty() ? Op::spmv : Op::spmm)};
 }

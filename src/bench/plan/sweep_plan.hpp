@@ -22,7 +22,7 @@ struct PlannedCase {
   std::string column_modes;  ///< As in the case's name, so empty for the default.
   Record record;             ///< It has what is known without loading.
 
-  std::vector<Record> records() const { return with_steps(record, *which.op); }
+  std::vector<Record> records() const { return with_steps(record, which); }
 };
 
 /// One set of options, with the kernels and the compiler that they select. It loads no tensor.

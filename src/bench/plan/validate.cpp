@@ -3,17 +3,21 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <vector>
 
+#include "base/option.hpp"
 #include "base/system/output_file.hpp"
+#include "bench/measure/operation.hpp"
+#include "bench/measure/result_file.hpp"
 #include "bench/operations/registry.hpp"
 #include "bench/plan/keyed_options.hpp"
 #include "bench/plan/operation_options.hpp"
 #include "bench/plan/run_options.hpp"
 #include "bench/plan/sweep.hpp"
 #include "data/collection/named_input.hpp"
-#include "data/io/bytes/file_names.hpp"
 #include "kernels/backends/python/script.hpp"
 #include "spbench/error.hpp"
+#include "spbench/options.hpp"
 
 namespace spbench {
 namespace {
@@ -40,12 +44,19 @@ void validate_cases(const RunOptions& options) {
   require(widths(options).empty() || std::ranges::any_of(ops, &Operation::has_width),
           fmt::format("--{} sets the width for {}, which --op leaves out",
                       options.ks.empty() ? "rank" : "k", list_operations(&Operation::has_width)));
-  for (const Operation* op : all_operations()) {
-    for (const Option& own : own_options(*op)) {
-      require(!own.is_given(options) || std::ranges::count(ops, op) > 0,
-              fmt::format("--{} is for {}, which --op leaves out", own.name, op->name));
-    }
+  for (const Option& own : operation_options()) {
+    const auto has_it = [&](const Operation& op) { return takes_option(op, own); };
+    require(
+        !own.is_given(options) ||
+            std::ranges::any_of(ops, [&](const Operation* op) { return has_it(*op); }),
+        fmt::format("--{} is for {}, which --op leaves out", own.name, list_operations(has_it)));
   }
+  require(options.cores.empty() || widths(options).empty() ||
+              !std::ranges::all_of(ops, [](const Operation* op) { return takes_core(*op); }),
+          "--core gives a rank for each mode, so leave out --rank");
+  require(!options.steps || std::ranges::any_of(ops, &Operation::is_algorithm),
+          fmt::format("--steps is for {}, which --op leaves out",
+                      list_operations(&Operation::is_algorithm)));
 }
 
 void validate(const RunOptions& options) {
@@ -55,9 +66,8 @@ void validate(const RunOptions& options) {
   require(!options.mpi || options.operand_file != "-",
           "with --mpi, --x takes a file that every rank can read");
   refuse_overwriting_inputs(options.result_file, options);
-  require(
-      !is_for_numpy(options.result_file) || options.ops.empty() || options.ops.front() != Op::cp,
-      "for cp, --write-result writes a ktensor, which is text; end its name in .txt");
+  if (!options.result_file.empty())
+    require_name_for(operations(options).front()->result_form, options.result_file);
 }
 
 void validate(const Batch& batch) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 #include <utility>
 
 #include "base/hash.hpp"
@@ -19,8 +20,7 @@ void consider_last_format(Bench& bench, std::span<const Case> remaining) {
 }
 
 void run_one_round(Bench& bench, OwedCase& owed, const EventObserver& events) {
-  events.send(
-      {.kind = Event::Kind::case_start, .records = with_steps(owed.record, *owed.which.op)});
+  events.send({.kind = Event::Kind::case_start, .records = with_steps(owed.record, owed.which)});
   const Probing probing = owed.rounds_run == 0 ? Probing::needed : Probing::passed_before;
   run_case(bench, owed.which, owed.record, probing, [&](std::vector<Record> records) {
     owed.rounds_run =

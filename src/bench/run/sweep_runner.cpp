@@ -1,9 +1,13 @@
 #include "bench/run/sweep_runner.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <new>
 #include <set>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "bench/measure/result_file.hpp"
 #include "bench/plan/run_options.hpp"
@@ -129,6 +133,7 @@ void SweepRunner::run_matrix(LoadedMatrix& loaded, const Job& job, std::size_t o
     if (planned.column_modes != modes_text(loaded.flattening.column_modes)) continue;
     require_same_tensor(job, planned.record.name, hash, progress);
     if (!is_owed(planned, progress)) continue;
+    planned.which.op->primitive->fit_to(planned.which.problem, matrix.sizes);
     planned.which.op->check_operands(*operands_, matrix, planned.which.problem);
     describe_input(loaded, hash, planned.record);
     if (processes.is_first())

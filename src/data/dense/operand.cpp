@@ -70,14 +70,6 @@ std::unique_ptr<OperandSource> make_filled_operands(Fill fill, std::uint64_t see
   });
 }
 
-std::unique_ptr<OperandSource> make_non_negative_operands(std::uint64_t seed) {
-  return ruled(seed, []<class T>(T, Index stream, Index j, Index c) {
-    const T element = random_element<T>(random_bits(stream, j, c));
-    if constexpr (std::floating_point<T>) return std::abs(element);
-    return element;
-  });
-}
-
 const OperandSource& probe_operands() {
   static const auto source = ruled(0, []<class T>(T, Index stream, Index j, Index c) {
     return small_integer<T>(random_bits(stream, j, c));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
@@ -60,9 +61,6 @@ class OperandSource {
 
 /// Operand m is filled with the seed plus m.
 std::unique_ptr<OperandSource> make_filled_operands(Fill fill, std::uint64_t seed);
-
-/// The magnitudes of the random ones, for floating-point types.
-std::unique_ptr<OperandSource> make_non_negative_operands(std::uint64_t seed);
 
 inline constexpr double largest_probe_element = 8;
 

@@ -1,6 +1,8 @@
 #include "data/dense/result_entries.hpp"
 
+#include <algorithm>
 #include <utility>
+#include "base/system/parallel.hpp"
 
 namespace spbench {
 
@@ -23,6 +25,25 @@ EntryView dense_entries(const Axis& rows, std::optional<Index> width, ReadNumber
     read(range, entries);
   };
   return view;
+}
+
+void scatter_entries(const EntryView& view, std::span<double> matrix) {
+  parallel_ranges(view.count, batch_size, [&](Range range) {
+    Entries batch(2);
+    view.read(range, batch);
+    for (Index i = 0; i < batch.size(); ++i)
+      matrix[batch.coordinates[0][i] * view.sizes[1] + batch.coordinates[1][i]] = batch.values[i];
+  });
+}
+
+void complete_columns(std::span<double> factor, Index rank) {
+  Index filled = 0;
+  for (Index i = 0; i < factor.size() && filled < rank; ++i)
+    filled = factor[i] != 0 ? std::max(filled, i % rank + 1) : filled;
+  for (Index first = 0; first < factor.size() && filled < rank; first += rank) {
+    const std::span<double> row = factor.subspan(first, rank);
+    if (std::ranges::all_of(row, [](double element) { return element == 0; })) row[filled++] = 1;
+  }
 }
 
 EntryView without_empty_rows(EntryView view, const Matrix& matrix) {

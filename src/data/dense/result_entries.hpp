@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "data/io/write/write_tensor.hpp"
@@ -12,9 +13,10 @@ namespace spbench {
 
 /// What `--write-result` writes. Under --mpi it is this process's share.
 struct CaseResult {
-  std::vector<EntryView> parts;   ///< They are written one after the other.
-  bool is_reordered = false;      ///< If so, the entries are not sorted.
-  std::vector<double> weights{};  ///< If there are any, the parts are the factors of a CP model.
+  std::vector<EntryView> parts{};  ///< They are written one after the other.
+  bool is_reordered = false;       ///< If so, the entries are not sorted.
+  std::vector<double> weights{};   ///< If there are any, the parts are the factors of a CP model.
+  Buffer<double> core{};           ///< The same for a Tucker model. It is row-major.
   Dtype dtype = Dtype::f64;
 };
 
@@ -25,7 +27,15 @@ using ReadNumbers = std::function<void(Range, Numbers& numbers)>;
 /// counted along the rows.
 EntryView dense_entries(const Axis& rows, std::optional<Index> width, ReadNumbers read);
 
-/// Leaves out of such a view the rows that are empty in the matrix. Its `read` then comes short.
+/// Puts the entries of a view with two modes into their places in a row-major matrix.
+void scatter_entries(const EntryView& view, std::span<double> matrix);
+
+/// Makes the columns of a Tucker model's whole factor orthonormal, if the mode has fewer slices
+/// with entries than its rank. Each column of zeros gets a 1 in a row of zeros.
+void complete_columns(std::span<double> factor, Index rank);
+
+/// Leaves out of a view of dense entries the rows that are empty in the matrix. Its `read` then
+/// comes short.
 EntryView without_empty_rows(EntryView view, const Matrix& matrix);
 
 /// One for each entry of the matrix, with every mode.

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "kernels/formats/csf/packed_trees.hpp"
 #include "kernels/formats/packing.hpp"
 
 namespace spbench {
@@ -45,8 +46,16 @@ PackedTensor::PackedTensor(const SparseInput& input, const Problem& problem, con
       output_modes_(problem.output_modes(tensor().order)),
       tasks_(tensor().order),
       passes_(tensor().order) {
-  for (const std::size_t mode : output_modes_)
-    passes_[mode] = {tensor().order, problem.k, mode, tensor().size(mode), nullptr, 0};
+  for (const std::size_t mode : tensor().all_modes()) ranks_.push_back(problem.factor_width(mode));
+  for (const std::size_t mode : output_modes_) {
+    passes_[mode] = {tensor().order,
+                     problem.product_width(mode),
+                     ranks_.data(),
+                     mode,
+                     tensor().size(mode),
+                     nullptr,
+                     0};
+  }
 }
 
 ModeSet PackedTensor::output_set() const { return set_of(output_modes_); }
@@ -60,16 +69,17 @@ std::vector<const FormatArray*> PackedTensor::arrays_from(std::size_t first,
 
 Workspace PackedTensor::workspace() const {
   return {.operand_rows = static_cast<double>(tensor().modes.back().count),
-          .scratch_bytes = static_cast<double>(kernel::mttkrp_control_lines * cache_line_bytes +
-                                               copied_rows_ * problem().row_bytes())};
+          .scratch_bytes =
+              static_cast<double>(kernel::mttkrp_control_lines * cache_line_bytes + copied_bytes_)};
 }
 
 double PackedTensor::result_bytes(std::size_t mode) const {
-  return static_cast<double>(tensor().size(mode)) * static_cast<double>(problem().row_bytes());
+  return static_cast<double>(tensor().size(mode)) *
+         static_cast<double>(problem().product_row_bytes(mode));
 }
 
 DenseForm PackedTensor::result_form(std::size_t mode) const {
-  return {tensor().size(mode), problem().k};
+  return {tensor().size(mode), problem().product_width(mode)};
 }
 
 FormatArray& PackedTensor::add_array(Index count, Index width) {
@@ -110,7 +120,8 @@ void PackedTensor::set_tasks(std::size_t mode, std::span<const WorkShare> shares
   tasks_[mode] = tasks_for(shares, tensor().size(mode));
   passes_[mode].tasks = tasks_[mode].data();
   passes_[mode].task_count = tasks_[mode].size();
-  copied_rows_ = std::max(copied_rows_, copied_rows(tasks_[mode]));
+  copied_bytes_ =
+      std::max(copied_bytes_, copied_rows(tasks_[mode]) * problem().product_row_bytes(mode));
 }
 
 void PackedTensor::split_long_slices(std::size_t mode, std::span<const WorkShare> shares,
@@ -122,7 +133,7 @@ void PackedTensor::split_long_slices(std::size_t mode, std::span<const WorkShare
     for (Index task = tasks.begin; task < tasks.end; ++task) {
       SliceBlocks& blocks = blocks_[first + task].emplace(shares[task].rows);
       list_terms(shares[task].positions, blocks);
-      tasks_[mode][task].long_slices = blocks.finish(problem().k);
+      tasks_[mode][task].long_slices = blocks.finish(problem().product_width(mode));
     }
   });
 }

@@ -1,6 +1,9 @@
-// The base of the formats that hold a tensor, for MTTKRP.
+// The base of the formats that hold a tensor.
 #pragma once
 
+#include <deque>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -35,7 +38,7 @@ class PackedTensor : public Packed {
   const std::vector<std::size_t>& output_modes() const { return output_modes_; }
   ModeSet output_set() const;
 
-  Workspace workspace() const final;
+  Workspace workspace() const override;
   double result_bytes(std::size_t mode) const final;
   DenseForm result_form(std::size_t mode) const final;
   const void* facts(std::size_t mode) const final { return &passes_[mode]; }
@@ -81,12 +84,13 @@ class PackedTensor : public Packed {
  private:
   std::shared_ptr<const CooTensor> tensor_;
   std::vector<std::size_t> output_modes_;
+  std::vector<Index> ranks_;                            ///< By mode.
   std::vector<std::vector<kernel::MttkrpTask>> tasks_;  ///< By mode.
   std::vector<kernel::MttkrpPass> passes_;              ///< By mode.
   std::deque<std::optional<SliceBlocks>> blocks_;       ///< For each task, in f32.
   std::vector<std::size_t> locked_modes_;
 
-  Index copied_rows_ = 0;  ///< The most of any mode.
+  Index copied_bytes_ = 0;  ///< The most of any mode.
 };
 
 /// A set of modes as a setting of a kernel.

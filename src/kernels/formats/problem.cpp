@@ -22,6 +22,13 @@ std::vector<std::size_t> Problem::output_modes(std::size_t order) const {
   return modes;
 }
 
+Index Problem::product_width(std::size_t mode) const {
+  Index width = 1;
+  for (std::size_t other = 0; other < core.size(); ++other)
+    width *= other == mode ? 1 : core[other];
+  return core.empty() ? k : width;
+}
+
 Index Problem::cache(std::size_t level) const {
   constexpr std::array<Index, 3> typical{32 << 10, 1 << 20, 0};
   const bool is_known = level <= cache_bytes.size() && cache_bytes[level - 1] > 0;

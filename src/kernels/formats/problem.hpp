@@ -1,4 +1,5 @@
 #pragma once
+#include <limits>
 #include <map>
 #include <optional>
 #include <string>
@@ -36,6 +37,9 @@ struct Problem {
   bool drops_empty_slices = false;  ///< Every mode is compacted, whatever the user has asked.
   std::vector<int> mode_numbers{};  ///< The kept modes as the file numbers them, unless all are.
 
+  /// For TTMc alone: the columns of each mode's factor, of which `k` is the most.
+  std::vector<Index> core{};
+
   std::map<std::string, std::string> plugin_macros{};  ///< From `--plugin-param`.
 
   int mode_number(std::size_t mode) const {
@@ -51,6 +55,12 @@ struct Problem {
   Index element_bytes() const { return spbench::element_bytes(dtype); }
   /// Of one row of the operand or the result.
   Index row_bytes() const { return k * element_bytes(); }
+
+  // The columns of a mode's factor, and of the result for that output mode.
+  Index factor_width(std::size_t mode) const { return core.empty() ? k : core[mode]; }
+  Index product_width(std::size_t mode) const;
+  Index factor_row_bytes(std::size_t mode) const { return factor_width(mode) * element_bytes(); }
+  Index product_row_bytes(std::size_t mode) const { return product_width(mode) * element_bytes(); }
 
   bool result_by_columns() const { return k > 1 && layout == Layout::column; }
   bool operand_by_columns() const {
@@ -81,6 +91,12 @@ std::string advice_on_values();
 
 /// More than any machine has cores.
 inline constexpr int most_threads = 4096;
+
+/// Calls `body` with a zero of f64 or f32.
+template <class Body>
+auto with_real(Dtype dtype, Body body) {
+  return dtype == Dtype::f32 ? body(float{}) : body(double{});
+}
 
 /// The machine epsilon of f64 or f32.
 inline double epsilon_of(Dtype dtype) {

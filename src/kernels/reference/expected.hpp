@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <complex>
+#include <cstdint>
 #include <cstring>
 #include <limits>
 
@@ -64,6 +65,8 @@ class Terms {
     roundings_ += static_cast<double>(count);
   }
 
+  void note_fraction() { all_whole_ = false; }
+
   double roundings() const { return roundings_; }
   bool is_sparse() const { return is_sparse_; }
   double count() const { return static_cast<double>(count_); }
@@ -98,6 +101,11 @@ class alignas(sizeof(double) * Lanes) ExactSum {
   using Doubles = typename LanesOf<double, Lanes>::Type;
 
  public:
+  ExactSum() = default;
+  /// A sum that was worked out by plain additions. A bound has room for their rounding too.
+  ExactSum(Doubles sum, Doubles magnitude, Doubles nonzero_terms)
+      : sum_(sum), magnitude_(magnitude), nonzero_terms_(nonzero_terms) {}
+
   /// Sum i gains `value * factors[i]`.
   template <class Factor>
   void add(double value, const Factor* factors) {

@@ -1,5 +1,5 @@
-// What all kernels of MTTKRP share: the factors, the result, and the phases around the walk over
-// the entries.
+// What all kernels that take a tensor share: the factors, the result, and the phases around the
+// walk over the entries.
 #pragma once
 
 #include "kernels/shared/long_slices.hpp"
@@ -112,13 +112,29 @@ class TaskResult {
   T* copy_;
 };
 
+/// Of `count` nodes whose children begin at `starts`, the one that has `child`.
+template <class Index>
+Size parent_of(const Index* starts, Size count, Size child) {
+  Size first = 0;
+  while (count > 1) {
+    const Size half = count / 2;
+    if (starts[first + half] <= child) first += half;
+    count -= half;
+  }
+  return first;
+}
+
+inline Size copied_rows(const MttkrpPass& pass) {
+  const MttkrpTask& last = pass.tasks[pass.task_count - 1];
+  return last.copy_place + last.copy_end - last.copy_first;
+}
+
 template <class Case>
 void add_copies(const Arguments& arguments, int part, int parts) {
   const MttkrpPass& pass = pass_of(arguments);
   constexpr Size line = 64 / sizeof(typename Case::T);
   // Long turns stream better, but a copy should have one for each thread.
-  const MttkrpTask& last = pass.tasks[pass.task_count - 1];
-  const Size copied = (last.copy_place + last.copy_end - last.copy_first) * Case::k;
+  const Size copied = copied_rows(pass) * Case::k;
   if (copied == 0) return;
   const Size lines = copied / pass.task_count / static_cast<Size>(parts) / line;
   for (Size i = 0; i < pass.task_count; ++i) {
@@ -126,5 +142,30 @@ void add_copies(const Arguments& arguments, int part, int parts) {
         .add_copy(static_cast<Size>(part), static_cast<Size>(parts), line * smaller(lines + 1, 64));
   }
 }
+
+/// The phases of a kernel whose threads take tasks from a shared counter. The result does not
+/// depend on which thread takes which. `Walks` has one for each output mode, with the Product of
+/// its result as `Rows`.
+template <class... Walks>
+struct CountedTasks {
+  static void reset_counter(const Arguments& arguments, int part, int parts) {
+    if (part == 0) *control_word(arguments, 0) = static_cast<U32>(parts);
+  }
+
+  static void run_tasks(const Arguments& arguments, int part, int /*parts*/) {
+    const MttkrpPass& pass = pass_of(arguments);
+    for (Size task = static_cast<Size>(part); task < pass.task_count;
+         task = __atomic_fetch_add(control_word(arguments, 0), 1, __ATOMIC_RELAXED))
+      ((pass.mode == Walks::output ? Walks::run(arguments, pass.tasks[task], part) : void()), ...);
+  }
+
+  static void add_up(const Arguments& arguments, int part, int parts) {
+    const Size mode = pass_of(arguments).mode;
+    ((mode == Walks::output ? add_copies<typename Walks::Rows>(arguments, part, parts) : void()),
+     ...);
+  }
+
+  static constexpr Phases phases{{reset_counter, run_tasks, add_up}};
+};
 
 }  // namespace spbench::kernel

@@ -1,4 +1,5 @@
-// What the host tells a kernel of MTTKRP. One call computes the product for one output mode.
+// What the host tells a kernel that takes a tensor, as those of MTTKRP and TTMc do. One call
+// computes the product for one output mode.
 #pragma once
 
 #include "kernels/shared/abi.hpp"
@@ -36,8 +37,9 @@ struct MttkrpTask {
 
 /// `Arguments::facts` points to this.
 struct MttkrpPass {
-  Size order;  ///< This and `k` are for a kernel that does not have them as constants.
-  Size k;
+  Size order;  ///< This and the widths are for a kernel that does not have them as constants.
+  Size k;      ///< The columns of the result.
+  const Size* ranks;  ///< Those of each factor.
   Size mode;
 
   Size rows;
@@ -45,7 +47,8 @@ struct MttkrpPass {
   Size task_count;
 };
 
-/// The scratch space starts with this many cache lines, for locks or a counter. The copies follow.
+/// The scratch space starts with this many cache lines, for locks or a counter. The copies follow,
+/// and then what each thread needs for itself.
 constexpr Size mttkrp_control_lines = 1024;
 
 /// A kernel takes the k columns in as few strips as fit its registers, all but the last this wide.
@@ -54,6 +57,9 @@ constexpr Size strip_columns(Size k, Size lanes) {
   const Size strips = (vectors + 8) / 9;
   return smaller(k, (vectors + strips - 1) / strips * lanes);
 }
+
+/// CP-APR divides by the model's value, or by this if that is less.
+constexpr double least_model_value = 1e-10;
 
 /// How many entries ahead a kernel prefetches the rows that they select.
 constexpr Size mttkrp_lookahead = 32;

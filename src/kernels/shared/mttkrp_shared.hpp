@@ -92,18 +92,6 @@ struct SharedMttkrp {
   static constexpr Phases phases{{clear, walk, add_copies<Case>}};
 };
 
-/// Of `count` nodes whose children begin at `starts`, the one that has `child`.
-template <class Index>
-Size parent_of(const Index* starts, Size count, Size child) {
-  Size first = 0;
-  while (count > 1) {
-    const Size half = count / 2;
-    if (starts[first + half] <= child) first += half;
-    count -= half;
-  }
-  return first;
-}
-
 /// Fetches the rows that an entry selects in the modes whose factors outgrow the cache.
 template <class Case, class Settings, int Output, class Result, class IndexIn>
 [[gnu::always_inline]] inline void prefetch_entry(const Factors<Case, Settings::order>& factors,

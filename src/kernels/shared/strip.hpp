@@ -26,6 +26,10 @@ struct Strip {
 #pragma GCC unroll 8
     for (int i = 0; i < Width; i += static_cast<int>(64 / sizeof(T))) __builtin_prefetch(first + i);
   }
+  [[gnu::always_inline]] void write_to(T* first) const {
+    *reinterpret_cast<StoredHead*>(first) = head;
+    rest.write_to(first + head_width);
+  }
   [[gnu::always_inline]] void add_to(T* first) const {
     *reinterpret_cast<StoredHead*>(first) += head;
     rest.add_to(first + head_width);
@@ -43,6 +47,7 @@ struct Strip {
 template <class T>
 struct Strip<T, 0> {
   static Strip read(const T* /*first*/) { return {}; }
+  void write_to(T* /*first*/) const {}
   void add_to(T* /*first*/) const {}
   Strip operator+(const Strip& /*other*/) const { return {}; }
   Strip operator*(const Strip& /*other*/) const { return {}; }
@@ -65,10 +70,10 @@ struct One {
 
 /// Covers a row of the case with strips that fit the registers. It calls `body(zero, column)` with
 /// a strip of zeros, which gives the type, and the strip's first column.
-template <class Case, class Body>
+template <class Case, int Vectors = 8, class Body>
 [[gnu::always_inline]] inline void for_each_strip(Body body) {
   using T = typename Case::T;
-  constexpr int widest = 8 * lanes<T>;
+  constexpr int widest = Vectors * lanes<T>;
   constexpr Size whole = Case::k / widest * widest;
   if constexpr (whole > 0) {
 #pragma GCC unroll 1

@@ -103,15 +103,16 @@ template <class T, int Width, class Index>
   }
 }
 
-template <class T, int Width>
-[[gnu::always_inline]] inline T sum_lanes(const Vector<T, Width>& vector) {
-  if constexpr (Width == 1) {
+/// Adds the upper half to the lower, until `Left` lanes are left.
+template <class T, int Width, int Left = 1>
+[[gnu::always_inline]] inline Vector<T, Left> sum_lanes(const Vector<T, Width>& vector) {
+  if constexpr (Width == Left) {
     return vector;
   } else {
     constexpr int half = Width / 2;
     auto sums = make_vector<T, half>([&](int lane) { return vector[lane]; });
     sums += make_vector<T, half>([&](int lane) { return vector[half + lane]; });
-    return sum_lanes<T, half>(sums);
+    return sum_lanes<T, half, Left>(sums);
   }
 }
 

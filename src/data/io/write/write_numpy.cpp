@@ -3,7 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <cstring>
+#include <memory>
+#include <string_view>
 
 #include "base/text.hpp"
 #include "data/io/bytes/archive_writer.hpp"
@@ -152,6 +155,18 @@ Index count_dense_elements(const EntryView& view, Index width, const std::string
 }  // namespace
 
 void write_npz(const EntryView& view, ByteSink& sink) { NpzWriter(view, sink).write(); }
+
+void write_dense_npz(std::span<const NamedArray> arrays, ByteSink& sink) {
+  const auto zip = ArchiveWriter::zip([&sink](std::string_view bytes) { sink.write(bytes); });
+  for (const auto& [name, shape, elements] : arrays) {
+    const std::string header = npy_header(npy_descriptor(Dtype::f64), shape);
+    const Index bytes = elements.size() * sizeof(double);
+    zip->start_member(name + ".npy", header.size() + bytes);
+    zip->write(header);
+    zip->write({reinterpret_cast<const char*>(elements.data()), bytes});
+  }
+  zip->finish();
+}
 
 void write_dense_npy(const EntryView& view, Dtype dtype, ByteSink& sink) {
   const Index width = element_bytes(dtype);

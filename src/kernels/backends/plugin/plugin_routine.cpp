@@ -2,7 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <cstdint>
 #include <cstring>
+#include <memory>
+#include <string>
+#include <vector>
 
 #include "base/stopwatch.hpp"
 #include "base/system/float_mode.hpp"
@@ -135,6 +139,7 @@ class PluginRoutine : public Routine {
   void add_tensor(const CooTensor& tensor, const Packed& coo) {
     for (const std::size_t mode : tensor.all_modes()) {
       mode_sizes_.push_back(static_cast<std::int64_t>(tensor.size(mode)));
+      ranks_.push_back(static_cast<std::int64_t>(coo.problem().factor_width(mode)));
       indices_.push_back(coo.arrays()[mode].view().data);
     }
     problem_.order = static_cast<std::int32_t>(indices_.size());
@@ -142,6 +147,7 @@ class PluginRoutine : public Routine {
       problem_.output_modes |= 1U << mode;
     problem_.mode_sizes = mode_sizes_.data();
     problem_.indices = indices_.data();
+    problem_.ranks = ranks_.data();
   }
 
   void compute(const void* operand, void* result) {
@@ -170,6 +176,7 @@ class PluginRoutine : public Routine {
   spbench_problem problem_;
 
   std::vector<std::int64_t> mode_sizes_;
+  std::vector<std::int64_t> ranks_;
   std::vector<const void*> indices_;
   spbench_plan plan_{};
   bool is_prepared_ = false;

@@ -122,6 +122,8 @@ class PythonKernel : public Kernel {
     return {.samples_ms = numbers_in(reply["samples_ms"]),
             .fits = numbers_in(reply["fits"]),
             .fit_precision = reply["fit_precision"],
+            .log_likelihood = unless_null<double>(reply["log_likelihood"]),
+            .first_log_likelihood = unless_null<double>(reply["first_log_likelihood"]),
             .has_factors = reply["has_factors"],
             .weights = numbers_in(reply["weights"]),
             .pack_ms = unless_null<double>(reply["pack_ms"]),
@@ -161,10 +163,14 @@ class PythonKernel : public Kernel {
     };
     Json arrays{{"values", array(packed->arrays().size() - 1, {}, name_of(problem().dtype)[0])}};
     std::vector<Index> shape;
+    std::vector<Index> ranks;
     std::vector<std::size_t> modes;
     if (input.tensor) {
       arrays["coords"] = array(0, input.tensor->order, 'i');
-      for (const Axis& mode : input.tensor->modes) shape.push_back(mode.count);
+      for (const std::size_t mode : input.tensor->all_modes()) {
+        shape.push_back(input.tensor->size(mode));
+        ranks.push_back(problem().factor_width(mode));
+      }
       modes = problem().output_modes(input.tensor->order);
     } else {
       arrays.update({{"row_offsets", array(0, {}, 'i')}, {"column_indices", array(1, {}, 'i')}});
@@ -175,6 +181,7 @@ class PythonKernel : public Kernel {
             {"shape", shape},
             {"modes", modes},
             {"k", problem().k},
+            {"ranks", ranks},
             {"params", problem().plugin_macros},
             {"options", options_.settings},
             {"seed", options_.seed},

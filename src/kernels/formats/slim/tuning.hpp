@@ -2,7 +2,10 @@
 // example, `--slim-tune bands:off+windows_a_thread:8` forbids bands and changes one threshold.
 #pragma once
 
+#include <map>
+#include <optional>
 #include <set>
+#include <string>
 
 #include "kernels/formats/format.hpp"
 
@@ -47,6 +50,7 @@ namespace spbench::slim {
   THRESHOLD(partial_bytes, 32)          /* For each entry, which is less than packing takes. */    \
   THRESHOLD(entry_cycles, 3)                                                                       \
   THRESHOLD(fibre_cycles, 10)                                                                      \
+  THRESHOLD(node_cycles, 30)      /* In a tree of TTMc, whose branches are mispredicted. */        \
   THRESHOLD(l1_cycles, 2.25)      /* For reading a cache line of a row. */                         \
   THRESHOLD(l2_cycles, 3.5)       /* What a miss in L1 adds to that. */                            \
   THRESHOLD(l3_cycles, 6)         /* What a miss in L2 adds. */                                    \

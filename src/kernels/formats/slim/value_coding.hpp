@@ -27,6 +27,8 @@ class ValueCoding {
   /// Empty unless the values are constant or tabled.
   const Numbers& table() const { return table_.numbers(); }
 
+  bool is_all_ones() const { return bytes_ == 0 && table().values.front() == 1; }
+
   void encode(const Numbers& numbers, void* target) const;
 
  private:

@@ -25,6 +25,15 @@ template <class T, int Width, class Stored>
   }
 }
 
+/// Every value is 1, so nothing is stored, and the compiler drops the multiplication.
+struct UnitValues {
+  UnitValues(const void* /*stored*/, const void* /*table*/) {}
+  template <int Width>
+  [[gnu::always_inline]] float read(Size /*entry*/) const {
+    return 1;
+  }
+};
+
 /// Every entry has the same value.
 template <class T>
 struct ConstantValues {

@@ -3,57 +3,20 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
+#include <cstdint>
 #include <iterator>
+#include <string>
+#include <vector>
 
 #include "data/tensor/coo_sort.hpp"
 #include "kernels/formats/packed_tensor.hpp"
+#include "kernels/formats/tensor_coo/plain_loops.hpp"
 #include "kernels/primitives/mttkrp/mttkrp.hpp"
-#include "kernels/shared/long_slices.hpp"
+#include "kernels/primitives/poisson/poisson.hpp"
+#include "kernels/primitives/ttmc/ttmc.hpp"
 
 namespace spbench {
 namespace {
-
-template <class T, class Stored>
-struct ReferenceMttkrp {
-  const kernel::Arguments& arguments;
-  const kernel::MttkrpPass& pass;
-
-  template <class Body>
-  void update(Index row, Body body) const {
-    body(static_cast<T*>(arguments.result) + row * pass.k);
-  }
-
-  void add_entries(Range entries) const {
-    std::array<T, 256> terms{};
-    const T* values = arguments.array<T>(pass.order);
-    for (Index entry = entries.begin; entry < entries.end; ++entry) {
-      const auto place = [&](Index mode) { return arguments.array<Stored>(mode)[entry] * pass.k; };
-      const auto add_columns = [&](Range columns) {
-        std::fill_n(terms.data(), columns.size(), values[entry]);
-        for (Index mode = 0; mode < pass.order; ++mode) {
-          if (mode == pass.mode) continue;
-          const T* row = static_cast<const T*>(arguments.stored_operands[mode]) + place(mode);
-          for (Index c = 0; c < columns.size(); ++c) terms[c] *= row[columns.begin + c];
-        }
-        T* sums = static_cast<T*>(arguments.result) + place(pass.mode) + columns.begin;
-        for (Index c = 0; c < columns.size(); ++c) sums[c] += terms[c];
-      };
-      for_each_batch({0, pass.k}, add_columns, terms.size());
-    }
-  }
-
-  static void multiply(const kernel::Arguments& arguments, int /*part*/, int /*parts*/) {
-    const auto& pass = *static_cast<const kernel::MttkrpPass*>(arguments.facts);
-    const ReferenceMttkrp product{arguments, pass};
-    std::fill_n(static_cast<T*>(arguments.result), pass.rows * pass.k, T{});
-    kernel::walk_in_blocks<T>(*pass.tasks, pass.k, product, [&](Index begin, Index end) {
-      product.add_entries({begin, end});
-    });
-  }
-
-  static constexpr kernel::Phases phases{{multiply}};
-};
 
 /// The arrays alone, as a plugin gets them.
 class PlainCoo : public PackedTensor {
@@ -119,14 +82,15 @@ class ParallelCoo : public PlainCoo {
   }
 };
 
+template <template <class Entry> class Adder>
 class ReferenceCoo : public ParallelCoo {
  public:
   using ParallelCoo::ParallelCoo;
 
   KernelCode code() const override {
     const auto phases = [&]<class T>(T) {
-      return index_bits() == 32 ? &ReferenceMttkrp<T, std::uint32_t>::phases
-                                : &ReferenceMttkrp<T, std::uint64_t>::phases;
+      return index_bits() == 32 ? &PlainLoop<T, std::uint32_t, Adder>::phases
+                                : &PlainLoop<T, std::uint64_t, Adder>::phases;
     };
     KernelCode code;
     code.linked_phases = problem().dtype == Dtype::f32 ? phases(float{}) : phases(double{});
@@ -147,7 +111,9 @@ Format tensor_coo_format() {
                .kernels = mttkrp_kernel(plan_as<ParallelCoo>)},
               {.name = "reference",
                .summary = "the plain loop, which needs no compiler",
-               .kernels = mttkrp_kernel(plan_as<ReferenceCoo>),
+               .kernels = {{&mttkrp_primitive(), plan_as<ReferenceCoo<MttkrpTerms>>},
+                           {&ttmc_primitive(), plan_as<ReferenceCoo<TtmcTerms>>},
+                           {&poisson_primitive(), plan_as<ReferenceCoo<PoissonTerms>>}},
                .serial = true,
                .is_prebuilt = true}}};
 }

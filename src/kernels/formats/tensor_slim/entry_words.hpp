@@ -10,7 +10,6 @@
 #include "base/index.hpp"
 #include "base/system/memory.hpp"
 #include "base/system/team.hpp"
-#include "data/io/text/body_reader.hpp"
 #include "data/tensor/coo_sort.hpp"
 #include "data/tensor/coo_tensor.hpp"
 #include "kernels/formats/slim/value_coding.hpp"

@@ -4,10 +4,12 @@
 #include <bit>
 #include <cmath>
 #include <functional>
+#include <map>
 #include <numeric>
+#include <set>
+#include <utility>
 
 #include "base/unsupported.hpp"
-#include "kernels/formats/slim/tuning.hpp"
 #include "kernels/formats/tensor_slim/projections.hpp"
 
 namespace spbench::tensor_slim {
@@ -87,10 +89,10 @@ unsigned choose_tile_bits(const CooTensor& tensor, const Problem& problem,
 
 class Chooser {
  public:
-  Chooser(const CooTensor& tensor, const Problem& problem)
+  Chooser(const CooTensor& tensor, const Problem& problem, const slim::Tuning& tuning)
       : tensor_(tensor),
         problem_(problem),
-        tuning_(problem),
+        tuning_(tuning),
         tile_bits_(choose_tile_bits(tensor, problem, tuning_)),
         rates_(tensor.order) {
     for (const std::size_t mode : tensor.all_modes()) {
@@ -228,7 +230,7 @@ class Chooser {
 
   const CooTensor& tensor_;
   const Problem& problem_;
-  const slim::Tuning tuning_;
+  const slim::Tuning& tuning_;
   unsigned tile_bits_ = 0;
   ModeSet long_modes_ = 0;  ///< Those with more than one tile.
   std::vector<MissRates> rates_;
@@ -238,13 +240,13 @@ class Chooser {
 }  // namespace
 
 std::vector<CopyPlan> plan_copies(const CooTensor& tensor, std::span<const std::size_t> outputs,
-                                  const Problem& problem, const Team& team) {
-  // The kernel takes one strip of columns at a time, so only those need fit the caches.
+                                  const Problem& problem, const slim::Tuning& tuning,
+                                  bool takes_strips, const Team& team) {
+  const Index lanes = std::max<Index>(problem.cpu.vector_bytes / problem.element_bytes(), 1);
   Problem strip = problem;
-  strip.k = kernel::strip_columns(
-      problem.k, std::max<Index>(problem.cpu.vector_bytes / problem.element_bytes(), 1));
+  if (takes_strips) strip.k = kernel::strip_columns(problem.k, lanes);
   const double strips = static_cast<double>(problem.k) / static_cast<double>(strip.k);
-  Chooser chooser(tensor, strip);
+  Chooser chooser(tensor, strip, tuning);
   chooser.measure(outputs, team);
   std::vector<CopyPlan> plans;
   for (const std::size_t output : outputs) {

@@ -7,6 +7,7 @@
 
 #include "data/tensor/coo_sort.hpp"
 #include "kernels/formats/packed_tensor.hpp"
+#include "kernels/formats/slim/tuning.hpp"
 
 namespace spbench::tensor_slim {
 
@@ -27,8 +28,10 @@ struct CopyPlan {
   unsigned bits_in_tile(std::size_t mode) const { return mode == output ? band_bits : tile_bits; }
 };
 
+/// A kernel that `takes_strips` of the columns, one after another, needs only those in the caches.
 std::vector<CopyPlan> plan_copies(const CooTensor& tensor, std::span<const std::size_t> outputs,
-                                  const Problem& problem, const Team& team);
+                                  const Problem& problem, const slim::Tuning& tuning,
+                                  bool takes_strips, const Team& team);
 
 /// The order of a copy's entries. A fibre is a run of entries with equal keys.
 EntryKey key_of(const CopyPlan& plan, const CooTensor& tensor);

@@ -4,13 +4,19 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <memory>
 #include <optional>
+#include <span>
+#include <string>
+#include <vector>
 
+#include "kernels/formats/csf/packed_trees.hpp"
 #include "kernels/formats/slim/value_coding.hpp"
 #include "kernels/formats/tensor_slim/fibre_windows.hpp"
 #include "kernels/formats/tensor_slim/mode_groups.hpp"
 #include "kernels/formats/tensor_slim/record_form.hpp"
 #include "kernels/primitives/mttkrp/mttkrp.hpp"
+#include "kernels/primitives/poisson/poisson.hpp"
 
 namespace spbench {
 namespace tensor_slim {
@@ -36,14 +42,33 @@ FibreWindow moved_by(FibreWindow window, const FibreWindow& offsets) {
   return window;
 }
 
+/// A kernel that walks over the copies.
+struct Walk {
+  const char* header;
+  const char* type;
+  bool divides;  ///< By the model's value. It then takes whole rows, and twins share no work.
+};
+
+constexpr Walk mttkrp_walk{"kernels/formats/tensor_slim/slim.kernel.hpp", "FibreWalk", false};
+constexpr Walk poisson_walk{"kernels/formats/tensor_slim/poisson.kernel.hpp", "PoissonFibreWalk",
+                            true};
+
+slim::Tuning tuning_for(const Walk& walk, const Problem& problem) {
+  slim::Tuning tuning(problem);
+  if (walk.divides) tuning.repeats = false;
+  return tuning;
+}
+
 class PackedSlimTensor : public PackedTensor {
  public:
-  PackedSlimTensor(const SparseInput& input, const Problem& problem, const Team& team)
+  PackedSlimTensor(const Walk& walk, const SparseInput& input, const Problem& problem,
+                   const Team& team)
       : PackedTensor(input, problem, team),
-        tuning_(problem),
+        walk_(walk),
+        tuning_(tuning_for(walk, problem)),
         coding_(input.matrix, problem.dtype, team, tuning_.coded_values,
                 slim::ValueCoding::Reading::one_at_a_time),
-        plans_(plan_copies(tensor(), output_modes(), problem, team)) {}
+        plans_(plan_copies(tensor(), output_modes(), problem, tuning_, !walk.divides, team)) {}
 
   Index index_bits() const override {
     int widest = 1;
@@ -53,7 +78,7 @@ class PackedSlimTensor : public PackedTensor {
   }
 
   std::string detail() const override {
-    std::string words = "values=" + (has_unit_values() ? "ones" : coding_.name());
+    std::string words = "values=" + (coding_.is_all_ones() ? "ones" : coding_.name());
     for (const CopyPlan& plan : plans_) {
       const bool is_tiled = (plan.tiled_modes & ~only_mode(plan.output)) != 0;
       words += fmt::format(" mode{}={}/{}{}", problem().mode_number(plan.output),
@@ -68,14 +93,13 @@ class PackedSlimTensor : public PackedTensor {
   KernelCode code() const override {
     std::vector<std::string> walks;
     for (const CopyPlan& plan : plans_) {
-      walks.push_back(fmt::format("\n    FibreWalk<Case, {}, {}, {}, {:#b}, {:#b}, {}>",
-                                  has_unit_values() ? "UnitValues" : coding_.kernel_type(),
-                                  plan.output, first_array(walks.size()), plan.fibre_modes,
-                                  plan.prefetched_modes,
-                                  fmt::join(index_bytes(plan, tensor()), ", ")));
+      walks.push_back(
+          fmt::format("\n    {}<FibreCursor<Case, {}, {}, {}, {:#b}, {:#b}, {}>>", walk_.type,
+                      coding_.is_all_ones() ? "UnitValues" : coding_.kernel_type(), plan.output,
+                      first_array(walks.size()), plan.fibre_modes, plan.prefetched_modes,
+                      fmt::join(index_bytes(plan, tensor()), ", ")));
     }
-    return {{"kernels/formats/tensor_slim/slim.kernel.hpp"},
-            fmt::format("SlimMttkrp<Case,{}>", fmt::join(walks, ","))};
+    return {{walk_.header}, fmt::format("CountedTasks<{}>", fmt::join(walks, ","))};
   }
 
   std::vector<const FormatArray*> arrays_read(std::size_t mode) const override {
@@ -85,10 +109,6 @@ class PackedSlimTensor : public PackedTensor {
 
  private:
   static std::size_t first_array(std::size_t copy) { return 1 + copy * arrays_a_copy; }
-
-  bool has_unit_values() const {
-    return coding_.bytes_an_entry() == 0 && coding_.table().values.front() == 1;
-  }
 
   std::string spell_set(ModeSet set) const {
     std::vector<std::size_t> modes = tensor().all_modes();
@@ -240,12 +260,19 @@ class PackedSlimTensor : public PackedTensor {
     return shares;
   }
 
+  Walk walk_;
   slim::Tuning tuning_;
   slim::ValueCoding coding_;
   std::vector<CopyPlan> plans_;
   Index stored_entries_ = 0;  ///< In all copies, with those of twins counted once.
   Index repeats_percent_ = 0;
 };
+
+Planner planner_for(const Walk& walk) {
+  return [walk](const SparseInput& input, const Problem& problem, const Team& team) {
+    return std::make_unique<PackedSlimTensor>(walk, input, problem, team);
+  };
+}
 
 }  // namespace
 }  // namespace tensor_slim
@@ -259,7 +286,8 @@ Format tensor_slim_format() {
       .parameters = {slim::tuning_parameter()},
       .variants = {{.name = "slim",
                     .summary = "fibres grouped by length, in a layout chosen by a cost model",
-                    .kernels = mttkrp_kernel(plan_as<tensor_slim::PackedSlimTensor>),
+                    .kernels = {{&mttkrp_primitive(), planner_for(tensor_slim::mttkrp_walk)},
+                                {&poisson_primitive(), planner_for(tensor_slim::poisson_walk)}},
                     .group_modes = tensor_slim::group_modes}}};
 }
 

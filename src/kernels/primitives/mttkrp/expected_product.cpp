@@ -1,37 +1,29 @@
 #include "kernels/primitives/mttkrp/expected_product.hpp"
 
-#include <algorithm>
 #include <array>
 #include <limits>
-#include <memory>
-#include <numeric>
+#include <vector>
 
-#include "base/modern_cpu.hpp"
+#include "kernels/reference/slices.hpp"
 
 namespace spbench {
-namespace {
 
 template <class T>
 class ExpectedProduct {
  public:
-  ExpectedProduct(const CooTensor& tensor, std::size_t output,
-                  const std::vector<const Bytes*>& factors, Index k, Strictness strictness)
-      : tensor_(tensor),
-        k_(k),
-        strictness_(strictness),
-        ends_(tensor.slice_sizes(output)),
-        entries_(tensor.nnz()) {
-    for (std::size_t mode = 0; mode < tensor.order; ++mode) {
-      if (mode != output) inputs_.push_back({mode, factors[mode]->as<T>()});
+  explicit ExpectedProduct(const ReferenceInput& input)
+      : tensor_(*input.sparse.tensor),
+        k_(input.problem.k),
+        strictness_(input.strictness),
+        slices_(tensor_, input.mode) {
+    for (std::size_t mode = 0; mode < tensor_.order; ++mode) {
+      if (mode != input.mode) inputs_.push_back({mode, input.operands[mode]->as<T>()});
     }
-    std::exclusive_scan(ends_.begin(), ends_.end(), ends_.begin(), Index{0});
-    for (Index entry = 0; entry < tensor.nnz(); ++entry)
-      entries_[ends_[tensor.id(entry, output)]++] = entry;
   }
 
   void write(Range rows, ExpectedElements& target) const {
     for (Index row = rows.begin; row < rows.end; ++row) {
-      const Range slice{row == 0 ? 0 : ends_[row - 1], ends_[row]};
+      const Range slice = slices_.positions(row);
       const Index first = (row - rows.begin) * k_;
       Index column = 0;
       for (; column + 16 <= k_; column += 16) write_columns<4, 4>(slice, column, target, first);
@@ -56,11 +48,11 @@ class ExpectedProduct {
       std::array<double, width> product;
       product.fill(1);
       for (const auto [mode, factor] : inputs_) {
-        const T* row = factor + tensor_.id(entries_[i], mode) * k_ + column;
+        const T* row = factor + tensor_.id(slices_.entries[i], mode) * k_ + column;
 #pragma omp simd
         for (Index c = 0; c < width; ++c) product[c] *= row[c];
       }
-      const auto value = static_cast<T>(tensor_.values[entries_[i]]);
+      const auto value = static_cast<T>(tensor_.values[slices_.entries[i]]);
       terms.add(value);
       for (Index sum = 0; sum < Sums; ++sum) sums[sum].add(value, &product[sum * Lanes]);
     }
@@ -78,35 +70,22 @@ class ExpectedProduct {
   /// A slice's entries lie anywhere in the tensor, and their rows anywhere in the factors.
   void prefetch(Index i, Index column) const {
     constexpr Index ahead = 8;
-    if (i + 2 * ahead >= entries_.size()) return;
-    __builtin_prefetch(tensor_.ids_of(entries_[i + 2 * ahead]));
-    __builtin_prefetch(&tensor_.values[entries_[i + 2 * ahead]]);
+    if (i + 2 * ahead >= slices_.entries.size()) return;
+    __builtin_prefetch(tensor_.ids_of(slices_.entries[i + 2 * ahead]));
+    __builtin_prefetch(&tensor_.values[slices_.entries[i + 2 * ahead]]);
     for (const auto [mode, factor] : inputs_)
-      __builtin_prefetch(factor + tensor_.id(entries_[i + ahead], mode) * k_ + column);
+      __builtin_prefetch(factor + tensor_.id(slices_.entries[i + ahead], mode) * k_ + column);
   }
 
   const CooTensor& tensor_;
   Index k_;
   Strictness strictness_;
   std::vector<Input> inputs_;
-  Buffer<Index> ends_;     ///< Of each slice, in `entries_`.
-  Buffer<Index> entries_;  ///< Slice after slice.
+  SliceLists slices_;
 };
 
-}  // namespace
-
-Reference expected_product(const CooTensor& tensor, std::size_t output,
-                           const std::vector<const Bytes*>& factors, const Problem& problem,
-                           Strictness strictness) {
-  const auto compute = [&]<class T>(T) -> Reference::Compute {
-    return [product = std::make_shared<ExpectedProduct<T>>(tensor, output, factors, problem.k,
-                                                           strictness)](Range rows,
-                                                                        ExpectedElements& target) {
-      at_full_speed([&] { product->write(rows, target); });
-    };
-  };
-  return {problem.dtype, tensor.size(output), problem.k,
-          problem.dtype == Dtype::f32 ? compute(float{}) : compute(double{})};
+Reference expected_product(const ReferenceInput& input) {
+  return reference_by_slices<ExpectedProduct>(input);
 }
 
 }  // namespace spbench

@@ -1,12 +1,13 @@
-// This file alone is compiled to fuse multiplications and additions.
-#include "algorithms/cp/block_product.hpp"
+// It is compiled to fuse multiplications and additions.
+#include "algorithms/block_product.hpp"
 
 #include <algorithm>
 #include <array>
 
+#include "algorithms/widest_vectors.hpp"
 #include "base/system/memory.hpp"
 
-namespace spbench::als {
+namespace spbench {
 namespace {
 
 /// Its sums stay in registers, of which AVX2 has 16.
@@ -53,32 +54,15 @@ template <class T, Index Bytes>
   }
 }
 
-#if defined(__x86_64__)
-template <class T>
-[[gnu::target("avx512f")]] void multiply_with_avx512(const BlockProduct<T>& product) {
-  multiply_tiles<T, 64>(product);
-}
-
-template <class T>
-[[gnu::target("avx2,fma")]] void multiply_with_avx2(const BlockProduct<T>& product) {
-  multiply_tiles<T, 32>(product);
-}
-#endif
-
 }  // namespace
 
 template <class T>
 void BlockProduct<T>::compute() const {
-#if defined(__x86_64__)
-  const Index bytes = CpuTraits::current().vector_bytes;
-  if (bytes == 64) return multiply_with_avx512(*this);
-  if (bytes == 32)
-    return __builtin_cpu_supports("fma") ? multiply_with_avx2(*this) : multiply_tiles<T, 32>(*this);
-#endif
-  multiply_tiles<T, 16>(*this);
+  with_widest_vectors([&](auto bytes)
+                          __attribute__((always_inline)) { multiply_tiles<T, bytes()>(*this); });
 }
 
 template struct BlockProduct<float>;
 template struct BlockProduct<double>;
 
-}  // namespace spbench::als
+}  // namespace spbench

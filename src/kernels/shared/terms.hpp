@@ -1,5 +1,5 @@
-// The arithmetic of slim's MTTKRP. It is written as loops that the compiler unrolls late, over the
-// modes and over a row's vectors. Templates that unroll early take several times as long to
+// Arithmetic on the rows of factors. It is written as loops that the compiler unrolls late, over
+// the modes and over a row's vectors. Templates that unroll early take several times as long to
 // compile.
 #pragma once
 
@@ -60,6 +60,27 @@ struct StripSum {
     if constexpr (next < End) rest.merge(other.rest);
   }
 
+  template <class Term>
+  [[gnu::always_inline]] void multiply(const Term& term) {
+#pragma GCC unroll 16
+    for (int i = 0; i < count; ++i) vectors[i] *= term.template at<V>(First + i * width);
+    if constexpr (next < End) rest.multiply(term);
+  }
+
+  /// The sum of the elements of this * term. `earlier` is that of the wider vectors.
+  template <class Term>
+  [[gnu::always_inline]] T dot(const Term& term, V earlier = V()) const {
+    V sum = vectors[0] * term.template at<V>(First);
+    if constexpr (First > 0) sum += earlier;
+#pragma GCC unroll 16
+    for (int i = 1; i < count; ++i) sum += vectors[i] * term.template at<V>(First + i * width);
+    if constexpr (next < End) {
+      return rest.dot(term, sum_lanes<T, width, decltype(rest)::width>(sum));
+    } else {
+      return sum_lanes<T, width>(sum);
+    }
+  }
+
   /// row += this * term
   template <class Term>
   [[gnu::always_inline]] void add_product_to(T* row, const Term& term) const {
@@ -75,30 +96,11 @@ struct StripSum {
 template <class T, int End>
 struct StripSum<T, End, End> {};
 
-/// Where a record has the indices of the modes in `Modes`, and which of them select a factor's row.
-template <U64 Modes, int Output, int... IndexBytes>
-struct RecordLayout {
-  static constexpr int order = sizeof...(IndexBytes);
-
-  int bytes = 0;
-  int widths[order] = {IndexBytes...};
-  int offsets[order] = {};
-  int input_count = 0;
-  int inputs[order] = {};
-
-  constexpr RecordLayout() {
-    for (int mode = 0; mode < order; ++mode) {
-      if (!has_mode(Modes, mode)) continue;
-      offsets[mode] = bytes;
-      bytes += widths[mode];
-      if (mode != Output) inputs[input_count++] = mode;
-    }
-  }
-
-  [[gnu::always_inline]] Size index(const U8* record, int mode) const {
-    const U8* place = record + offsets[mode];
-    return widths[mode] == 1 ? *place : widths[mode] == 2 ? load<U16>(place) : load<U32>(place);
-  }
-};
+/// CP-APR's quotient of an entry's value and the model's.
+template <class T>
+[[gnu::always_inline]] inline T divide_by_model(T value, T model) {
+  constexpr auto least = static_cast<T>(least_model_value);
+  return value / (model > least ? model : least);
+}
 
 }  // namespace spbench::kernel

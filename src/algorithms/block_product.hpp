@@ -5,7 +5,7 @@
 #include "base/index.hpp"
 #include "base/system/cpu_traits.hpp"
 
-namespace spbench::als {
+namespace spbench {
 
 /// c = a b, where element (i, p) of a is at `i * a_row_step + p * a_inner_step`. The matrices b and
 /// c are row-major, with `padded<T>(columns)` elements in a row, and c has room for its rows
@@ -33,4 +33,4 @@ Index padded(Index columns) {
   return round_up(columns, CpuTraits::current().vector_bytes / sizeof(T));
 }
 
-}  // namespace spbench::als
+}  // namespace spbench

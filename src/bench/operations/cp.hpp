@@ -1,9 +1,0 @@
-#pragma once
-
-#include "bench/measure/operation.hpp"
-
-namespace spbench {
-
-Operation cp_operation();
-
-}  // namespace spbench
