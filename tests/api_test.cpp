@@ -13,6 +13,7 @@
 #include "kernels/primitives/spmm/spmm.hpp"
 #include "spbench/cp.hpp"
 #include "spbench/prepare.hpp"
+#include "spbench/tucker.hpp"
 #include "support/build_facts.hpp"
 #include "support/cases.hpp"
 #include "support/catch.hpp"
@@ -309,6 +310,24 @@ TEST_CASE("an exception from poll stops a decomposition that would not end") {
       cp(DrawnEntries({20, 20, 20}, 999).tensor(),
          {.rank = 2, .iterations = INT32_MAX, .compiler = test_compiler("-O0"), .poll = stop}),
       std::logic_error);
+}
+
+TEST_CASE("ttmc, tucker and cp_apr take a tensor of rank 1") {
+  if (!has_openblas()) return;
+  const std::vector<std::int64_t> coords{0, 0, 0, 1, 1, 0, 1, 1};
+  const Doubles values{3, 4, 6, 8};
+  const Tensor tensor(coords, values, {2, 2});
+  const Doubles factor{1, 0, 2, 0, 1, 3};
+  Doubles product(6);
+  ttmc(tensor, {Doubles(), factor}, 0, product);
+  CHECK(product == Doubles{3, 4, 18, 6, 8, 36});
+
+  const TuckerModel model = tucker(tensor, {.ranks = {1, 5}, .format = "reference"});
+  CHECK(model.ranks == std::vector<std::uint64_t>{1, 2});
+  CHECK(std::abs(std::abs(model.core[0]) - std::sqrt(125.0)) < 1e-12);
+  const CpModel counts = cp_apr(tensor, {.rank = 1, .format = "reference"});
+  CHECK(std::abs(counts.weights[0] - 21) < 1e-12);
+  CHECK(std::abs(counts.factors[1][0] - 3.0 / 7) < 1e-12);
 }
 
 }  // namespace spbench::test

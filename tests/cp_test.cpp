@@ -225,7 +225,7 @@ TEST_CASE("a ktensor is read as people save it, and its faults are named") {
         "1 1 108.5\n2 1 0\n3 1 -20\n");
   CHECK(has(box.run(run + "--rank 2").err, "the ktensor has rank 1; pass --rank 1"));
   CHECK(has(box.run(run + "--rank 1 --dims 4,2,3").err, "the ktensor is 3x2x3, but must be 4x2x3"));
-  CHECK(has(box.run(run + "--op spmv").err, "it is for --op mttkrp or cp"));
+  CHECK(has(box.run(run + "--op spmv").err, "an operation such as mttkrp or cp"));
 }
 
 }  // namespace spbench::test

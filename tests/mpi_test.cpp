@@ -182,7 +182,7 @@ TEST_CASE("an error on any rank ends them all, with one message") {
   check_fails(spread_run(3, "t.tns --no-such-flag"), 2, "--no-such-flag");
   check_fails(spread_run(3, "t.tns --variant reference -o /dev/full"), 4, "/dev/full");
   check_fails(spread_run(2, "t.tns --op mul"), 4,
-              "--mpi runs spmv, spmm, sddmm, mttkrp and cp only");
+              "--mpi runs spmv, spmm, sddmm, mttkrp, cp, ttmc, tucker and cp-apr only");
   const std::string second = " : -n 1 \"$program\" run --mpi ";
   check_fails(spread_run(1, "t.tns --k 2") + second + "t.tns --k 3", 2, "other cases than rank 0");
   check_fails(spread_run(1, "bad.tns.gz --format coo") + second +
@@ -268,6 +268,25 @@ TEST_CASE("ranks reach pyttb's fit, and write one model") {
         .get<double>();
   };
   CHECK(std::abs(fit_after("m.txt", 1) - fit_after("start.txt", example.iterations + 1)) < 1e-12);
+}
+
+TEST_CASE("ranks reach one process's Tucker, Poisson and non-negative models") {
+  if (!has_mpi() || !has_openblas()) return;
+  const Sandbox box;
+  box.write("a.tns", skewed_lines({200, 3, 14}, 900, small_count));
+  const std::string run =
+      "a.tns --op tucker,ttmc,cp-apr,cp --nonnegative --rank 4 --iterations 3 --variant reference "
+      "--emit json --write-result ";
+  const Outcome spread = with_launcher(box, spread_run(3, run + "spread.npz"));
+  INFO(spread.err);
+  REQUIRE(spread.code == 0);
+  const Json all = Json::parse(spread.out)["results"];
+  const Json one = Json::parse(box.run(run + "alone.npz").out)["results"];
+  REQUIRE(all.size() == 4);
+  for (const std::size_t i : {0U, 2U, 3U})
+    CHECK(std::abs(all[i]["fit"].get<double>() - one[i]["fit"].get<double>()) < 1e-10);
+  CHECK(all[1]["status"] == "ok");
+  CHECK(box.read("spread.npz").size() == box.read("alone.npz").size());
 }
 
 TEST_CASE("the program links no MPI, and says how to get it") {

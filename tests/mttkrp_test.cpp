@@ -17,18 +17,6 @@
 namespace spbench::test {
 namespace {
 
-/// Low indices are far more popular than high ones, so slices are skewed and many are empty.
-std::string skewed_lines(const std::vector<Index>& sizes, Index count, const Value& value) {
-  Random random(count);
-  std::string text;
-  for (Index i = 0; i < count; ++i) {
-    for (const Index size : sizes)
-      text += fmt::format("{} ", i == 0 ? size : 1 + random.below(1 + random.below(size)));
-    text += value(random) + '\n';
-  }
-  return text;
-}
-
 std::string real_value(Random& random) { return fmt::format("{}", random.real()); }
 
 /// Papers, authors and words. A paper's words and counts repeat for each of its authors, except

@@ -68,11 +68,11 @@ Matrix two_long_rows(bool of_integers) {
 
 /// The reference kernel, but packed from another matrix.
 Variant mutant_of(const Primitive& primitive, const Matrix& changed) {
-  Variant mutant = *find_variant("reference").variant;
+  Variant mutant = *find_variant("reference", cpu_kernels(primitive.kind)).variant;
   KernelEntry entry = *mutant.kernel_for(primitive);
-  entry.plan = [&changed, plan = entry.plan](const SparseInput&, const Problem& problem,
-                                             const Team& team) {
-    return plan({changed}, problem, team);
+  entry.plan = [&changed, &primitive, plan = entry.plan](const SparseInput&, const Problem& problem,
+                                                         const Team& team) {
+    return plan(primitive.input_from(changed, problem, team), problem, team);
   };
   mutant.kernels = {entry};
   return mutant;
@@ -201,6 +201,33 @@ TEST_CASE("every mutation of an MTTKRP kernel is wrong, in mttkrp and in cp") {
     lines += fmt::format("{} {} {} {}\n", 1 + i / long_row, 1 + i % long_row / 100, 1 + i % 100,
                          2 + random.real());
   check_plugin_mutations(lines, has_openblas() ? "--op mttkrp,cp --iterations 1" : "--op mttkrp");
+}
+
+TEST_CASE("every mutation of a kernel of TTMc or CP-APR is wrong") {
+  if (!has_openblas()) return;
+  Random random(1);
+  std::string lines;
+  for (Index i = 0; i < 2 * long_row; ++i)
+    lines += fmt::format("{} {} {} {}\n", 1 + i / long_row, 1 + i % long_row / 100, 1 + i % 100,
+                         2 + random.real());
+  const Matrix matrix = matrix_of(lines, {.modes = {}, .column_modes = {2, 3}});
+  const KernelChoice reference = find_variant("reference", cpu_kernels(SparseKind::tensor));
+  for (const Op id : {Op::ttmc, Op::tucker, Op::cp_apr}) {
+    const Operation& op = find_operation(id);
+    for (const Dtype dtype : {Dtype::f64, Dtype::f32}) {
+      Problem problem{.dtype = dtype, .k = 2};
+      op.primitive->fit_to(problem, matrix.sizes);
+      for (const Mutation mutation : all_mutations) {
+        INFO(op.name << ' ' << name_of(dtype) << ", mutation " << static_cast<int>(mutation));
+        const Matrix changed = with_mutated_values(matrix, mutation, dtype);
+        const Variant mutant = mutant_of(*op.primitive, changed);
+        const Record record =
+            try_case(matrix, {&op, {reference.format, &mutant}, problem}, shared_compiler()).record;
+        INFO(record.reason.value_or(""));
+        CHECK(record.status == (mutation == Mutation::none ? Status::ok : Status::wrong));
+      }
+    }
+  }
 }
 
 TEST_CASE("every mutation of the sparse step of gcn is wrong") {

@@ -69,15 +69,15 @@ class Tensor:
                     "leaves out must be 0"
                 )
             coo = array.asformat("coo")
-            return cls(coo.coords.T, coo.data, coo.shape)
+            return Tensor(coo.coords.T, coo.data, coo.shape)
         coo = array.tocoo()
         coords = coo.coords if hasattr(coo, "coords") else (coo.row, coo.col)
-        return cls(np.column_stack(coords), coo.data, coo.shape)
+        return Tensor(np.column_stack(coords), coo.data, coo.shape)
 
     @classmethod
     def from_pyttb(cls, tensor: Any) -> "Tensor":
         """Takes a `pyttb.sptensor`."""
-        return cls(tensor.subs, tensor.vals.reshape(-1), tensor.shape)
+        return Tensor(tensor.subs, tensor.vals.reshape(-1), tensor.shape)
 
     def to_scipy(self) -> Any:
         """Returns a `scipy.sparse.coo_array`. An order above 2 needs SciPy 1.15."""
@@ -91,7 +91,7 @@ class Tensor:
         """Returns a `pyttb.sptensor`, with any duplicates added up, since pyttb takes none."""
         import pyttb
 
-        merged = from_native(to_native(self))
+        merged = LoadedTensor(to_native(self))
         return pyttb.sptensor(merged.coords, merged.values.reshape(-1, 1), self.shape)
 
 
@@ -117,17 +117,40 @@ def load(
         logging.getLogger("spbench").info("%s", note)
     for warning in loaded.warnings:
         warnings.warn(warning, stacklevel=2)
-    return from_native(loaded)
+    return LoadedTensor(loaded)
 
 
-def from_native(native: _native.Tensor) -> Tensor:
-    # The library's own entries need none of the constructor's checks.
-    tensor = Tensor.__new__(Tensor)
-    tensor.shape = tuple(native.shape)
-    tensor.coords = np.empty((native.nnz, tensor.order), np.int64)
-    tensor.values = np.empty(native.nnz, TYPES[native.dtype])
-    native.copy_to(tensor.coords, tensor.values)
-    return tensor
+class LoadedTensor(Tensor):
+    """It makes its arrays on their first use, since they take several times the memory."""
+
+    def __init__(self, native: _native.Tensor) -> None:
+        self.shape = tuple(native.shape)
+        self._native: _native.Tensor | None = native
+
+    def __getattr__(self, name: str) -> Array:
+        if name not in ("coords", "values"):
+            raise AttributeError(f"a Tensor has no attribute {name!r}")
+        if native := self._native:
+            coords = np.empty((native.nnz, len(native.shape)), np.int64)
+            values = np.empty(native.nnz, TYPES[native.dtype])
+            native.copy_to(coords, values)
+            vars(self).setdefault("coords", coords)
+            vars(self).setdefault("values", values)
+            self._native = None
+        array: Array = vars(self)[name]
+        return array
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tensor, (self.coords, self.values, self.shape)
+
+    def unchanged(self) -> _native.Tensor | None:
+        """The library's form, unless the user may have changed something since."""
+        native = None if vars(self).keys() & {"coords", "values"} else self._native
+        return native if native and tuple(native.shape) == self.shape else None
+
+    @property
+    def nnz(self) -> int:
+        return native.nnz if (native := self.unchanged()) else len(self.values)
 
 
 def is_pydata(given: Any) -> bool:
@@ -151,6 +174,8 @@ def to_native(given: Any) -> _native.Tensor:
     """The library checks every index again, since the arrays may have changed."""
     if hasattr(given, "tocoo") and not is_pydata(given) and len(given.shape) == 2:
         return matrix_to_native(given)
+    if isinstance(given, LoadedTensor) and (native := given.unchanged()):
+        return native
     tensor = as_tensor(given)
     tensor._require_matching_arrays()
     coords = as_indices("coords", tensor.coords)

@@ -102,9 +102,11 @@ KernelParts plan_candidate(const Candidate& candidate, const Primitive& primitiv
   if (const auto obstacle = obstacle_to(kernel, compiler)) throw Unsupported(*obstacle);
   KernelParts planned =
       plan_kernel(*kernel.variant, primitive, input, problem, Team(problem.threads, Binding::none));
-  memory::require(planned.packed->bytes() + backend_for(Device::cpu).host_bytes(planned) +
-                      Harness::bytes_needed(planned),
-                  "the kernel");
+  memory::require(
+      planned.packed->bytes() + backend_for(Device::cpu).host_bytes(planned) +
+          Harness::bytes_needed(
+              planned, problem.drops_empty_slices ? Harness::Use::probes : Harness::Use::all),
+      "the kernel");
   return planned;
 }
 

@@ -76,6 +76,28 @@ def splatt():
         np.savetxt(f"mode{mode + 1}.mat", factor[1:] if FAULT == "rows" else factor, "%+.8e")
 
 
+def splatt_tucker():
+    for i in range(int(after("-i"))):
+        print(f"  its = {i + 1:3} (0.200s)  fit = {(i + 1) / 10:.5f}")
+    print(f"  TTM   {(i + 1) * 0.05:.3f}s")
+
+
+def alto_apr(dense, factors):
+    for iteration in range(int(after("-m"))):
+        print(f"Iter {iteration}: Inner its = 30")
+        for mode in range(3):
+            others = [factor for other, factor in enumerate(factors) if other != mode]
+            for factor in others:
+                factors[mode] *= factor.sum(axis=0)
+                factor /= factor.sum(axis=0)
+            for _ in range(int(after("-n"))):
+                quotients = np.moveaxis(dense / np.einsum("ir,jr,kr->ijk", *factors), mode, 0)
+                factors[mode] *= np.einsum("ijk,jr,kr->ir", quotients, *others)
+    model = np.einsum("ir,jr,kr->ijk", *factors)
+    print(f"  Final log-likelihood = {np.sum(dense * np.log(model) - model) + bool(FAULT):e}")
+    print(f"CP-APR main iteration time  = {(iteration + 1) * 0.03:f} (s)")
+
+
 def alto():
     with Path(after("-b")).open("rb") as file:
         dense = read_dense(file, "u8")
@@ -84,10 +106,13 @@ def alto():
     factors = [
         np.array([[libc.rand() for _ in range(rank)] for _ in range(n)], float) for n in dense.shape
     ]
+    print("ALTO: sort time = 0.002000 (s)\nALTO: setup time = 0.001000 (s)")
+    if after("-l") == "APR":
+        alto_apr(dense, factors)
+        return
     for i, fit in enumerate(fits_of_als(dense, factors, int(after("-m")))):
         print(f"it: {i}\t fit: {fit:g}\t fit-delta: 0\ttime(for MTTKRP): 0.0004 s (0.0003 s)")
     print(f"Total time (for MTTKRP):\t {(i + 1) * 4e-4:.4f} s ({(i + 1) * 3e-4:.4f} s)")
-    print("ALTO: sort time = 0.002000 (s)\nALTO: setup time = 0.001000 (s)")
 
 
 if FAULT in ("crash", "silence"):
@@ -95,5 +120,7 @@ if FAULT in ("crash", "silence"):
     os.abort() if FAULT == "crash" else sys.exit()
 if sys.argv[-1].startswith("-write-source="):
     Path(sys.argv[-1].partition("=")[2]).write_text(SPMV.replace("START", "1" if FAULT else "0"))
+elif sys.argv[1] == "--help":
+    print("cpd" if FAULT else "cpd tucker")
 else:
-    splatt() if sys.argv[1] == "cpd" else alto()
+    {"cpd": splatt, "tucker": splatt_tucker}.get(sys.argv[1], alto)()

@@ -171,6 +171,17 @@ def test_non_negative_cp_takes_an_outlier_and_negative_data():
     assert model.fit == 0
 
 
+def test_the_command_writes_a_tucker_model_for_numpy(tmp_path):
+    dense, path = with_empty_slices(), tmp_path / "model.npz"
+    options = {"variant": "reference", "threads": 1, "samples": 1, "write_result": path}
+    (record,) = spbench.run(tensor(dense), core="3x2x6", iterations=3, **options)
+    saved = np.load(path)
+    factors = [saved[f"factor_{mode}"] for mode in (1, 2, 3)]
+    residual = np.linalg.norm(dense - expand(saved["core"], factors))
+    assert_allclose(record["fit"], 1 - residual / np.linalg.norm(dense))
+    assert_allclose(factors[2].T @ factors[2], np.eye(6), atol=1e-12)
+
+
 SMALL = counts(4, 3, 5)
 SIGNED = random_factors(SMALL.shape, [2] * 3, -1)
 

@@ -264,3 +264,18 @@ def test_a_non_negative_tensor_gets_a_non_negative_start():
     # At rank 1, the factors keep the signs of a non-negative start.
     for seed in range(8):
         assert min(one.min() for one in spbench.cp(TENSOR, 1, 1, seed=seed).factors) >= 0
+
+
+def test_a_loaded_tensor_follows_changes_to_its_arrays_and_can_be_pickled(tmp_path):
+    path = tmp_path / "t.tns"
+    path.write_text("1 1 2\n2 2 3\n")
+    plain, changed, replaced, grown = (spbench.load(path) for _ in range(4))
+    changed.values[0] = 5
+    replaced.values = np.array([7.0, 1])
+    grown.shape = (3, 2)
+    products = [
+        spbench.prepare(one, format="reference") @ np.ones(2)
+        for one in (plain, changed, replaced, grown)
+    ]
+    assert [one.tolist() for one in products] == [[2, 3], [5, 3], [7, 1], [2, 3, 0]]
+    assert_array_equal(pickle.loads(pickle.dumps(plain)).coords, [[0, 0], [1, 1]])

@@ -39,7 +39,7 @@ def failure_of(folder, source, **options):
     return f"{mine['status']}: {mine['reason']}"
 
 
-@pytest.mark.parametrize("op", ["spmv", "spmm", "sddmm", "gcn", "mttkrp", "cp"])
+@pytest.mark.parametrize("op", ["spmv", "spmm", "sddmm", "gcn", "mttkrp", "cp", "tucker"])
 def test_a_starter_computes_what_our_own_kernel_does(op, tmp_path):
     starter = tmp_path / "mine.py"
     starter.write_bytes(
@@ -73,6 +73,15 @@ def test_pyttb_and_tensorly_serve_cp():
     tensor = spbench.Tensor(np.argwhere(np.ones((4, 3, 5))), np.random.default_rng(1).random(60))
     records = run(tensor, op="cp", rank=2, iterations=2, variant=["reference", "pyttb", "tensorly"])
     assert [one["fit"] for one in records] == pytest.approx([records[0]["fit"]] * 3, abs=1e-10)
+
+
+def test_pyttb_and_tensorly_serve_tucker_and_pyttb_runs_its_own_cp_apr():
+    tensor = spbench.Tensor(np.argwhere(np.ones((4, 3, 5))), np.random.default_rng(1).random(60))
+    records = run(tensor, core="2x3x2", iterations=2, variant=["reference", "pyttb", "tensorly"])
+    assert [one["fit"] for one in records] == pytest.approx([records[0]["fit"]] * 3, abs=1e-10)
+    ours, theirs = run(tensor, op="cp-apr", rank=2, iterations=2, variant=["reference", "pyttb"])
+    assert theirs["log_likelihood"] == pytest.approx(ours["log_likelihood"], rel=1e-10)
+    assert (theirs["timed_by"], theirs["checked"]) == ("itself", True)
 
 
 def test_a_missing_package_or_interpreter_is_named(tmp_path, monkeypatch):

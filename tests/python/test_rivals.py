@@ -48,6 +48,39 @@ def test_alto_is_checked_from_its_start_and_runs_longer_if_its_clock_is_coarse(r
     assert (record["detail"], record["figures"]) == ("timed_iterations=30", "iterations=3")
 
 
+def test_splatts_tucker_is_unchecked_and_needs_its_branch(race, monkeypatch):
+    tucker, ttmc = race("splatt", ["tucker", "ttmc"], iterations=4)
+    assert [tucker["compute_ms"], ttmc["compute_ms"]] == pytest.approx([200, 50])
+    assert (tucker["fit"], tucker["checked"]) == (0.4, False)
+    monkeypatch.setenv("STAND_IN_FAULT", "master")
+    with pytest.raises(spbench.ResourceError, match="has no 'tucker'"):
+        race("splatt", "tucker")
+
+
+def test_altos_cp_apr_is_checked_from_its_start(race, monkeypatch):
+    (record,) = race("intel-alto", "cp-apr", iterations=3)
+    assert (record["compute_ms"], record["checked"]) == (pytest.approx(30), True)
+    assert record["log_likelihood"] < 0
+    monkeypatch.setenv("STAND_IN_FAULT", "likelihood")
+    assert "but its start gives" in race("intel-alto", "cp-apr")[0]["reason"]
+
+
+@pytest.mark.parametrize(("error", "status"), [(0, "ok"), (0.01, "wrong")])
+def test_a_declared_tucker_is_held_to_its_factors(error, status, tmp_path):
+    model = spbench.tucker(TENSOR, 2, format="reference")
+    for mode, factor in enumerate(model.factors):
+        np.savetxt(tmp_path / f"{mode + 1}.mat", factor)
+    declaration = tmp_path / "other.py"
+    declaration.write_text(
+        "from spbench_host.program import Program\n"
+        "tucker = Program('', r'took (\\S+)', fit=r'fit (\\S+)', factors='{mode}.mat')\n"
+    )
+    line = f"cp '{tmp_path}'/*.mat .; echo took 1.00 fit {model.fit + error:.7f}"
+    rival = {declaration: executable(tmp_path / "run", line)}
+    (record,) = spbench.run(TENSOR, op="tucker", rank=2, rival=rival, variant="other", threads=1)
+    assert (record["status"], bool(record["checked"])) == (status, status == "ok")
+
+
 def test_tacos_source_is_compiled_and_timed_by_spbench(race):
     (record,) = race("taco", "spmv")
     assert (record["timed_by"], record["checked"]) == ("spbench", True) and record["compile_ms"] > 0
@@ -72,10 +105,13 @@ def test_a_faulty_program_gets_no_time(name, fault, words, race, monkeypatch):
     assert words in f"{record['status']}: {record['reason']}" and record["compute_ms"] is None
 
 
-@pytest.mark.parametrize("options", [{"cold": True}, {"dtype": "f32"}, {"out_mode": 2}])
+@pytest.mark.parametrize(
+    "options",
+    [{"cold": True}, {"dtype": "f32"}, {"out_mode": 2}, {"op": "cp", "nonnegative": True}],
+)
 def test_what_a_program_cannot_do_is_skipped(options, race):
     with pytest.raises(spbench.ResourceError, match="was skipped"):
-        race("splatt", "mttkrp", **options)
+        race("splatt", **{"op": "mttkrp"} | options)
 
 
 def test_a_declaration_adds_a_program(tmp_path):

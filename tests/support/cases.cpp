@@ -51,6 +51,17 @@ Matrix random_matrix(Index rows, Index columns, const Rule& length, const Value&
       uncompacted);
 }
 
+std::string skewed_lines(const std::vector<Index>& sizes, Index count, const Value& value) {
+  Random random(count);
+  std::string text;
+  for (Index i = 0; i < count; ++i) {
+    for (const Index size : sizes)
+      text += fmt::format("{} ", i == 0 ? size : 1 + random.below(1 + random.below(size)));
+    text += value(random) + '\n';
+  }
+  return text;
+}
+
 std::string small_count(Random& random) { return std::to_string(1 + random.below(9)); }
 
 std::string random_complex(Random& random) {

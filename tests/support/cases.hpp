@@ -18,6 +18,10 @@ using Value = std::function<std::string(Random&)>;
 Matrix random_matrix(Index rows, Index columns, const Rule& length, const Value& value,
                      const Rule& column = {}, const FlattenOptions& options = {});
 
+/// A tensor in which low indices are far more popular than high ones, so slices are skewed and many
+/// are empty.
+std::string skewed_lines(const std::vector<Index>& sizes, Index count, const Value& value);
+
 std::string small_count(Random& random);
 std::string random_complex(Random& random);
 

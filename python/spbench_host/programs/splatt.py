@@ -28,13 +28,13 @@ cp = Program(
 )
 mttkrp = cp.but(total_time=r"^  MTTKRP +(\S+)s")
 
-# It is on SPLATT's branch "tucker".
+# It is on SPLATT's branch "tucker", which crashes if it saves its factors.
 tucker = cp.but(
-    command=cp.command.replace("cpd", "tucker"),
+    command=cp.command.replace("cpd", "tucker --nowrite"),
     help_has="tucker",
     settings=[f"--csf {trees}{tile}" for trees in (2, 8) for tile in ("", " --tile")],
     total_time=None,
-    weights=None,
+    factors=None,
     format_size=None,
 )
 ttmc = tucker.but(total_time=r"^  TTM +(\S+)s")

@@ -7,6 +7,7 @@
 
 #include "algorithms/start.hpp"
 #include "base/index.hpp"
+#include "base/lists.hpp"
 #include "base/system/memory.hpp"
 
 namespace spbench::als {
@@ -42,10 +43,11 @@ void CpAls::update(std::size_t mode, std::span<const std::byte> product,
   Inverse inverse = options.is_non_negative ? Inverse{} : invert(others, k, factors.problem.dtype);
   end_step(Step::invert);
 
-  const bool is_first_iteration = history().empty();
+  if (options.is_non_negative && history().empty() && mode == 0) scale_to_tensor(product);
+  const bool rescales = history().empty() || options.is_non_negative;
   const bool is_last_mode = mode + 1 == factors.tensor.order;
   const std::vector<double> earlier_weights = weights_;
-  if (is_first_iteration)
+  if (rescales)
     weights_.assign(k,
                     power_of_two_near(factors.processes().max(dense_->largest_magnitude(product))));
   if (options.is_non_negative) {
@@ -58,9 +60,46 @@ void CpAls::update(std::size_t mode, std::span<const std::byte> product,
   own_inner_product_ = dense_->inner_product(weights_);
   factors.exchange.add_up(grams_[mode]);
   if (!is_finite(grams_[mode])) report_overflow(mode);
-  if (is_first_iteration)
-    multiply_each(weights_, dense_->normalize(factors.owned(mode), grams_[mode]));
+  if (options.is_non_negative) revive_columns(mode);
+  if (rescales) multiply_each(weights_, dense_->normalize(factors.owned(mode), grams_[mode]));
   factors.share(mode);
+}
+
+// A column of zeros would end its component for good. Ones with a weight of 0 are the same model,
+// from which the next mode can find a use for it.
+void CpAls::revive_columns(std::size_t mode) {
+  const std::vector<double> norms = column_norms(mode);
+  if (!contains(norms, 0.0)) return;
+  Bytes& factor = factors.owned(mode);
+  for (Index c = 0; c < norms.size(); ++c) {
+    if (norms[c] > 0) continue;
+    weights_[c] = 0;
+    with_real(factors.problem.dtype, [&]<class T>(T) {
+      for (Index i = c; i < factor.size() / sizeof(T); i += norms.size()) factor.as<T>()[i] = 1;
+    });
+  }
+  grams_[mode] = dense_->gram_of(factor);
+  factors.exchange.add_up(grams_[mode]);
+}
+
+// HALS moves on from the start, and would answer one that is far too large by dropping most of its
+// components. So the start first gets the scale that fits best.
+void CpAls::scale_to_tensor(std::span<const std::byte> first_product) {
+  const double largest = power_of_two_near(std::ranges::max(weights_));
+  for (double& weight : weights_) weight /= largest;
+  double inner_product = with_real(factors.problem.dtype, [&]<class T>(T) {
+    const T* factor = factors.owned(0).as<T>();
+    const T* product = reinterpret_cast<const T*>(first_product.data());
+    double sum = 0;
+    for (Index first = 0; first < first_product.size() / sizeof(T); first += weights_.size()) {
+      for (Index c = 0; c < weights_.size(); ++c)
+        sum += weights_[c] * factor[first + c] * product[first + c];
+    }
+    return sum;
+  });
+  factors.exchange.add_up({&inner_product, 1});
+  const double scale = inner_product > 0 ? inner_product / model_square(grams_, weights_) : 0;
+  for (double& weight : weights_) weight *= scale;
 }
 
 double CpAls::fit() {

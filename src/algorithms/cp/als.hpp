@@ -4,7 +4,7 @@
 //
 // The solves do not depend on the scale of the factors' columns. So columns are scaled only to keep
 // their numbers in range: at the start and in the first iteration, by powers of two, which round
-// nothing. The model's weights hold the rest of its scale.
+// nothing. The model's weights hold the rest of its scale. HALS scales them in every iteration.
 #pragma once
 
 #include <memory>
@@ -49,6 +49,8 @@ class CpAls : public Decomposition {
   void reset() override;
   double sweep(const StepObserver& end_step) override;
   void update(std::size_t mode, std::span<const std::byte> product, const StepObserver& end_step);
+  void scale_to_tensor(std::span<const std::byte> first_product);
+  void revive_columns(std::size_t mode);
   double fit();
 
   std::vector<double> column_norms(std::size_t mode) const;

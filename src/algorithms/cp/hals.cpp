@@ -15,6 +15,7 @@ template <class T, Index Bytes>
   constexpr Index abreast = std::min(8 * Bytes / sizeof(T), Hals<T>::most_rows_abreast);
   constexpr Index vectors = abreast * sizeof(T) / Bytes;
   const Index k = hals.k;
+  const Index turns = hals_sweeps(k) * k;
   // Both are stored by columns.
   T* targets = spare;
   T* columns = spare + k * abreast;
@@ -26,7 +27,7 @@ template <class T, Index Bytes>
         columns[c * abreast + i] = factor.first[row + c] * hals.start_scales[c];
       }
     }
-    for (Index turn = 0, c = 0; turn < hals_sweeps * k; ++turn, c = c + 1 == k ? 0 : c + 1) {
+    for (Index turn = 0, c = 0; turn < turns; ++turn, c = c + 1 == k ? 0 : c + 1) {
       Vector best[vectors];
 #pragma GCC unroll 8
       for (Index v = 0; v < vectors; ++v)
@@ -58,7 +59,7 @@ Hals<T>::Hals(const Gram& others, const std::vector<double>& earlier_weights,
   for (Index c = 0; c < k; ++c) {
     start_scales.push_back(static_cast<T>(earlier_weights[c] / weights[c]));
     const double own = others[c * k + c] * weights[c];
-    // A component that is 0 in another mode keeps its column here, so it can come back.
+    // A start may have a column of zeros in another mode. This one then stays as it is.
     if (own == 0) {
       couplings[c * k + c] = 1;
       continue;

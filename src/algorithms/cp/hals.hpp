@@ -12,8 +12,9 @@
 
 namespace spbench::als {
 
-/// One sweep leaves the columns far from their best, and costs much less than an MTTKRP.
-inline constexpr int hals_sweeps = 5;
+/// One sweep leaves the columns far from their best. But its cost grows with the square of the
+/// rank, and an MTTKRP's only with the rank.
+inline Index hals_sweeps(Index k) { return std::clamp<Index>(160 / k, 2, 5); }
 
 template <class T>
 class Hals {

@@ -168,7 +168,6 @@ Eigenpairs find_by_krylov(Index n, Index wanted, double tolerance,
     if (!pairs.values.empty() && step < most_steps &&
         subspace.extend(unfinished(pairs.values, residuals.view(), wanted, tolerance), multiply))
       continue;
-    if (getenv("STEPS")) fprintf(stderr, "n=%d steps=%d\n", int(n), step);
     pairs.values.resize(std::min(pairs.values.size(), wanted));
     for (double& value : pairs.values) value *= subspace.scale();
     return std::move(pairs);

@@ -22,7 +22,7 @@ namespace {
 // In blocks of the Krylov method: the sizes up to which LAPACK takes the whole Gram matrix, and up
 // to which forming that matrix costs less than two products with the matrix itself in each step.
 constexpr Index most_for_lapack = 12;
-constexpr Index most_for_gram = 56;
+constexpr Index most_for_gram = 32;
 
 /// A Gram matrix has the squares of the singular values, so it tells little of a vector whose
 /// eigenvalue is less than this share of the largest.

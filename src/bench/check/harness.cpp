@@ -16,11 +16,13 @@ CheckResult check_call(const Primitive& primitive, const ReferenceInput& input,
   return check_result(primitive.reference(input), result, names_in(primitive, input));
 }
 
-double Harness::bytes_needed(const KernelParts& planned) {
+double Harness::bytes_needed(const KernelParts& planned, Use use) {
   const auto slots = planned.primitive().operand_slots(planned.input, planned.problem());
   double bytes = 0;
-  for (const Output& output : planned.primitive().outputs(planned.input, planned.problem()))
-    bytes += planned.packed->result_bytes(output.mode);
+  for (const Output& output : planned.primitive().outputs(planned.input, planned.problem())) {
+    const double own = planned.packed->result_bytes(output.mode);
+    bytes = use == Use::all ? bytes + own : std::max(bytes, own);
+  }
   for (const OperandSlot& slot : slots) {
     bytes += DenseOperand::bytes_needed(slot, planned.problem().dtype,
                                         &slot == &slots.back() ? planned.packed.get() : nullptr);
@@ -41,17 +43,20 @@ Harness::Harness(std::shared_ptr<Kernel> kernel, KeptReferences& references, std
   for (DenseOperand& operand : operands_) stored_operands_.push_back(operand.stored().as());
 }
 
-void Harness::allocate_results(const Team& team) {
-  const Packed& packed = *kernel_->packed;
-  for (const Output& output : outputs_) {
-    Bytes& result = results_.emplace_back(static_cast<Index>(packed.result_bytes(output.mode)));
-    calls_.push_back({stored_operands_, result.as(), output.mode});
-  }
+void Harness::allocate_results(const Team& team, Use use) {
+  std::vector<Index> sizes;
+  for (const Output& output : outputs_)
+    sizes.push_back(static_cast<Index>(kernel_->packed->result_bytes(output.mode)));
+  if (use == Use::probes) sizes = {std::ranges::max(sizes)};
+  for (const Index size : sizes) results_.emplace_back(size);
+  for (const Output& output : outputs_)
+    calls_.push_back(
+        {stored_operands_, results_[calls_.size() % results_.size()].as(), output.mode});
   poison(team);
 }
 
 ResultView Harness::view(std::size_t output) const {
-  return {results_[output], kernel_->packed->result_form(outputs_[output].mode)};
+  return {results_[output % results_.size()], kernel_->packed->result_form(outputs_[output].mode)};
 }
 
 void Harness::write_operands(const OperandSource& source, const Team& team) {
@@ -63,10 +68,15 @@ void Harness::poison(const Team& team) {
 }
 
 CheckResult Harness::check(const OperandSource& source, Trial trial, const CaseThreads& threads) {
+  return check_outputs({0, outputs_.size()}, source, trial, threads);
+}
+
+CheckResult Harness::check_outputs(Range outputs, const OperandSource& source, Trial trial,
+                                   const CaseThreads& threads) {
   // A plugin could have made its result right by changing the operands.
   if (is_users(kernel_->variant) || kernel_->variant.script) write_operands(source, threads.pin());
   CheckResult whole;
-  for (std::size_t output = 0; output < outputs_.size(); ++output)
+  for (Index output = outputs.begin; output < outputs.end; ++output)
     whole.include(check_output(output, trial));
   return whole;
 }
@@ -77,12 +87,19 @@ CheckResult Harness::probe(const SparseProbes& sparse_probes, const CaseThreads&
                            const Deadline& deadline) {
   const auto try_on = [&](const OperandSource& source, Trial trial) {
     deadline.enforce();
-    {
-      const Team team = threads.pin();
-      write_operands(source, team);
-      call_all();
-    }
-    return check(source, trial, threads);
+    write_operands(source, threads.pin());
+    CheckResult whole;
+    const auto try_outputs = [&](Range outputs) {
+      {
+        const Team team = threads.pin();
+        if (outputs.size() < outputs_.size()) poison(team);
+        for (Index output = outputs.begin; output < outputs.end; ++output)
+          (*kernel_)(calls_[output]);
+      }
+      whole.include(check_outputs(outputs, source, trial, threads));
+    };
+    for_each_batch({0, outputs_.size()}, try_outputs, results_.size());
+    return whole;
   };
   CheckResult verdict = try_on(kernel_->primitive().exact_probe(kernel_->problem().dtype),
                                {Strictness::exact_integers});

@@ -27,15 +27,18 @@ CheckResult check_call(const Primitive& primitive, const ReferenceInput& input,
 /// A kernel with operands and results of its own, so that it can be tried, timed and checked.
 class Harness {
  public:
+  /// For the probes alone, the outputs take turns in one result.
+  enum class Use { all, probes };
+
   /// What the constructor and `allocate_results` will allocate.
-  static double bytes_needed(const KernelParts& planned);
+  static double bytes_needed(const KernelParts& planned, Use use = Use::all);
 
   /// The kernel must be packed. Kernels with the same `work` have the same right answers, and share
   /// them through `references`, which must outlive the object. With no `work`, nothing is kept.
   Harness(std::shared_ptr<Kernel> kernel, KeptReferences& references, std::string work);
 
   /// Once the kernel is assembled. The results start poisoned.
-  void allocate_results(const Team& team);
+  void allocate_results(const Team& team, Use use = Use::all);
 
   const std::shared_ptr<Kernel>& kernel() const { return kernel_; }
   std::span<DenseOperand> operands() { return operands_; }
@@ -64,6 +67,8 @@ class Harness {
                     const Deadline& deadline = {});
 
  private:
+  CheckResult check_outputs(Range outputs, const OperandSource& source, Trial trial,
+                            const CaseThreads& threads);
   CheckResult check_output(std::size_t output, Trial trial);
 
   std::shared_ptr<Kernel> kernel_;

@@ -61,7 +61,7 @@ std::unique_ptr<Harness> Preparation::prepare(const SparseInput& input, const Pr
     // An algorithm uses these results for the probes alone.
     std::optional<double> untimed;
     time_into(which.op->is_algorithm() ? untimed : record_.assemble_ms,
-              [&] { harness->allocate_results(team); });
+              [&] { harness->allocate_results(team, harness_use()); });
   }
   const bool analyses = !kernel.variant.is_own() || kernel.gpu_run() != nullptr;
   if (analyses && analyse(*harness, label).times_itself) throw TimesItself{std::move(harness)};
@@ -99,7 +99,8 @@ void Preparation::pack(const SparseInput& input, const Problem& own_problem) {
   // An algorithm's arrays take the place of the harness's.
   const double later_bytes =
       which.op->bytes_needed == nullptr ? 0 : which.op->bytes_needed(input, own_problem);
-  const double bytes = own_bytes + std::max(Harness::bytes_needed(kernel), later_bytes);
+  const double bytes =
+      own_bytes + std::max(Harness::bytes_needed(kernel, harness_use()), later_bytes);
   // Sorting a tensor takes a copy of the entries and two words for each, and its format takes more.
   const Index sorting = input.tensor ? input.tensor->nnz() * (input.tensor->order + 3) : 0;
   bench.references.make_room(bytes + static_cast<double>(sorting * sizeof(Index)));

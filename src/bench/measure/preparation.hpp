@@ -60,6 +60,9 @@ class Preparation {
   Kernel::Analysis analyse(Harness& harness, const std::string& label);
   void unpin_if_it_varies_the_team(Harness& harness);
   void unpin();
+  Harness::Use harness_use() const {
+    return which.op->is_algorithm() ? Harness::Use::probes : Harness::Use::all;
+  }
 
   Record& record_;
   Probing probing_;

@@ -68,10 +68,10 @@ struct One {
   }
 };
 
-/// Covers a row of the case with strips that fit the registers. It calls `body(zero, column)` with
-/// a strip of zeros, which gives the type, and the strip's first column.
-template <class Case, int Vectors = 8, class Body>
-[[gnu::always_inline]] inline void for_each_strip(Body body) {
+/// Covers a row of the case with strips of up to so many vectors. It calls `body(zero, column)`
+/// with a strip of zeros, which gives the type, and the strip's first column.
+template <class Case, int Vectors, class Body>
+[[gnu::always_inline]] inline void for_each_strip_within(Body body) {
   using T = typename Case::T;
   constexpr int widest = Vectors * lanes<T>;
   constexpr Size whole = Case::k / widest * widest;
@@ -80,6 +80,12 @@ template <class Case, int Vectors = 8, class Body>
     for (Size column = 0; column < whole; column += widest) body(Strip<T, widest>{}, column);
   }
   if constexpr (whole < Case::k) body(Strip<T, static_cast<int>(Case::k - whole)>{}, whole);
+}
+
+/// The same with strips that fit the registers.
+template <class Case, class Body>
+[[gnu::always_inline]] inline void for_each_strip(Body body) {
+  for_each_strip_within<Case, 8>(body);
 }
 
 }  // namespace spbench::kernel

@@ -13,6 +13,13 @@ struct RowProduct {
   const T* rows[Count + 1];
   T scale;
 
+  [[gnu::always_inline]] RowProduct<T, Count + 1> times(const T* row) const {
+    RowProduct<T, Count + 1> longer{{row}, scale};
+#pragma GCC unroll 4
+    for (int i = 0; i < Count; ++i) longer.rows[i + 1] = rows[i];
+    return longer;
+  }
+
   template <class V>
   [[gnu::always_inline]] auto at(int column) const {
     if constexpr (Count == 0) {

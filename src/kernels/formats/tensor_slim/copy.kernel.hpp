@@ -101,9 +101,9 @@ class FibreCursor {
   }
 
   /// The other modes' rows that the next entry or fibre selects, and an entry's value.
-  template <int Width, bool IsEntry>
+  template <int Width, bool IsEntry, bool Prefetches = true>
   [[gnu::always_inline]] auto next() {
-    constexpr U64 prefetched = modes_of<IsEntry> & PrefetchedModes;
+    constexpr U64 prefetched = Prefetches ? modes_of<IsEntry> & PrefetchedModes : 0;
     constexpr auto& form = layout<IsEntry>;
     const U8*& record = IsEntry ? entry_ : fibre_;
     const U8* later = record + mttkrp_lookahead / (IsEntry ? 1 : 2) * form.bytes;

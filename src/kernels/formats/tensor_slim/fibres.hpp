@@ -5,12 +5,12 @@
 
 #include "kernels/formats/slim/tuning.hpp"
 #include "kernels/formats/tensor_slim/entry_words.hpp"
+#include "kernels/formats/tensor_slim/layout.kernel.hpp"
 #include "kernels/formats/tensor_slim/plan.hpp"
 
 namespace spbench::tensor_slim {
 
-/// A longer fibre is cut, which also keeps the rounding error of its sum small.
-inline constexpr Index longest_fibre = 256;
+using kernel::longest_fibre;
 
 /// Fibres are twins if they have the same entries and add to the same band. For example, in a
 /// tensor of papers, authors and words, a paper's words repeat for each of its authors. A set of

@@ -1,6 +1,8 @@
-// CP-APR's update from slim. The model's value at an entry is a dot product of what its fibre has
-// in registers and the entry's own rows. Those rows are still in the cache when the quotient is
-// known, so nothing is stored for an entry. Its copies have no twins, whose quotients would differ.
+// CP-APR's update from slim. An entry's dot product, division and sum depend on each other, and
+// take longer in a row than the processor can overlap. So a few dozen entries go through each of
+// the three together. Their rows are still in the cache for the third, which is an MTTKRP.
+//
+// Its copies have no twins, whose quotients would differ.
 #pragma once
 
 #include "kernels/formats/tensor_slim/copy.kernel.hpp"
@@ -24,78 +26,76 @@ class PoissonFibreWalk {
   using T = typename Rows::T;
   static constexpr int k = Rows::k;
   using Row = StripSum<T, k>;
-  /// The entries whose divisions overlap.
-#ifndef BATCH
-#define BATCH 4
-#endif
-  static constexpr int batch = BATCH;
+  /// Whole fibres are taken together up to so many entries, whose rows fit the first-level cache.
+  static constexpr Size batch = smaller(8192 / (k * sizeof(T)), longest_fibre);
 
   [[gnu::noinline]] static void walk_band(const Arguments& arguments, const FibreWindow& first,
                                           const FibreWindow& end, T* band) {
     Cursor cursor(arguments, first, band, 0);
     const FibreGroup* groups = Cursor::groups(arguments);
+    alignas(64) T quotients[longest_fibre];
+    alignas(64) T models[longest_fibre];
     for (Size i = first.first_group; i < end.first_group; ++i) {
       const FibreGroup group = groups[i];
-      for (Size left = group.count; left > 0; --left) {
-        if constexpr (Cursor::sums_entries) {
-          gather_fibre(cursor, group.length);
-        } else {
-          scatter_fibre(cursor, group.length);
-        }
+      const Size most = larger(batch / group.length, 1);
+      for (Size done = 0; done < group.count; done += most) {
+        const Size count = smaller(most, group.count - done);
+        evaluate(cursor, count, group.length, quotients, models);
+        for (Size entry = 0; entry < count * group.length; ++entry)
+          quotients[entry] = divide_by_model(quotients[entry], models[entry]);
+        add(cursor, count, group.length, quotients);
       }
     }
   }
 
-  [[gnu::always_inline]] static void gather_fibre(Cursor& cursor, Size length) {
-    T* row = cursor.result_row();
-    Row model;
-    model.template add<true>(RowProduct<T, 1>{{cursor.own_factor_row()}, 1});
-    const auto fibre = cursor.template next<k, false>();
-    model.multiply(fibre);
-    Row sum{};
-    for (; length >= batch; length -= batch) gather<batch>(cursor, model, sum);
-    for (; length > 0; --length) gather<1>(cursor, model, sum);
-    sum.add_product_to(row, fibre);
-  }
-
-  template <int Count>
-  [[gnu::always_inline]] static void gather(Cursor& cursor, const Row& model, Row& sum) {
-    decltype(cursor.template next<k, true>()) entries[Count];
-#pragma GCC unroll 8
-    for (auto& entry : entries) {
-      entry = cursor.template next<k, true>();
-      const T value = entry.scale;
-      entry.scale = 1;
-      entry.scale = divide_by_model(value, model.dot(entry));
+  /// Lists the next fibres' values, and the model's.
+  [[gnu::always_inline]] static void evaluate(Cursor cursor, Size count, Size length, T* values,
+                                              T* models) {
+    for (; count > 0; --count) {
+      Row fibre;
+      if constexpr (Cursor::sums_entries) {
+        fibre.template add<true>(RowProduct<T, 1>{{cursor.own_factor_row()}, 1});
+        fibre.multiply(cursor.template next<k, false>());
+      } else {
+        fibre.template add<true>(cursor.template next<k, false>());
+      }
+      Size left = length;
+      do {
+        const T* own = Cursor::sums_entries ? nullptr : cursor.own_factor_row();
+        auto entry = cursor.template next<k, true>();
+        *values++ = entry.scale;
+        entry.scale = 1;
+        if constexpr (Cursor::sums_entries) {
+          *models++ = fibre.dot(entry);
+        } else {
+          *models++ = fibre.dot(entry.times(own));
+        }
+      } while (--left > 0);
     }
-#pragma GCC unroll 8
-    for (const auto& entry : entries) sum.template add<false>(entry);
   }
 
-  [[gnu::always_inline]] static void scatter_fibre(Cursor& cursor, Size length) {
-    Row fibre;
-    fibre.template add<true>(cursor.template next<k, false>());
-    for (; length >= batch; length -= batch) scatter<batch>(cursor, fibre);
-    for (; length > 0; --length) scatter<1>(cursor, fibre);
-  }
-
-  template <int Count>
-  [[gnu::always_inline]] static void scatter(Cursor& cursor, const Row& fibre) {
-    decltype(cursor.template next<k, true>()) entries[Count];
-    T* rows[Count];
-#pragma GCC unroll 8
-    for (int i = 0; i < Count; ++i) {
-      rows[i] = cursor.result_row();
-      const RowProduct<T, 1> own{{cursor.own_factor_row()}, 1};
-      auto& entry = entries[i] = cursor.template next<k, true>();
-      const T value = entry.scale;
-      entry.scale = 1;
-      Row product = fibre;
-      product.multiply(entry);
-      entry.scale = divide_by_model(value, product.dot(own));
+  [[gnu::always_inline]] static void add(Cursor& cursor, Size count, Size length,
+                                         const T* quotients) {
+    const auto next_entry = [&]() __attribute__((always_inline)) {
+      auto entry = cursor.template next<k, true, false>();
+      entry.scale = *quotients++;
+      return entry;
+    };
+    for (; count > 0; --count) {
+      Row sum;
+      if constexpr (Cursor::sums_entries) {
+        sum.template add<true>(next_entry());
+        for (Size left = length; left > 1; --left) sum.template add<false>(next_entry());
+        T* row = cursor.result_row();
+        sum.add_product_to(row, cursor.template next<k, false, false>());
+      } else {
+        sum.template add<true>(cursor.template next<k, false, false>());
+        for (Size left = length; left > 0; --left) {
+          T* row = cursor.result_row();
+          sum.add_product_to(row, next_entry());
+        }
+      }
     }
-#pragma GCC unroll 8
-    for (int i = 0; i < Count; ++i) fibre.add_product_to(rows[i], entries[i]);
   }
 };
 

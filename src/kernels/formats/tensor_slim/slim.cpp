@@ -55,7 +55,11 @@ constexpr Walk poisson_walk{"kernels/formats/tensor_slim/poisson.kernel.hpp", "P
 
 slim::Tuning tuning_for(const Walk& walk, const Problem& problem) {
   slim::Tuning tuning(problem);
-  if (walk.divides) tuning.repeats = false;
+  if (!walk.divides) return tuning;
+  tuning.repeats = false;
+  // The output mode has a row of its factor to read too, and a further multiplication.
+  tuning.write_factor *= 3;
+  tuning.wide_write_factor *= 3;
   return tuning;
 }
 

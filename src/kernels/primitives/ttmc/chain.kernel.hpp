@@ -16,7 +16,7 @@ namespace spbench::kernel {
 template <class T, Size Left, Size Right, int Count>
 [[gnu::always_inline]] inline void add_outer_products(T* sums, const T* const* left,
                                                       const T* const* right) {
-  for_each_strip<Product<T, Right>, (vector_registers - 4) / chain_batch>([&](
+  for_each_strip_within<Product<T, Right>, (vector_registers - 4) / chain_batch>([&](
       auto zero, Size column) __attribute__((always_inline)) {
     using S = decltype(zero);
     S strips[Count];

@@ -73,7 +73,7 @@ class ChainTrees : public PackedTrees {
     ModeSet prefetched = 0;
     for (const std::size_t mode : tensor().all_modes()) {
       if (tuning_.prefetch.value_or(tensor().size(mode) * problem().factor_row_bytes(mode) >
-                                    problem().cache(2)))
+                                    4 * problem().cache(2)))
         prefetched |= only_mode(mode);
     }
     std::vector<std::string> walks;

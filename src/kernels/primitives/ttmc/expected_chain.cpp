@@ -45,20 +45,22 @@ class ExpectedChain {
     Work work{{}, {}, {}};
     for (const Input& input : inputs_) work.partial.emplace_back(input.later_width);
     for (Index row = rows.begin; row < rows.end; ++row) {
-      gather(row, work);
       Terms terms(strictness_);
-      for (const T value : work.values) terms.add(value);
-      if (!work.values.empty()) terms.add_roundings(inputs_.size());
-      sum_slice(
-          work, [](double number) { return number; }, sums);
-      sum_slice(
-          work, [](double number) { return std::abs(number); }, magnitudes);
-      if (terms.is_sparse()) {
-        sum_slice(
-            work, [](double number) { return number != 0 ? 1.0 : 0.0; }, counts);
-      } else {
-        std::ranges::fill(counts, static_cast<double>(work.values.size()));
-      }
+      for (Buffer<double>* all : {&sums, &magnitudes, &counts}) std::ranges::fill(*all, 0);
+      const auto add_piece = [&](Range piece) {
+        gather(piece, work);
+        for (const T value : work.values) terms.add(value);
+        add_entries(
+            work, [](double number) { return number; }, sums);
+        add_entries(
+            work, [](double number) { return std::abs(number); }, magnitudes);
+        if (terms.is_sparse())
+          add_entries(
+              work, [](double number) { return number != 0 ? 1.0 : 0.0; }, counts);
+      };
+      for_each_batch(slices_.positions(row), add_piece, Index{1} << 17);
+      if (!terms.is_sparse()) std::ranges::fill(counts, terms.count());
+      if (terms.count() > 0) terms.add_roundings(inputs_.size());
       for (Index i = 0; i < width; ++i) {
         const Index position = (row - rows.begin) * width + columns_[i];
         ExactSum<T>(sums[i], magnitudes[i], counts[i]).write(terms, target, position);
@@ -78,14 +80,13 @@ class ExpectedChain {
   };
 
   struct Work {
-    Buffer<CooEntries::Id> ids;  ///< Of the slice's entries, in each input.
+    Buffer<CooEntries::Id> ids;  ///< Of some of a slice's entries, in each input.
     Buffer<T> values;
     std::vector<Buffer<double>> partial;  ///< For each input, the sum over the later ones.
   };
 
   /// The order matters only to the speed, so a key may overflow.
-  void gather(Index row, Work& work) const {
-    const Range slice = slices_.positions(row);
+  void gather(Range slice, Work& work) const {
     Buffer<std::pair<Index, Index>> keyed;
     keyed.reserve(slice.size());
     for (Index i = slice.begin; i < slice.end; ++i) {
@@ -106,12 +107,11 @@ class ExpectedChain {
 
   /// Every value and every element of a factor first goes through `take`.
   template <class Take>
-  void sum_slice(Work& work, Take take, Buffer<double>& sums) const {
+  void add_entries(Work& work, Take take, Buffer<double>& sums) const {
     const Index last = inputs_.size() - 1;
     const auto sum_before = [&](Index input) {
       return (input == 0 ? sums : work.partial[input - 1]).data();
     };
-    std::ranges::fill(sums, 0);
     for (Buffer<double>& partial : work.partial) std::ranges::fill(partial, 0);
     for (Index entry = 0; entry < work.values.size(); ++entry) {
       const CooEntries::Id* ids = &work.ids[entry * inputs_.size()];
