@@ -20,6 +20,7 @@
 #include "data/tensor/dtype.hpp"
 #include "gil.hpp"
 #include "openmp_fork.hpp"
+#include "spbench/contract.hpp"
 #include "spbench/cp.hpp"
 #include "spbench/prepare.hpp"
 #include "spbench/run.hpp"
@@ -143,6 +144,14 @@ void bind_tensor(nb::module_& module) {
       "from_coords",
       [](const Input& coords, const Input& values, const std::vector<Index>& shape) {
         return Tensor(indices_of(coords), elements_of<ConstArray>(values), shape, raise_on_signal);
+      },
+      LongCall());
+  module.def(
+      "contract",
+      [](const Tensor& a, const std::vector<int>& a_modes, const Tensor& b,
+         const std::vector<int>& b_modes, Text format, int threads) {
+        return contract(a, a_modes, b, b_modes,
+                        {.format = format, .threads = threads, .poll = raise_on_signal});
       },
       LongCall());
   module.def("from_csr", matrix_from<Tensor::from_csr>, LongCall());

@@ -20,11 +20,10 @@ take_sources(cold_sources
              "data/(collection|input)|kernels/(jit|backends/python)|results|bench/(measure|plan|run)|report")
 
 file(GLOB_RECURSE embedded_paths CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
-     kernels/shared/*.hpp *.kernel.hpp report/*.css report/*.js
+     kernels/shared/*.hpp *.kernel.hpp kernels/plugins/*starter.cpp report/*.css report/*.js
      "${PROJECT_SOURCE_DIR}/data/*.json" "${PROJECT_SOURCE_DIR}/data/*.toml"
      "${PROJECT_SOURCE_DIR}/python/spbench_host/*.py")
-list(APPEND embedded_paths include/spbench/plugin.h src/kernels/plugins/eigen.cpp src/kernels/plugins/starter.cpp
-     src/kernels/plugins/mttkrp_starter.cpp src/kernels/plugins/ttmc_starter.cpp)
+list(APPEND embedded_paths include/spbench/plugin.h src/kernels/plugins/eigen.cpp )
 list(TRANSFORM embedded_paths PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE embedded_files)
 
 set(embedded "${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp")

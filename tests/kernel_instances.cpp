@@ -24,6 +24,7 @@
 #include "kernels/primitives/mul/mul.kernel.hpp"
 #include "kernels/primitives/sddmm/rows.kernel.hpp"
 #include "kernels/primitives/sddmm/slim.kernel.hpp"
+#include "kernels/primitives/spgemm/slim.kernel.hpp"
 #include "kernels/primitives/ttmc/chain.kernel.hpp"
 #include "kernels/shared/dense_copy.hpp"
 
@@ -47,6 +48,10 @@ struct All {
   static constexpr bool conjugates = On;
   static constexpr MulOperand operand = Operand;
   static constexpr Size reach = On ? 2 : 64;
+  static constexpr bool stages_values = On;
+  static constexpr bool marks_as_it_sums = On;
+  static constexpr bool has_runs = Operand == MulOperand::row;
+  static constexpr bool has_compact_sums = Operand == MulOperand::row;
   static constexpr int order = 3;
   static constexpr U64 output_modes = 0b101;
   static constexpr U64 locked_modes = On ? 0b100 : 0;
@@ -87,6 +92,10 @@ using Scattering = FibreCursor<RealSpmm, TabledValues<float, U8>, 2, 6, 0b001, 0
     Mul<RealSpmv, U32, All<true>>::phases,
     Mul<RealSpmv, U64, All<false, MulOperand::row>>::phases,
     Mul<AdjointSpmm, U32, All<true, MulOperand::column>>::phases,
+    SlimSpgemm<ProductRows<double, double, U32, U16, float, All<true>>, All<true>>::phases,
+    SlimSpgemm<ProductRows<U16, U16, U64, U8, U16, All<false>>, All<false>>::phases,
+    SlimSpgemm<ProductRows<float, double, U32, U32, float, All<false, MulOperand::row>>,
+               All<false>>::phases,
     SddmmRows<RealSpmm, U32>::phases,
     SddmmSlim<RealSpmm, U8, U16, PlainValues<float, U8>, All<true>>::phases,
     SharedMttkrp<RealSpmm, CooWalk<RealSpmm, U32, All<true>>, All<true>>::phases,

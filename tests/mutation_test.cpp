@@ -179,6 +179,7 @@ TEST_CASE("every mutation of a matrix kernel is wrong, and the kernel itself is 
   for (const Operation* op : all_operations()) {
     if (op->is_algorithm() || op->takes_tensor()) continue;
     for (const auto& choice : choices(Dtype{})) {
+      if (op->primitive->contracts && is_complex(choice.value)) continue;
       const Matrix& matrix = is_integer(choice.value) ? integers : reals;
       const Problem problem{.dtype = choice.value, .k = op->has_width() ? Index{2} : Index{1}};
       for (const Mutation mutation : all_mutations) {

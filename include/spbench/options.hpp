@@ -30,7 +30,7 @@ enum class Dialect {
 enum class Duplicates { sum, first, last, error };
 enum class Compaction { automatic, always, never };
 enum class Values { file, ones, random, log1p };
-enum class Op { spmv, spmm, mul, gcn, sddmm, mttkrp, cp, ttmc, tucker, cp_apr };
+enum class Op { spmv, spmm, mul, gcn, sddmm, mttkrp, cp, ttmc, tucker, cp_apr, spgemm };
 enum class Broadcast { none, row, column };
 enum class Reorder { none, amd, rcm, degree };
 enum class Device { cpu, cuda };
@@ -150,6 +150,13 @@ struct RunOptions {
   int inner_iterations = 10;  ///< The most updates of one mode in an iteration of `cp_apr`.
   bool nonnegative = false;   ///< `cp` keeps its factors at 0 or above.
   bool steps = false;         ///< Each step of a decomposition gets a record too.
+
+  // For `spgemm`.
+  std::string with{};  ///< The second tensor's file. Empty takes the tensor itself.
+  /// Its modes that are summed over, paired in order with the column modes. Empty takes the first
+  /// modes of `with`, or the tensor's own column modes.
+  std::vector<int> with_modes{};
+  bool reuse_structure = false;  ///< Find the structure once, and time only the values.
 
   /// Macros for the plugins' source, as in {"BLOCK", {"4", "8"}}. Each combination is a case.
   std::map<std::string, std::vector<std::string>> plugin_parameters{};

@@ -14,6 +14,8 @@
 #define SPBENCH_SPMM 2
 #define SPBENCH_MTTKRP 4 /* It serves --op cp too. */
 #define SPBENCH_TTMC 8   /* It serves --op tucker too. */
+#define SPBENCH_SPGEMM 16
+#define SPBENCH_SPGEMM_VALUES 32 /* Beside SPBENCH_SPGEMM: it heeds `keeps_structure`. */
 
 /* Element types. Integers wrap. A complex number is its real part and then its imaginary part. */
 #define SPBENCH_F64 0
@@ -76,6 +78,29 @@ struct spbench_problem {
   const int64_t* mode_sizes;
   const void* const* indices; /* For each mode, the entries' indices from 0, aligned to 64 bytes. */
   const int64_t* ranks;       /* The columns of each mode's factor. For MTTKRP they are all `k`. */
+
+  /* For SpGEMM, which has a second matrix in place of the operand. It has `columns` rows, and is
+   * CSR as the first is. The indices are wide enough to count the expected entries too. */
+  int64_t other_columns;
+  int64_t other_entries;
+  const void* other_row_offsets;
+  const void* other_column_indices;
+  const void* other_values;
+  int64_t expected_entries; /* An estimate of the result's. */
+};
+
+/* The `result` of SpGEMM, whose `operand` is null. `compute` points it at CSR from 0, in which each
+ * row's columns ascend. The plugin owns those arrays, and keeps them until the next `compute` or
+ * `release`. Between calls, spbench overwrites the values. */
+struct spbench_sparse_result {
+  uint64_t size;
+  int32_t keeps_structure; /* If set, compute only the values of the last result again. */
+  int32_t offset_bits;     /* These arrive as the problem's `index_bits`, and may be 32 or 64. */
+  int32_t index_bits;
+  int32_t reserved;
+  const void* row_offsets;
+  const void* column_indices;
+  void* values;
 };
 
 /* The `operand` of MTTKRP and TTMc. The result is row-major, with a row for each index of the
@@ -129,8 +154,11 @@ __attribute__((visibility("default"))) const struct spbench_plugin* spbench_get_
 /* NOLINTEND(modernize-deprecated-headers, readability-identifier-naming) */
 
 /* When spbench compiles a plugin, it defines these for the case. A library that is built beforehand
- * may define them itself, and should then decline any other case. 0 for k or the order
- * stands for any. */
+ * may define them itself, and should then decline any other case. 0 for the operation, k or
+ * the order stands for any. */
+#ifndef SPBENCH_OPERATION
+#define SPBENCH_OPERATION 0
+#endif
 #ifndef SPBENCH_K
 #define SPBENCH_K 0
 #endif

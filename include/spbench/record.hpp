@@ -77,7 +77,8 @@ enum class Status { ok, skipped, wrong, failed };
   FIELD(std::optional<std::string>, figures)            \
   FIELD(std::optional<std::string>, timed_by)           \
   FIELD(std::optional<bool>, checked)                   \
-  FIELD(std::optional<double>, log_likelihood)
+  FIELD(std::optional<double>, log_likelihood)          \
+  FIELD(std::optional<std::uint64_t>, result_nnz)
 
 // The values of `timed_by`.
 inline constexpr const char* timed_by_spbench = "spbench";

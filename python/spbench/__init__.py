@@ -13,6 +13,7 @@ import os
 
 from spbench import _native
 from spbench._arrays import empty
+from spbench._contract import contract
 from spbench._cp import Model, PreparedCp, PreparedCpApr, cp, cp_apr
 from spbench._errors import Error, InputError, KernelError, ResourceError
 from spbench._matrix import PreparedMatrix
@@ -37,6 +38,7 @@ __all__ = [
     "ResourceError",
     "Tensor",
     "TuckerModel",
+    "contract",
     "cp",
     "cp_apr",
     "empty",

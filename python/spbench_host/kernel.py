@@ -13,10 +13,12 @@ from typing import Any
 from spbench_host.calls import Caller
 from spbench_host.problem import Declined, Failed, Problem, Setup
 from spbench_host.self_timed import SelfTimed
+from spbench_host.sparse_calls import SparseCaller
 
 TRIAL_MS = 100
 MOST_TRIAL_CALLS = 200
 
+# The dense arrays of a call, which a product of two sparse matrices lacks.
 Example = dict[str, Any]
 
 
@@ -36,14 +38,15 @@ def load(file: str) -> ModuleType:
         raise Declined(f"not installed for {sys.executable}: {error}") from error
 
 
-def warm_up(call: Any, problem: Problem, example: Example) -> Caller:
+def warm_up(call: Any, problem: Problem, example: Example | None) -> Caller:
     """What the first call takes beyond the second counts as compiling."""
     if call is None:
         raise Declined("its function returned None")
     if not callable(call):
         raise Failed(f"its function must return a callable, and not a {type(call).__name__}")
-    caller = Caller(call, problem)
-    caller.take(example["operands"], example["results"])
+    caller = (SparseCaller if example is None else Caller)(call, problem)
+    if example is not None:
+        caller.take(example["operands"], example["results"])
     extra_ms = caller.time_ms() - caller.time_ms()
     problem._ms["compile"] = problem._ms.get("compile", 0) + max(extra_ms, 0)
     return caller
@@ -56,7 +59,9 @@ def shortest_ms(caller: Caller) -> float:
     return min(times)
 
 
-def fastest_way(ways: dict[str, Callable[[], Any]], problem: Problem, example: Example) -> Caller:
+def fastest_way(
+    ways: dict[str, Callable[[], Any]], problem: Problem, example: Example | None
+) -> Caller:
     """Only the winner's set-up counts, as if the user had known which to take."""
     common = problem._setup()
     best: tuple[float, Caller, Setup] | None = None
@@ -81,7 +86,9 @@ def fastest_way(ways: dict[str, Callable[[], Any]], problem: Problem, example: E
     return best[1]
 
 
-def prepare(file: str, primitive: str, problem: Problem, example: Example) -> Caller | SelfTimed:
+def prepare(
+    file: str, primitive: str, problem: Problem, example: Example | None
+) -> Caller | SelfTimed:
     module = load(file)
     function = getattr(module, problem.op, None) or getattr(module, primitive, None)
     if function is None:

@@ -47,6 +47,10 @@ class Problem:
     # A tensor's, with a row for each entry.
     coords: Array
     values: Array
+    # The second matrix of spgemm.
+    other_row_offsets: Array
+    other_column_indices: Array
+    other_values: Array
 
     def __init__(
         self, facts: dict[str, Any], cpus: list[list[int]], program: str, folder: str
@@ -55,6 +59,8 @@ class Problem:
             setattr(self, name, view(described))
         self.op: str = facts["op"]
         self.shape: tuple[int, ...] = tuple(facts["shape"])
+        self.other_shape: tuple[int, int] = self.shape[-1], facts["other_columns"]
+        self.expected_entries = int(facts["expected_entries"])
         self.k: int = facts["k"]
         self.ranks: tuple[int, ...] = tuple(facts["ranks"])
         self.modes: list[int] = facts["modes"]
@@ -79,6 +85,11 @@ class Problem:
         if hasattr(self, "coords"):
             raise Failed(f"{self.op} has a tensor, so use problem.coords and problem.values")
         return csr_array((self.values, self.column_indices, self.row_offsets), self.shape)
+
+    @functools.cached_property
+    def other(self) -> Any:
+        arrays = self.other_values, self.other_column_indices, self.other_row_offsets
+        return type(self.matrix)(arrays, self.other_shape)
 
     def decline(self, reason: str) -> NoReturn:
         raise Declined(reason)

@@ -33,7 +33,7 @@ class Case:
         self.cpus = cpus
         self.prepared: Any = None
 
-    def prepare(self, primitive: str, facts: Message, example: Message) -> Message:
+    def prepare(self, primitive: str, facts: Message, example: Message | None) -> Message:
         _, file, program, folder = sys.argv
         problem = Problem(facts, self.cpus, program, folder)
         self.prepared = kernel.prepare(file, primitive, problem, example)
@@ -47,6 +47,13 @@ class Case:
         if arrays is not None:
             self.prepared.take(arrays["operands"], arrays["results"])
         return {"ms": self.prepared.time_ms(repeats)}
+
+    def count_entries(self) -> Message:
+        return {"entries": self.prepared.count_entries()}
+
+    def deliver(self, arrays: list[Message]) -> Message:
+        self.prepared.deliver([view(one) for one in arrays])
+        return {}
 
     def run(self, operands: list[Message], sampling: Message) -> Message:
         return self_timed.measure(self.prepared, [view(one) for one in operands], sampling)

@@ -22,6 +22,7 @@
 #include "base/unsupported.hpp"
 #include "bench/check/harness.hpp"
 #include "kernels/backends/plugin/plugin.hpp"
+#include "kernels/primitives/spgemm/spgemm.hpp"
 #include "kernels/primitives/ttmc/ttmc.hpp"
 #include "kernels/registry.hpp"
 
@@ -159,7 +160,7 @@ ChosenKernel race(const std::vector<Candidate>& candidates, const Primitive& pri
 template <class Choose>
 auto with_candidates(const Primitive& primitive, std::string_view work, const Matrix& matrix,
                      Dtype tensor_dtype, const PrepareOptions& options, Problem problem,
-                     Choose choose) {
+                     Choose choose, const Partner& partner = {}) {
   require_width("k", options.k);
   if (primitive.kind == SparseKind::matrix && !options.core.empty())
     throw InputError("core does not apply to a matrix");
@@ -174,7 +175,10 @@ auto with_candidates(const Primitive& primitive, std::string_view work, const Ma
   primitive.refuse_unfit(work, matrix, problem);
   require_values_to_fit(problem.dtype, matrix);
   const SparseInput input =
-      primitive.input_from(matrix, problem, Team(candidates.back().problem.threads, Binding::none));
+      primitive.contracts
+          ? input_for(std::make_shared<Contraction>(matrix, partner), problem)
+          : primitive.input_from(matrix, problem,
+                                 Team(candidates.back().problem.threads, Binding::none));
   try {
     return choose(candidates, input, compiler);
   } catch (const Unsupported& refusal) {
@@ -264,6 +268,21 @@ ChosenTree choose_tree(const Primitive& primitive, std::string_view work, const 
   };
   return with_candidates(primitive, work, matrix, tensor_dtype, options,
                          {.drops_empty_slices = true}, choose);
+}
+
+std::shared_ptr<Kernel> choose_contraction(const Matrix& first, const Partner& partner,
+                                           const PrepareOptions& options) {
+  const Primitive& primitive = spgemm_primitive();
+  const auto choose = [&](const std::vector<Candidate>& candidates, const SparseInput& input,
+                          const Compiler& compiler) {
+    const auto chosen =
+        std::ranges::find_if(candidates.rbegin(), candidates.rend() - 1, [&](const Candidate& any) {
+          return any.kernel.variant->kernel_for(primitive) != nullptr &&
+                 !obstacle_to(any.kernel, compiler);
+        });
+    return prepare_kernel(plan_candidate(*chosen, primitive, input, compiler), compiler);
+  };
+  return with_candidates(primitive, "contract", first, Dtype::f64, options, {}, choose, partner);
 }
 
 void verify(const std::shared_ptr<Kernel>& kernel) {

@@ -3,6 +3,7 @@
 
 #include "algorithms/dimension_tree.hpp"
 #include "bench/check/check.hpp"
+#include "data/tensor/contraction.hpp"
 #include "kernels/kernel.hpp"
 #include "spbench/prepare.hpp"
 
@@ -34,6 +35,11 @@ PrepareOptions settle_for_tensor(std::string_view work, const Primitive& primiti
 /// what the options leave open. The matrix must outlive the kernel, which is not checked yet.
 ChosenKernel choose_kernel(const Primitive& primitive, std::string_view work, const Matrix& matrix,
                            Dtype tensor_dtype, const PrepareOptions& options, Problem problem);
+
+/// As `choose_kernel`, for one call of SpGEMM. That could not repay a race, so "auto" takes the
+/// last of its formats that can run.
+std::shared_ptr<Kernel> choose_contraction(const Matrix& first, const Partner& partner,
+                                           const PrepareOptions& options);
 
 /// Throws KernelError unless it is right for the probes and for random operands.
 void verify(const std::shared_ptr<Kernel>& kernel);

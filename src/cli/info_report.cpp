@@ -39,7 +39,9 @@ std::string facts(const TensorInfo& info) {
       {"columns", describe_side(info.columns)},
       {"row lengths",
        fmt::format("min {}, median {}, mean {:.2f}, max {}", with_commas(lengths.min),
-                   with_commas(lengths.median), lengths.mean, with_commas(lengths.max))}};
+                   with_commas(lengths.median), lengths.mean, with_commas(lengths.max))},
+      {"times itself", fmt::format("about {:.3g} entries, from {:.3g} products (--op spgemm)",
+                                   info.self_product_entries, info.self_products)}};
   std::string text;
   for (const auto& [label, value] : lines) text += fmt::format("  {:<16} {}\n", label, value);
   return text;
@@ -146,34 +148,36 @@ Json as_json(const TensorInfo& info) {
     bins.push_back(
         {{"from", range.begin}, {"to", range.end - 1}, {"rows", lengths.histogram[bin]}});
   }
-  return {{"tensor", info.tensor},
-          {"dialect", name_of(info.dialect)},
-          {"fingerprint", info.fingerprint},
-          {"order", info.sizes.size()},
-          {"dims", shape_text(info.sizes)},
-          {"nnz", info.nnz},
-          {"density", info.density},
-          {"duplicates", info.duplicates},
-          {"empty_slices", info.empty_slices},
-          {"distinct_values", info.distinct_values},
-          {"rows", info.rows.count},
-          {"cols", info.columns.count},
-          {"row_modes", info.rows.modes},
-          {"col_modes", info.columns.modes},
-          {"rows_compacted", info.rows.compacted},
-          {"cols_compacted", info.columns.compacted},
-          {"row_lengths",
-           {{"min", lengths.min},
-            {"median", lengths.median},
-            {"mean", lengths.mean},
-            {"max", lengths.max},
-            {"histogram", bins}}},
-          {"dtype", name_of(info.dtype)},
-          {"format_bytes", sizes_as_json(info.format_sizes)},
-          {"spy", info.spy},
-          {"modes", info.mode_info ? modes_as_json(*info.mode_info) : Json()},
-          {"tensor_format_bytes",
-           info.mode_info ? sizes_as_json(info.mode_info->variant_sizes) : Json()}};
+  return {
+      {"tensor", info.tensor},
+      {"dialect", name_of(info.dialect)},
+      {"fingerprint", info.fingerprint},
+      {"order", info.sizes.size()},
+      {"dims", shape_text(info.sizes)},
+      {"nnz", info.nnz},
+      {"density", info.density},
+      {"duplicates", info.duplicates},
+      {"empty_slices", info.empty_slices},
+      {"distinct_values", info.distinct_values},
+      {"rows", info.rows.count},
+      {"cols", info.columns.count},
+      {"row_modes", info.rows.modes},
+      {"col_modes", info.columns.modes},
+      {"rows_compacted", info.rows.compacted},
+      {"cols_compacted", info.columns.compacted},
+      {"row_lengths",
+       {{"min", lengths.min},
+        {"median", lengths.median},
+        {"mean", lengths.mean},
+        {"max", lengths.max},
+        {"histogram", bins}}},
+      {"spgemm", {{"products", info.self_products}, {"estimated_nnz", info.self_product_entries}}},
+      {"dtype", name_of(info.dtype)},
+      {"format_bytes", sizes_as_json(info.format_sizes)},
+      {"spy", info.spy},
+      {"modes", info.mode_info ? modes_as_json(*info.mode_info) : Json()},
+      {"tensor_format_bytes",
+       info.mode_info ? sizes_as_json(info.mode_info->variant_sizes) : Json()}};
 }
 
 }  // namespace

@@ -13,6 +13,7 @@
 #include "bench/operations/registry.hpp"
 #include "bench/plan/operation_options.hpp"
 #include "bench/plan/run_options.hpp"
+#include "bench/plan/second_tensor.hpp"
 #include "bench/plan/selection.hpp"
 #include "bench/plan/sweep.hpp"
 #include "bench/plan/validate.hpp"
@@ -20,9 +21,11 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "data/input/load.hpp"
+#include "data/tensor/contraction.hpp"
 #include "data/tensor/flatten.hpp"
 #include "kernels/backends/backend.hpp"
 #include "kernels/backends/python/script.hpp"
+#include "kernels/primitives/spgemm/spgemm.hpp"
 #include "spbench/plugin.h"
 
 namespace spbench::cli {
@@ -64,7 +67,8 @@ KernelChoice choose_kernel(RunOptions options, Console& console) {
 }
 
 /// Returns the case's detail.
-std::string print_source(const Matrix& matrix, const KernelChoice& kernel, RunOptions options) {
+std::string print_source(const Matrix& matrix, const KernelChoice& kernel, RunOptions options,
+                         Observer& observer) {
   if (options.threads.empty()) options.threads = {1};
   // If nothing implies an operation, it is the first that the kernel does.
   if (options.ops.empty() && operations(options) == operations({})) {
@@ -87,10 +91,15 @@ std::string print_source(const Matrix& matrix, const KernelChoice& kernel, RunOp
     if (!op->is_done_by(*kernel.variant))
       throw Unsupported(fmt::format("it does not do {}", op->name));
     require_values_to_fit(problem.dtype, matrix);
+    op->primitive->refuse_unfit(op->name, matrix, problem);
+    const std::optional<Matrix> second = load_second_tensor(options, observer);
     const Team team(problem.threads, Binding::none);
-    const KernelParts parts =
-        plan_kernel(*kernel.variant, *op->primitive,
-                    op->primitive->input_from(matrix, problem, team), problem, team);
+    const SparseInput input =
+        op->primitive->contracts
+            ? input_for(std::make_shared<Contraction>(matrix, partner_of(matrix, second, options)),
+                        problem)
+            : op->primitive->input_from(matrix, problem, team);
+    const KernelParts parts = plan_kernel(*kernel.variant, *op->primitive, input, problem, team);
     parts.packed->pack(team);
     print(backend_for(kernel.device).source(parts));
     return parts.packed->detail();
@@ -134,10 +143,9 @@ std::string starter_for(const Operation& op, bool in_python) {
   if (!form) return "";
   if (!in_python) {
     if (form->code == 0) return "";
-    if (form->code == SPBENCH_TTMC)
-      return std::string(embedded_file("src/kernels/plugins/ttmc_starter.cpp"));
-    return std::string(embedded_file(op.takes_tensor() ? "src/kernels/plugins/mttkrp_starter.cpp"
-                                                       : "src/kernels/plugins/starter.cpp"));
+    const std::string name =
+        op.primitive->is_matrix_product ? "" : fmt::format("{}_", op.primitive->name);
+    return std::string(embedded_file(fmt::format("src/kernels/plugins/{}starter.cpp", name)));
   }
   for (const Script& starter : shipped_scripts("starters")) {
     if (defines(starter.source(), op.primitive->name)) return starter.source();
@@ -189,11 +197,12 @@ ExitCode execute(const SourceCommand& source) {
     for_each_flattening(options.inputs.front(), load_settings(options), console,
                         [&](const LoadedMatrix& loaded) {
                           console.clear_progress();
-                          print_source(loaded.matrix, kernel, options);
+                          print_source(loaded.matrix, kernel, options, console);
                         });
     return ExitCode::done;
   }
-  const std::string detail = print_source(example_matrix(kernel, options), kernel, options);
+  const std::string detail =
+      print_source(example_matrix(kernel, options), kernel, options, console);
   if (!detail.empty()) {
     console.on_note(
         fmt::format("this source was generated for a small example tensor ({}); pass --tns FILE to "

@@ -75,6 +75,8 @@ class Kernel : public KernelParts {
   /// with the same elements in their operands, unless a single call has come in between.
   virtual void repeat(std::span<const Call> calls, Index count);
 
+  /// Brings a sparse result from the kernel's own process, if it has one.
+  virtual void fetch(const Call& /*call*/) {}
   /// For a rival whose analysis says so. The operands are its start.
   virtual OwnTiming time_itself(const Call& call);
   /// The most memory that its own process has used, if it has one.

@@ -49,6 +49,8 @@ struct PrimitiveFacts {
   Index usual_width = default_k;  ///< If the user gives none.
   /// Each entry adds a multiple of one row of the operand to its own row of the result.
   bool is_matrix_product = false;
+  /// It has a second sparse input and no dense one, and its result is a kernel::SparseResult.
+  bool contracts = false;
   /// With fewer terms for each element, working out a right answer is as fast as reading it back.
   Index terms_worth_keeping = 2;
   std::optional<PluginForm> plugin_form{};

@@ -37,6 +37,7 @@
 #include "kernels/primitives/mul/mul.hpp"
 #include "kernels/primitives/poisson/poisson.hpp"
 #include "kernels/primitives/sddmm/sddmm.hpp"
+#include "kernels/primitives/spgemm/spgemm.hpp"
 #include "kernels/primitives/spmm/spmm.hpp"
 #include "kernels/primitives/ttmc/ttmc.hpp"
 
@@ -79,9 +80,9 @@ Parameter::Values values_of(const Parameter& parameter, const ParameterValues& g
 }  // namespace
 
 const std::vector<const Primitive*>& all_primitives() {
-  static const std::vector primitives{&spmv_primitive(),   &spmm_primitive(),   &mul_primitive(),
-                                      &sddmm_primitive(),  &mttkrp_primitive(), &ttmc_primitive(),
-                                      &poisson_primitive()};
+  static const std::vector primitives{&spmv_primitive(),    &spmm_primitive(),   &mul_primitive(),
+                                      &sddmm_primitive(),   &mttkrp_primitive(), &ttmc_primitive(),
+                                      &poisson_primitive(), &spgemm_primitive()};
   return primitives;
 }
 

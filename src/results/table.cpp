@@ -106,6 +106,10 @@ std::string fit_cell(const Record& record) {
   return record.fit ? fmt::format("{:.6f}", *record.fit) : "";
 }
 
+std::string result_size_cell(const Record& record) {
+  return record.result_nnz ? with_commas(*record.result_nnz) : "";
+}
+
 std::string likelihood_cell(const Record& record) {
   return record.log_likelihood ? fmt::format("{:.8g}", *record.log_likelihood) : "";
 }
@@ -142,6 +146,8 @@ Grid tabulate(std::span<const Record> records, const Options& shared, const std:
     add_column("fit", fit_cell, records, grid);
   if (std::ranges::any_of(records, [](const Record& r) { return r.log_likelihood.has_value(); }))
     add_column("log-likelihood", likelihood_cell, records, grid);
+  if (std::ranges::any_of(records, [](const Record& r) { return r.result_nnz.has_value(); }))
+    add_column("entries", result_size_cell, records, grid);
   return grid;
 }
 

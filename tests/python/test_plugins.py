@@ -39,7 +39,7 @@ def failure_of(folder, source, **options):
     return f"{mine['status']}: {mine['reason']}"
 
 
-@pytest.mark.parametrize("op", ["spmv", "spmm", "sddmm", "gcn", "mttkrp", "cp", "tucker"])
+@pytest.mark.parametrize("op", ["spmv", "spmm", "sddmm", "gcn", "mttkrp", "cp", "tucker", "spgemm"])
 def test_a_starter_computes_what_our_own_kernel_does(op, tmp_path):
     starter = tmp_path / "mine.py"
     starter.write_bytes(

@@ -12,3 +12,16 @@ def spmm(problem: Any) -> Any:
 
 
 spmv = spmm
+
+
+def spgemm(problem: Any) -> Any:
+    problem.detail = f"scipy={scipy.__version__}"
+    problem.require_room(problem.expected_entries * 16, "the result")
+    matrix, other = problem.matrix, problem.other
+
+    def call() -> Any:
+        product = matrix @ other
+        product.sort_indices()
+        return product
+
+    return call

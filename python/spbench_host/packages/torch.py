@@ -54,3 +54,11 @@ def sddmm(problem: Any) -> Any:
         return dots.values().mul_(values)
 
     return on_tensors(call)
+
+
+def spgemm(problem: Any) -> Any:
+    matrix = csr_matrix(problem)
+    problem.require_room(problem.expected_entries * 64, "the result and its copies")
+    arrays = problem.other_row_offsets, problem.other_column_indices, problem.other_values
+    other = torch.sparse_csr_tensor(*map(torch.from_numpy, arrays), problem.other_shape)
+    return lambda: matrix @ other

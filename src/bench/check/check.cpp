@@ -108,15 +108,11 @@ CheckResult check_block(const Reference& reference, Index block, const ResultVie
   const auto digest = PassedBlocks::digest_of(std::as_bytes(std::span(got, rows.size() * width)));
   if (const auto known = passed.find(block, digest))
     return {known->error, known->checksum, std::nullopt};
-  const ExpectedElements& expected = reference.elements_of(block, spare);
-  const auto [error, worst, checksum] = at_full_speed([&] { return compare(expected, got); });
-  if (error <= 1) {
-    passed.add(block, digest, {error, checksum});
-    return {error, checksum, std::nullopt};
-  }
-  return {error, checksum,
-          fmt::format("{} is {}, but should be {}", name(rows.begin + worst / width, worst % width),
-                      spell_element(got[worst]), spell_expected<T>(expected, worst))};
+  CheckResult verdict =
+      check_elements(reference.dtype(), reference.elements_of(block, spare), got,
+                     [&](Index i) { return name(rows.begin + i / width, i % width); });
+  if (!verdict.fault) passed.add(block, digest, {verdict.error, verdict.checksum});
+  return verdict;
 }
 
 /// A result may have rows that stand for none of the matrix's, and they must be 0.
@@ -143,6 +139,19 @@ std::optional<std::string> find_stray_element(Index stored_rows, const ResultVie
 }
 
 }  // namespace
+
+CheckResult check_elements(Dtype dtype, const ExpectedElements& expected, const void* got,
+                           const std::function<std::string(Index position)>& name) {
+  return with_element(dtype, [&]<class T>(T) -> CheckResult {
+    const auto* elements = static_cast<const T*>(got);
+    const auto [error, worst, checksum] =
+        at_full_speed([&] { return compare(expected, elements); });
+    if (error <= 1) return {error, checksum, std::nullopt};
+    return {error, checksum,
+            fmt::format("{} is {}, but should be {}", name(worst), spell_element(elements[worst]),
+                        spell_expected<T>(expected, worst))};
+  });
+}
 
 CheckResult check_result(const Reference& reference, const ResultView& result, PassedBlocks& passed,
                          const NameElement& name) {

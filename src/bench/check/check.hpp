@@ -28,6 +28,10 @@ struct CheckResult {
 /// Names an element of the result for a message.
 using NameElement = std::function<std::string(Index row, Index column)>;
 
+/// Of elements that lie side by side, as the expected ones do.
+CheckResult check_elements(Dtype dtype, const ExpectedElements& expected, const void* got,
+                           const std::function<std::string(Index position)>& name);
+
 /// Without `name`, an element is called "stored row 3, column 2".
 CheckResult check_result(const Reference& reference, const ResultView& result,
                          const NameElement& name = {});

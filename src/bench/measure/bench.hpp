@@ -8,6 +8,7 @@
 #include "bench/measure/reorderings.hpp"
 #include "data/dense/result_entries.hpp"
 #include "data/mpi/partition.hpp"
+#include "data/tensor/contraction.hpp"
 
 namespace spbench {
 
@@ -30,12 +31,16 @@ struct Bench {
   const Compiler& compiler;
   MeasureOptions options;
   Observer& observer;
-  /// Sees each right result.
+  /// Sees the first right result, and is then reset.
   std::function<void(const CaseResult&)> on_result;
   Matrix* expendable = nullptr;  ///< The matrix, if nothing needs it after these cases.
   const mpi::Partition* partition = nullptr;  ///< If the matrix is one process's part of a whole.
 
+  Partner partner{};
+
   // What one case leaves for the next.
+  std::shared_ptr<Contraction> contraction{};
+  std::optional<double> contraction_ms{};
   Reorderings reorderings{};
   KeptReferences references{};
   KeptPasses passes{};

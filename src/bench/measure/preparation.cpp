@@ -1,7 +1,11 @@
 #include "bench/measure/preparation.hpp"
 
+#include <cmath>
+#include "base/unsupported.hpp"
 #include "bench/measure/combining.hpp"
+#include "data/tensor/contraction.hpp"
 #include "kernels/backends/plugin/plugin.hpp"
+#include "kernels/primitives/spgemm/spgemm.hpp"
 
 namespace spbench {
 
@@ -42,15 +46,7 @@ std::unique_ptr<Harness> Preparation::prepare(const SparseInput& input, const Pr
   } else {
     pack(input, own_problem);
   }
-  Kernel& kernel = *kernels_.back();
-
-  record_.index_bits = static_cast<int>(kernel.packed->index_bits());
-  record_.format_bytes =
-      record_.format_bytes.value_or(0) + static_cast<Index>(kernel.packed->bytes());
-  add_detail(record_, kernel.detail(), label);
-  if (bench.last_format && bench.last_format->packing_threads() != problem().threads)
-    describe(fmt::format("packed=t{}", bench.last_format->packing_threads()));
-  compile(kernel);
+  Kernel& kernel = compile_packed(label);
 
   // The answers for a workload's own matrix would stay in memory beside all its dense arrays.
   auto harness = std::make_unique<Harness>(kernels_.back(), bench.references,
@@ -65,13 +61,40 @@ std::unique_ptr<Harness> Preparation::prepare(const SparseInput& input, const Pr
   }
   const bool analyses = !kernel.variant.is_own() || kernel.gpu_run() != nullptr;
   if (analyses && analyse(*harness, label).times_itself) throw TimesItself{std::move(harness)};
-  unpin_if_it_varies_the_team(*harness);
+  if (kernel.variant.plugin) {
+    const Team team = threads_.pin();
+    unpin_if_it_varies(team, [&] {
+      harness->call_all();
+      harness->poison(team);
+    });
+  }
   if (probing_ == Probing::needed) {
     CheckResult verdict =
         combine_verdicts(harness->probe(probes, threads_, deadline), bench.processes());
     if (verdict.fault) throw FailedProbe{std::move(verdict)};
   }
   return harness;
+}
+
+SparseInput Preparation::contract() {
+  if (which.reorder != Reorder::none)
+    throw Unsupported(fmt::format("{} does not reorder", which.op->name));
+  require_values_to_fit(problem().dtype, matrix);
+  bench.references.make_room(HUGE_VAL);
+  const Stopwatch time;
+  if (!bench.contraction) bench.contraction = std::make_shared<Contraction>(matrix, bench.partner);
+  SparseInput input = input_for(bench.contraction, problem());
+  if (!bench.contraction_ms) bench.contraction_ms = time.elapsed_ms();
+  record_.flatten_ms = record_.flatten_ms.value_or(0) + *bench.contraction_ms;
+  return input;
+}
+
+std::shared_ptr<Kernel> Preparation::prepare_alone(const SparseInput& input) {
+  pack(input, problem());
+  Kernel& kernel = compile_packed({});
+  const Team team = threads_.pin();
+  time_assembly([&] { kernel.assemble(team); });
+  return kernels_.back();
 }
 
 void Preparation::time_packing(const std::function<void()>& work) {
@@ -128,6 +151,18 @@ Kernel& Preparation::add_kernel(KernelParts planned) {
                                                 which.op->name, which.settings, asked.seed}));
 }
 
+Kernel& Preparation::compile_packed(const std::string& label) {
+  Kernel& kernel = *kernels_.back();
+  record_.index_bits = static_cast<int>(kernel.packed->index_bits());
+  record_.format_bytes =
+      record_.format_bytes.value_or(0) + static_cast<Index>(kernel.packed->bytes());
+  add_detail(record_, kernel.detail(), label);
+  if (bench.last_format && bench.last_format->packing_threads() != problem().threads)
+    describe(fmt::format("packed=t{}", bench.last_format->packing_threads()));
+  compile(kernel);
+  return kernel;
+}
+
 void Preparation::compile(Kernel& kernel) {
   deadline.enforce();
   const Compiler compiler = bench.compiler.until(deadline);
@@ -148,12 +183,18 @@ Kernel::Analysis Preparation::analyse(Harness& harness, const std::string& label
   Kernel& kernel = *harness.kernel();
   const Team team = threads_.pin();
   harness.write_operands(kernel.primitive().exact_probe(problem().dtype), team);
-  Kernel::Analysis analysis = kernel.analyse(harness.call(0));
+  Kernel::Analysis analysis = analyse(kernel, harness.call(0), label);
+  if (is_library(kernel.variant)) harness.poison(team);
+  return analysis;
+}
+
+Kernel::Analysis Preparation::analyse(Kernel& kernel, const Call& example,
+                                      const std::string& label) {
+  Kernel::Analysis analysis = kernel.analyse(example);
   record_.pack_ms = record_.pack_ms.value_or(0) + analysis.ms;
   record_.assemble_ms = record_.assemble_ms.value_or(0) + analysis.assemble_ms;
   record_.compile_ms = record_.compile_ms.value_or(0) + analysis.compile_ms;
   add_detail(record_, analysis.detail, label);
-  if (is_library(kernel.variant)) harness.poison(team);
   if (analysis.index_bits) record_.index_bits = analysis.index_bits;
   if (analysis.format_bytes) {
     record_.format_bytes = record_.format_bytes.value_or(0) -
@@ -164,11 +205,9 @@ Kernel::Analysis Preparation::analyse(Harness& harness, const std::string& label
 
 // After a region of fewer threads, OpenMP may start new ones, which inherit the first one's core.
 // No pins at all are fairer than that.
-void Preparation::unpin_if_it_varies_the_team(Harness& harness) {
+void Preparation::unpin_if_it_varies(const Team& team, const std::function<void()>& make_calls) {
   if (!which.kernel.variant->plugin || threads_.count <= 2) return;
-  const Team team = threads_.pin();
-  harness.call_all();
-  harness.poison(team);
+  make_calls();
   if (!team.keeps_pins()) unpin();
 }
 

@@ -36,6 +36,17 @@ class Preparation {
   std::unique_ptr<Harness> prepare(const SparseInput& input, const Problem& own_problem,
                                    const std::string& label);
 
+  // The steps for a kernel without dense operands, which has no harness and takes no probes.
+
+  /// The matrix with the bench's partner. Throws as `input_for` does.
+  SparseInput contract();
+  /// Packs, compiles and assembles.
+  std::shared_ptr<Kernel> prepare_alone(const SparseInput& input);
+  /// Has a library or a plugin prepare itself. A Team must be alive.
+  Kernel::Analysis analyse(Kernel& kernel, const Call& example, const std::string& label);
+  /// Makes the calls, if the kernel is one that might replace the team's threads.
+  void unpin_if_it_varies(const Team& team, const std::function<void()>& make_calls);
+
   // For the work that a workload does by itself.
   void time_packing(const std::function<void()>& work);
   void time_assembly(const std::function<void()>& work);
@@ -56,9 +67,11 @@ class Preparation {
   void pack(const SparseInput& input, const Problem& own_problem);
   void take_last_format(const SparseProbes& probes);
   Kernel& add_kernel(KernelParts planned);
+  /// Records the format of the last kernel, and compiles it.
+  Kernel& compile_packed(const std::string& label);
   void compile(Kernel& kernel);
   Kernel::Analysis analyse(Harness& harness, const std::string& label);
-  void unpin_if_it_varies_the_team(Harness& harness);
+
   void unpin();
   Harness::Use harness_use() const {
     return which.op->is_algorithm() ? Harness::Use::probes : Harness::Use::all;

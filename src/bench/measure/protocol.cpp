@@ -134,6 +134,9 @@ void Protocol::record_figures() {
   record_.fit = checked_.fit;
   record_.log_likelihood = checked_.log_likelihood;
   record_.history = checked_.history;
+  record_.result_nnz = checked_.result_entries;
+  // No loop that only moves bytes stands for finding a structure.
+  if (op.primitive->contracts) record_.limit_ms.reset();
   Labels figures;
   for (const auto& [name, count] : checked_.figures) {
     figures[name] = fmt::to_string(count);

@@ -105,7 +105,7 @@ void run_case(Bench& bench, const Case& which, Record record, Probing probing,
   result.is_reordered = which.reorder != Reorder::none;
   result.dtype = which.problem.dtype;
   for (EntryView& part : result.parts) part.is_complex = is_complex(which.problem.dtype);
-  bench.on_result(result);
+  std::exchange(bench.on_result, nullptr)(result);
 }
 
 }  // namespace spbench

@@ -45,6 +45,7 @@ struct Checked {
   std::optional<double> log_likelihood{};
   Figures figures{};
   std::vector<double> history{};
+  std::optional<Index> result_entries{};  ///< Of a sparse result.
 };
 
 /// Its constructor prepares its kernels. Under --mpi, every process makes the same calls.

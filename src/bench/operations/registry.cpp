@@ -8,12 +8,14 @@
 #include <string_view>
 
 #include "algorithms/blas.hpp"
+#include "bench/operations/contraction_workload.hpp"
 #include "bench/operations/decompositions.hpp"
 #include "bench/operations/gcn.hpp"
 #include "bench/operations/kernel_workload.hpp"
 #include "kernels/primitives/mttkrp/mttkrp.hpp"
 #include "kernels/primitives/mul/mul.hpp"
 #include "kernels/primitives/sddmm/sddmm.hpp"
+#include "kernels/primitives/spgemm/spgemm.hpp"
 #include "kernels/primitives/spmm/spmm.hpp"
 #include "kernels/primitives/ttmc/ttmc.hpp"
 
@@ -38,7 +40,12 @@ std::vector<Operation> declare_operations() {
           cp_operation(),
           kernel(Op::ttmc, ttmc_primitive()),
           tucker_operation(),
-          cp_apr_operation()};
+          cp_apr_operation(),
+          {.id = Op::spgemm,
+           .name = spgemm_primitive().name,
+           .other_name = "contract",
+           .primitive = &spgemm_primitive(),
+           .make_workload = make_contraction_workload}};
 }
 
 }  // namespace

@@ -138,8 +138,8 @@ void BatchPlan::drop_outdated(const Task& task) {
     for (const Record& record : planned.records()) {
       const Record* before = earlier_.timed_record(record.name);
       if (before == nullptr) continue;
-      if (const auto cause = changed_source(
-              *before, sweep.sources().describe(task.job.input, *planned.which.kernel.variant))) {
+      if (const auto cause =
+              changed_source(*before, sweep.sources().describe(task.job.input, planned.which))) {
         earlier_.outdate(record.name, *cause);
       } else if (!before->sources) {
         earlier_.note_unchecked();

@@ -11,7 +11,10 @@
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "bench/plan/run_options.hpp"
+#include "bench/plan/second_tensor.hpp"
+#include "data/io/bytes/file_names.hpp"
 #include "kernels/primitives/mul/broadcast.hpp"
+#include "kernels/primitives/spgemm/spgemm.hpp"
 
 namespace spbench {
 namespace {
@@ -76,6 +79,8 @@ Option core_option() {
 struct OwnOption {
   std::vector<Op> ops;
   Option option;
+  /// Its value in a case's name, if that is not its own spelling.
+  std::string (*in_name)(const RunOptions&) = nullptr;
 };
 
 std::vector<OwnOption> declare_options() {
@@ -114,7 +119,26 @@ std::vector<OwnOption> declare_options() {
               fmt::format("For cp-apr: the most updates of one mode in an iteration [{}]",
                           usual.inner_iterations))
            .requiring([](const RunOptions& run) { return run.inner_iterations >= 1; },
-                      "must be at least 1")}};
+                      "must be at least 1")},
+      {{Op::spgemm},
+       option("with", SPBENCH_OPTION_FIELD(with), "FILE",
+              "For spgemm: the second tensor [the tensor itself]")
+           .naming_input_file(),
+       [](const RunOptions& run) { return tensor_name(run.with); }},
+      {{Op::spgemm},
+       option("with-modes", SPBENCH_OPTION_FIELD(with_modes), "LIST",
+              "For spgemm: the second tensor's modes that are summed over, paired in order with\n"
+              "--col-modes [with --with its first modes, which gives A B; otherwise the column\n"
+              "modes, which gives A times its transpose]")
+           .requiring(
+               [](const RunOptions& run) {
+                 return std::ranges::all_of(run.with_modes, [](int mode) { return mode >= 1; });
+               },
+               "counts modes from 1"),
+       [](const RunOptions& run) { return fmt::to_string(fmt::join(paired_modes(run), ",")); }},
+      {{Op::spgemm},
+       flag_option(reuse_structure_option, SPBENCH_OPTION_FIELD(reuse_structure),
+                   "For spgemm: find the result's structure once, and time only its values")}};
 }
 
 const std::vector<OwnOption>& declared_options() {
@@ -180,11 +204,12 @@ bool takes_core(const Operation& op) { return takes_option_named(op, core_name);
 
 std::vector<Case> with_own_options(Case which, const RunOptions& options, std::size_t order) {
   const Operation& op = *which.op;
-  for (const auto& [ops, option] : declared_options()) {
+  for (const auto& [ops, option, in_name] : declared_options()) {
     if (!contains(ops, op.id)) continue;
     const std::string value = fmt::format("{}", fmt::join(option.spell(options), ","));
     if (!value.empty()) which.settings[option.name] = value;
-    if (option.is_given(options)) which.problem.parameters[option.name] = value;
+    if (option.is_given(options))
+      which.problem.parameters[option.name] = in_name != nullptr ? in_name(options) : value;
   }
   op.normalize(which.problem);
   which.wants_steps = options.steps;

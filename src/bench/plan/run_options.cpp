@@ -348,6 +348,12 @@ LoadSettings load_settings(const RunOptions& options) {
   return {options.read, options.flatten, options.each_column_mode, options.seed, options.mpi};
 }
 
+std::vector<std::string> side_inputs(const RunOptions& options) {
+  std::vector<std::string> files{options.operand_file, options.with};
+  std::erase(files, "");
+  return files;
+}
+
 int parse_thread_count(const std::string& count) {
   return count == "max" ? Topology::current().most_threads() : parse_number<int>(count);
 }

@@ -49,6 +49,8 @@ SpeltOptions spell_options(const RunOptions& options);
 RunOptions parse_options(const SpeltOptions& spelt);
 
 LoadSettings load_settings(const RunOptions& options);
+/// The files of `--x` and `--with`, which are read once for all the tensors.
+std::vector<std::string> side_inputs(const RunOptions& options);
 
 /// A number, or "max".
 int parse_thread_count(const std::string& count);

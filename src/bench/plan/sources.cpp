@@ -28,6 +28,7 @@ struct SourcePart {
 
 constexpr SourcePart tensor_part{"tensor", "the tensor's file"};
 constexpr SourcePart operand_part{"x", "the file of --x"};
+constexpr SourcePart second_part{"with", "the file of --with"};
 constexpr SourcePart plugin_part{"plugin", "the plugin"};
 constexpr SourcePart compiler_part{"compiler", "the compiler"};
 constexpr SourcePart flags_part{"flags", "the compiler flags"};
@@ -101,7 +102,8 @@ const std::string& Sources::stamp_of_plugin(const Variant& variant) {
   return stamp = short_hash(stamps);
 }
 
-std::string Sources::describe(const std::string& input, const Variant& variant) {
+std::string Sources::describe(const std::string& input, const Case& which) {
+  const Variant& variant = *which.kernel.variant;
   std::vector<std::string> parts;
   const auto add = [&](SourcePart part, const std::string& stamp) {
     if (!stamp.empty()) parts.push_back(fmt::format("{}={}", part.key, stamp));
@@ -109,6 +111,8 @@ std::string Sources::describe(const std::string& input, const Variant& variant) 
   add(tensor_part, stamp_of(locate_input(input)));
   if (!options_.operand_file.empty())
     add(operand_part, stamp_of(locate_input(options_.operand_file)));
+  if (!options_.with.empty() && which.op->primitive->contracts)
+    add(second_part, stamp_of(locate_input(options_.with)));
   if (is_users(variant) || variant.script) add(plugin_part, stamp_of_plugin(variant));
   if (variant.device == Device::cpu && !variant.is_prebuilt && !compiler_.fault()) {
     add(compiler_part, short_hash(compiler_.description()));
@@ -129,8 +133,8 @@ std::optional<std::string> changed_source(const Record& record, const std::strin
   const std::string before =
       fmt::format("{} samples={} counters={:d}", record.sources.value_or(""),
                   record.samples.value_or(INT32_MAX), record.cycles.has_value());
-  for (const SourcePart part :
-       {tensor_part, operand_part, compiler_part, flags_part, plugin_part, warmup_part}) {
+  for (const SourcePart part : {tensor_part, operand_part, second_part, compiler_part, flags_part,
+                                plugin_part, warmup_part}) {
     const std::string old_stamp = stamp_in(before, part);
     const std::string new_stamp = stamp_in(now, part);
     if (!old_stamp.empty() && !new_stamp.empty() && old_stamp != new_stamp)

@@ -22,7 +22,7 @@ class Sources {
   /// Reads the input's file now, if it is there.
   void look_at(const std::string& input);
 
-  std::string describe(const std::string& input, const Variant& variant);
+  std::string describe(const std::string& input, const Case& which);
 
  private:
   const std::string& stamp_of(const std::string& path);

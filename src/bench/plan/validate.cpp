@@ -31,7 +31,8 @@ void require(bool condition, const std::string& message) {
 void require_one_read_of_stdin(const std::vector<RunOptions>& sweeps) {
   std::ptrdiff_t reads = 0;
   for (const RunOptions& options : sweeps)
-    reads += std::ranges::count(options.inputs, "-") + (options.operand_file == "-" ? 1 : 0);
+    reads +=
+        std::ranges::count(options.inputs, "-") + std::ranges::count(side_inputs(options), "-");
   require(reads <= 1, "standard input can be read only once");
 }
 
@@ -86,7 +87,7 @@ void validate(const Batch& batch) {
 
 void refuse_overwriting_inputs(const std::string& output, const RunOptions& options) {
   std::vector<std::string> inputs = options.inputs;
-  if (!options.operand_file.empty()) inputs.push_back(options.operand_file);
+  std::ranges::copy(side_inputs(options), std::back_inserter(inputs));
   for (const PluginOptions& plugin : options.plugins) inputs.push_back(plugin.path);
   for (const RivalOptions& rival : options.rivals) {
     if (is_python_file(rival.name)) inputs.push_back(rival.name);

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <set>
 
+#include "bench/plan/run_options.hpp"
 #include "bench/plan/validate.hpp"
 #include "bench/run/ledger.hpp"
 #include "bench/run/messages.hpp"
@@ -45,7 +46,7 @@ class Supervisor {
       std::erase_if(briefing.emplace_back(spell_options(sweep.options())), [&](const auto& option) {
         const auto& [name, value] = option;
         return (name == "write-result" && !ledger_.awaits_result(i)) ||
-               (name == "x" && is_spent(value));
+               ((name == "x" || name == "with") && is_spent(value));
       });
     }
     worker_.emplace().send(encode(briefing));
@@ -64,14 +65,17 @@ class Supervisor {
   void run_task(const Task& task) {
     ledger_.begin(task);
     const SweepPlan& sweep = plan_.sweeps()[task.sweep];
-    const std::string& operand_file = sweep.options().operand_file;
+    std::vector<std::string> inputs = side_inputs(sweep.options());
     timeout_seconds_ = sweep.options().timeout_seconds;
-    if (is_spent(operand_file)) return give_up_pipe(operand_file);
+    for (const std::string& input : inputs) {
+      if (is_spent(input)) return give_up_pipe(input);
+    }
+    inputs.insert(inputs.begin(), task.job.input);
     for (;;) {
       if (!worker_) start_worker();
       worker_->send(encode(Assignment{task.sweep, task.job, ledger_.progress()}));
       if (follow_worker() || !account_for_lost_worker(task) || !ledger_.has_cases_left()) return;
-      for (const std::string& input : {task.job.input, operand_file}) {
+      for (const std::string& input : inputs) {
         if (is_spent(input)) return give_up_pipe(input);
       }
     }

@@ -11,6 +11,7 @@
 
 #include "bench/measure/result_file.hpp"
 #include "bench/plan/run_options.hpp"
+#include "bench/plan/second_tensor.hpp"
 #include "bench/plan/sweep.hpp"
 #include "bench/run/rounds.hpp"
 #include "data/dense/operand_file.hpp"
@@ -71,6 +72,7 @@ void SweepRunner::start(bool is_one_of_several) {
     processes_for(options_.mpi).together([&] {
       operands_ = options_.operand_file.empty() ? make_filled_operands(options_.fill, options_.seed)
                                                 : read_operand(options_.operand_file, events_);
+      if (!options_.mpi) second_tensor_ = load_second_tensor(options_, events_);
     });
   } catch (const Error&) {
     if (!is_one_of_several) throw;
@@ -137,7 +139,7 @@ void SweepRunner::run_matrix(LoadedMatrix& loaded, const Job& job, std::size_t o
     planned.which.op->check_operands(*operands_, matrix, planned.which.problem);
     describe_input(loaded, hash, planned.record);
     if (processes.is_first())
-      planned.record.sources = plan_.sources().describe(job.input, *planned.which.kernel.variant);
+      planned.record.sources = plan_.sources().describe(job.input, planned.which);
     if (planned.which.op->takes_tensor()) planned.record.rows = planned.record.cols = std::nullopt;
     const std::vector<Record> records = planned.records();
     start.records.insert(start.records.end(), records.begin(), records.end());
@@ -145,18 +147,25 @@ void SweepRunner::run_matrix(LoadedMatrix& loaded, const Job& job, std::size_t o
   }
 
   const auto save_first_result = [&](const CaseResult& result) {
-    if (!std::exchange(wants_result_, false)) return;
+    wants_result_ = false;
     write_result(result, result_file_ ? &*result_file_ : nullptr, processes);
     result_file_.reset();
   };
+  const bool contracts = !options_.mpi && std::ranges::any_of(cases, [](const OwedCase& owed) {
+    return owed.which.op->primitive->contracts;
+  });
+  const Partner partner = blaming(job.input, [&] {
+    return contracts ? partner_of(matrix, second_tensor_, options_) : Partner();
+  });
   // What any process has thrown so far is about the input.
   processes.wait_for_all();
   is_measuring_ = true;
   events_.send(start);
-  Bench bench{matrix,           *operands_,
-              plan_.compiler(), plan_.measure_options(),
-              events_,          save_first_result,
-              &loaded.matrix,   loaded.partition ? &*loaded.partition : nullptr};
+  Bench bench{
+      matrix,  *operands_,        plan_.compiler(), plan_.measure_options(),
+      events_, save_first_result, &loaded.matrix,   loaded.partition ? &*loaded.partition : nullptr,
+      partner};
+  if (!wants_result_) bench.on_result = nullptr;
   run_rounds(bench, std::move(cases), events_);
   events_.send({Event::Kind::matrix_end});
   is_measuring_ = false;

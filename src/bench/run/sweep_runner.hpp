@@ -18,8 +18,8 @@ class SweepRunner {
   /// Opens the file for `--write-result`. The arguments must outlive the object.
   SweepRunner(const SweepPlan& plan, EventObserver& events);
 
-  /// Reads `--x`. A bad operand is thrown, or if other sweeps can go on, fails each input of this
-  /// one.
+  /// Reads `--x` and `--with`. A bad one is thrown, or if other sweeps can go on, fails each input
+  /// of this one.
   void start(bool is_one_of_several);
   /// Runs what `progress` still lacks. A bad input is reported, and not thrown.
   void run(const Job& job, const Progress& progress);
@@ -33,6 +33,7 @@ class SweepRunner {
   const RunOptions& options_;
   EventObserver& events_;
   std::unique_ptr<OperandSource> operands_;
+  std::optional<Matrix> second_tensor_;
   std::exception_ptr operand_fault_;
   bool wants_result_ = false;
   std::optional<ByteSink> result_file_;  ///< On the first process alone.

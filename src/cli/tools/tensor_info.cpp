@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/system/parallel.hpp"
+#include "data/tensor/contraction.hpp"
 #include "data/tensor/entry_hash.hpp"
 #include "data/tensor/flatten.hpp"
 #include "kernels/registry.hpp"
@@ -47,6 +48,7 @@ TensorInfo gather_info(const std::string& label, const LoadedMatrix& loaded,
   const Dtype dtype = asked.value_or(usual_dtype(matrix.is_complex));
   const double cells =
       matrix.rows.approximate_logical_size() * matrix.columns.approximate_logical_size();
+  const Contraction with_itself(matrix);
   return {.tensor = label,
           .dialect = loaded.dialect,
           .fingerprint = fingerprint(matrix),
@@ -59,6 +61,8 @@ TensorInfo gather_info(const std::string& label, const LoadedMatrix& loaded,
           .rows = describe_side(matrix.rows, loaded.flattening),
           .columns = describe_side(matrix.columns, loaded.flattening),
           .row_lengths = measure_row_lengths(matrix),
+          .self_products = with_itself.products(),
+          .self_product_entries = std::round(with_itself.expected_entries()),
           .dtype = dtype,
           .format_sizes = size_formats(matrix, dtype),
           .spy = spy_grid(matrix, spy_height, spy_width)};

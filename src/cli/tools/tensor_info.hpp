@@ -31,6 +31,9 @@ struct TensorInfo {
   Side rows;
   Side columns;
   RowLengths row_lengths;
+  /// Of the matrix times its transpose.
+  double self_products = 0;
+  double self_product_entries = 0;
   Dtype dtype = Dtype::f64;
   std::vector<StoredSize> format_sizes;
   std::vector<std::vector<Index>> spy;

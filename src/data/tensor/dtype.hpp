@@ -29,6 +29,18 @@ auto with_element(Dtype dtype, Body body) {
 template <class T>
 concept ComplexElement = std::same_as<T, std::complex<typename T::value_type>>;
 
+/// The same for a dtype that is not complex, with integers unsigned so that they wrap.
+template <class Body>
+void with_wrapping_real(Dtype dtype, Body body) {
+  with_element(dtype, [&]<class T>(T zero) {
+    if constexpr (std::integral<T>) {
+      body(std::make_unsigned_t<T>{});
+    } else if constexpr (std::floating_point<T>) {
+      body(zero);
+    }
+  });
+}
+
 std::size_t element_bytes(Dtype dtype);
 bool is_integer(Dtype dtype);
 bool is_complex(Dtype dtype);

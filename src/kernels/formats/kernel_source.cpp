@@ -76,6 +76,7 @@ std::string source_of(const std::vector<std::string>& headers, const std::string
 std::string kernel_source(const KernelCode& code, const KernelEntry& entry,
                           const Problem& problem) {
   std::vector<std::string> headers = code.headers;
+  headers.emplace_back("kernels/shared/dense.hpp");  // For the Product below.
   std::string phases = code.type + "::phases";
   const bool copies = entry.copies_operand(problem);
   std::string types =

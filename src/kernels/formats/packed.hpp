@@ -12,11 +12,15 @@
 
 namespace spbench {
 
+class Contraction;
+
 /// What a format is packed from. The matrix must outlive it.
 struct SparseInput {
   const Matrix& matrix;
   /// The same entries with an index in each mode, for a primitive that takes a tensor.
   std::shared_ptr<const CooTensor> tensor{};
+  /// The second matrix, for a primitive that contracts.
+  std::shared_ptr<const Contraction> contraction{};
 };
 
 /// A constant that a kernel is compiled with. The kernel reads it as `Settings::name`.

@@ -33,7 +33,8 @@ if(TARGET mkl_module)
 endif()
 
 # These are compiled when they run. The target, which is never built, shows them to clang-tidy.
-add_library(source_plugins OBJECT EXCLUDE_FROM_ALL starter.cpp mttkrp_starter.cpp ttmc_starter.cpp)
+file(GLOB starters CONFIGURE_DEPENDS *starter.cpp)
+add_library(source_plugins OBJECT EXCLUDE_FROM_ALL ${starters})
 target_include_directories(source_plugins PRIVATE "${PROJECT_SOURCE_DIR}/include")
 target_link_libraries(source_plugins PRIVATE OpenMP::OpenMP_CXX)
 if(Eigen3_FOUND)

@@ -1,4 +1,4 @@
-// Eigen's sparse-dense product, on a row-major map of the CSR, which is the form that it threads.
+// Eigen's sparse products, on a row-major map of the CSR, which is the form that it threads.
 // Eigen is headers only, so this is compiled for each case, with the flags of spbench's own kernels
 // and k as a fixed size.
 #include <spbench/plugin.h>
@@ -11,11 +11,66 @@
 
 #include <Eigen/SparseCore>
 #include <algorithm>
+#include <cstdio>
 
 namespace {
 
 using Value = SPBENCH_VALUE;
 using Index = SPBENCH_INDEX;
+
+using Sparse = Eigen::SparseMatrix<Value, Eigen::RowMajor, Index>;
+
+Eigen::Map<const Sparse> map_csr(int64_t rows, int64_t columns, int64_t entries,
+                                 const void* offsets, const void* indices, const void* values) {
+  return {rows,
+          columns,
+          entries,
+          static_cast<const Index*>(offsets),
+          static_cast<const Index*>(indices),
+          static_cast<const Value*>(values)};
+}
+
+Eigen::Map<const Sparse> matrix_of(const spbench_problem& problem) {
+  return map_csr(problem.rows, problem.columns, problem.entries, problem.row_offsets,
+                 problem.column_indices, problem.values);
+}
+
+#if SPBENCH_OPERATION == SPBENCH_SPGEMM
+
+// It sorts the rows by transposing the result twice, and its arrays grow by doubling.
+int prepare(const spbench_problem* problem, spbench_plan* plan) {
+  const auto entries = static_cast<uint64_t>(problem->expected_entries);
+  if (3 * entries * (sizeof(Value) + sizeof(Index)) > problem->available_bytes) {
+    std::snprintf(plan->reason, sizeof plan->reason,
+                  "Eigen has no room for its copies of the result");
+    return SPBENCH_DECLINED;
+  }
+  plan->state = new Sparse;
+  return SPBENCH_OK;
+}
+
+// Eigen has no threads for this product.
+int compute(const spbench_problem* problem, spbench_plan* plan, const void* /*operand*/,
+            void* target) {
+  Sparse& c = *static_cast<Sparse*>(plan->state);
+  Sparse().swap(c);
+  c = matrix_of(*problem) * map_csr(problem->columns, problem->other_columns,
+                                    problem->other_entries, problem->other_row_offsets,
+                                    problem->other_column_indices, problem->other_values);
+  c.makeCompressed();
+  auto& result = *static_cast<spbench_sparse_result*>(target);
+  result.row_offsets = c.outerIndexPtr();
+  result.column_indices = c.innerIndexPtr();
+  result.values = c.valuePtr();
+  return SPBENCH_OK;
+}
+
+void release(spbench_plan* plan) { delete static_cast<Sparse*>(plan->state); }
+
+#else
+
+constexpr decltype(spbench_plugin::prepare) prepare = nullptr;
+constexpr decltype(spbench_plugin::release) release = nullptr;
 
 // Eigen advises fixed sizes only for small ones.
 constexpr int k = SPBENCH_K >= 1 && SPBENCH_K <= 128 ? SPBENCH_K : Eigen::Dynamic;
@@ -38,11 +93,7 @@ void zero_in_parallel(Value* result, int64_t count, int threads) {
 int compute(const spbench_problem* problem, spbench_plan* /*plan*/, const void* operand,
             void* result) {
   Eigen::setNbThreads(problem->threads);
-  const Eigen::Map<const Eigen::SparseMatrix<Value, Eigen::RowMajor, Index>> a(
-      problem->rows, problem->columns, problem->entries,
-      static_cast<const Index*>(problem->row_offsets),
-      static_cast<const Index*>(problem->column_indices),
-      static_cast<const Value*>(problem->values));
+  const auto a = matrix_of(*problem);
   const Eigen::Map<const Dense<operand_by_columns>, Eigen::Aligned64> x(
       static_cast<const Value*>(operand), problem->columns, problem->k);
   Eigen::Map<Dense<result_by_columns>, Eigen::Aligned64> y(static_cast<Value*>(result),
@@ -57,11 +108,12 @@ int compute(const spbench_problem* problem, spbench_plan* /*plan*/, const void* 
   return SPBENCH_OK;
 }
 
+#endif
+
 }  // namespace
 
 const spbench_plugin* spbench_get_plugin() {
   static const spbench_plugin plugin{
-      sizeof plugin, SPBENCH_PLUGIN_VERSION, SPBENCH_SPMV | SPBENCH_SPMM, nullptr, nullptr, compute,
-      nullptr};
+      sizeof plugin, SPBENCH_PLUGIN_VERSION, SPBENCH_OPERATION, nullptr, prepare, compute, release};
   return &plugin;
 }

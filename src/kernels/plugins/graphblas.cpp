@@ -116,6 +116,61 @@ class Borrower : public GrbMatrix {
   bool by_columns_;
 };
 
+/// Gives the matrix a copy of the problem's, and adds its size to the plan. Returns whether it
+/// keeps one value for all the entries.
+bool import_csr(const spbench_problem& problem, const GrbMatrix& matrix, spbench_plan& plan) {
+  const auto entries = static_cast<std::size_t>(problem.entries);
+  const std::size_t element = element_bytes(problem);
+  const std::size_t offset_bytes = static_cast<std::size_t>(problem.rows + 1) * sizeof(GrB_Index);
+  const std::size_t column_bytes = entries * sizeof(GrB_Index);
+  const auto* values = static_cast<const char*>(problem.values);
+  const bool is_iso =
+      entries > 0 && std::memcmp(values, values + element, (entries - 1) * element) == 0;
+  const std::size_t value_bytes = (is_iso ? 1 : entries) * element;
+  [[maybe_unused]] const std::size_t earlier_bytes = plan.format_bytes;
+  plan.format_bytes += offset_bytes + column_bytes + value_bytes;
+  plan.index_bits = 64;
+  if (entries == 0) return false;
+
+  auto offsets =
+      copy_indices<GrB_Index>(problem, problem.row_offsets, problem.rows + 1, problem.rows + 1);
+  auto columns =
+      copy_indices<GrB_Index>(problem, problem.column_indices, problem.entries, problem.entries);
+  auto stored = copy_values(problem, is_iso ? 1 : problem.entries);
+  auto [ap, aj, ax] = std::tuple<GrB_Index*, GrB_Index*, void*>(
+      offsets.release(), columns.release(), stored.release());
+  check(GxB_Matrix_pack_CSR(matrix.get(), &ap, &aj, &ax, offset_bytes, column_bytes, value_bytes,
+                            is_iso, false, nullptr));
+  check(GrB_Matrix_wait(matrix.get(), GrB_MATERIALIZE));
+#if GxB_IMPLEMENTATION_MAJOR >= 10
+  // From version 10 it can keep its indices in 32 bits, though pack takes them in 64.
+  const auto request_bits = [&](int hint, int outcome) {
+    int32_t bits = 0;
+    check(GrB_Matrix_set_INT32(matrix.get(), problem.index_bits, hint));
+    check(GrB_Matrix_get_INT32(matrix.get(), &bits, outcome));
+    return static_cast<std::size_t>(bits);
+  };
+  const std::size_t offset_bits = request_bits(GxB_OFFSET_INTEGER_HINT, GxB_OFFSET_INTEGER_BITS);
+  const std::size_t column_bits =
+      request_bits(GxB_COLINDEX_INTEGER_HINT, GxB_COLINDEX_INTEGER_BITS);
+  plan.index_bits = static_cast<int32_t>(column_bits);
+  plan.format_bytes =
+      earlier_bytes + (offset_bytes * offset_bits + column_bytes * column_bits) / 64 + value_bytes;
+#endif
+  return is_iso;
+}
+
+std::size_t imported_bytes(const spbench_problem& problem) {
+  return static_cast<std::size_t>(problem.rows + 1 + problem.entries) * sizeof(GrB_Index) +
+         static_cast<std::size_t>(problem.entries) * element_bytes(problem);
+}
+
+void describe(bool is_iso, spbench_plan& plan) {
+  std::string detail = is_iso ? "values=iso" : "";
+  if (!give_it_a_compiler()) detail += is_iso ? " jit=off" : "jit=off";
+  set_text(plan.detail, detail);
+}
+
 class GraphblasProduct {
  public:
   GraphblasProduct(const spbench_problem& problem, spbench_plan& plan)
@@ -126,50 +181,9 @@ class GraphblasProduct {
         y_(problem, problem.rows, problem.result_row_step) {
     require_plain_values(problem, "GraphBLAS");
     check(GxB_Global_Option_set(GxB_GLOBAL_NTHREADS, problem.threads));
-    const auto entries = static_cast<std::size_t>(problem.entries);
     // It may work on a transposed copy of any of the three.
-    const std::size_t offset_bytes = static_cast<std::size_t>(problem.rows + 1) * sizeof(GrB_Index);
-    const std::size_t column_bytes = entries * sizeof(GrB_Index);
-    require_memory(
-        problem,
-        2 * (offset_bytes + column_bytes + entries * element_bytes_) + x_.bytes() + y_.bytes(),
-        "GraphBLAS");
-    const auto* values = static_cast<const char*>(problem.values);
-    const bool is_iso = entries > 0 && std::memcmp(values, values + element_bytes_,
-                                                   (entries - 1) * element_bytes_) == 0;
-    const std::size_t value_bytes = (is_iso ? 1 : entries) * element_bytes_;
-    plan.format_bytes = offset_bytes + column_bytes + value_bytes;
-    plan.index_bits = 64;
-    if (entries == 0) return;
-
-    auto offsets =
-        copy_indices<GrB_Index>(problem, problem.row_offsets, problem.rows + 1, problem.rows + 1);
-    auto columns =
-        copy_indices<GrB_Index>(problem, problem.column_indices, problem.entries, problem.entries);
-    auto stored = copy_values(problem, is_iso ? 1 : problem.entries);
-    auto [ap, aj, ax] = std::tuple<GrB_Index*, GrB_Index*, void*>(
-        offsets.release(), columns.release(), stored.release());
-    check(GxB_Matrix_pack_CSR(a_.get(), &ap, &aj, &ax, offset_bytes, column_bytes, value_bytes,
-                              is_iso, false, nullptr));
-    check(GrB_Matrix_wait(a_.get(), GrB_MATERIALIZE));
-#if GxB_IMPLEMENTATION_MAJOR >= 10
-    // From version 10 it can keep its indices in 32 bits, though pack takes them in 64.
-    const auto request_bits = [&](int hint, int outcome) {
-      int32_t bits = 0;
-      check(GrB_Matrix_set_INT32(a_.get(), problem.index_bits, hint));
-      check(GrB_Matrix_get_INT32(a_.get(), &bits, outcome));
-      return static_cast<std::size_t>(bits);
-    };
-    const std::size_t offset_bits = request_bits(GxB_OFFSET_INTEGER_HINT, GxB_OFFSET_INTEGER_BITS);
-    const std::size_t column_bits =
-        request_bits(GxB_COLINDEX_INTEGER_HINT, GxB_COLINDEX_INTEGER_BITS);
-    plan.index_bits = static_cast<int32_t>(column_bits);
-    plan.format_bytes =
-        (offset_bytes * offset_bits + column_bytes * column_bits) / 64 + value_bytes;
-#endif
-    std::string detail = is_iso ? "values=iso" : "";
-    if (!give_it_a_compiler()) detail += is_iso ? " jit=off" : "jit=off";
-    set_text(plan.detail, detail);
+    require_memory(problem, 2 * imported_bytes(problem) + x_.bytes() + y_.bytes(), "GraphBLAS");
+    describe(import_csr(problem, a_, plan), plan);
   }
 
   void multiply(const void* operand, void* result) const {
@@ -197,6 +211,56 @@ class GraphblasProduct {
   Borrower y_;
 };
 
+/// Unpacking the result moves its arrays out, and sorts any rows that the product left unsorted.
+class GraphblasSpgemm {
+ public:
+  GraphblasSpgemm(const spbench_problem& problem, spbench_plan& plan)
+      : problem_(problem),
+        arithmetic_(arithmetic_for(problem)),
+        a_(arithmetic_.type, problem.rows, problem.columns),
+        b_(arithmetic_.type, problem.columns, problem.other_columns) {
+    check(GxB_Global_Option_set(GxB_GLOBAL_NTHREADS, problem.threads));
+    require_memory(problem,
+                   imported_bytes(problem) + imported_bytes(second_of(problem)) +
+                       static_cast<std::size_t>(problem.expected_entries) *
+                           (sizeof(GrB_Index) + element_bytes(problem)),
+                   "GraphBLAS");
+    import_csr(second_of(problem), b_, plan);
+    describe(import_csr(problem, a_, plan), plan);
+    GrB_Descriptor sorted = nullptr;
+    check(GrB_Descriptor_new(&sorted));
+    descriptor_.reset(sorted, [](GrB_Descriptor own) { GrB_Descriptor_free(&own); });
+    check(GxB_Desc_set(sorted, GxB_SORT, 1));
+  }
+
+  void multiply(const void* /*operand*/, void* target) {
+    last_ = {};
+    const GrbMatrix c(arithmetic_.type, problem_.rows, problem_.other_columns);
+    check(GrB_mxm(c.get(), nullptr, nullptr, arithmetic_.plus_times, a_.get(), b_.get(),
+                  descriptor_.get()));
+    GrB_Index* offsets = nullptr;
+    GrB_Index* columns = nullptr;
+    void* values = nullptr;
+    GrB_Index bytes[3] = {};
+    check(GxB_Matrix_unpack_CSR(c.get(), &offsets, &columns, &values, &bytes[0], &bytes[1],
+                                &bytes[2], nullptr, nullptr, nullptr));
+    last_ = {Block<void>(offsets), Block<void>(columns), Block<void>(values)};
+    auto& result = *static_cast<spbench_sparse_result*>(target);
+    result.offset_bits = result.index_bits = 64;
+    result.row_offsets = offsets;
+    result.column_indices = columns;
+    result.values = values;
+  }
+
+ private:
+  const spbench_problem& problem_;
+  Arithmetic arithmetic_;
+  GrbMatrix a_;
+  GrbMatrix b_;
+  std::shared_ptr<std::remove_pointer_t<GrB_Descriptor>> descriptor_;
+  std::array<Block<void>, 3> last_;
+};
+
 std::string start_graphblas() {
   GxB_init(GrB_NONBLOCKING, allocate, nullptr, nullptr, free_unless_lent);
   std::array<int, 3> version{};
@@ -211,6 +275,7 @@ std::string start_graphblas() {
 const spbench_plugin* spbench_get_plugin() {
   using namespace spbench::modules;
   static const std::string version = start_graphblas();
-  static const spbench_plugin plugin = plugin_of<GraphblasProduct>(version.c_str());
+  static const spbench_plugin plugin =
+      plugin_of<GraphblasProduct, GraphblasSpgemm>(version.c_str());
   return &plugin;
 }

@@ -22,6 +22,21 @@ void check(sparse_status_t status, const std::string& call) {
   }
 }
 
+using Handle = std::shared_ptr<sparse_matrix>;
+
+// MKL leaves a caller's arrays as they are, though it does not declare them const.
+template <class T, class Int, class Create, class Destroy>
+Handle wrap(const spbench_problem& csr, Create create, Destroy destroy) {
+  auto* offsets = static_cast<Int*>(const_cast<void*>(csr.row_offsets));
+  sparse_matrix_t matrix = nullptr;
+  check(create(&matrix, SPARSE_INDEX_BASE_ZERO, static_cast<Int>(csr.rows),
+               static_cast<Int>(csr.columns), offsets, offsets + 1,
+               static_cast<Int*>(const_cast<void*>(csr.column_indices)),
+               static_cast<T*>(const_cast<void*>(csr.values))),
+        "create_csr");
+  return {matrix, destroy};
+}
+
 // The functions for one element type and one index width.
 #define SPBENCH_MKL_CALLS(type, suffix)                                                   \
   std::make_tuple(mkl_sparse_##type##_create_csr##suffix, mkl_sparse_##type##_mv##suffix, \
@@ -67,15 +82,8 @@ class MklProduct {
   template <class Int, class T, class Calls>
   void prepare_with(T one, Calls calls) {
     const auto [create, mv, mm, hint_mv, hint_mm, optimize, destroy] = calls;
-    // MKL leaves a caller's arrays as they are, though it does not declare them const.
-    auto* offsets = static_cast<Int*>(const_cast<void*>(problem_.row_offsets));
-    sparse_matrix_t a = nullptr;
-    check(create(&a, SPARSE_INDEX_BASE_ZERO, static_cast<Int>(problem_.rows),
-                 static_cast<Int>(problem_.columns), offsets, offsets + 1,
-                 static_cast<Int*>(const_cast<void*>(problem_.column_indices)),
-                 static_cast<T*>(const_cast<void*>(problem_.values))),
-          "create_csr");
-    handle_.reset(a, destroy);
+    handle_ = wrap<T, Int>(problem_, create, destroy);
+    sparse_matrix_t a = handle_.get();
 
     constexpr auto as_is = SPARSE_OPERATION_NON_TRANSPOSE;
     constexpr matrix_descr general{SPARSE_MATRIX_TYPE_GENERAL, SPARSE_FILL_MODE_FULL,
@@ -103,7 +111,66 @@ class MklProduct {
   }
 
   const spbench_problem& problem_;
-  std::shared_ptr<sparse_matrix> handle_;
+  Handle handle_;
+};
+
+#define SPBENCH_MKL_SPGEMM_CALLS(type, suffix)                                      \
+  std::make_tuple(mkl_sparse_##type##_create_csr##suffix, mkl_sparse_spmm##suffix,  \
+                  mkl_sparse_order##suffix, mkl_sparse_##type##_export_csr##suffix, \
+                  mkl_sparse_destroy##suffix)
+
+/// MKL takes no hint for this product, and sorts the rows in a call of its own.
+class MklSpgemm {
+ public:
+  MklSpgemm(const spbench_problem& problem, spbench_plan& /*plan*/) {
+    require_blas_case(problem, "MKL");
+    require_blas_case(second_of(problem), "MKL");
+    require_memory(
+        problem, static_cast<std::size_t>(problem.expected_entries) * (element_bytes(problem) + 8),
+        "MKL");
+    mkl_set_dynamic(0);
+    mkl_set_num_threads(problem.threads);
+    const bool is_wide = problem.index_bits == 64;
+    if (problem.dtype == SPBENCH_F32) {
+      is_wide ? prepare<float, MKL_INT64>(problem, SPBENCH_MKL_SPGEMM_CALLS(s, _64))
+              : prepare<float, MKL_INT>(problem, SPBENCH_MKL_SPGEMM_CALLS(s, ));
+    } else {
+      is_wide ? prepare<double, MKL_INT64>(problem, SPBENCH_MKL_SPGEMM_CALLS(d, _64))
+              : prepare<double, MKL_INT>(problem, SPBENCH_MKL_SPGEMM_CALLS(d, ));
+    }
+  }
+
+  std::function<void(const void* operand, void* result)> multiply;
+
+ private:
+  template <class T, class Int, class Calls>
+  void prepare(const spbench_problem& problem, Calls calls) {
+    const auto [create, spmm, order, lend, destroy] = calls;
+    multiply = [this, a = wrap<T, Int>(problem, create, destroy),
+                b = wrap<T, Int>(second_of(problem), create, destroy), spmm = spmm, order = order,
+                lend = lend, destroy = destroy](const void* /*operand*/, void* target) {
+      last_.reset();
+      sparse_matrix_t c = nullptr;
+      check(spmm(SPARSE_OPERATION_NON_TRANSPOSE, a.get(), b.get(), &c), "spmm");
+      last_.reset(c, destroy);
+      check(order(c), "order");
+      sparse_index_base_t base{};
+      Int rows = 0;
+      Int columns = 0;
+      Int* starts = nullptr;
+      Int* ends = nullptr;
+      Int* indices = nullptr;
+      T* values = nullptr;
+      check(lend(c, &base, &rows, &columns, &starts, &ends, &indices, &values), "export_csr");
+      if (ends != starts + 1) throw Declined("MKL's result is not CSR with one array of offsets");
+      auto& result = *static_cast<spbench_sparse_result*>(target);
+      result.row_offsets = starts;
+      result.column_indices = indices;
+      result.values = values;
+    };
+  }
+
+  Handle last_;
 };
 
 /// Must come before any other call to MKL.
@@ -123,6 +190,6 @@ std::string start_mkl() {
 const spbench_plugin* spbench_get_plugin() {
   using namespace spbench::modules;
   static const std::string version = start_mkl();
-  static const spbench_plugin plugin = plugin_of<MklProduct>(version.c_str());
+  static const spbench_plugin plugin = plugin_of<MklProduct, MklSpgemm>(version.c_str());
   return &plugin;
 }

@@ -2,14 +2,17 @@
 #pragma once
 
 #include <spbench/plugin.h>
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <functional>
 #include <memory>
 #include <new>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
+
+#include "allocate.hpp"
 
 namespace spbench::modules {
 
@@ -62,19 +65,6 @@ inline void require_memory(const spbench_problem& problem, std::size_t bytes,
                  " MiB is left");
 }
 
-/// As malloc, but a large block asks for huge pages, as spbench's own arrays do.
-inline void* allocate(std::size_t bytes) {
-  constexpr std::size_t huge_page = std::size_t{2} << 20;
-  if (bytes < huge_page) return std::malloc(std::max<std::size_t>(bytes, 1));
-  const std::size_t size = (bytes + huge_page - 1) / huge_page * huge_page;
-  void* block = std::aligned_alloc(huge_page, size);
-  if (block != nullptr) madvise(block, size, MADV_HUGEPAGE);
-  return block;
-}
-
-struct Free {
-  void operator()(void* block) const { std::free(block); }
-};
 template <class T>
 using Block = std::unique_ptr<T, Free>;
 
@@ -102,6 +92,17 @@ inline Block<char> copy_values(const spbench_problem& problem, int64_t count) {
   return copy_of<char>(static_cast<const char*>(problem.values), bytes, bytes);
 }
 
+/// The problem with SpGEMM's second matrix in the place of the first.
+inline spbench_problem second_of(spbench_problem problem) {
+  problem.rows = problem.columns;
+  problem.columns = problem.other_columns;
+  problem.entries = problem.other_entries;
+  problem.row_offsets = problem.other_row_offsets;
+  problem.column_indices = problem.other_column_indices;
+  problem.values = problem.other_values;
+  return problem;
+}
+
 template <class Body>
 int reporting_to(spbench_plan* plan, Body body) {
   try {
@@ -119,22 +120,29 @@ int reporting_to(spbench_plan* plan, Body body) {
   }
 }
 
-/// The plugin whose `prepare` constructs a Product from the problem and the plan, and whose
-/// `compute` calls its `multiply(operand, result)`.
-template <class Product>
+/// The plugin whose `prepare` constructs a product from the problem and the plan, and whose
+/// `compute` calls its `multiply(operand, result)`. The second type is the one for SpGEMM.
+template <class Dense, class Sparse = Dense>
 spbench_plugin plugin_of(const char* about) {
+  using Multiply = std::function<void(const void*, void*)>;
+  static constexpr auto make = []<class Product>(std::shared_ptr<Product> product) {
+    return new Multiply([product](const void* x, void* y) { product->multiply(x, y); });
+  };
   const auto prepare = [](const spbench_problem* problem, spbench_plan* plan) {
-    return reporting_to(plan, [&] { plan->state = new Product(*problem, *plan); });
+    return reporting_to(plan, [&] {
+      plan->state = problem->operation == SPBENCH_SPGEMM
+                        ? make(std::make_shared<Sparse>(*problem, *plan))
+                        : make(std::make_shared<Dense>(*problem, *plan));
+    });
   };
   const auto compute = [](const spbench_problem*, spbench_plan* plan, const void* operand,
                           void* result) {
-    return reporting_to(plan,
-                        [&] { static_cast<Product*>(plan->state)->multiply(operand, result); });
+    return reporting_to(plan, [&] { (*static_cast<Multiply*>(plan->state))(operand, result); });
   };
-  const auto release = [](spbench_plan* plan) { delete static_cast<Product*>(plan->state); };
+  const auto release = [](spbench_plan* plan) { delete static_cast<Multiply*>(plan->state); };
   return {sizeof(spbench_plugin),
           SPBENCH_PLUGIN_VERSION,
-          SPBENCH_SPMV | SPBENCH_SPMM,
+          SPBENCH_SPMV | SPBENCH_SPMM | (std::is_same_v<Dense, Sparse> ? 0 : SPBENCH_SPGEMM),
           about,
           prepare,
           compute,

@@ -65,6 +65,8 @@ class Terms {
     roundings_ += static_cast<double>(count);
   }
 
+  /// Counts terms whose factors are not shown. Each may underflow.
+  void add_underflows(Index count) { count_ += static_cast<std::int64_t>(count); }
   void note_fraction() { all_whole_ = false; }
 
   double roundings() const { return roundings_; }

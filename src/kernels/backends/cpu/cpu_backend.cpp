@@ -78,17 +78,16 @@ class CpuKernel : public Kernel {
   // It writes only when the call has changed, since a write would take the arguments out of the
   // other threads' caches.
   const kernel::Arguments& arguments_for(const Call& call) {
-    if (arguments_.stored_operands == call.operands.data() &&
-        arguments_.stored_operand == call.operands.back() && arguments_.result == call.result &&
-        mode_ == call.mode)
+    const void* last = call.operands.empty() ? nullptr : call.operands.back();
+    if (arguments_.stored_operands == call.operands.data() && arguments_.stored_operand == last &&
+        arguments_.result == call.result && mode_ == call.mode)
       return arguments_;
     mode_ = call.mode;
     arguments_.facts = packed->facts(call.mode);
     arguments_.stored_operands = call.operands.data();
-    arguments_.stored_operand = call.operands.back();
+    arguments_.stored_operand = last;
     // A kernel writes to its operand only if that is the copy.
-    arguments_.operand =
-        operand_copy_.size() > 0 ? operand_copy_.as() : const_cast<void*>(call.operands.back());
+    arguments_.operand = operand_copy_.size() > 0 ? operand_copy_.as() : const_cast<void*>(last);
     arguments_.result = call.result;
     return arguments_;
   }

@@ -9,6 +9,7 @@
 #include "base/system/modules.hpp"
 #include "base/unsupported.hpp"
 #include "kernels/backends/plugin/plugin.hpp"
+#include "kernels/primitives/spgemm/spgemm.hpp"
 #include "kernels/primitives/spmm/spmm.hpp"
 #include "spbench/run.hpp"
 #include "spbench/tensor.hpp"
@@ -107,9 +108,11 @@ std::vector<Registration> library_variants() {
       module_variant("librsb", "librsb, in recursive sparse blocks",
                      "install librsb-dev (Debian), and build spbench again")};
   std::vector<Registration> all;
-  for (const Variant& library : libraries)
-    std::ranges::move(attach_plugin(library, {&spmv_primitive(), &spmm_primitive()}),
-                      std::back_inserter(all));
+  for (const Variant& library : libraries) {
+    std::vector served{&spmv_primitive(), &spmm_primitive()};
+    if (library.name != "librsb") served.push_back(&spgemm_primitive());
+    std::ranges::move(attach_plugin(library, served), std::back_inserter(all));
+  }
   return all;
 }
 

@@ -11,8 +11,11 @@
 #include "base/stopwatch.hpp"
 #include "base/system/float_mode.hpp"
 #include "base/unsupported.hpp"
+#include "data/tensor/contraction.hpp"
 #include "kernels/backends/plugin/plugin.hpp"
+#include "kernels/primitives/spgemm/spgemm.hpp"
 #include "kernels/shared/mttkrp_abi.hpp"
+#include "kernels/shared/sparse_result.hpp"
 #include "spbench/prepare.hpp"
 
 namespace spbench {
@@ -66,8 +69,20 @@ void add_matrix(const Matrix& matrix, const Packed& csr, const Problem& problem,
   }
 }
 
+void add_second_matrix(const Contraction& contraction, const Packed& pair,
+                       spbench_problem& target) {
+  target.values = pair.arrays()[2].view().data;
+  target.other_columns = static_cast<std::int64_t>(contraction.second().columns.count);
+  target.other_entries = static_cast<std::int64_t>(contraction.second().nnz());
+  target.other_row_offsets = pair.arrays()[3].view().data;
+  target.other_column_indices = pair.arrays()[4].view().data;
+  target.other_values = pair.arrays()[5].view().data;
+  target.expected_entries = static_cast<std::int64_t>(contraction.expected_entries());
+}
+
 std::vector<std::string> constants_of(const spbench_problem& problem, const Problem& asked) {
-  std::vector<std::string> flags{fmt::format("-DSPBENCH_K={}", problem.k),
+  std::vector<std::string> flags{fmt::format("-DSPBENCH_OPERATION={}", problem.operation),
+                                 fmt::format("-DSPBENCH_K={}", problem.k),
                                  fmt::format("-DSPBENCH_DTYPE={}", problem.dtype),
                                  fmt::format("-DSPBENCH_INDEX_BITS={}", problem.index_bits),
                                  fmt::format("-DSPBENCH_LAYOUT={}", problem.layout),
@@ -93,10 +108,15 @@ class PluginRoutine : public Routine {
     } else {
       add_matrix(parts.input.matrix, *parts.packed, seen, problem_);
     }
+    if (parts.input.contraction)
+      add_second_matrix(*parts.input.contraction, *parts.packed, problem_);
     const LoadedPlugin loaded =
         parts.variant.plugin->load(constants_of(problem_, parts.problem()), compiler);
     if ((loaded.functions->operations & problem_.operation) == 0)
       throw Unsupported(fmt::format("it does not do {}", parts.primitive().name));
+    if (!seen.parameter(reuse_structure_option).empty() &&
+        (loaded.functions->operations & SPBENCH_SPGEMM_VALUES) == 0)
+      throw Unsupported("it cannot reuse the result's structure");
     functions_ = loaded.functions;
     compile_cached = loaded.compile_cached;
     has_own_threads = loaded.has_own_threads;
@@ -128,6 +148,7 @@ class PluginRoutine : public Routine {
   }
 
   void call(const kernel::Arguments& arguments) override {
+    if (problem_.operation == SPBENCH_SPGEMM) return compute(kernel::SparseResult::of(arguments));
     if (problem_.order == 0) return compute(arguments.operand, arguments.result);
     const auto& pass = *static_cast<const kernel::MttkrpPass*>(arguments.facts);
     const spbench_factors factors{sizeof factors, static_cast<std::int32_t>(pass.mode), 0,
@@ -148,6 +169,19 @@ class PluginRoutine : public Routine {
     problem_.mode_sizes = mode_sizes_.data();
     problem_.indices = indices_.data();
     problem_.ranks = ranks_.data();
+  }
+
+  void compute(kernel::SparseResult& result) {
+    if (!result.keeps_structure)
+      sparse_ = {0, 0, problem_.index_bits, problem_.index_bits, 0, nullptr, nullptr, nullptr};
+    sparse_.size = sizeof sparse_;
+    sparse_.keeps_structure = result.keeps_structure ? 1 : 0;
+    compute(nullptr, &sparse_);
+    result.offsets = sparse_.row_offsets;
+    result.columns = sparse_.column_indices;
+    result.values = sparse_.values;
+    result.offset_bits = sparse_.offset_bits;
+    result.index_bits = sparse_.index_bits;
   }
 
   void compute(const void* operand, void* result) {
@@ -179,6 +213,7 @@ class PluginRoutine : public Routine {
   std::vector<std::int64_t> ranks_;
   std::vector<const void*> indices_;
   spbench_plan plan_{};
+  spbench_sparse_result sparse_{};
   bool is_prepared_ = false;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <optional>
 #include <span>
@@ -23,6 +24,7 @@
 #include "base/timing/statistics.hpp"
 #include "base/unsupported.hpp"
 #include "data/dense/operand.hpp"
+#include "data/tensor/contraction.hpp"
 #include "data/tensor/dtype.hpp"
 #include "data/tensor/matrix.hpp"
 #include "kernels/backends/python/python_process.hpp"
@@ -30,6 +32,7 @@
 #include "kernels/jit/compiler.hpp"
 #include "kernels/own_timing.hpp"
 #include "kernels/primitive.hpp"
+#include "kernels/shared/sparse_result.hpp"
 #include "spbench/options.hpp"
 
 namespace spbench {
@@ -110,6 +113,21 @@ class PythonKernel : public Kernel {
     has_repeated_operands_ = true;
   }
 
+  void fetch(const Call& call) override {
+    const Index entries = ask({{"do", "count_entries"}})["entries"];
+    Json arrays = Json::array();
+    const auto share = [&](Bytes& bytes, Index count, Dtype dtype) {
+      bytes = Bytes((count + 1) * element_bytes(dtype));
+      arrays.push_back(describe_array(bytes.as(), {count}, numpy_type(dtype)));
+      return bytes.as();
+    };
+    auto& result = *static_cast<kernel::SparseResult*>(call.result);
+    result.offsets = share(fetched_[0], input.matrix.rows.count + 1, Dtype::i64);
+    result.columns = share(fetched_[1], entries, Dtype::i32);
+    result.values = share(fetched_[2], entries, problem().dtype);
+    ask({{"do", "deliver"}, {"arrays", arrays}});
+  }
+
   OwnTiming time_itself(const Call& call) override {
     const SamplingOptions& sampling = options_.sampling;
     const Json reply = ask({{"do", "run"},
@@ -176,9 +194,17 @@ class PythonKernel : public Kernel {
       arrays.update({{"row_offsets", array(0, {}, 'i')}, {"column_indices", array(1, {}, 'i')}});
       shape = {input.matrix.rows.count, input.matrix.columns.count};
     }
+    if (input.contraction) {
+      arrays.update({{"other_row_offsets", array(3, {}, 'i')},
+                     {"other_column_indices", array(4, {}, 'i')},
+                     {"other_values", arrays["values"]},
+                     {"values", array(2, {}, name_of(problem().dtype)[0])}});
+    }
     return {{"op", options_.operation},
             {"arrays", arrays},
             {"shape", shape},
+            {"other_columns", input.contraction ? input.contraction->free_axis().count : 0},
+            {"expected_entries", input.contraction ? input.contraction->expected_entries() : 0},
             {"modes", modes},
             {"k", problem().k},
             {"ranks", ranks},
@@ -200,6 +226,7 @@ class PythonKernel : public Kernel {
   }
 
   Json describe_calls(std::span<const Call> calls) const {
+    if (input.contraction) return nullptr;
     const std::vector<Output> outputs = primitive().outputs(input, problem());
     Json results = Json::array();
     for (const Call& call : calls) {
@@ -218,6 +245,7 @@ class PythonKernel : public Kernel {
   std::vector<std::string> compiler_;
   std::optional<PythonProcess> process_;
   bool has_repeated_operands_ = false;
+  std::array<Bytes, 3> fetched_;
 };
 
 }  // namespace
