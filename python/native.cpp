@@ -203,6 +203,12 @@ void bind_prepared(nb::module_& module) {
       .def_prop_ro("cols", &PreparedMatrix::cols)
       .def_prop_ro("row_modes", &PreparedMatrix::row_modes)
       .def_prop_ro("col_modes", &PreparedMatrix::col_modes)
+      .def(
+          "with_values",
+          [](const PreparedMatrix& a, const Tensor& tensor) {
+            return a.with_values(tensor, raise_on_signal);
+          },
+          LongCall())
       .def("row_coords", [](const PreparedMatrix& a) { return as_numpy(a.row_coords()); })
       .def("col_coords", [](const PreparedMatrix& a) { return as_numpy(a.col_coords()); })
       .def(

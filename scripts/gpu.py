@@ -124,25 +124,22 @@ def sanitize(spbench: str, sanitizer: str) -> bool:
     return passed
 
 
-def race(spbench: str, folder: Path, standin: str | None, extra: list[str]) -> bool:
+def race(spbench: str, folder: Path, extra: list[str]) -> bool:
     command = [sys.executable, str(HERE / "race.py"), str(folder), "--spbench", spbench]
     command += ["--ours", "rows,vector,merge,slim", "--libraries", "cusparse", "--rounds", "3"]
     command += ["--device=cuda", "--cold", "--min-time=0.05", *extra]
-    command += ["--standin", standin] if standin else []
     done = subprocess.run(command, check=False, stdout=subprocess.PIPE, text=True)
     print(done.stdout)
     (folder / "race.md").write_text(done.stdout)
     return done.returncode == 0
 
 
-def bundle(spbench: str, folder: Path, toolkit: Path | None, standin: str | None) -> None:
+def bundle(spbench: str, folder: Path, toolkit: Path | None) -> None:
     libraries = folder / "lib"
     libraries.mkdir(parents=True, exist_ok=True)
     for path in (Path(spbench), HERE / "gpu.py", HERE / "race.py"):
         shutil.copy(path, folder)
     shutil.copytree(HERE / "races", folder / "races", dirs_exist_ok=True)
-    if standin:
-        shutil.copy(standin, folder / "standin")
     linked = subprocess.run(["ldd", spbench], check=True, capture_output=True, text=True).stdout
     for name, source in re.findall(r"(\S+) => (/.*) \(", linked):
         if not SYSTEM_LIBRARIES.search(name):
@@ -174,8 +171,6 @@ def main() -> None:
     nvcc = Path(shutil.which("nvcc") or "/usr/local/cuda/bin/nvcc").resolve()
     parser.add_argument("--toolkit", type=Path, default=nvcc.parent.parent, help="CUDA's folder")
     parser.add_argument("--without-toolkit", action="store_true", help="the machine has its own")
-    parser.add_argument("--standin", metavar="PROGRAM", help="as for race.py; a bundle keeps it")
-    parser.set_defaults(standin=shutil.which("standin", path=HERE))
     args, extra = parser.parse_known_intermixed_args()
     if args.folder is None and args.action in ("bundle", "all", "race"):
         parser.error(f"{args.action} needs a FOLDER")
@@ -183,7 +178,7 @@ def main() -> None:
         parser.error(f"unknown arguments: {' '.join(extra)}")
     if args.action == "bundle":
         toolkit = None if args.without_toolkit else args.toolkit
-        bundle(args.spbench, args.folder, toolkit, args.standin)
+        bundle(args.spbench, args.folder, toolkit)
         return
     if args.action in ("all", "sweep") and not sweep([args.spbench]):
         raise SystemExit(1)
@@ -196,7 +191,7 @@ def main() -> None:
             print("NOT RUN: compute-sanitizer is neither on the PATH nor in --toolkit")
             passed = args.action == "all"
     if args.action in ("all", "race"):
-        passed &= race(args.spbench, args.folder, args.standin, extra)
+        passed &= race(args.spbench, args.folder, extra)
     raise SystemExit(0 if passed else 1)
 
 

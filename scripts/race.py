@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures the tables of the manual on a folder of tensors, and prints them as Markdown.
 
-    scripts/race.py tensors/                       # every mode of your .tns and .mtx files
+    scripts/race.py tensors/                       # every mode of your .tns, .mtx and .npz files
     scripts/race.py models/                        # a new folder is filled by `spbench gen`
     scripts/race.py tensors/ --models models/ --tables all
 
@@ -37,7 +37,6 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
     add = parser.add_argument
     add("folder", metavar="FOLDER", type=Path)
     add("--models", metavar="FOLDER", type=Path, help="also race synthetic tensors, kept here")
-    add("--standin", metavar="PROGRAM", help="prints a model in place of gen, given NAME SCALE")
     add("--tables", default="products", help=f"all, or some of {','.join(TABLES)}")
     add("--spbench", metavar="PROGRAM", default=str(SCRIPTS.parent / "build/spbench"))
     add("--before", metavar="PROGRAM", help="another spbench, to compare the two slims")
@@ -56,9 +55,9 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
 def find_tensors(args: argparse.Namespace) -> list[Tensor]:
     given, models = files_in(args.folder), args.models
     model_files = {f"{name}.tns" for name in FROSTT_MODELS | MATRIX_MODELS}
-    if not models and (args.standin or not given or model_files <= {path.name for path in given}):
+    if not models and (not given or model_files <= {path.name for path in given}):
         models = args.folder
-    made = make_models(args.spbench, models, args.standin) if models else []
+    made = make_models(args.spbench, models) if models else []
     paths = [path for path in given if path not in made] + made
     return [describe(args.spbench, path, path in made) for path in paths]
 

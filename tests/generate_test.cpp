@@ -146,6 +146,19 @@ TEST_CASE("every FROSTT tensor has a model of its shape") {
   CHECK(find_in_catalogue("vast").name == "vast-2015-mc1-5d");
 }
 
+TEST_CASE("a model with a power law has its mean row, many short ones and a few very long ones") {
+  const EntryView view = model_of(find_in_catalogue("lbnl"), 53000, 1);
+  CHECK(points_of(view, 777) == points_of(view, 53000));
+  std::vector<Index> lengths;
+  for (const auto& [row, count] : entries_by(checked_points(view), {0, 1, 2, 3}))
+    lengths.push_back(count);
+  std::ranges::sort(lengths);
+  REQUIRE(lengths.size() == 1000);
+  CHECK(lengths[500] < 15);
+  CHECK(lengths.back() > 1000);
+  CHECK(checked_points(model_of(find_in_catalogue("nell2"), 1, 1)).size() == 1);
+}
+
 TEST_CASE("a matrix product's tensor has the shape and the cyclic symmetry that FROSTT describes") {
   CHECK(model_of(find_in_catalogue("matmul_4-3-2"), 24, 1).sizes == std::vector<Index>{8, 6, 12});
   const Points points = points_of(model_of(find_in_catalogue("matmul_3"), 27, 1));

@@ -91,6 +91,30 @@ TEST_CASE("slim suits its columns to what it measures") {
         "values=u8 columns=u16 stream=on prefetch=on");
 }
 
+TEST_CASE("slim neither renumbers nor prefetches an operand that neighbouring rows share") {
+  const Rule twenty = [](Random&, Index) { return 20; };
+  const auto detail = [&](Index step) {
+    const Rule column = [=](Random& r, Index row) {
+      return row % 100 == 0 ? r.below(8000) : (row / 100 * 400 + r.below(40) * step) % 8000;
+    };
+    return slim_detail(random_matrix(2000, 8000, twenty, small_count, column), Dtype::f64, 1,
+                       {1024, 2048, 1 << 30});
+  };
+  CHECK(detail(1) == "values=u8 columns=u16");
+  CHECK(has(detail(199), "prefetch=on"));
+}
+
+TEST_CASE("slim's SpMM is right on long rows of odd and even lengths, which keep their order") {
+  const Rule length = [](Random& r, Index row) {
+    return row % 9 == 0 ? r.below(3) : 24 + r.below(40);
+  };
+  const Matrix matrix = random_matrix(300, 200, length, small_count);
+  // Without the tuning for the first Zen, which has no second set of sums.
+  const Compiler compiler(test_compiler("-U__znver1__"));
+  for (const Index k : {Index{1}, Index{3}, Index{8}})
+    run_on(matrix, slim_case(Dtype::f64, k, tiny_caches()), compiler);
+}
+
 TEST_CASE("slim finds bands, also among windows that have none") {
   std::string text;
   Random random(5);

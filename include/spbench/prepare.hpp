@@ -84,6 +84,10 @@ class PreparedMatrix : public Prepared {
   /// y = A x. `x` has `cols() * k()` elements and `y` has `rows() * k()`, and they must not
   /// overlap.
   void apply(ConstArray x, Array y) const;
+
+  /// The same operation for a tensor that has the same entries with other values. It only packs, so
+  /// it is much faster than `prepare`. Throws InputError if the entries' coordinates differ.
+  PreparedMatrix with_values(const Tensor& tensor, const Poll& poll = {}) const;
 };
 
 /// One that keeps the tensor's modes.

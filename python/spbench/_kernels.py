@@ -1,5 +1,6 @@
 """What is asked of a kernel, and the kernels that one prepared object has made."""
 
+import copy
 import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -80,13 +81,11 @@ class Kernels(Generic[Kernel]):
         value_type: Dtype,
         request: Request,
     ) -> None:
-        self._make: Callable[[Request], Kernel] = lambda one: prepare(
-            tensor, one.options_for(tensor)
-        )
-        self._request = request
+        self._prepare, self._tensor, self._request = prepare, tensor, request
         self.first = self._make(request)
         self.dtype = TYPES[self.first.dtype]
         self.value_type = value_type if request.dtype is None else self.dtype
+        self.has_given_type = request.dtype is not None
         self._made = {(request.k, self.dtype, request.transpose): self.first}
         self._first_by_transpose = {request.transpose: self.first}
 
@@ -99,6 +98,22 @@ class Kernels(Generic[Kernel]):
             self._first_by_transpose.setdefault(transpose, kernel)
             self._made.setdefault(key, kernel)
         return self._made[key]
+
+    def moved_to(
+        self, tensor: _native.Tensor, move: Callable[[Kernel, _native.Tensor], Kernel]
+    ) -> "Kernels[Kernel]":
+        """The kernels that have been made so far, for another tensor."""
+        moved = copy.copy(self)
+        moved._tensor = tensor
+        moved._made = {key: move(kernel, tensor) for key, kernel in list(self._made.items())}
+        moved._first_by_transpose = {}
+        for (_, _, transpose), kernel in moved._made.items():
+            moved._first_by_transpose.setdefault(transpose, kernel)
+        moved.first = moved._first_by_transpose[self._request.transpose]
+        return moved
+
+    def _make(self, request: Request) -> Kernel:
+        return self._prepare(self._tensor, request.options_for(self._tensor))
 
     def _make_another(self, request: Request) -> Kernel:
         # The formats are timed once for the matrix, and once for its transpose.

@@ -20,6 +20,8 @@ from spbench._arrays import (
 )
 from spbench._errors import InputError
 from spbench._kernels import Kernels, Prepared
+from spbench._result_pool import ResultPool
+from spbench._tensor import to_native, value_type
 
 try:
     from scipy.sparse.linalg import LinearOperator
@@ -47,6 +49,7 @@ class PreparedMatrix(Prepared, LinearOperator):  # type: ignore[misc]
         self._native = kernels.get(kernels.first.k, kernels.dtype, transpose)
         Prepared.__init__(self, self._native, (self._native.rows, self._native.cols))
         LinearOperator.__init__(self, self.dtype, self.shape)
+        self._results = ResultPool()
         self.row_modes: tuple[int, ...] = tuple(self._native.row_modes)
         self.col_modes: tuple[int, ...] = tuple(self._native.col_modes)
 
@@ -81,7 +84,11 @@ class PreparedMatrix(Prepared, LinearOperator):  # type: ignore[misc]
         rows, cols = self.shape
         require_shape("x", x, (cols, *x.shape[1:2]))
         result_type = product_type(self._kernels.value_type, x.dtype)
-        out = as_output(out, (rows, *x.shape[1:]), result_type, self.dtype)
+        shape = (rows, *x.shape[1:])
+        if out is None:
+            out = self._results.take(shape, result_type)
+        else:
+            out = as_output(out, shape, result_type, self.dtype)
         dtype = np.promote_types(result_type, out.dtype)
         if dtype.kind in "biu" and dtype != self.dtype:
             # One kernel serves every integer type, since they all wrap around alike.
@@ -97,6 +104,21 @@ class PreparedMatrix(Prepared, LinearOperator):  # type: ignore[misc]
             if y is not out:
                 out[...] = y
         return np.conjugate(out, out=out) if self._is_conjugated else out
+
+    def with_values(self, matrix: Any) -> "PreparedMatrix":
+        """The same operation for a matrix that has the same entries with other values.
+
+        It only packs, so it is much faster than `prepare`. Pass what `prepare` would get, even if
+        this is a transpose.
+        """
+        tensor = to_native(matrix)
+        old_type, new_type = self._kernels.value_type, value_type(matrix, tensor)
+        if not self._kernels.has_given_type and not np.can_cast(new_type, old_type):
+            raise TypeError(f"the new values are {new_type}, which {old_type} cannot hold")
+        kernels = self._kernels.moved_to(tensor, _native.PreparedMatrix.with_values)
+        moved = PreparedMatrix(kernels, self._is_transposed, self._is_conjugated)
+        moved._results = self._results
+        return moved
 
     def _block_width(self, columns: int) -> int:
         if columns in (1, self.k):

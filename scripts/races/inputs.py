@@ -38,17 +38,18 @@ class Tensor:
 
 
 def files_in(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.glob("*") if {".tns", ".mtx"} & set(path.suffixes))
+    suffixes = {".tns", ".mtx", ".npz"}
+    return sorted(path for path in folder.glob("*") if suffixes & set(path.suffixes))
 
 
 def describe(spbench: str, path: Path, is_model: bool) -> Tensor:
-    command = [spbench, "info", str(path), "--emit", "json", "--quiet"]
+    command = [spbench, "info", str(path), "--no-tensor-formats", "--emit", "json", "--quiet"]
     facts = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
     return Tensor(path, [int(size) for size in facts["tensors"][0]["dims"].split("x")], is_model)
 
 
-def make_models(spbench: str, folder: Path, generator: str | None) -> list[Path]:
-    """Writes the models that the folder lacks, with `spbench gen` unless there is a generator."""
+def make_models(spbench: str, folder: Path) -> list[Path]:
+    """Writes the models that the folder lacks."""
     folder.mkdir(parents=True, exist_ok=True)
     paths = []
     for name in FROSTT_MODELS | MATRIX_MODELS:
@@ -61,6 +62,6 @@ def make_models(spbench: str, folder: Path, generator: str | None) -> list[Path]
         own = [spbench, "gen", *MATRIX_MODELS.get(name, ["--like", name, "--scale", scale])]
         draft = folder / f"{name}.part"
         with draft.open("wb") as file:
-            subprocess.run([generator, name, scale] if generator else own, check=True, stdout=file)
+            subprocess.run(own, check=True, stdout=file)
         draft.rename(path)
     return paths

@@ -1,4 +1,4 @@
-"""Races `slim` against the libraries in SpMV and SpMM, and against another build of spbench."""
+"""Races `slim` against the libraries and plain CSR in SpMV and SpMM, and against another build."""
 
 import statistics
 from collections import defaultdict
@@ -22,8 +22,9 @@ class Field:
 
 
 def lead_of(records: dict[str, Record], field: Field) -> float:
-    rivals = [records[name]["compute_ms"] for name in field.libraries if name in records]
-    if not rivals or "slim" not in records:
+    """Plain CSR is among the rivals, since on some CPUs it beats every library."""
+    rivals = [records[name]["compute_ms"] for name in [*field.libraries, "rows"] if name in records]
+    if "slim" not in records or not records.keys() & set(field.libraries):
         raise SystemExit("the race needs slim and a library to run; `spbench list` shows them")
     return float(min(rivals) / records["slim"]["compute_ms"])
 
@@ -53,7 +54,7 @@ def print_tensor(runner: Runner, tensor: Tensor, op: str, field: Field) -> list[
     cases = race(field.ours)
     ratios = {label: {"Lead": lead_of(records, field)} for label, records in cases.items()}
     for name, arguments in CONDITIONS.items():
-        for label, records in race(["slim"], *arguments).items():
+        for label, records in race(["rows", "slim"], *arguments).items():
             ratios[label][name] = lead_of(records, field)
     if field.before:
         for label, gain in gains_over(field.before, runner, tensor, op).items():

@@ -35,7 +35,11 @@ std::shared_ptr<Prepared::State> api::prepare_state(const Tensor& tensor,
       const auto [kernel, format] =
           choose_kernel(primitive, primitive.name, matrix, tensor.dtype(), options, problem);
       verify(kernel);
-      if (primitive.is_matrix_product) state->product.emplace(kernel);
+      if (primitive.is_matrix_product) {
+        state->product.emplace(kernel);
+        state->flattening = flattening;
+        state->compiler.emplace(options.compiler);
+      }
       state->kernel = kernel;
       state->format = format->name;
     } catch (const OutOfMemory& error) {

@@ -1,6 +1,11 @@
+#include <algorithm>
+#include <atomic>
 #include "api/array_checks.hpp"
+#include "api/choose_kernel.hpp"
+#include "api/own_thread.hpp"
 #include "api/prepared_state.hpp"
 #include "api/tensor_data.hpp"
+#include "base/system/parallel.hpp"
 #include "kernels/primitives/spmm/spmm.hpp"
 
 namespace spbench {
@@ -20,6 +25,25 @@ std::vector<std::int64_t> coordinates_of(const Axis& axis) {
   return all;
 }
 
+bool are_equal(const IndexArray& a, const IndexArray& b) {
+  std::atomic<bool> equal = a.size() == b.size();
+  parallel_ranges(equal ? a.size() : 0, piece_size, [&](Range range) {
+    Buffer<Index> own;
+    Buffer<Index> other;
+    a.read(range, own);
+    b.read(range, other);
+    if (own != other) equal = false;
+  });
+  return equal;
+}
+
+bool have_one_pattern(const Matrix& a, const Matrix& b) {
+  return a.sizes == b.sizes && are_equal(a.row_offsets, b.row_offsets) &&
+         are_equal(a.column_ids, b.column_ids) &&
+         std::ranges::equal(a.rows.coordinates, b.rows.coordinates, are_equal) &&
+         std::ranges::equal(a.columns.coordinates, b.columns.coordinates, are_equal);
+}
+
 }  // namespace
 
 PreparedMatrix prepare(const Tensor& tensor, const PrepareOptions& options) {
@@ -32,6 +56,30 @@ PreparedMatrix prepare(const Tensor& tensor, const PrepareOptions& options) {
   flattening.compaction = options.compaction;
   return PreparedMatrix(api::prepare_state(
       tensor, options.k == 1 ? spmv_primitive() : spmm_primitive(), options, {}, flattening));
+}
+
+PreparedMatrix PreparedMatrix::with_values(const Tensor& tensor, const Poll& poll) const {
+  const State& old = state();
+  const Problem& problem = old.problem();
+  auto next = std::make_shared<State>();
+  api::on_own_thread(poll, problem.threads, [&] {
+    if (tensor.shape() == old.matrix->sizes) next->matrix = api::matrix_of(tensor, old.flattening);
+    if (!next->matrix || !have_one_pattern(*next->matrix, *old.matrix))
+      throw InputError("the new values must be on the same pattern of entries; prepare any other");
+    require_values_to_fit(problem.dtype, *next->matrix);
+    KernelParts planned = plan_kernel(old.kernel->variant, old.kernel->primitive(), {*next->matrix},
+                                      problem, Team(problem.threads, Binding::none));
+    next->kernel = prepare_kernel(std::move(planned), *old.compiler);
+    next->detail = next->kernel->detail();
+    // Values that are stored in another way have other code, which has not been checked yet.
+    if (next->detail != old.detail) api::verify(next->kernel);
+    next->product.emplace(next->kernel);
+  });
+  next->flattening = old.flattening;
+  next->compiler = old.compiler;
+  next->format = old.format;
+  next->variant = old.variant;
+  return PreparedMatrix(std::move(next));
 }
 
 std::uint64_t PreparedMatrix::rows() const { return state().matrix->rows.count; }

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "algorithms/dimension_tree.hpp"
+#include "kernels/jit/compiler.hpp"
 #include "kernels/primitives/spmm/plain_product.hpp"
 #include "spbench/prepare.hpp"
 
@@ -16,6 +17,9 @@ struct Prepared::State {
   std::shared_ptr<Kernel> kernel;
   std::optional<PlainProduct> product;  ///< The same kernel, if it is for a matrix.
   std::shared_ptr<DimensionTree> tree;  ///< For a decomposition, whose first kernel is `kernel`.
+                                        // What it takes to pack a matrix again.
+  FlattenOptions flattening;
+  std::optional<Compiler> compiler;
   std::string format;
   std::string variant;
   std::string detail;

@@ -94,3 +94,47 @@ def test_scipys_solvers_take_a_prepared_matrix(a):
     assert_allclose(eigsh(prepared, 3)[0], largest)
     assert_allclose(sorted(lobpcg(prepared, RANDOM.random((200, 3)), maxiter=200)[0]), largest)
     assert_allclose(lsqr(a, MATRIX @ x, atol=1e-12, btol=1e-12)[0], x, atol=1e-7)
+
+
+@pytest.mark.parametrize("format", ["slim", "csr", "sell"])
+def test_new_values_reach_every_kernel_and_leave_the_old_operator_alone(format):
+    old = sp.random(50, 40, 0.2, "csr", random_state=3)
+    old.data[:] = 1
+    a = spbench.prepare(old, format=format)
+    x, y = np.arange(40.0), np.arange(50.0)
+    a.T @ y
+    new = old.tocsc()
+    new.data = np.random.default_rng(0).random(new.nnz)
+    b = a.with_values(new)
+    assert_allclose(b @ x, new @ x)
+    assert_allclose(b.T @ y, new.T @ y)
+    assert_allclose(b @ np.eye(40, 3), new @ np.eye(40, 3))
+    assert_array_equal(a @ x, old @ x)
+    for other in (sp.random(50, 40, 0.2, random_state=4), new.T):
+        with pytest.raises(spbench.InputError, match="same pattern"):
+            a.with_values(other)
+    with pytest.raises(TypeError, match="complex128"):
+        a.with_values(new * 1j)
+
+
+def test_a_result_gets_old_memory_only_once_every_view_of_that_is_gone():
+    a = spbench.prepare(sp.identity(20_000, format="csr"), format="reference")
+    first = a @ np.full(20_000, 1.0)
+    address, view = first.ctypes.data, first[5:].reshape(5, -1).T
+    del first
+    second = a @ np.full(20_000, 2.0)
+    assert (view == 1).all()
+    del view
+    third = a @ np.full(20_000, 3.0)
+    assert third.ctypes.data == address
+    assert (second == 2).all()
+    assert (third == 3).all()
+
+
+def test_an_operand_that_starts_inside_a_cache_line_is_read_afresh_in_each_call():
+    matrix = sp.random(400, 10, 0.5, "csr", random_state=5)
+    a = spbench.prepare(matrix, k=8, format="reference")
+    x = spbench.empty(82)[2:].reshape(10, 8)
+    for seed in (0, 1):
+        x[:] = np.random.default_rng(seed).random(x.shape)
+        assert_allclose(a @ x, matrix @ x)

@@ -23,13 +23,14 @@ std::vector<CatalogueEntry> read_catalogue() {
   const auto document = nlohmann::json::parse(embedded_file("data/frostt.json"));
   for (const auto& tensor : document.at("tensors")) {
     const auto& model = tensor.at("model");
-    entries.push_back({listed<std::string>(tensor, "name"),
-                       listed<std::vector<Index>>(tensor, "dims"),
-                       listed<Index>(tensor, "nnz"),
-                       listed<std::string>(tensor, "values"),
-                       listed<std::string>(tensor, "url"),
-                       {listed<double>(model, "row_length"), listed<std::string>(model, "nnz_of"),
-                        listed<std::vector<Index>>(model, "matmul")}});
+    entries.push_back(
+        {listed<std::string>(tensor, "name"),
+         listed<std::vector<Index>>(tensor, "dims"),
+         listed<Index>(tensor, "nnz"),
+         listed<std::string>(tensor, "values"),
+         listed<std::string>(tensor, "url"),
+         {listed<double>(model, "row_length"), listed<double>(model, "row_tail"),
+          listed<std::string>(model, "nnz_of"), listed<std::vector<Index>>(model, "matmul")}});
   }
   return entries;
 }

@@ -12,8 +12,9 @@ namespace spbench {
 struct CatalogueEntry {
   /// What a synthetic model of the tensor assumes.
   struct Model {
-    double row_length = 0;      ///< The mean, with the last mode as the column.
-    std::string nnz_of;         ///< A tensor of the same events, if the count is not listed.
+    double row_length = 0;  ///< The mean, with the last mode as the column.
+    double row_tail = 0;    ///< The exponent of a power law that the lengths follow, if they do.
+    std::string nnz_of;     ///< A tensor of the same events, if the count is not listed.
     std::vector<Index> matmul;  ///< M, K and N of a matrix product. Its name has M, N and K.
   };
 

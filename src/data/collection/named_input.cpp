@@ -21,7 +21,8 @@ struct SyntheticInput {
   double scale;
 
   fs::path path() const {
-    return data_folder() / fmt::format("synthetic-{}-{}.tns", tensor.name, scale);
+    return data_folder() / fmt::format("models-{}", model_version) /
+           fmt::format("synthetic-{}-{}.tns", tensor.name, scale);
   }
 };
 
@@ -40,7 +41,7 @@ SyntheticInput parse_synthetic_input(const std::string& input) {
 void write_model(const SyntheticInput& named, Observer& observer) {
   const EntryView view =
       model_of(named.tensor, scaled_count(named.tensor, named.scale), default_seed);
-  make_data_folder(data_folder());
+  make_data_folder(named.path().parent_path());
   require_disk_space(view, named.path());
   observer.on_note(
       fmt::format("writing {}, a synthetic model and not FROSTT's data", named.path().string()));

@@ -57,7 +57,11 @@ EntryView model_of(const CatalogueEntry& tensor, Index count, Index seed) {
   }
   if (count == 0) throw InputError("the model must have 1 entry or more");
   const generate::TreeShape shape{tensor.dims, count, entries_a_node(tensor), true};
-  return with_values(random_tree(shape, seed), value_kind(tensor), seed);
+  const CatalogueEntry::Model& model = tensor.model;
+  if (model.row_tail == 0) return with_values(random_tree(shape, seed), value_kind(tensor), seed);
+  const auto rows = static_cast<Index>(static_cast<double>(count) / model.row_length);
+  return with_values(random_tree_with_long_rows(shape, rows, model.row_tail, seed),
+                     value_kind(tensor), seed);
 }
 
 // A model has its tensor's exact shape and ends in the far corner, which real data leaves empty.

@@ -6,6 +6,9 @@
 
 namespace spbench {
 
+/// Raise it whenever a model's entries change, so that no file of an earlier one is used again.
+inline constexpr int model_version = 2;
+
 /// The entries that a FROSTT tensor has, or is assumed to have.
 Index modelled_count(const CatalogueEntry& tensor);
 

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cmath>
+#include <vector>
 
 #include "base/hash.hpp"
 #include "base/text.hpp"
@@ -65,6 +66,15 @@ class TreeWalk {
   }
 
   void run() { enter_mode({.indices = {}, .entries = {0, shape_.count}, .state = seed_}); }
+
+  /// Only the last mode, for the entries of one row.
+  void run_row(Range entries, Index state) {
+    enter_mode({.mode = shape_.sizes.size() - 1,
+                .indices = {},
+                .entries = entries,
+                .state = state,
+                .holds_corner = entries.end == shape_.count});
+  }
 
  private:
   Index room_under(Index nodes, std::size_t mode) const {
@@ -149,7 +159,7 @@ class TreeWalk {
     const auto nodes = static_cast<double>(left.nodes + right.nodes);
     double fraction = static_cast<double>(left.nodes) / nodes;
     if (shape_.is_skewed)
-      fraction = tilt(fraction, 0.5 + (unit_draw(right.state) - 0.5) * 1.3 / std::sqrt(nodes));
+      fraction = tilt(fraction, 0.5 + (unit_draw(right.state) - 0.5) * 1.7 / std::sqrt(nodes));
     const double fair =
         static_cast<double>(left.nodes) + (static_cast<double>(count) - nodes) * fraction;
     return round_into(
@@ -165,7 +175,99 @@ class TreeWalk {
   std::array<Index, max_order> room_{};  ///< For each mode, the positions under one node.
 };
 
+/// Deals entries to rows by halving, as the tree does. With a power law, most of what a stretch has
+/// beyond the usual lies in one row, so one half gets its usual share and the other gets the rest.
+class LongRows {
+ public:
+  LongRows(Index rows, Index entries, Index longest, double tail) : longest_(longest), tail_(tail) {
+    const double mean = static_cast<double>(entries) / static_cast<double>(rows);
+    while (shortest_ < mean && usual_entries(rows) < static_cast<double>(entries))
+      shortest_ *= 1.02;
+  }
+
+  /// Calls `visit(row, entries)` in order, for each row that has a wanted entry.
+  template <class Visit>
+  void walk(Range rows, Range entries, Index state, Range wanted, const Visit& visit) const {
+    if (entries.end <= wanted.begin || entries.begin >= wanted.end) return;
+    if (rows.size() == 1) return visit(rows.begin, entries);
+    const Index middle = rows.begin + rows.size() / 2;
+    const bool is_left_usual = unit_draw(state) < 0.5;
+    const Index usual_rows = is_left_usual ? middle - rows.begin : rows.end - middle;
+    const Index other_rows = rows.size() - usual_rows;
+    const Index count = entries.size();
+    const double fair = static_cast<double>(count) * static_cast<double>(usual_rows) /
+                        static_cast<double>(rows.size());
+    // The draw takes it from that of half as many rows up to that of twice as many.
+    const double luck = std::exp2(2 * unit_draw(state) - 1);
+    const Index usual =
+        round_into(std::min(static_cast<double>(usual_rows) *
+                                usual_mean(luck * static_cast<double>(usual_rows)),
+                            fair),
+                   std::max(usual_rows, count - std::min(count, room_of(other_rows))),
+                   std::min(count - other_rows, room_of(usual_rows)));
+    const Index cut = is_left_usual ? entries.begin + usual : entries.end - usual;
+    walk({rows.begin, middle}, {entries.begin, cut}, ~state, wanted, visit);
+    walk({middle, rows.end}, {cut, entries.end}, state, wanted, visit);
+  }
+
+ private:
+  Index room_of(Index rows) const { return saturating_product(std::array{rows, longest_}); }
+
+  /// The mean of the law, cut off at the longest row that so many rows usually have.
+  double usual_mean(double rows) const {
+    const double reach =
+        std::min(std::pow(rows + 1, 1 / tail_), static_cast<double>(longest_) / shortest_);
+    return shortest_ * (std::pow(reach, 1 - tail_) - tail_) / (1 - tail_);
+  }
+  double usual_entries(Index rows) const {
+    return static_cast<double>(rows) * usual_mean(static_cast<double>(rows));
+  }
+
+  Index longest_;
+  double tail_;
+  double shortest_ = 0.5;
+};
+
 }  // namespace
+
+Pattern random_tree_with_long_rows(const TreeShape& shape, Index rows, double tail, Index seed) {
+  Pattern pattern = random_tree(shape, seed);
+  const std::size_t last = shape.sizes.size() - 1;
+  TreeShape of_rows = shape;
+  of_rows.sizes.pop_back();
+  of_rows.entries_a_node.pop_back();
+  for (double& mean : of_rows.entries_a_node) mean /= shape.entries_a_node[last - 1];
+
+  rows = of_rows.count = std::min(std::max(rows, divide_up(shape.count, shape.sizes[last])),
+                                  saturating_product(of_rows.sizes));
+  // One row must not be most of its mode or of the tensor, unless the rows are too few for that.
+  const Index longest =
+      std::max(std::min(shape.sizes[last] / 2, shape.count / 32), divide_up(shape.count, rows));
+  pattern.read = [shape, rows, last, seed = scramble(seed),
+                  read_rows = random_tree(of_rows, seed).read,
+                  lengths = LongRows(rows, shape.count, longest, tail)](Range range, Entries& batch,
+                                                                        Index first) {
+    std::vector<Range> row_entries;
+    Index end_row = 0;
+    TreeWalk columns(shape, seed, range, batch, first);
+    lengths.walk({0, rows}, {0, shape.count}, seed, range, [&](Index row, Range entries) {
+      columns.run_row(entries, scramble(seed + row));
+      row_entries.push_back(
+          {std::max(entries.begin, range.begin), std::min(entries.end, range.end)});
+      end_row = row + 1;
+    });
+    Entries heads(last);
+    heads.resize(row_entries.size());
+    if (!row_entries.empty()) read_rows({end_row - row_entries.size(), end_row}, heads, 0);
+    for (std::size_t mode = 0; mode < last; ++mode) {
+      for (Index row = 0; row < row_entries.size(); ++row) {
+        std::fill_n(&batch.coordinates[mode][first + row_entries[row].begin - range.begin],
+                    row_entries[row].size(), heads.coordinates[mode][row]);
+      }
+    }
+  };
+  return pattern;
+}
 
 Pattern random_tree(TreeShape shape, Index seed) {
   if (shape.count > INT64_MAX) throw InputError("there would be 2^63 entries or more");

@@ -21,4 +21,8 @@ struct TreeShape {
 /// its shape without a header. Throws InputError if there are not that many positions.
 Pattern random_tree(TreeShape shape, Index seed);
 
+/// The same with `rows` rows whose lengths follow a power law: the share that is longer than n
+/// falls as n to the power of -`tail`. A row is the entries that differ only in the last mode.
+Pattern random_tree_with_long_rows(const TreeShape& shape, Index rows, double tail, Index seed);
+
 }  // namespace spbench::generate

@@ -37,6 +37,18 @@ template <class T, int Width, int Count = Width, class Index>
     return make_vector<T, Width>([element = table[*indices]](int /*lane*/) { return element; });
   } else {
     constexpr int half = Count / 2;
+#if defined(__AVX__) && !defined(__AVX512F__)
+    // GCC would blend by a mask in a register, which costs two or three times as much.
+    if constexpr (Width == 4 && sizeof(T) == sizeof(double)) {
+      using Doubles = Vector<double, 4>;
+      const auto early = gather_by_blends<T, Width, half>(table, indices);
+      const auto late = gather_by_blends<T, Width, half>(table, indices + half);
+      return __builtin_bit_cast(Vector<T, Width>,
+                                __builtin_ia32_blendpd256(__builtin_bit_cast(Doubles, early),
+                                                          __builtin_bit_cast(Doubles, late),
+                                                          half == 1 ? 0b1010 : 0b1100));
+    }
+#endif
     const auto is_late =
         make_vector<typename LaneInteger<T>::Type, Width>([](int lane) { return lane & half; });
     return is_late != 0 ? gather_by_blends<T, Width, half>(table, indices + half)

@@ -20,6 +20,14 @@ constexpr int vector_bytes = 16;
 [[maybe_unused]] constexpr int vector_registers = 16;
 #endif
 
+// The first Zen does each half of a vector by itself, so it is short of arithmetic, and gains
+// nothing from more chains of it.
+#if defined(__znver1__)
+[[maybe_unused]] constexpr bool splits_vectors = true;
+#else
+[[maybe_unused]] constexpr bool splits_vectors = false;
+#endif
+
 template <class T, int Width>
 struct VectorOf {
   using Type [[gnu::vector_size(sizeof(T) * Width)]] = T;

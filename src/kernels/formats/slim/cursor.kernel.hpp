@@ -6,7 +6,7 @@
 
 namespace spbench::kernel {
 
-template <class T, class Column, class Values, class Operand>
+template <class T, class Column, class Values, class Operand, bool PrefetchesEntries>
 struct SlimCursor {
   static constexpr int width = lanes<T>;
   static constexpr Size slice_rows = slice_bytes / sizeof(T);
@@ -28,8 +28,10 @@ struct SlimCursor {
 
   /// The hardware prefetcher loses these streams among the operand's scattered reads.
   [[gnu::always_inline]] void prefetch_entries() const {
-    __builtin_prefetch(columns + slim_lookahead);
-    values.prefetch(entry + slim_lookahead);
+    if constexpr (PrefetchesEntries) {
+      __builtin_prefetch(columns + slim_lookahead);
+      values.prefetch(entry + slim_lookahead);
+    }
   }
 
   /// Adds `length` entries to each of a slice's rows, one row in each lane. If the slice has fewer

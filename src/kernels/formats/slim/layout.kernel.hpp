@@ -62,7 +62,7 @@ struct SlimWindow {
   Size first_mask = 0;
   Size base_column = 0;  ///< Columns are stored as offsets from it.
 
-  /// A window that is just one group needs no list of its rows.
+  /// A window whose groups have the rows in their own order needs no list of them.
   bool keeps_row_order() const {
     return first_listed_row == this[1].first_listed_row && first_band == this[1].first_band &&
            first_tier == this[1].first_tier;

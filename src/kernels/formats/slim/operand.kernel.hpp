@@ -22,7 +22,8 @@ struct OperandInMemory {
     if constexpr (sizeof(T) == 8 && !is_complex<T> && Width >= 4) {
       Size unpacked[Width];
       unpack(columns, unpacked);
-      return gather_by_blends<T, Width>(first, unpacked);
+      return splits_vectors ? gather<T, Width>(first, unpacked)
+                            : gather_by_blends<T, Width>(first, unpacked);
     } else {
       return gather<T, Width>(first, columns);
     }

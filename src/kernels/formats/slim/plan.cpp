@@ -32,7 +32,8 @@ bool may_gain_from_popular_order(const Matrix& matrix, const Problem& problem,
   const double columns = real(matrix.columns.count);
   return columns * real(problem.element_bytes()) >
              tuning.popular_operand_caches * real(problem.cache(1)) &&
-         real(matrix.nnz()) >= tuning.popular_reads * columns;
+         real(matrix.nnz()) >= tuning.popular_reads * columns &&
+         reads_are_scattered(matrix, problem, tuning);
 }
 
 /// Tiers need AVX2 or AVX-512, which expand elements of 4 and 8 bytes.
@@ -71,8 +72,13 @@ Plan::Plan(const Matrix& matrix, const Problem& problem, const Team& team)
   const bool misses = segments && segmenting == Segmenting::panels
                           ? real(matrix.nnz()) < tuning.panel_prefetch_reads * real(operand_lines)
                           : real((widest_offset + 1) * problem.row_bytes()) >
-                                tuning.far_operand_caches * real(problem.cache(2));
+                                    tuning.far_operand_caches * real(problem.cache(2)) &&
+                                (problem.k > 1 || reads_are_scattered(matrix, problem, tuning));
   prefetching = register_bytes == 0 && tuning.prefetch.value_or(misses);
+  // With narrow vectors a step is bound by its instructions, unless its entries come from memory.
+  prefetches_entries =
+      problem.cpu.vector_bytes == 64 || prefetching ||
+      stored->nnz() * (column_bytes + coding.bytes_an_entry()) > 2 * problem.cache(3);
 }
 
 void Plan::choose_segments(const Matrix& matrix, const Problem& problem, const Team& team) {
@@ -125,7 +131,15 @@ void Plan::choose_stores(const Problem& problem) {
 void Plan::cut_windows(const Problem& problem) {
   const Matrix& matrix = *stored;
   const auto wanted = static_cast<Index>(std::max(tuning.windows_a_thread, 1.0)) * problem.parts();
-  const Index most_entries = std::clamp<Index>(matrix.nnz() / wanted, 1024, Index{1} << 17);
+  Index usual_entries = matrix.nnz() / wanted;
+  // Very long rows are summed one at a time anyway.
+  const double mean_length = real(matrix.nnz()) / real(std::max<Index>(matrix.rows.count, 1));
+  if (problem.k == 1 && mean_length < 256) {
+    usual_entries = std::max(
+        usual_entries,
+        std::min(static_cast<Index>(tuning.rows_a_window * mean_length), 8 * usual_entries));
+  }
+  const Index most_entries = std::clamp<Index>(usual_entries, 1024, Index{1} << 17);
   // SpMM scatters whole rows over its window of the result, so its windows are shorter.
   const Index most_rows = problem.k == 1 ? kernel::window_rows : kernel::window_rows / 4;
   const Index rows_a_line = kernel::slice_bytes / problem.element_bytes();

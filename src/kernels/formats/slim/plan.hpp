@@ -31,7 +31,8 @@ struct Plan {
   Index column_bytes = 1;
   Index register_bytes = 0;  ///< How much of the operand is kept in registers, if any.
   kernel::Stores stores = kernel::Stores::ordinary;
-  bool prefetching = false;
+  bool prefetching = false;  ///< Of the operand.
+  bool prefetches_entries = false;
 
   Index window_count() const { return windows.size() - 1; }
   bool has_bands() const { return windows.back().first_band > 0; }

@@ -55,6 +55,7 @@ KernelCode code_for(const Plan& plan, const Matrix& matrix, const Problem& probl
     code.headers = {"kernels/formats/slim/spmv.kernel.hpp"};
     code.type = fmt::format("SlimSpmv<{}, {}, Settings>", entries, operand);
     code.settings.insert(code.settings.end(), {{"reorders_columns", !plan.column_order.empty()},
+                                               {"prefetches_entries", plan.prefetches_entries},
                                                {"has_bands", plan.has_bands()},
                                                {"has_tiers", plan.has_tiers()}});
   } else {

@@ -3,6 +3,8 @@
 #include <array>
 #include <bit>
 #include <numeric>
+#include <utility>
+#include <vector>
 
 namespace spbench::slim {
 namespace {
@@ -20,6 +22,28 @@ Buffer<std::uint32_t> count_sample(const Matrix& matrix) {
 }
 
 }  // namespace
+
+bool reads_are_scattered(const Matrix& matrix, const Problem& problem, const Tuning& tuning) {
+  constexpr Index stretches = 8;
+  constexpr Index stretch_entries = Index{1} << 14;
+  // A direct-mapped cache stands in for the real one.
+  std::vector<Index> lines(
+      std::bit_floor(std::clamp<Index>(problem.cache(1) / cache_line_bytes, 1, 4096)), nowhere);
+  const Index element_bytes = problem.element_bytes();
+  Buffer<Index> columns;
+  Index reads = 0;
+  Index misses = 0;
+  for (Index stretch = 0; stretch < stretches; ++stretch) {
+    const Range own = share(matrix.nnz(), stretch, stretches);
+    matrix.column_ids.read({own.begin, std::min(own.end, own.begin + stretch_entries)}, columns);
+    reads += columns.size();
+    for (const Index column : columns) {
+      const Index line = column * element_bytes / cache_line_bytes;
+      misses += std::exchange(lines[line & (lines.size() - 1)], line) != line ? 1 : 0;
+    }
+  }
+  return real(misses) >= tuning.scattered_share * real(reads);
+}
 
 // Columns of like popularity keep their order, so gathering the operand reads it in a few sweeps.
 Buffer<std::uint32_t> columns_by_popularity(const Matrix& matrix, const Tuning& tuning) {

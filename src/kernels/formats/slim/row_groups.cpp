@@ -25,6 +25,14 @@ void RowGroups::assign(Range rows) {
     groups_.push_back({length(0), rows.size()});
     return;
   }
+  // Neighbours often share rows of the operand, which matters more than one misprediction in a long
+  // row.
+  if (slice_rows_ == 1 &&
+      real(start(rows.size())) >= tuning_.unsorted_row_length * real(rows.size())) {
+    for (Index row = 0; row < rows.size(); ++row) add_to_groups(length(row));
+    return;
+  }
+
   if (bands_.empty()) tiers_.assign(offsets_);
   if (tiers_.list().empty()) {
     sort_by_length(rows.size());
@@ -37,11 +45,12 @@ void RowGroups::assign(Range rows) {
     }
     sort_by_length(deep);
   }
-  for (const kernel::U16 place : row_order_) {
-    const Index entries = grouped_entries(place).size();
-    if (groups_.empty() || groups_.back().length != entries) groups_.push_back({entries, 0});
-    ++groups_.back().rows;
-  }
+  for (const kernel::U16 place : row_order_) add_to_groups(grouped_entries(place).size());
+}
+
+void RowGroups::add_to_groups(Index entries) {
+  if (groups_.empty() || groups_.back().length != entries) groups_.push_back({entries, 0});
+  ++groups_.back().rows;
 }
 
 Range RowGroups::grouped_entries(Index place) const {

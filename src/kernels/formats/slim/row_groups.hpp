@@ -30,7 +30,7 @@ class RowGroups {
   std::span<const kernel::SlimGroup> groups() const { return groups_; }
   const RowTiers& tiers() const { return tiers_; }
   /// The groups' rows, shortest first: their positions in the window, or with tiers, among the
-  /// rows that go deeper. Empty if the window is one group of whole, aligned slices.
+  /// rows that go deeper. Empty if the groups have the rows in their own order.
   std::span<const kernel::U16> row_order() const { return row_order_; }
 
   /// One for each entry outside the bands, and for each of a band's first row. After tiers come
@@ -54,6 +54,7 @@ class RowGroups {
   Index band_entries() const;
 
   bool repeats_row_above(Index row) const;
+  void add_to_groups(Index entries);
   void find_bands(Index rows);
   void sort_by_length(Index rows);
 

@@ -11,32 +11,55 @@ namespace spbench::kernel {
 
 template <class P, class Column, class Values, class Settings>
 class SlimSpmm {
+  using T = typename P::T;
+  /// In a long row each addition would wait for the one before, so two sets of sums take turns.
+  static constexpr bool has_room_for_two_sums = !splits_vectors && P::k <= 4 * lanes<T>;
+  static constexpr Size long_row = 24;
   static constexpr Size operand_lookahead = 48;
-  static constexpr Size result_lookahead = 2048 / (P::k * sizeof(typename P::T)) + 1;
+  static constexpr Size result_lookahead = 2048 / (P::k * sizeof(T)) + 1;
 
   template <bool Streams>
   [[gnu::always_inline]] static void multiply_entries(const Column* columns, const Values& values,
                                                       Size first, Size length,
                                                       typename P::Operand operand,
                                                       typename P::Result target) {
-    multiply_row<P, Streams>(operand, target, [&](auto visit) {
-      for (Size entry = first; entry < first + length; ++entry) {
-        if constexpr (Settings::prefetches)
-          prefetch_row<P::k>(operand.at(columns[entry + operand_lookahead]).first);
-        visit(values.template read<1>(entry), columns[entry]);
+    const auto visit_entry = [&](Size entry, auto visit) __attribute__((always_inline)) {
+      if constexpr (Settings::prefetches)
+        prefetch_row<P::k>(operand.at(columns[entry + operand_lookahead]).first);
+      visit(values.template read<1>(entry), columns[entry]);
+    };
+    if constexpr (has_room_for_two_sums) {
+      if (length >= long_row) {
+        Sums<T, P::k> sums[2];
+        const auto add = [&](Size entry, Size turn) __attribute__((always_inline)) {
+          visit_entry(
+              entry, [&](T value, Size column) __attribute__((always_inline)) {
+                sums[turn].add_scaled(value, operand.at(column));
+              });
+        };
+        for (Size entry = first; entry + 1 < first + length; entry += 2) {
+          add(entry, 0);
+          add(entry + 1, 1);
+        }
+        if (length % 2 != 0) add(first + length - 1, 0);
+        sums[0].add(sums[1]);
+        return sums[0].template write<Streams>(target);
       }
+    }
+    multiply_row<P, Streams>(operand, target, [&](auto visit) {
+      for (Size entry = first; entry < first + length; ++entry) visit_entry(entry, visit);
     });
   }
 
   template <bool InOrder>
   static void multiply_window(const SlimView& view, const SlimWindow* window,
                               typename P::Operand operand, typename P::Result result) {
-    constexpr bool streams = Settings::stores == Stores::streamed &&
-                             (InOrder || P::k * sizeof(typename P::T) % slice_bytes == 0);
+    constexpr bool streams =
+        Settings::stores == Stores::streamed && (InOrder || P::k * sizeof(T) % slice_bytes == 0);
     // Rows that straddle cache lines cannot be streamed.
     const bool prefetches_result =
         Settings::stores == Stores::prefetched ||
-        (streams && P::k * sizeof(typename P::T) % slice_bytes == 0 && !starts_line(result.first));
+        (streams && P::k * sizeof(T) % slice_bytes == 0 && !starts_line(result.first));
     const auto* columns = static_cast<const Column*>(view.columns);
     const Values values(view.values, view.table);
     const U16* row_order = view.row_order + window->first_listed_row;

@@ -15,7 +15,7 @@ namespace spbench::kernel {
 template <class P, class Column, class Values, class Operand, class Settings>
 class SlimSpmv {
   using T = typename P::T;
-  using Cursor = SlimCursor<T, Column, Values, Operand>;
+  using Cursor = SlimCursor<T, Column, Values, Operand, Settings::prefetches_entries>;
   using Slice = Vector<T>[Cursor::slice_vectors];
   static constexpr Size slice_rows = Cursor::slice_rows;
   static_assert(!Settings::has_tiers || sizeof(T) <= sizeof(double), "two buffers must fit");

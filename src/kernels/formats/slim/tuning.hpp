@@ -37,9 +37,12 @@ namespace spbench::slim {
   THRESHOLD(leftover_row_cost, 8)    /* A row that fills no slice mispredicts its branches. */     \
   THRESHOLD(popular_operand_caches, 2) /* In L1s. A smaller operand keeps its order. */            \
   THRESHOLD(popular_reads, 8) /* The entries for each column that repay gathering the operand. */  \
+  THRESHOLD(scattered_share, 0.1) /* Of SpMV's reads, that must miss L1 for either cure. */        \
   THRESHOLD(popular_share, 0.5)   /* Of the entries, in the most popular eighth of the columns. */ \
   THRESHOLD(windows_a_thread, 32) /* Threads get whole windows, and need enough to balance. */     \
-  THRESHOLD(row_cost, 2)          /* Of finishing a row, in entries. */                            \
+  THRESHOLD(rows_a_window, 1024)  /* So that rows of equal length can fill slices. */              \
+  THRESHOLD(unsorted_row_length, 24) /* The mean from which SpMM keeps the rows in order. */       \
+  THRESHOLD(row_cost, 2)             /* Of finishing a row, in entries. */                         \
   THRESHOLD(steal_work, 1) /* Products for each byte of L1 and thread, to repay a barrier. */      \
   /* For a tensor. The cycles were fitted on a Skylake server, and only their ratios matter. */    \
   CHOICE(tiles)                                                                                    \

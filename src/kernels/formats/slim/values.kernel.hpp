@@ -1,7 +1,7 @@
 // The encodings of slim's values. Each gives back exactly the T that was packed.
 #pragma once
 
-#include "kernels/shared/vector.hpp"
+#include "kernels/shared/shuffle.hpp"
 
 namespace spbench::kernel {
 
@@ -79,7 +79,13 @@ struct TabledValues {
 
   template <int Width>
   [[gnu::always_inline]] Vector<T, Width> read(Size entry) const {
-    return gather<T, Width>(table, codes + entry);
+    if constexpr (vector_bytes == 32 && sizeof(T) == 8 && Width == 4) {
+      Size unpacked[Width];
+      unpack(codes + entry, unpacked);
+      return gather<T, Width>(table, unpacked);
+    } else {
+      return gather<T, Width>(table, codes + entry);
+    }
   }
 };
 

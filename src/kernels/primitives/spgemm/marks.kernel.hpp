@@ -10,16 +10,17 @@ namespace spbench::kernel {
 template <int Width>
 [[gnu::always_inline]] inline void rank_within(const U32* items, Size count, U32* ranks) {
   constexpr int width = lanes<I32> < Width ? lanes<I32> : Width;
-  using Items = Vector<I32, width>;
-  Items all[Width / width];
+  // By memcpy, the vectors would pass through the stack in halves on some CPUs.
+  using Items [[gnu::aligned(sizeof(I32))]] = Vector<I32, width>;
+  const auto* all = reinterpret_cast<const Items*>(items);
   Items smaller_ones[Width / width] = {};
-  for (int i = 0; i < Width / width; ++i) all[i] = load<Items>(items + i * width);
   for (Size item = 0; item < count; ++item) {
 #pragma GCC unroll 8
     for (int i = 0; i < Width / width; ++i)
       smaller_ones[i] -= all[i] > static_cast<I32>(items[item]);
   }
-  __builtin_memcpy(ranks, smaller_ones, sizeof smaller_ones);
+#pragma GCC unroll 8
+  for (int i = 0; i < Width / width; ++i) reinterpret_cast<Items*>(ranks)[i] = smaller_ones[i];
 }
 
 [[gnu::always_inline]] inline void rank(const U32* items, Size count, U32* ranks) {

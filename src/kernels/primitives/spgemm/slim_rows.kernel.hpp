@@ -101,23 +101,32 @@ class ProductRows {
 
   /// Products of one column get the same rank, and the ranks that occur give the order.
   [[gnu::always_inline]] Size compare(Size row, U32* columns, T* values) const {
-    U32 listed[most_compared] = {};
-    T terms[most_compared];
+    U32* listed = space_.words;
+    Sum* sums = static_cast<Sum*>(space_.sums);
+    Sum terms[most_compared];
+    Size count = 0;
+    for_each_product(row, [&](U32 column, Sum term) {
+      listed[count] = column;
+      terms[count++] = term;
+    });
     U32 ranks[most_compared];
-    const Size count = copy(row, listed, terms);
+    U32 by_rank[most_compared];
     rank(listed, count, ranks);
     U32 occurring = 0;
-    for (Size i = 0; i < count; ++i) occurring |= 1U << ranks[i];
-    if constexpr (Settings::stages_values) {
-      for (Size i = 0; i < most_compared / 2; ++i) values[i] = 0;
-      for (Size i = most_compared / 2; i < count; ++i) values[i] = 0;
-    }
     for (Size i = 0; i < count; ++i) {
-      const int place = __builtin_popcount(occurring & ((1U << ranks[i]) - 1));
-      columns[place] = listed[i];
-      if constexpr (Settings::stages_values) values[place] += terms[i];
+      occurring |= 1U << ranks[i];
+      by_rank[ranks[i]] = listed[i];
+      if constexpr (Settings::stages_values) sums[ranks[i]] += terms[i];
     }
-    return static_cast<Size>(__builtin_popcount(occurring));
+    for (count = 0; occurring != 0; occurring &= occurring - 1, ++count) {
+      const int place = __builtin_ctz(occurring);
+      columns[count] = by_rank[place];
+      if constexpr (Settings::stages_values) {
+        values[count] = static_cast<T>(sums[place]);
+        sums[place] = 0;
+      }
+    }
+    return count;
   }
 
   /// Reaching a short row of the second matrix costs more than using it, so it is reached once.

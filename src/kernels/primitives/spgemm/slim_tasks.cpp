@@ -85,7 +85,9 @@ void SlimTasks::allocate_workspaces(const Needs& needs, Index longest_task, cons
       array = block.as<T>();
     };
     kernel::RowWorkspace& space = workspaces_[part];
-    zeros(space.sums, (needs.has_compact_sums ? longest_task : columns) * needs.sum_bytes);
+    zeros(space.sums,
+          std::max(needs.has_compact_sums ? longest_task : columns, kernel::most_compared) *
+              needs.sum_bytes);
     zeros(space.seen, needs.has_compact_sums ? 0 : columns);
     zeros(space.bits, words * sizeof(kernel::U64));
     zeros(space.words, words * sizeof(kernel::U32));

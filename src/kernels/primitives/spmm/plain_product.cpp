@@ -1,4 +1,5 @@
 #include "kernels/primitives/spmm/plain_product.hpp"
+#include <cstdint>
 
 namespace spbench {
 
@@ -18,11 +19,37 @@ void PlainProduct::operator()(const void* operand, void* result) {
     const DenseForm& form = operand_->form;
     copy_rows(columns, {columns, form.k, form.by_columns}, operand, form, operand_->elements.as());
     operand = operand_->elements.as();
+  } else if (gains_from_aligning(operand)) {
+    operand = aligned_copy(operand);
   }
   (*kernel_)({{&operand, 1}, result_ ? result_->elements.as() : result});
   if (!result_) return;
   const DenseForm& form = result_->form;
   copy_rows(rows, form, result_->elements.as(), {rows, form.k, form.by_columns}, result);
+}
+
+// A row of whole cache lines that starts inside one takes a line more, and splits its loads.
+bool PlainProduct::gains_from_aligning(const void* operand) const {
+  constexpr Index reads_that_repay_a_copy = 32;
+  const Problem& problem = kernel_->problem();
+  const Matrix& matrix = kernel_->input.matrix;
+  return problem.row_bytes() % cache_line_bytes == 0 && !problem.operand_by_columns() &&
+         reinterpret_cast<std::uintptr_t>(operand) % cache_line_bytes != 0 &&
+         matrix.nnz() > reads_that_repay_a_copy * matrix.columns.count;
+}
+
+const void* PlainProduct::aligned_copy(const void* operand) {
+  const Problem& problem = kernel_->problem();
+  const Index columns = kernel_->input.matrix.columns.count;
+  if (aligned_operand_.size() == 0) aligned_operand_ = Bytes(columns * problem.row_bytes());
+#pragma omp parallel for num_threads(problem.threads)
+  for (Index part = 0; part < problem.parts(); ++part) {
+    const Range own = share(columns, part, problem.parts());
+    std::copy_n(static_cast<const std::byte*>(operand) + own.begin * problem.row_bytes(),
+                own.size() * problem.row_bytes(),
+                aligned_operand_.as<std::byte>() + own.begin * problem.row_bytes());
+  }
+  return aligned_operand_.as();
 }
 
 std::optional<PlainProduct::Renumbered> PlainProduct::renumbered(DenseForm form,

@@ -25,6 +25,8 @@ class PlainProduct {
     Bytes elements;
   };
 
+  bool gains_from_aligning(const void* operand) const;
+  const void* aligned_copy(const void* operand);
   std::optional<Renumbered> renumbered(DenseForm form, Index plain_rows) const;
   void copy_rows(Index rows, const DenseForm& source_form, const void* source,
                  const DenseForm& target_form, void* target) const;
@@ -32,6 +34,7 @@ class PlainProduct {
   std::shared_ptr<Kernel> kernel_;
   std::optional<Renumbered> operand_;
   std::optional<Renumbered> result_;
+  Bytes aligned_operand_;
 };
 
 }  // namespace spbench
