@@ -72,10 +72,7 @@ def acl(sources: Sources) -> Iterator[Event]:
         for volume in ElementTree.fromstring(file).iter("volume"):
             year = int(text_of(volume.find("meta/year")) or 0)
             for paper in volume.iter("paper") if 2016 <= year <= 2021 else ():
-                authors = {
-                    f"{text_of(author.find('first'))} {text_of(author.find('last'))}"
-                    for author in paper.findall("author")
-                }
+                authors = {" ".join(author.itertext()) for author in paper.findall("author")}
                 if authors and (words := words_of(text_of(paper.find("abstract")))):
                     papers.append((authors, words, year))
     papers_with = Counter(word for _, words, _ in papers for word in set(words))
@@ -128,7 +125,7 @@ def uber_q2(sources: Sources) -> Iterator[Event]:
         for ride in csv.DictReader(io.TextIOWrapper(archive.open(archive.namelist()[0]))):
             day, time = ride["Date/Time"].split()
             month, date, _ = map(int, day.split("/"))
-            place = (round(float(ride[name]), 3) for name in ("Lat", "Lon"))
+            place = (round(float(ride[name]) * 1000) for name in ("Lat", "Lon"))
             yield ((month, date), int(time.partition(":")[0]), *place)
 
 

@@ -151,11 +151,15 @@ TEST_CASE("a kernel that stores past the caches takes a result that starts anywh
   regular.values.resize(6000);
   for (std::size_t row = 0; row < 6000; ++row) regular.coords[2 * row] = static_cast<int>(row);
   regular.coords.resize(2 * 6000);
-  for (const DrawnEntries& entries : {ragged, regular}) {
+  for (const bool is_ragged : {true, false}) {
+    const DrawnEntries& entries = is_ragged ? ragged : regular;
     const auto matrix = api::matrix_of(entries.tensor());
     for (const Index k : {1U, 8U}) {
       const Variant& slim = *find_variant("slim").variant;
-      Problem problem{.k = k, .threads = 2, .cache_bytes = tiny_caches()};
+      // Only a second-level cache that holds a window lets SpMM collect its rows.
+      const Index l2 = is_ragged && k > 1 ? 1 << 17 : 64;
+      Problem problem{
+          .k = k, .threads = 2, .takes_unaligned_arrays = true, .cache_bytes = {64, l2, 64}};
       problem.cpu.streams_slowly = false;
       const auto kernel =
           prepare_kernel(plan_kernel(slim, k == 1 ? spmv_primitive() : spmm_primitive(), {*matrix},

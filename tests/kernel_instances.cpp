@@ -38,6 +38,7 @@ struct All {
   static constexpr bool operand_is_conjugated = On;
   static constexpr bool streams = On;
   static constexpr bool prefetches = On;
+  static constexpr bool collects_unaligned_rows = On;
   static constexpr bool prefetches_entries = On;
   static constexpr bool steals_windows = On;
   static constexpr bool reorders_columns = On;

@@ -156,7 +156,10 @@ TEST_CASE("slim keeps short rows in tiers, where the CPU can expand the type") {
     CHECK(slim_detail(matrix, dtype, 1, vast_caches(), with_avx512) ==
           "values=u8 columns=u16 levels=on");
   }
-  CHECK(has(slim_detail(matrix, Dtype::f64, 1, tiny_caches(), with_avx2), "levels=on"));
+  // With AVX2 they pay only in windows so short that many rows would fill no slice.
+  Case short_windows = slim_case(Dtype::f64, 1, tiny_caches(), with_avx2);
+  short_windows.problem.parameters["slim-tune"] = "rows_a_window:0";
+  CHECK(has(detail_of_run(matrix, short_windows), "levels=on"));
   CHECK_FALSE(has(slim_detail(matrix, Dtype::f64, 1, vast_caches()), "levels"));
   CHECK_FALSE(has(slim_detail(matrix, Dtype::c128, 1, vast_caches(), with_avx512), "levels"));
   CHECK_FALSE(has(slim_detail(matrix, Dtype::f64, 2, vast_caches(), with_avx512), "levels"));

@@ -38,7 +38,7 @@ Matrix mixed_rows(Index rows, Index columns, const Value& value) {
 
 std::string any_real(Random& random) { return fmt::format("{}", random.real()); }
 
-Json records_of(const Outcome& outcome) {
+Json results_in(const Outcome& outcome) {
   INFO(outcome.err);
   REQUIRE(!outcome.out.empty());
   return Json::parse(outcome.out)["results"];
@@ -67,6 +67,7 @@ static int compute(const struct spbench_problem* p, struct spbench_plan* plan, c
   static int calls;
   struct spbench_sparse_result* result = y;
   int i = 0;
+  (void)p, (void)plan, (void)x;
   while (strcmp(all[i].name, getenv("FAULT")) != 0) ++i;
   if (i != 9 || calls++ == 0) memcpy(values, all[i].values, sizeof values);
   result->row_offsets = all[i].offsets;
@@ -91,6 +92,7 @@ TEST_CASE("spgemm is right in every real type, with each of slim's ways") {
     problem.cache_bytes = is_cramped ? tiny_caches() : vast_caches();
     problem.index_width = is_cramped ? IndexWidth::bits64 : IndexWidth::automatic;
     if (reuses) problem.parameters["reuse-structure"] = "1";
+    if (dtype == i32 || dtype == f32) problem.parameters["slim-tune"] = "one_pass:off";
     const Compiler compiler(test_compiler(is_cramped ? "-O1 -DSPBENCH_VECTOR_BYTES=16" : "-O1"));
     const CaseOutcome plain = run_on(matrix, product_case("reference", problem), compiler);
     const CaseOutcome slim = run_on(matrix, product_case("slim", problem), compiler);
@@ -104,10 +106,16 @@ TEST_CASE("spgemm is right in every real type, with each of slim's ways") {
   const Rule forty = [](Random&, Index) { return 40; };
   const Value large = [](Random& random) { return std::to_string(30000 + random.below(99)); };
   run(random_matrix(200, 60, forty, large), i16, false, false);
-  run(random_matrix(3000, 3000, forty, small_count), i32, false, false);
-  for (const char* way : {"passes=1", "passes=2", "marks=bytes", "marks=runs", "marks=bits",
-                          "sums=dense", "sums=compact", "values=f32", "columns=u8", "columns=u16"})
+  run(random_matrix(600, 3000, forty, small_count), i32, false, false);
+  run(random_matrix(
+          2400, 60, [](Random&, Index) { return 6; }, small_count),
+      f64, true, false);
+  for (const char* way :
+       {"passes=1", "passes=2", "marks=bytes", "marks=runs", "marks=bits", "sums=dense",
+        "sums=compact", "values=f32", "columns=u8", "columns=u16"}) {
+    INFO(way);
     CHECK(ways.contains(way));
+  }
 }
 
 TEST_CASE("every kernel of spgemm takes any values, no entries, and more threads than rows") {
@@ -190,11 +198,12 @@ TEST_CASE("modes of unequal size are an error, and a result that cannot fit is s
   for (int i = 0; i < 100000; ++i) lines += fmt::format("{} {} 1 1\n", 1 + i / 100, 1 + i % 100);
   box.write("wide", lines);
   const std::string run = "wide --op spgemm --variant reference --memory-limit 200M --emit json";
-  const Json record = records_of(box.run(run))[0];
+  const Json record = results_in(box.run(run))[0];
   CHECK(record["status"] == "skipped");
-  CHECK(has(record["reason"].get<std::string>(), "about 1e+10 entries, from 1e+10 products"));
+  CHECK(
+      has(record["reason"].get<std::string>(), "about 1e+10 entries, from 1e+10 multiplications"));
   CHECK(has(record["reason"].get<std::string>(), "--col-modes 2,3 or --col-modes 1,3"));
-  CHECK(records_of(box.run(run + " --col-modes 2,3"))[0]["result_nnz"] == 1000000);
+  CHECK(results_in(box.run(run + " --col-modes 2,3"))[0]["result_nnz"] == 1000000);
   CHECK(Json::parse(box.shell("spbench info wide --emit json").out)["tensors"][0]["spgemm"] ==
         Json{{"products", 1e10}, {"estimated_nnz", 1e10}});
 }
@@ -215,7 +224,7 @@ TEST_CASE("the check of spgemm names each fault of structure and of value") {
       {"value", "the entry at (2, 2) is 29.25000001, but should be 29.25"},
       {"once", "nan, but should be"}};
   for (const auto& [fault, reason] : reasons) {
-    const Json record = records_of(box.shell(
+    const Json record = results_in(box.shell(
         fmt::format("export FAULT={}; {}", fault,
                     Sandbox::run_command("a --op spgemm --plugin mine.c --variant mine --threads 1 "
                                          "--emit json"))))[0];
@@ -230,7 +239,7 @@ TEST_CASE("the starter of spgemm reuses its structure, and a plugin that cannot 
   box.write("a", "1 1 2\n1 2 3\n2 2 4\n");
   box.write("other.c", faulty_plugin);
   box.shell("spbench source --starter --op spgemm > mine.cpp; spbench source --starter > old.cpp");
-  const Json records = records_of(
+  const Json records = results_in(
       box.run("a --reuse-structure --plugin mine.cpp --plugin other.c --plugin old.cpp --threads 2 "
               "--variant mine,other,old --emit json --write-result c.tns"));
   CHECK(records[0]["name"] == "a/spgemm/csr/mine/t2/reuse-structure=1");

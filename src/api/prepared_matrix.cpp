@@ -54,8 +54,9 @@ PreparedMatrix prepare(const Tensor& tensor, const PrepareOptions& options) {
   }
   flattening.transpose = options.transpose;
   flattening.compaction = options.compaction;
-  return PreparedMatrix(api::prepare_state(
-      tensor, options.k == 1 ? spmv_primitive() : spmm_primitive(), options, {}, flattening));
+  return PreparedMatrix(api::prepare_state(tensor,
+                                           options.k == 1 ? spmv_primitive() : spmm_primitive(),
+                                           options, {.takes_unaligned_arrays = true}, flattening));
 }
 
 PreparedMatrix PreparedMatrix::with_values(const Tensor& tensor, const Poll& poll) const {

@@ -58,10 +58,8 @@ def test_a_contraction_refuses_what_it_cannot_do():
 
 
 def run(function, **options):
-    (record,) = spbench.run(
-        MATRIX, op="spgemm", plugin={"mine": function}, variant="mine", threads=1, **options
-    )
-    return record
+    kernels = {"plugin": {"mine": function}, "variant": ["reference", "mine"]}
+    return spbench.run(MATRIX, op="spgemm", threads=1, **kernels, **options)[1]
 
 
 def test_scipy_is_a_rival_and_its_unsorted_rows_are_wrong():

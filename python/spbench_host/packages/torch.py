@@ -1,5 +1,6 @@
 """PyTorch's CSR products on the CPU, in the fastest of their forms."""
 
+import importlib.util
 import warnings
 from typing import Any
 
@@ -61,4 +62,23 @@ def spgemm(problem: Any) -> Any:
     problem.require_room(problem.expected_entries * 64, "the result and its copies")
     arrays = problem.other_row_offsets, problem.other_column_indices, problem.other_values
     other = torch.sparse_csr_tensor(*map(torch.from_numpy, arrays), problem.other_shape)
-    return lambda: matrix @ other
+
+    # Its product leaves the rows unsorted, and it has no function that sorts them.
+    def sorted_by_scipy() -> Any:
+        if not importlib.util.find_spec("scipy"):
+            problem.decline("SciPy is not installed")
+        from scipy.sparse import csr_array
+
+        def call() -> Any:
+            product = matrix @ other
+            parts = product.values(), product.col_indices(), product.crow_indices()
+            result = csr_array(tuple(part.numpy() for part in parts), product.shape)
+            result.sort_indices()
+            return result
+
+        return call
+
+    return {
+        "transposing": lambda: lambda: (matrix @ other).to_sparse_csc().to_sparse_csr(),
+        "scipy-sort": sorted_by_scipy,
+    }

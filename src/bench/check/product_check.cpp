@@ -24,6 +24,7 @@
 #include "data/tensor/numbers.hpp"
 #include "data/tensor/packed_array.hpp"
 #include "kernels/kernel.hpp"
+#include "kernels/primitives/spgemm/spgemm.hpp"
 #include "kernels/reference/expected.hpp"
 #include "spbench/options.hpp"
 
@@ -224,6 +225,15 @@ CheckResult check_rows(const SparseProduct& product) {
 }
 
 }  // namespace
+
+double bytes_of_checked_product(const SparseInput& input, const Problem& problem) {
+  const Matrix& second = input.contraction->second();
+  const Index own =
+      second.nnz() * (sizeof(std::uint32_t) + problem.element_bytes()) +
+      second.rows.count * sizeof(Index) +
+      second.columns.count * sizeof(std::uint32_t) * static_cast<Index>(worker_count());
+  return expected_bytes(*input.contraction, problem.dtype) + static_cast<double>(own);
+}
 
 CheckResult check_product(const SparseProduct& product) {
   CheckResult verdict{unbounded, 0, product.find_malformed_offsets()};

@@ -29,7 +29,7 @@ struct Operation {
   /// Its one operand, if it does not take those of its primitive.
   OperandSlot (*own_operand)(const Matrix&, const Problem&) = nullptr;
 
-  /// What it allocates beside a kernel for a tensor, so that a case can be refused before packing.
+  /// What it allocates beside a kernel, so that a case can be refused before packing.
   double (*bytes_needed)(const SparseInput&, const Problem&) = nullptr;
 
   /// An algorithm also does dense work, on the CPU and with BLAS.

@@ -90,7 +90,11 @@ SparseInput Preparation::contract() {
 }
 
 std::shared_ptr<Kernel> Preparation::prepare_alone(const SparseInput& input) {
-  pack(input, problem());
+  try {
+    pack(input, problem());
+  } catch (const OutOfMemory& error) {
+    refuse_for_size(*input.contraction, problem(), error);
+  }
   Kernel& kernel = compile_packed({});
   const Team team = threads_.pin();
   time_assembly([&] { kernel.assemble(team); });

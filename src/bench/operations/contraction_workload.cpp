@@ -6,6 +6,7 @@
 #include "bench/check/product_check.hpp"
 #include "bench/limits/limits.hpp"
 #include "data/dense/result_entries.hpp"
+#include "kernels/backends/plugin/plugin.hpp"
 #include "kernels/kernel.hpp"
 #include "kernels/primitives/spgemm/sparse_product.hpp"
 #include "kernels/primitives/spgemm/spgemm.hpp"
@@ -20,10 +21,15 @@ class ContractionWorkload : public Workload {
     const Team team = preparation.threads().pin();
     preparation.analyse(product_.kernel(), product_.call(), {});
     preparation.unpin_if_it_varies(team, [&] { product_.multiply(); });
-    if (preparation.problem().parameter(reuse_structure_option).empty()) return;
-    // A script does this by itself, in its analysis.
-    if (!product_.kernel().variant.script) preparation.time_assembly([&] { product_.multiply(); });
-    product_.keep_structure();
+    const Variant& variant = product_.kernel().variant;
+    if (!preparation.problem().parameter(reuse_structure_option).empty()) {
+      // A script does this by itself, in its analysis.
+      if (!variant.script) preparation.time_assembly([&] { product_.multiply(); });
+      product_.keep_structure();
+    } else if (variant.plugin && is_users(variant)) {
+      // So that there is a result to poison before the first timed call.
+      product_.multiply();
+    }
   }
 
   void write_operands(const Team& /*team*/) override {}

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "algorithms/blas.hpp"
+#include "bench/check/product_check.hpp"
 #include "bench/operations/contraction_workload.hpp"
 #include "bench/operations/decompositions.hpp"
 #include "bench/operations/gcn.hpp"
@@ -45,7 +46,8 @@ std::vector<Operation> declare_operations() {
            .name = spgemm_primitive().name,
            .other_name = "contract",
            .primitive = &spgemm_primitive(),
-           .make_workload = make_contraction_workload}};
+           .make_workload = make_contraction_workload,
+           .bytes_needed = bytes_of_checked_product}};
 }
 
 }  // namespace

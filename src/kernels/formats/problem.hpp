@@ -22,6 +22,7 @@ struct Problem {
   int threads = 1;
   Layout layout = Layout::row;
   bool transposes_operand = false;
+  bool takes_unaligned_arrays = false;  ///< They are a caller's, and may start inside a cache line.
   /// The format's and the operation's own options, by name, without those that are at their
   /// default.
   std::map<std::string, std::string, std::less<>> parameters{};

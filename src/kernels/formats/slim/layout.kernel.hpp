@@ -20,6 +20,8 @@
 namespace spbench::kernel {
 
 [[maybe_unused]] constexpr Size window_rows = 8192;
+/// SpMM scatters whole rows over its window of the result, so its windows are shorter.
+[[maybe_unused]] constexpr Size spmm_window_rows = window_rows / 4;
 
 /// One cache line of results, whatever the vector width, so the layout is the same everywhere.
 [[maybe_unused]] constexpr Size slice_bytes = 64;

@@ -126,6 +126,10 @@ void Plan::choose_stores(const Problem& problem) {
     stores = tuning.stream.value_or(!problem.cpu.streams_slowly) ? kernel::Stores::streamed
                                                                  : kernel::Stores::prefetched;
   }
+  collects_unaligned_rows = problem.takes_unaligned_arrays && stores == kernel::Stores::streamed &&
+                            !segments && problem.k > 1 &&
+                            problem.row_bytes() % cache_line_bytes == 0 &&
+                            kernel::spmm_window_rows * problem.row_bytes() <= problem.cache(2);
 }
 
 void Plan::cut_windows(const Problem& problem) {
@@ -140,8 +144,8 @@ void Plan::cut_windows(const Problem& problem) {
         std::min(static_cast<Index>(tuning.rows_a_window * mean_length), 8 * usual_entries));
   }
   const Index most_entries = std::clamp<Index>(usual_entries, 1024, Index{1} << 17);
-  // SpMM scatters whole rows over its window of the result, so its windows are shorter.
-  const Index most_rows = problem.k == 1 ? kernel::window_rows : kernel::window_rows / 4;
+
+  const Index most_rows = problem.k == 1 ? kernel::window_rows : kernel::spmm_window_rows;
   const Index rows_a_line = kernel::slice_bytes / problem.element_bytes();
   for (Index row = 0; row < matrix.rows.count;) {
     const Index first_entry = matrix.row_offsets[row];

@@ -33,6 +33,8 @@ struct Plan {
   kernel::Stores stores = kernel::Stores::ordinary;
   bool prefetching = false;  ///< Of the operand.
   bool prefetches_entries = false;
+  /// SpMM has a buffer for each thread, from which it streams a result that starts inside a line.
+  bool collects_unaligned_rows = false;
 
   Index window_count() const { return windows.size() - 1; }
   bool has_bands() const { return windows.back().first_band > 0; }

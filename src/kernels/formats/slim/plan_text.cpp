@@ -62,6 +62,7 @@ KernelCode code_for(const Plan& plan, const Matrix& matrix, const Problem& probl
     code.headers = {"kernels/formats/slim/spmm.kernel.hpp"};
     code.type = fmt::format("SlimSpmm<{}, Settings>", entries);
     code.settings.emplace_back("prefetches", plan.prefetching);
+    code.settings.emplace_back("collects_unaligned_rows", plan.collects_unaligned_rows);
   }
   if (plan.segments) {
     const bool streams = plan.tuning.stream != false && !problem.cpu.streams_slowly &&

@@ -36,10 +36,12 @@ class PackedSlim : public PackedMatrix {
 
   Workspace workspace() const override {
     Workspace needs = PackedMatrix::workspace();
-    needs.scratch_bytes =
-        static_cast<double>(problem().parts() * kernel::slim_thread_bytes +
-                            (column_order_.count() + (plan_.segments ? totals().first_row : 0)) *
-                                problem().row_bytes());
+    const Index collected_rows =
+        plan_.collects_unaligned_rows ? problem().parts() * kernel::spmm_window_rows : 0;
+    needs.scratch_bytes = static_cast<double>(
+        problem().parts() * kernel::slim_thread_bytes +
+        (column_order_.count() + collected_rows + (plan_.segments ? totals().first_row : 0)) *
+            problem().row_bytes());
     return needs;
   }
 

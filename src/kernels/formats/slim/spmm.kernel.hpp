@@ -51,14 +51,14 @@ class SlimSpmm {
     });
   }
 
-  template <bool InOrder>
+  template <bool InOrder, Stores How>
   static void multiply_window(const SlimView& view, const SlimWindow* window,
                               typename P::Operand operand, typename P::Result result) {
     constexpr bool streams =
-        Settings::stores == Stores::streamed && (InOrder || P::k * sizeof(T) % slice_bytes == 0);
+        How == Stores::streamed && (InOrder || P::k * sizeof(T) % slice_bytes == 0);
     // Rows that straddle cache lines cannot be streamed.
     const bool prefetches_result =
-        Settings::stores == Stores::prefetched ||
+        How == Stores::prefetched ||
         (streams && P::k * sizeof(T) % slice_bytes == 0 && !starts_line(result.first));
     const auto* columns = static_cast<const Column*>(view.columns);
     const Values values(view.values, view.table);
@@ -87,6 +87,13 @@ class SlimSpmm {
     }
   }
 
+  template <Stores How>
+  static void multiply_in_any_order(const SlimView& view, const SlimWindow* window,
+                                    typename P::Operand operand, typename P::Result result) {
+    if (window->keeps_row_order()) return multiply_window<true, How>(view, window, operand, result);
+    multiply_window<false, How>(view, window, operand, result);
+  }
+
  public:
   static void multiply(const Arguments& arguments, int part, int parts) {
     const SlimView view(arguments);
@@ -94,11 +101,16 @@ class SlimSpmm {
         arguments, part, parts, [&](const SlimWindow* window) {
           const auto operand = P::operand(arguments).at(window->base_column);
           const auto result = P::result(arguments).at(window->first_row);
-          if (window->keeps_row_order()) {
-            multiply_window<true>(view, window, operand, result);
-          } else {
-            multiply_window<false>(view, window, operand, result);
+          if constexpr (Settings::collects_unaligned_rows) {
+            if (!starts_line(result.first)) {
+              T* collected = scratch_after_threads<T>(arguments, parts) +
+                             static_cast<Size>(part) * spmm_window_rows * P::k;
+              multiply_in_any_order<Stores::ordinary>(view, window, operand, {collected});
+              return copy_in_lines<Settings::stores>(
+                  collected, (window[1].first_row - window->first_row) * P::k, result.first);
+            }
           }
+          multiply_in_any_order<Settings::stores>(view, window, operand, result);
         });
     if constexpr (Settings::stores == Stores::streamed) finish_streaming();
   }

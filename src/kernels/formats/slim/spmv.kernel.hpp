@@ -50,16 +50,7 @@ class SlimSpmv {
   }
 
   static void write_out(const T* collected, const SlimWindow* window, T* result) {
-    const Size rows = window[1].first_row - window->first_row;
-    Size row = 0;
-    for (; row < rows && !starts_line(result + row); ++row) result[row] = collected[row];
-    for (; row + slice_rows <= rows; row += slice_rows) {
-      Slice sums;
-      for (Size i = 0; i < Cursor::slice_vectors; ++i)
-        sums[i] = load<Vector<T>>(collected + row + i * lanes<T>);
-      store_line<Settings::stores>(result + row, sums);
-    }
-    for (; row < rows; ++row) result[row] = collected[row];
+    copy_in_lines<Settings::stores>(collected, window[1].first_row - window->first_row, result);
   }
 
   static void multiply_window(const SlimView& view, const SlimWindow* window, const T* operand,

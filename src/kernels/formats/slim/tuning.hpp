@@ -27,6 +27,7 @@ namespace spbench::slim {
   CHOICE(popular_order)                                                                            \
   CHOICE(stream)                                                                                   \
   CHOICE(steal)                                                                                    \
+  CHOICE(one_pass)                                                                                 \
   THRESHOLD(repeats_share, 0.25)       /* Of the entries, at least. */                             \
   THRESHOLD(entries_to_copy_a_row, 8)  /* What a repeat must save for each row of the result. */   \
   THRESHOLD(far_operand_caches, 2)     /* In L2s. A larger operand needs panels or prefetching. */ \

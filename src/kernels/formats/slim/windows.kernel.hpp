@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/formats/slim/layout.kernel.hpp"
+#include "kernels/shared/vector.hpp"
 
 namespace spbench::kernel {
 
@@ -19,6 +20,21 @@ inline Size* next_window_of(const Arguments& arguments, int part) {
 template <class T>
 T* window_buffers_of(const Arguments& arguments, int part) {
   return scratch_after_threads<T>(arguments, part) + slim_cursor_bytes / sizeof(T);
+}
+
+/// Writes out what a window has collected, to a result that may start anywhere.
+template <Stores How, class T>
+inline void copy_in_lines(const T* collected, Size count, T* result) {
+  constexpr Size line = slice_bytes / sizeof(T);
+  Size done = 0;
+  for (; done < count && !starts_line(result + done); ++done) result[done] = collected[done];
+  for (; done + line <= count; done += line) {
+    Vector<T> vectors[line / lanes<T>];
+    for (Size i = 0; i < line / lanes<T>; ++i)
+      vectors[i] = load<Vector<T>>(collected + done + i * lanes<T>);
+    store_line<How>(result + done, vectors);
+  }
+  for (; done < count; ++done) result[done] = collected[done];
 }
 
 /// The phase before one that steals windows.

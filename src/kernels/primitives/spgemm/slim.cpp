@@ -22,6 +22,7 @@
 #include "kernels/formats/packed.hpp"
 #include "kernels/formats/packing.hpp"
 #include "kernels/formats/problem.hpp"
+#include "kernels/formats/slim/tuning.hpp"
 #include "kernels/primitives/spgemm/packed_product.hpp"
 #include "kernels/primitives/spgemm/slim_abi.kernel.hpp"
 #include "kernels/primitives/spgemm/slim_tasks.hpp"
@@ -47,7 +48,9 @@ class PackedSlimPair : public PackedProduct {
  public:
   PackedSlimPair(const SparseInput& input, const Problem& problem)
       : PackedProduct(input, problem),
-        stored_(stored_type(first(), second(), problem.dtype)),
+        tuning_(problem),
+        stored_(tuning_.coded_values == false ? problem.dtype
+                                              : stored_type(first(), second(), problem.dtype)),
         value_bytes_(element_bytes(stored_)),
         position_bytes_(index_bytes_for(largest_count(), IndexWidth::automatic)),
         column_bytes_(static_cast<Index>(bytes_to_hold(second().columns.count))),
@@ -61,7 +64,7 @@ class PackedSlimPair : public PackedProduct {
         methods_(declare(ProductArray::methods, first().rows.count, sizeof(RowMethod))) {
     // Staged values are a second copy, which must stay small beside the matrices or in any case.
     constexpr double always_small = 48 << 20;
-    stages_values_ = result_bytes(0) <= std::max(bytes(), always_small);
+    stages_values_ = tuning_.one_pass.value_or(result_bytes(0) <= std::max(bytes(), always_small));
     has_compact_sums_ = second().columns.count * sum_bytes() > 8 * problem.cache(2);
     constexpr double short_row = 32;
     marks_as_it_sums_ = stages_values_ && !has_compact_sums_ &&
@@ -96,7 +99,8 @@ class PackedSlimPair : public PackedProduct {
              {"marks_as_it_sums", marks_as_it_sums_},
              {"has_runs", has_runs_},
              {"has_compact_sums", has_compact_sums_},
-             {"prefetches", other_entries_.bytes() > static_cast<double>(problem().cache(2))}}};
+             {"prefetches", tuning_.prefetch.value_or(other_entries_.bytes() >
+                                                      static_cast<double>(problem().cache(2)))}}};
   }
 
   Cuts assemble(const Team& team) override {
@@ -229,6 +233,7 @@ class PackedSlimPair : public PackedProduct {
     });
   }
 
+  slim::Tuning tuning_;
   Dtype stored_;
   Index value_bytes_;
   Index position_bytes_;

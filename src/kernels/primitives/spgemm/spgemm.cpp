@@ -109,14 +109,19 @@ double expected_bytes(const Contraction& contraction, Dtype dtype) {
          static_cast<double>(contraction.first().rows.count * sizeof(Index));
 }
 
+void refuse_for_size(const Contraction& contraction, const Problem& problem,
+                     const OutOfMemory& error) {
+  throw ResourceError(
+      fmt::format("{}; the product has about {:.3g} entries, from {:.3g} multiplications{}",
+                  error.what(), contraction.expected_entries(), contraction.products(),
+                  for_command_line(advice_on_modes(contraction.first(), problem))));
+}
+
 SparseInput input_for(const std::shared_ptr<Contraction>& contraction, const Problem& problem) {
   try {
-    memory::require(expected_bytes(*contraction, problem.dtype),
-                    fmt::format("a result of about {:.3g} entries, from {:.3g} products,",
-                                contraction->expected_entries(), contraction->products()));
+    memory::require(expected_bytes(*contraction, problem.dtype), "the result");
   } catch (const OutOfMemory& error) {
-    throw ResourceError(error.what() +
-                        for_command_line(advice_on_modes(contraction->first(), problem)));
+    refuse_for_size(*contraction, problem, error);
   }
   if (contraction->free_axis().count > INT32_MAX)
     throw Unsupported("the result may have at most 2^31 - 1 columns that are not empty");
