@@ -30,12 +30,14 @@ SEARCH_PATH = [ROOT / "src", ROOT / "include", ROOT / "tests"]
 # For each header, the names that need it. The first line is for those that every header brings.
 NAMES_BY_HEADER = {
     "": """size_t ptrdiff_t byte move pair initializer_list allocator get distance next prev
-        exception make_signed_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t uintptr_t
+        exception make_signed_t make_unsigned_t
+        int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t uintptr_t
         streamsize ios flush uintmax_t same_as integral floating_point integral_constant
         remove_const_t remove_pointer_t erase erase_if less string string_view string_literals
         string_view_literals u32string_view to_string getline stod stoi stoul stoull min max""",
     "algorithm": """all_of any_of clamp copy_n equal fill fill_n find generate_n minmax ranges
         count_if lower_bound nth_element rotate shift_right sort stable_partition stable_sort
+        swap_ranges
         transform unique upper_bound""",
     "array": "array",
     "atomic": "atomic atomic_flag atomic_ref memory_order_relaxed",
@@ -45,7 +47,8 @@ NAMES_BY_HEADER = {
     "cfenv": "fegetenv fegetround fenv_t fesetenv fesetround",
     "charconv": "chars_format from_chars to_chars errc",
     "chrono": "chrono milli",
-    "cmath": """abs ceil copysign erfc exp floor isfinite isinf islessequal isnan ldexp log log10
+    "cmath": """abs ceil copysign erfc exp exp2
+        floor isfinite isinf islessequal isnan ldexp log log10
         ilogb nan isnormal log1p log2 llround lround pow round sqrt trunc cbrt cos lerp sin""",
     "complex": "complex conj imag real",
     "csignal": "signal",

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from races import workloads
 from races.inputs import FROSTT_MODELS, MATRIX_MODELS, Tensor, describe, files_in, make_models
-from races.products import Field, print_products
+from races.products import CONDITIONS, Field, print_products
 from races.running import Runner
 
 SCRIPTS = Path(__file__).parent
@@ -40,6 +40,7 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
     add("--tables", default="products", help=f"all, or some of {','.join(TABLES)}")
     add("--spbench", metavar="PROGRAM", default=str(SCRIPTS.parent / "build/spbench"))
     add("--before", metavar="PROGRAM", help="another spbench, to compare the two slims")
+    add("--brief", action="store_true", help="leave out random values and cold caches")
     add("--op", default="spmv,spmm")
     add("--ours", default="rows,slim")
     add("--libraries", default="eigen,mkl,graphblas,librsb")
@@ -78,7 +79,12 @@ def main() -> None:
     runner = Runner(args.spbench, args.threads, args.rounds, extra)
     for table in args.tables:
         if table == "products":
-            field = Field(args.ours.split(","), args.libraries.split(","), args.before)
+            field = Field(
+                args.ours.split(","),
+                args.libraries.split(","),
+                args.before,
+                {} if args.brief else CONDITIONS,
+            )
             for op in args.op.split(","):
                 print_products(runner, tensors, op, field)
         elif table == "loading":

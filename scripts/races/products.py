@@ -15,10 +15,11 @@ class Field:
     ours: list[str]
     libraries: list[str]
     before: str | None
+    conditions: dict[str, list[str]]
 
     @property
     def ratio_names(self) -> list[str]:
-        return ["Lead", *CONDITIONS, *(["Before"] if self.before else [])]
+        return ["Lead", *self.conditions, *(["Before"] if self.before else [])]
 
 
 def lead_of(records: dict[str, Record], field: Field) -> float:
@@ -53,7 +54,7 @@ def print_tensor(runner: Runner, tensor: Tensor, op: str, field: Field) -> list[
 
     cases = race(field.ours)
     ratios = {label: {"Lead": lead_of(records, field)} for label, records in cases.items()}
-    for name, arguments in CONDITIONS.items():
+    for name, arguments in field.conditions.items():
         for label, records in race(["rows", "slim"], *arguments).items():
             ratios[label][name] = lead_of(records, field)
     if field.before:

@@ -24,7 +24,7 @@ template <class Start, int FirstArray, class... Levels>
 class Tree {
  public:
   static constexpr int leaves = sizeof...(Levels) - 1;
-  static constexpr int modes[] = {Levels::mode...};
+  static constexpr int modes[sizeof...(Levels)] = {Levels::mode...};
   static constexpr int value_array = FirstArray + 2 * leaves + 1;
 
   Tree(const Arguments& arguments, Nodes own_leaves) {
@@ -68,7 +68,7 @@ class Tree {
   }
 
  private:
-  static constexpr int bytes[] = {Levels::bytes...};
+  static constexpr int bytes[sizeof...(Levels)] = {Levels::bytes...};
 
   const Start* starts_[leaves];
   const void* indices_[leaves + 1];

@@ -39,7 +39,7 @@ template <class T, Size Left, Size Right, int Count>
 /// `Ranks` are by mode.
 template <class T, class Values, class Tree, U64 PrefetchedModes, Size... Ranks>
 class ChainWalk {
-  static constexpr Size ranks[] = {Ranks...};
+  static constexpr Size ranks[sizeof...(Ranks)] = {Ranks...};
   static constexpr Size rank_at(int depth) { return ranks[Tree::modes[depth]]; }
 
   /// Of a node's sum, or of that part in which the modes from `first_mode` on vary.
@@ -50,7 +50,7 @@ class ChainWalk {
   }
 
  public:
-  using Rows = Product<T, width_below(0)>;
+  using Rows = Product<T, width_below(0, 0)>;
   static constexpr Size output = Tree::modes[0];
 
   static void run(const Arguments& arguments, const MttkrpTask& task, int part) {

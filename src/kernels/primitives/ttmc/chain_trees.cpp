@@ -12,7 +12,6 @@
 
 #include "base/index.hpp"
 #include "base/system/team.hpp"
-#include "bench/plan/sweep.hpp"
 #include "data/tensor/coo_sort.hpp"
 #include "data/tensor/dtype.hpp"
 #include "kernels/formats/csf/packed_trees.hpp"

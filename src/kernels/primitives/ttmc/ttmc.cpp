@@ -21,6 +21,7 @@
 #include "kernels/primitives/ttmc/chain_trees.hpp"
 #include "kernels/primitives/ttmc/expected_chain.hpp"
 #include "kernels/reference/reference.hpp"
+#include "spbench/plugin.h"
 
 namespace spbench {
 namespace {
