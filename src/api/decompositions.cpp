@@ -96,9 +96,10 @@ Starts starts_of(const TuckerOptions& options) {
 }
 
 template <class Options>
-PrepareOptions kernel_options(const Options& options, Index rank, std::vector<Index> core = {}) {
+PrepareOptions kernel_options(const Options& options, Index rank,
+                              const std::vector<Index>& core = {}) {
   return {.k = rank,
-          .core = std::move(core),
+          .core = core,
           .format = options.format,
           .threads = options.threads,
           .dtype = options.dtype,

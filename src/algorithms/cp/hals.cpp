@@ -8,12 +8,32 @@
 namespace spbench::als {
 namespace {
 
+template <class T, Index Bytes, Index Abreast>
+[[gnu::always_inline]] inline void improve_column(const Hals<T>& hals, Index c, const T* targets,
+                                                  T* columns) {
+  using Vector [[gnu::vector_size(Bytes), gnu::aligned(sizeof(T))]] = T;
+  constexpr Index vectors = Abreast * sizeof(T) / Bytes;
+  const Index k = hals.k;
+  Vector best[vectors];
+#pragma GCC unroll 8
+  for (Index v = 0; v < vectors; ++v)
+    best[v] = reinterpret_cast<const Vector*>(targets)[c * vectors + v];
+  const T* couplings = &hals.couplings[c * k];
+  for (Index j = 0; j < k; ++j) {
+#pragma GCC unroll 8
+    for (Index v = 0; v < vectors; ++v)
+      best[v] += couplings[j] * reinterpret_cast<Vector*>(columns)[j * vectors + v];
+  }
+  // A NaN stays, so that the caller sees it.
+#pragma GCC unroll 8
+  for (Index v = 0; v < vectors; ++v)
+    reinterpret_cast<Vector*>(columns)[c * vectors + v] = best[v] <= 0 ? Vector{} : best[v];
+}
+
 template <class T, Index Bytes>
 [[gnu::always_inline]] inline void improve_rows(const Hals<T>& hals, View<T> product,
                                                 View<T> factor, View<T> improved, T* spare) {
-  using Vector [[gnu::vector_size(Bytes), gnu::aligned(sizeof(T))]] = T;
   constexpr Index abreast = std::min(8 * Bytes / sizeof(T), Hals<T>::most_rows_abreast);
-  constexpr Index vectors = abreast * sizeof(T) / Bytes;
   const Index k = hals.k;
   const Index turns = hals_sweeps(k) * k;
   // Both are stored by columns.
@@ -27,22 +47,8 @@ template <class T, Index Bytes>
         columns[c * abreast + i] = factor.first[row + c] * hals.start_scales[c];
       }
     }
-    for (Index turn = 0, c = 0; turn < turns; ++turn, c = c + 1 == k ? 0 : c + 1) {
-      Vector best[vectors];
-#pragma GCC unroll 8
-      for (Index v = 0; v < vectors; ++v)
-        best[v] = reinterpret_cast<Vector*>(targets)[c * vectors + v];
-      const T* couplings = &hals.couplings[c * k];
-      for (Index j = 0; j < k; ++j) {
-#pragma GCC unroll 8
-        for (Index v = 0; v < vectors; ++v)
-          best[v] += couplings[j] * reinterpret_cast<Vector*>(columns)[j * vectors + v];
-      }
-      // A NaN stays, so that the caller sees it.
-#pragma GCC unroll 8
-      for (Index v = 0; v < vectors; ++v)
-        reinterpret_cast<Vector*>(columns)[c * vectors + v] = best[v] <= 0 ? Vector{} : best[v];
-    }
+    for (Index turn = 0, c = 0; turn < turns; ++turn, c = c + 1 == k ? 0 : c + 1)
+      improve_column<T, Bytes, abreast>(hals, c, targets, columns);
     for (Index i = 0; i < std::min(abreast, factor.rows - first); ++i) {
       for (Index c = 0; c < k; ++c)
         improved.first[(first + i) * improved.stride + c] = columns[c * abreast + i];

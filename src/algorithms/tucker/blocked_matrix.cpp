@@ -14,6 +14,7 @@ namespace spbench::hooi {
 namespace {
 
 /// `product` must have room for whole tiles of rows.
+// NOLINTNEXTLINE(readability-non-const-parameter): it misses that BlockProduct writes there.
 void multiply_block(View<double> left, const double* right, Index width, double* product) {
   BlockProduct<double>{left.first, left.position(1, 0), left.position(0, 1), right,
                        product,    left.rows,           left.columns,        width}

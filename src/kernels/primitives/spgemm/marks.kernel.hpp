@@ -48,8 +48,8 @@ inline U32* list_marked(const Word* marks, Size count, U32* end) {
 }
 
 /// Lists the bits of some words and clears them. It returns the list's end.
-inline U32* list_bits(U64* marks, const U32* word, const U32* end_word, U32* end) {
-  for (; word < end_word; ++word) {
+inline U32* list_bits(U64* marks, const U32* words, Size count, U32* end) {
+  for (const U32* word = words; word < words + count; ++word) {
     const U32 first = *word * 64;
     U64 bits = marks[*word];
     marks[*word] = 0;
@@ -85,7 +85,7 @@ inline void sort_distinct(U32* items, Size count, Size range, U64* marks, U32* w
     sort_distinct(words, static_cast<Size>(end - words), word_count, marks + word_count,
                   words + word_count + product_slack);
   }
-  list_bits(marks, words, end, items);
+  list_bits(marks, words, static_cast<Size>(end - words), items);
 }
 
 }  // namespace spbench::kernel

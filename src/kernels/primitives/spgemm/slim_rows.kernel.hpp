@@ -75,7 +75,7 @@ class ProductRows {
         const auto* later =
             reinterpret_cast<const char*>(others + offsets[entry[lookahead].column]);
 #pragma GCC unroll 8
-        for (int line = 0; line < (Settings::marks_as_it_sums ? 2 : 6); ++line)
+        for (Size line = 0; line < (Settings::marks_as_it_sums ? 2U : 6U); ++line)
           __builtin_prefetch(later + 63 * line);
       }
       body(static_cast<Sum>(entry->value), others + offsets[entry->column],
@@ -190,7 +190,8 @@ class ProductRows {
       sort_distinct(space_.words, static_cast<Size>(end - space_.words), words, marks + words,
                     space_.words + words + product_slack);
     }
-    return static_cast<Size>(list_bits(marks, space_.words, end, columns) - columns);
+    const auto marked = static_cast<Size>(end - space_.words);
+    return static_cast<Size>(list_bits(marks, space_.words, marked, columns) - columns);
   }
 
   template <class Body>
