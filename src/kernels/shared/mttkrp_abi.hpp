@@ -49,7 +49,7 @@ struct MttkrpPass {
 
 /// The scratch space starts with this many cache lines, for locks or a counter. The copies follow,
 /// and then what each thread needs for itself.
-constexpr Size mttkrp_control_lines = 1024;
+inline constexpr Size mttkrp_control_lines = 1024;
 
 /// A kernel takes the k columns in as few strips as fit its registers, all but the last this wide.
 constexpr Size strip_columns(Size k, Size lanes) {
@@ -59,9 +59,9 @@ constexpr Size strip_columns(Size k, Size lanes) {
 }
 
 /// CP-APR divides by the model's value, or by this if that is less.
-constexpr double least_model_value = 1e-10;
+inline constexpr double least_model_value = 1e-10;
 
 /// How many entries ahead a kernel prefetches the rows that they select.
-constexpr Size mttkrp_lookahead = 32;
+inline constexpr Size mttkrp_lookahead = 32;
 
 }  // namespace spbench::kernel

@@ -8,7 +8,7 @@
 namespace spbench::kernel {
 
 /// A block's side is 128, as in the paper.
-constexpr unsigned hicoo_block_bits = 7;
+inline constexpr unsigned hicoo_block_bits = 7;
 
 template <class Case, class Index, class Settings>
 struct HicooWalk {

@@ -6,7 +6,7 @@
 namespace spbench::kernel {
 
 /// A longer fibre is cut, which also keeps the rounding error of its sum small.
-constexpr Size longest_fibre = 256;
+inline constexpr Size longest_fibre = 256;
 
 /// The arrays of the copy for one output mode. They follow the table of values, which is array 0.
 enum class FibreArray { windows, groups, fibres, entries, values, count };

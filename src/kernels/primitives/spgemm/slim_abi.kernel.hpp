@@ -29,9 +29,9 @@ enum class RowMethod : U8 {
 };
 
 /// The most numbers that are sorted by comparing all pairs.
-constexpr Size most_compared = 32;
+inline constexpr Size most_compared = 32;
 /// Loops may read or write so many elements past the end of their work.
-constexpr Size product_slack = 32;
+inline constexpr Size product_slack = 32;
 
 /// One thread's. The sums and the marks are 0 between rows.
 struct RowWorkspace {

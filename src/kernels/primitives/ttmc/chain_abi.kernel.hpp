@@ -6,7 +6,7 @@
 namespace spbench::kernel {
 
 /// The children whose sums are added to their parent's together.
-constexpr int chain_batch = 4;
+inline constexpr int chain_batch = 4;
 
 constexpr Size in_whole_lines(Size bytes) { return (bytes + 63) / 64 * 64; }
 
