@@ -1,4 +1,4 @@
-"""What a kernel's function is given. docs/python-kernels.md is its manual."""
+"""What a kernel's function is given. docs/plugins.md is its manual."""
 
 from __future__ import annotations
 
