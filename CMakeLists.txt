@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(spbench VERSION 0.1.0 LANGUAGES CXX
+project(spbench VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Benchmark of sparse kernels on FROSTT tensors")
 
 option(SPBENCH_TESTS "Build the tests" ON)

@@ -33,7 +33,7 @@ set_property(SOURCE support/build_facts.cpp PROPERTY COMPILE_DEFINITIONS
 # LLVM 14 guesses the bounds of a loaded module's thread-local storage, and its leak check crashes
 # on a wrong guess. Without an interpreter, `--variant all` is the same on every machine.
 set(test_environment "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache" OMP_WAIT_POLICY=passive
-    SPBENCH_PYTHON=/no/python ASAN_OPTIONS=intercept_tls_get_addr=0
+    COLUMNS= SPBENCH_PYTHON=/no/python ASAN_OPTIONS=intercept_tls_get_addr=0
     "LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp':print_suppressions=0")
 
 set(skip_code 77)
@@ -43,11 +43,18 @@ configure_file(ctest_cases.cmake.in ctest_cases.cmake @ONLY)
 set_property(DIRECTORY PROPERTY TEST_INCLUDE_FILES "${CMAKE_CURRENT_BINARY_DIR}/ctest_cases.cmake")
 
 add_test(NAME solve_example COMMAND solve 40)
-if(TARGET pdf_module)
-  add_test(NAME walkthrough COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/walkthrough.sh" "${PROJECT_BINARY_DIR}")
-else()
-  add_test(NAME walkthrough COMMAND sh -c "echo 'skipped, since it needs cairo'; exit ${skip_code}")
-endif()
+file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/*.md" "${PROJECT_SOURCE_DIR}/docs/*.md")
+foreach(page ${pages})
+  get_filename_component(name "${page}" NAME_WE)
+  file(STRINGS "${page}" draws REGEX "^spbench report .*--figures")
+  if(draws AND NOT TARGET pdf_module)
+    add_test(NAME manual_${name} COMMAND sh -c "echo 'skipped, since it needs cairo'; exit ${skip_code}")
+  else()
+    add_test(NAME manual_${name}
+             COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/manual.sh" "${PROJECT_BINARY_DIR}" "${page}")
+  endif()
+  list(APPEND manual_tests manual_${name})
+endforeach()
 include(CheckLinkerFlag)
 check_linker_flag(CXX -fsanitize=thread has_thread_sanitizer)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND has_thread_sanitizer AND NOT SPBENCH_SANITIZE)
@@ -58,7 +65,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND has_thread_sanitizer AND NOT SPBENCH_S
 else()
   add_test(NAME races COMMAND sh -c "echo \"skipped, since it needs GCC's ThreadSanitizer\"; exit ${skip_code}")
 endif()
-set_tests_properties(solve_example walkthrough races PROPERTIES SKIP_RETURN_CODE ${skip_code}
+set_tests_properties(solve_example ${manual_tests} races PROPERTIES SKIP_RETURN_CODE ${skip_code}
   ENVIRONMENT "${test_environment};CXX=${CMAKE_CXX_COMPILER}")
 
 # Without SPBENCH_FUZZ the target cannot link, and only shows its source to clang-tidy.

@@ -181,7 +181,7 @@ TEST_CASE("a noisy time is marked, and never ties with one that is far from it")
   CHECK(has(emitted("table", {scattered, disturbed}), "too noisy to trust"));
 
   Observer silent;
-  CHECK(has(judgement_as_table(compare({disturbed}, {disturbed}, {}, silent), false),
+  CHECK(has(judgement_as_table(compare({disturbed}, {disturbed}, {}, silent), {}),
             "-99.7% to +32042.9%"));
 }
 

@@ -45,10 +45,10 @@ std::string markdown_on_mine(const std::vector<Record>& records) {
 TEST_CASE("the focus has the geometric mean, its interval, the wins and the break-even counts") {
   const std::string text = markdown_on_mine(three_contests());
   // The logarithms to base 2 are 1, 2 and 3, so the interval is 2^(2 -+ 4.303 / sqrt(3)).
-  CHECK(
-      has(text,
-          "over csr/rows is 4.00 in the geometric mean (95% interval 0.71 to 22.38), with 3 wins"));
-  CHECK(has(text, "over the best other kernel is 0.91 in the geometric mean"));
+  CHECK(has(text,
+            "mine is 4.00 times as fast as csr/rows in the geometric mean (95% interval 0.71 to "
+            "22.38), with 3 wins"));
+  CHECK(has(text, "0.91 times as fast as the best other kernel in the geometric mean"));
   CHECK(has(text, "with 1 win, 1 tie and 1 loss."));
   CHECK(has(text, "| a | 4.00 | **2.00** | 15 | slim | **1.50** | win |"));
   CHECK(has(text, "| c | 1.00 | **8.00** | 9 | slim | 0.50 | loss |"));
@@ -141,10 +141,11 @@ TEST_CASE("no label of a chart is cut or leaves the drawing") {
   records.push_back(reported(long_name, "other-" + long_name, 3));
   records.push_back(reported(long_name, "mine", 7, 1));
   for (Record& record : records) record.labels = "commit=" + long_name;
-  report::Document document =
-      report_on(records, {.baseline = "other-" + long_name, .focus = "mine", .trend = "commit"});
+  report::Document document = report_on(
+      records,
+      {.baseline = "other-" + long_name, .focus = GENERATE("mine", ""), .trend = "commit"});
   const std::vector<const report::Figure*> figures = report::name_figures(document);
-  CHECK(figures.size() >= 9);
+  CHECK(figures.size() >= 7);
   for (const report::Figure* figure : figures) {
     INFO(figure->name);
     std::string all_text;
@@ -197,8 +198,10 @@ TEST_CASE("report writes what the extension says, and every chart as SVG and PDF
   CHECK(drawn.code == (has_cairo ? 0 : 4));
   CHECK(has(drawn.err, has_cairo ? "as SVG and PDF" : "as SVG only"));
   CHECK(has(box.read("my figs/r.md"), "](all/spmv-f64-focus.svg)"));
+  CHECK(has(box.read("my figs/all/spmv-f64-focus.csv"), "\nb,csr/rows,4,"));
+  box.shell("spbench report r.json -o r.html --figures 'my figs/all'");
   for (const std::string chart :
-       {"focus", "speed-up", "peak", "bounds", "phases", "profile", "roofline"}) {
+       {"focus", "speed-up", "peak", "bounds", "phases", "profile", "roofline", "setup"}) {
     CHECK(box.read("my figs/all/spmv-f64-" + chart + ".svg").starts_with("<svg xmlns="));
     CHECK(box.read("my figs/all/spmv-f64-" + chart + ".pdf").starts_with("%PDF-1.5") == has_cairo);
   }

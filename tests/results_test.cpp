@@ -103,7 +103,7 @@ TEST_CASE("the CSV columns are the JSON keys, and the manual explains each") {
   const Json document = Json::parse(emitted("json", {Record{}}));
   CHECK(document["schema"] == 1);
   CHECK(document["results"][0]["compute_ms"].is_null());
-  const std::string manual = read_file(source_folder() / "docs" / "record.md");
+  const std::string manual = read_file(source_folder() / "docs" / "measuring.md");
   std::string keys;
   for (const auto& field : document["results"][0].items()) {
     keys += field.key() + ',';

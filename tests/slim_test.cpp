@@ -253,7 +253,7 @@ TEST_CASE("a tuning has one spelling, and the manual explains each of its names"
   CHECK(has(error_of([&] { spelling("band:off"); }), "is not one of bands, "));
   CHECK(has(error_of([&] { spelling("bands"); }), "as in bands:off"));
   CHECK(has(error_of([&] { spelling("row_cost:nan"); }), "threshold"));
-  const std::string page = read_file(source_folder() / "docs/tuning.md");
+  const std::string page = read_file(source_folder() / "docs/formats.md");
   for (const auto& [name, usual] : slim::Tuning().spelt())
     CHECK(has(page, fmt::format("| `{}` | {}", name, usual == "auto" ? "" : usual + " |")));
 }

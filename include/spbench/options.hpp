@@ -1,5 +1,5 @@
-// The options of `spbench run`, as docs/usage.md describes them. Releases add members anywhere in
-// these structs, so set them by name.
+// The options of `spbench run`, as docs/reference.md describes them. Releases add members anywhere
+// in these structs, so set them by name.
 #pragma once
 
 #include <cstdint>

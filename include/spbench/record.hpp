@@ -9,7 +9,7 @@ namespace spbench {
 
 enum class Status { ok, skipped, wrong, failed };
 
-// The one declaration of the record's fields, in column order. docs/record.md explains them.
+// The one declaration of the record's fields, in column order. docs/measuring.md explains them.
 #define SPBENCH_RECORD_FIELDS(FIELD)                    \
   FIELD(std::string, name)                              \
   FIELD(std::string, tensor)                            \

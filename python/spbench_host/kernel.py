@@ -86,13 +86,18 @@ def fastest_way(
     return best[1]
 
 
+def find_function(file: str, op: str, primitive: str) -> Any:
+    module = load(file)
+    function = getattr(module, op, None) or getattr(module, primitive, None)
+    if function is None:
+        raise Declined(f"it has no function {primitive}")
+    return function
+
+
 def prepare(
     file: str, primitive: str, problem: Problem, example: Example | None
 ) -> Caller | SelfTimed:
-    module = load(file)
-    function = getattr(module, problem.op, None) or getattr(module, primitive, None)
-    if function is None:
-        raise Declined(f"it has no function {primitive}")
+    function = find_function(file, problem.op, primitive)
     with problem.phase("pack"):
         prepared = function(problem)
     if isinstance(prepared, SelfTimed):

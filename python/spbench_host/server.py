@@ -33,6 +33,10 @@ class Case:
         self.cpus = cpus
         self.prepared: Any = None
 
+    def find(self, op: str, primitive: str) -> Message:
+        kernel.find_function(sys.argv[1], op, primitive)
+        return {}
+
     def prepare(self, primitive: str, facts: Message, example: Message | None) -> Message:
         _, file, program, folder = sys.argv
         problem = Problem(facts, self.cpus, program, folder)

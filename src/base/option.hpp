@@ -187,7 +187,7 @@ template <class Enum>
 Option choices_option(std::string name, std::vector<Enum>& (*field)(RunOptions&),
                       const std::string& purpose, const std::string& usual) {
   return option(std::move(name), field, "LIST",
-                fmt::format("{}: {}\n{}", purpose, choice_names<Enum>(", "), usual))
+                fmt::format("{}: {} {}", purpose, choice_names<Enum>(", "), usual))
       .suggesting(split_words(choice_names<Enum>(" ")));
 }
 

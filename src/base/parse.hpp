@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/choices.hpp"
+#include "base/suggestion.hpp"
 #include "base/text.hpp"
 #include "spbench/error.hpp"
 
@@ -50,7 +51,7 @@ std::string choice_names(std::string_view separator) {
 template <class Enum>
 Enum parse_choice(const std::string& text) {
   if (const auto value = find_choice<Enum>(text)) return *value;
-  throw InputError(fmt::format("{} is not one of {}", excerpt(text), choice_names<Enum>(", ")));
+  throw InputError(not_one_of(text, names_of_choices<Enum>()));
 }
 
 }  // namespace spbench

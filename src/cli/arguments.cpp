@@ -4,27 +4,14 @@
 #include <map>
 #include <utility>
 
+#include "base/suggestion.hpp"
 #include "bench/plan/validate.hpp"
 
 namespace spbench::cli {
-namespace {
 
-std::map<const CLI::Option*, std::vector<std::string>>& suggestions() {
-  static std::map<const CLI::Option*, std::vector<std::string>> by_option;
-  return by_option;
-}
-
-}  // namespace
-
-void suggest(const CLI::Option& option, std::vector<std::string> values) {
-  suggestions()[&option] = std::move(values);
-}
-
-std::vector<std::string> suggestions_for(const CLI::Option& option) {
-  if (suggestions().contains(&option)) return suggestions()[&option];
-  std::vector<std::string> values = split_at(option.get_type_name(), '|');
-  if (values.size() < 2) values.clear();
-  return values;
+OptionExtras& extras_of(const CLI::Option& option) {
+  static std::map<const CLI::Option*, OptionExtras> by_option;
+  return by_option[&option];
 }
 
 std::string flags_for(const std::string& name, char letter) {
@@ -92,8 +79,7 @@ void add_quiet(CLI::App& command, bool& quiet) {
 
 void add_emit_json(CLI::App& command, bool& as_json) {
   const auto parse = [](bool& own, const std::string& form) {
-    if (form != "table" && form != "json")
-      throw InputError(excerpt(form) + " is not one of table, json");
+    if (form != "table" && form != "json") throw InputError(not_one_of(form, {"table", "json"}));
     own = form == "json";
   };
   add_option(

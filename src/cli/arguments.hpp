@@ -11,9 +11,13 @@
 
 namespace spbench::cli {
 
-/// Gives the shell's completion some values of an option whose placeholder does not list them.
-void suggest(const CLI::Option& option, std::vector<std::string> values);
-std::vector<std::string> suggestions_for(const CLI::Option& option);
+/// What CLI11 has no place for.
+struct OptionExtras {
+  std::vector<std::string> suggestions;  ///< For the shell's completion.
+  bool is_common = false;                ///< The help opens with these.
+};
+
+OptionExtras& extras_of(const CLI::Option& option);
 
 /// As CLI11 spells them: "-o,--output", or "FILE" for an argument that has no flag.
 std::string flags_for(const std::string& name, char letter);
@@ -53,7 +57,7 @@ CLI::Option* add_option(CLI::App& command, Target& target, const OptionOf<Target
             ->multi_option_policy(option.takes == Takes::list ? CLI::MultiOptionPolicy::TakeAll
                                                               : CLI::MultiOptionPolicy::TakeLast);
   }
-  if (!option.suggestions.empty()) suggest(*added, option.suggestions);
+  extras_of(*added).suggestions = option.suggestions;
   for (const std::string& other : option.excludes) added->excludes("--" + other);
   return added->type_name(option.placeholder)->required(option.is_required);
 }

@@ -32,15 +32,14 @@ Action define_compare(CLI::App& command) {
   add_options(
       command, *state,
       {option("OLD", &CompareCommand::old_path, "FILE",
-              "The results before the change: a file from spbench run or Google Benchmark's JSON,\n"
+              "The results before the change: a file from spbench run or Google Benchmark's JSON, "
               "or a folder of such files")
            .required(),
        option("NEW", &CompareCommand::new_path, "FILE",
               "The results after the change, as a file or a folder like OLD")
            .required()});
   state->add_options(command);
-  command.footer(R"(Examples:
-  spbench compare main-runs/ branch-runs/ -o verdict.md
+  command.footer(R"(  spbench compare main-runs/ branch-runs/ -o verdict.md
   spbench compare old.csv new.csv --metric pack_ms --threshold 20)");
   return [state](const std::string& /*command_line*/) {
     return state->execute([&](Observer& observer) {

@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <sstream>
 
+#include "base/parse.hpp"
 #include "base/system/output_file.hpp"
 #include "base/text.hpp"
 
@@ -26,9 +27,12 @@ std::string_view variable(const char* name) {
 
 bool takes_escapes(int descriptor) { return is_terminal(descriptor) && variable("TERM") != "dumb"; }
 
-std::size_t terminal_width() {
+std::size_t width_of(int descriptor) {
+  constexpr std::size_t narrowest = 20;
+  std::size_t width = try_number<std::size_t>(std::string(variable("COLUMNS"))).value_or(0);
   winsize size{};
-  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+  if (width == 0 && ioctl(descriptor, TIOCGWINSZ, &size) == 0) width = size.ws_col;
+  return width == 0 ? unlimited_width : std::clamp(width, narrowest, unlimited_width);
 }
 
 /// A failure to write here has nowhere to be reported.
@@ -40,8 +44,8 @@ void write_error(std::string_view text) {
 
 bool is_terminal(int descriptor) { return isatty(descriptor) != 0; }
 
-bool takes_colour(int descriptor) {
-  return takes_escapes(descriptor) && variable("NO_COLOR").empty();
+TextStyle style_of(int descriptor) {
+  return {takes_escapes(descriptor) && variable("NO_COLOR").empty(), width_of(descriptor)};
 }
 
 void print(std::string_view text) { OutputFile("-").write(text); }
@@ -102,11 +106,13 @@ void Console::clear_progress() {
 }
 
 void Console::message(std::string_view label, int colour, std::string_view text) {
-  std::string result = takes_colour(STDERR_FILENO)
-                           ? fmt::format("\033[{}m{}:\033[0m ", colour, label)
-                           : fmt::format("{}: ", label);
+  std::string result = fmt::format("{}: ", label);
   std::istringstream lines{std::string(text)};
   for (std::string line; std::getline(lines, line);) result += printable(line) + '\n';
+  const TextStyle style = style_of(STDERR_FILENO);
+  result = fit_lines(result, style.width);
+  if (style.has_colour)
+    result.replace(0, label.size() + 1, fmt::format("\033[{}m{}:\033[0m", colour, label));
   show(result);
 }
 
@@ -117,7 +123,9 @@ void Console::draw_progress(std::optional<double> fraction, const std::string& t
     const auto filled = static_cast<std::size_t>(std::min(*fraction, 1.0) * bar_width);
     line = fmt::format("[{:-<{}}] {}", std::string(filled, '#'), bar_width, line);
   }
-  write_error(fmt::format("{}{}", erase_line, line.substr(0, terminal_width() - 1)));
+  const std::size_t width = width_of(STDERR_FILENO);
+  write_error(
+      fmt::format("{}{}", erase_line, line.substr(0, (width == unlimited_width ? 80 : width) - 1)));
   progress_is_drawn_ = true;
   since_drawn_ = {};
 }

@@ -5,14 +5,15 @@
 #include <string_view>
 
 #include "base/stopwatch.hpp"
+#include "base/wrapping.hpp"
 #include "spbench/observer.hpp"
 
 namespace spbench::cli {
 
 bool is_terminal(int descriptor);
 
-/// True on a terminal, unless NO_COLOR is set.
-bool takes_colour(int descriptor);
+/// A terminal has colour, unless NO_COLOR is set. The width is COLUMNS, or else a terminal's own.
+TextStyle style_of(int descriptor);
 
 /// To standard output. Throws ResourceError if it cannot.
 void print(std::string_view text);

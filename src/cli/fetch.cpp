@@ -46,21 +46,20 @@ Action define_fetch(CLI::App& command) {
   for (const CatalogueEntry& tensor : catalogue()) names.push_back(tensor.name);
   add_option(command, *state,
              option("NAME", &FetchCommand::names, "",
-                    "The name, or part of the name, of a FROSTT tensor that 'spbench list' shows;\n"
+                    "The name, or part of the name, of a FROSTT tensor that 'spbench list' shows; "
                     "or suitesparse:GROUP/NAME for a SuiteSparse matrix")
                  .repeating()
                  .suggesting(names)
                  .required());
   add_options(command, state->options,
               {option("dir", &FetchOptions::folder, "DIR",
-                      "The folder to download into [$SPBENCH_DATA, or else spbench/tensors under\n"
+                      "The folder to download into [$SPBENCH_DATA, or else spbench/tensors under "
                       "$XDG_CACHE_HOME or ~/.cache]"),
                option("mirror", &FetchOptions::mirror, "URL",
-                      "Download from this mirror, as URL/NAME.tns.gz or URL/MM/GROUP/NAME.tar.gz\n"
+                      "Download from this mirror, as URL/NAME.tns.gz or URL/MM/GROUP/NAME.tar.gz "
                       "[$SPBENCH_MIRROR, or else the collection's own site]")});
   add_quiet(command, state->quiet);
-  command.footer(R"(Examples:
-  spbench fetch nips uber
+  command.footer(R"(  spbench fetch nips uber
   spbench fetch amazon --dir /scratch/frostt
   spbench fetch suitesparse:Williams/cant)");
   return [state](const std::string& /*command_line*/) { return execute(*state); };

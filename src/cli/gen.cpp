@@ -64,7 +64,13 @@ Action define_gen(CLI::App& command) {
       command, *gen,
       {option("dims", &GenCommand::sizes, "LIST", "The size of each mode, as in 1000,1000,50")
            .parsed_by([](GenCommand& own, const std::string& item) { add_sizes(item, own.sizes); }),
-       choice_option("fill", &GenCommand::fill, "Which positions get an entry; see Fills below"),
+       choice_option(
+           "fill", &GenCommand::fill,
+           "Which positions get an entry. 'u' is every position with the value 1, 'd' is every "
+           "position with random values, and 'r' is 'd' in shuffled order. 's' is a random 7% of "
+           "the indices in each mode, and 'h' is 0.5%. For a matrix only, 'v' fills 1% of the "
+           "columns, 'l' fills 1% of the rows, 'f' is symmetric with the diagonals 0, +-1 and +-3, "
+           "and 'b' is 'f' with a 4 x 4 block for each entry"),
        option(
            "like", &GenCommand::like, "NAME",
            "Generate a synthetic model of this FROSTT tensor, instead of using --dims and --fill")
@@ -78,24 +84,11 @@ Action define_gen(CLI::App& command) {
               fmt::format("The seed for all random numbers [{}]", gen->seed)),
        output_option(
            &GenCommand::output,
-           "The file to write. Its extension chooses the format and any compression, as in\n"
+           "The file to write. Its extension chooses the format and any compression, as in "
            "a.mtx.gz [.tns text on standard output]")});
   command.get_option("--scale")->needs("--like");
   add_quiet(command, gen->quiet);
-  command.footer(R"(Fills:
-  u  every position, with the value 1
-  d  every position, with random values
-  r  the same entries as 'd', written in shuffled order
-  s  sparse: a random 7% of the indices in each mode
-  h  hypersparse: like 's', with 0.5%
-For a matrix only:
-  v  1% of the columns are full
-  l  1% of the rows are full
-  f  symmetric, with entries on the diagonals 0, +-1 and +-3
-  b  like 'f', but each entry becomes a 4 x 4 block
-
-Examples:
-  spbench gen --dims 1000,1000,1000 --fill s -o sparse.tns
+  command.footer(R"(  spbench gen --dims 1000,1000,1000 --fill s -o sparse.tns
   spbench gen --dims 100000,100000 --nnz 5000000 -o random.mtx.gz
   spbench gen --like nips --scale 0.1 | spbench run --tns -)");
   return [gen](const std::string& /*command_line*/) { return execute(*gen); };

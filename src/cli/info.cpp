@@ -1,3 +1,4 @@
+#include <unistd.h>
 #include "bench/plan/case_name.hpp"
 #include "bench/plan/run_options.hpp"
 #include "cli/arguments.hpp"
@@ -53,7 +54,8 @@ ExitCode execute(const InfoCommand& info) {
         reports.back().mode_info =
             text.empty() ? mode_info_if_wanted(info, loaded, reports.back().dtype, console)
                          : reports[reports.size() - 2].mode_info;
-        text += (reports.size() > 1 ? "\n" : "") + info_as_text(reports.back());
+        text += (reports.size() > 1 ? "\n" : "") +
+                info_as_text(reports.back(), style_of(STDOUT_FILENO));
       });
     } catch (const Error& error) {
       console.error(error.what());
@@ -73,20 +75,19 @@ Action define_info(CLI::App& command) {
   add_emit_json(command, info->as_json);
   add_option(command, *info,
              option("dtype", &InfoCommand::dtype, choice_names<Dtype>("|"),
-                    fmt::format("Show each format's size for this type\n"
+                    fmt::format("Show each format's size for this type "
                                 "{}",
                                 usual_dtype_help)));
   command.add_flag(
       "--tensor-formats,!--no-tensor-formats", info->tensor_formats,
       fmt::format(
-          "Also count fibres and slices, and show the sizes of MTTKRP's formats, which is slow\n"
+          "Also count fibres and slices, and show the sizes of MTTKRP's formats, which is slow "
           "[on for a tensor with 3 or more modes and up to {} entries]",
           with_commas(most_entries_packed_unasked)));
   add_quiet(command, info->quiet);
   info->input.add_files(command);
   info->input.add_reading(command);
-  command.footer(R"(Examples:
-  spbench info nips.tns
+  command.footer(R"(  spbench info nips.tns
   spbench info --tns uber.tns.gz --col-modes each --emit json)");
   return [info](const std::string& /*command_line*/) { return execute(*info); };
 }

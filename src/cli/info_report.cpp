@@ -47,7 +47,7 @@ std::string facts(const TensorInfo& info) {
   return text;
 }
 
-std::string histogram(const TensorInfo& info) {
+std::string histogram(const TensorInfo& info, TextStyle style) {
   constexpr double bar_width = 40;
   const std::vector<Index>& bins = info.row_lengths.histogram;
   Grid grid{{{"row length"}, {"rows"}, {"", Grid::Align::left}}, {}};
@@ -61,11 +61,11 @@ std::string histogram(const TensorInfo& info) {
           with_commas(bins[bin]),
           std::string(static_cast<std::size_t>(std::lround(fraction * bar_width)), '#')}});
   }
-  return grid.as_text(false);
+  return grid.as_text(style);
 }
 
 std::string size_table(const char* title, const std::vector<StoredSize>& sizes,
-                       const TensorInfo& info) {
+                       const TensorInfo& info, TextStyle style) {
   Grid grid{{{title, Grid::Align::left},
              {fmt::format("size in {}", name_of(info.dtype))},
              {"bytes per entry"}},
@@ -76,10 +76,10 @@ std::string size_table(const char* title, const std::vector<StoredSize>& sizes,
         {{std::string(format), bytes ? human_bytes(size) : "does not fit",
           bytes ? fmt::format("{:.2f}", size / static_cast<double>(info.nnz)) : ""}});
   }
-  return grid.as_text(false);
+  return grid.as_text(style);
 }
 
-std::string mode_tables(const TensorInfo& info) {
+std::string mode_tables(const TensorInfo& info, TextStyle style) {
   if (!info.mode_info) return {};
   Grid grid{{{"mode"},
              {"slices"},
@@ -97,8 +97,8 @@ std::string mode_tables(const TensorInfo& info) {
                           with_commas(mode.largest_slice), with_commas(mode.fibres),
                           mean(mode.fibres), with_commas(mode.longest_fibre)}});
   }
-  return (grid.rows.empty() ? "" : grid.as_text(false) + '\n') +
-         size_table("MTTKRP variant", info.mode_info->variant_sizes, info) + '\n';
+  return (grid.rows.empty() ? "" : grid.as_text(style) + '\n') +
+         size_table("MTTKRP variant", info.mode_info->variant_sizes, info, style) + '\n';
 }
 
 Json sizes_as_json(const std::vector<StoredSize>& sizes) {
@@ -182,11 +182,12 @@ Json as_json(const TensorInfo& info) {
 
 }  // namespace
 
-std::string info_as_text(const TensorInfo& info) {
-  std::string text = fmt::format("{}\n{}", printable(info.tensor), facts(info));
+std::string info_as_text(const TensorInfo& info, TextStyle style) {
+  std::string text =
+      fit_lines(fmt::format("{}\n{}", printable(info.tensor), facts(info)), style.width);
   if (info.nnz == 0) return text;
-  return fmt::format("{}\n{}\n{}\n{}{}", text, histogram(info),
-                     size_table("format", info.format_sizes, info), mode_tables(info),
+  return fmt::format("{}\n{}\n{}\n{}{}", text, histogram(info, style),
+                     size_table("format", info.format_sizes, info, style), mode_tables(info, style),
                      spy_plot(info.spy));
 }
 

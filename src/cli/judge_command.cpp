@@ -52,13 +52,13 @@ void JudgeCommand::add_options(CLI::App& command) {
              fmt::format("A slowdown of more than this percentage counts as a regression [{}]",
                          options.threshold_percent))
           .parsed_by(parse_threshold));
-  add_option(command, options.metric,
-             {"metric", OptionOf<Metric>::Takes::value, "FIELD",
-              fmt::format(
-                  "The field of the results to compare: a time, a size or a rate, such as pack_ms\n"
-                  "or gflops [{}]",
-                  options.metric.name()),
-              [](Metric& metric, const std::string& name) { metric = Metric(name); }});
+  add_option(
+      command, options.metric,
+      {"metric", OptionOf<Metric>::Takes::value, "FIELD",
+       fmt::format("The field of the results to compare: a time, a size or a rate, such as pack_ms "
+                   "or gflops [{}]",
+                   options.metric.name()),
+       [](Metric& metric, const std::string& name) { metric = Metric(name); }});
   cli::add_options(
       command, options,
       {flag_option("strict", &JudgeOptions::is_strict,
@@ -82,7 +82,8 @@ ExitCode JudgeCommand::execute(const std::function<Judgement(Observer&)>& judge)
   console.clear_progress();
   switch (chosen) {
     case JudgementForm::table:
-      file.write(judgement_as_table(judgement, output == "-" && takes_colour(STDOUT_FILENO)));
+      file.write(
+          judgement_as_table(judgement, output == "-" ? style_of(STDOUT_FILENO) : TextStyle()));
       break;
     case JudgementForm::markdown:
       file.write(judgement_as_markdown(judgement, console.warnings));
@@ -90,8 +91,7 @@ ExitCode JudgeCommand::execute(const std::function<Judgement(Observer&)>& judge)
     case JudgementForm::json: file.write(judgement_as_json(judgement));
   }
   file.publish();
-  if (output != "-" && !quiet)
-    console.show(judgement_as_table(judgement, takes_colour(STDERR_FILENO)));
+  if (output != "-" && !quiet) console.show(judgement_as_table(judgement, style_of(STDERR_FILENO)));
   if (judgement.count(Verdict::wrong) > 0) return ExitCode::kernel_fault;
   return judgement.has_failure() ? ExitCode::regression : ExitCode::done;
 }

@@ -1,3 +1,4 @@
+#include <unistd.h>
 #include <map>
 #include <system_error>
 
@@ -146,13 +147,15 @@ std::string as_table(const Compiler& compiler) {
           std::string(name_of(kernel.device)), operations_of(variant), std::string(variant.summary),
           fmt::format("{}", fmt::join(traits, ", "))}});
   }
-  return fmt::format(
-      "Operations: {}\nTypes:      {}\nCompiler:   {}\nGPU:        {}\nSuites:     "
-      "{}\n\n{}\n{}\n{}\n{}",
+  const TextStyle style = style_of(STDOUT_FILENO);
+  const std::string facts = fmt::format(
+      "Operations: {}\nTypes:      {}\nCompiler:   {}\nGPU:        {}\nSuites:     {}\n",
       fmt::join(find_run_option("op")->suggestions, ", "), choice_names<Dtype>(", "),
       printable(compiler.fault().value_or(compiler.description())), printable(describe_gpu()),
-      fmt::join(suite_names(), ", "), formats.as_text(false), variants.as_text(false),
-      library_grid().as_text(false), catalogue_grid().as_text(false));
+      fmt::join(suite_names(), ", "));
+  return fmt::format("{}\n{}\n{}\n{}\n{}", fit_lines(facts, style.width), formats.as_text(style),
+                     variants.as_text(style), library_grid().as_text(style),
+                     catalogue_grid().as_text(style));
 }
 
 }  // namespace

@@ -6,17 +6,19 @@
 #include <CLI/CLI.hpp>
 #include <array>
 #include <csignal>
+#include <iterator>
 #include <span>
-#include <sstream>
 
 #include "base/fault.hpp"
 #include "base/parse.hpp"
+#include "base/suggestion.hpp"
 #include "base/system/processes.hpp"
 #include "base/text.hpp"
 #include "bench/run/worker.hpp"
 #include "bench/run/worker_process.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/manual/manual.hpp"
 #include "cli/run_command.hpp"
 #include "spbench/run.hpp"
 
@@ -44,7 +46,8 @@ constexpr std::array commands{
     Command{"fetch", "Download FROSTT tensors and SuiteSparse matrices by name", define_fetch},
     Command{"report", "Turn saved results into an HTML, Markdown or LaTeX report, with figures",
             define_report},
-    Command{"doc", "Print the man page or the bash completion", define_doc},
+    Command{"doc", "Print the man page, the reference of options, or a shell's completion",
+            define_doc},
 };
 
 /// CLI11 takes its words from the back. After `--cxxflags=`, it would take the next word as the
@@ -59,13 +62,39 @@ std::vector<std::string> words_to_parse(std::span<char*> arguments) {
   return {words.rbegin(), words.rend()};
 }
 
+const CLI::App& chosen_command(const CLI::App& app) {
+  return app.get_subcommands().empty() ? app : *app.get_subcommands().front();
+}
+
+std::string explain_mistake(const CLI::ParseError& error, const CLI::App& app) {
+  const CLI::App& command = chosen_command(app);
+  const bool has_command = &command != &app;
+  const std::vector<OptionManual> options = manual_of(command).options();
+  std::vector<std::string_view> names{"--help"};
+  for (const OptionManual& option : options)
+    names.insert(names.end(), option.flags.begin(), option.flags.end());
+  if (!has_command) std::ranges::transform(commands, std::back_inserter(names), &Command::name);
+  for (const std::string& word : app.remaining(true)) {
+    const std::string name = word.substr(0, word.find('='));
+    if (has_command && !name.starts_with('-')) continue;
+    if (const std::string guess = did_you_mean(name, names); !guess.empty())
+      return fmt::format("there is no {} {}{}", has_command ? "option" : "command", excerpt(name),
+                         guess);
+    if (!has_command) break;
+  }
+  return fmt::format("{}; {}", error.what(),
+                     has_command ? fmt::format("see spbench {} --help", command.get_name())
+                                 : "start with a command, as in spbench run --tns FILE");
+}
+
 ExitCode dispatch(std::span<char*> arguments) {
-  CLI::App app("Benchmarks sparse kernels on FROSTT tensors, and checks every result.", "spbench");
-  app.set_version_flag("--version", fmt::format("spbench {}", version()));
+  CLI::App app("Benchmarks sparse kernels on FROSTT tensors, and checks every result", "spbench");
+  app.set_version_flag("--version", fmt::format("spbench {}", version()))
+      ->description("Print the version")
+      ->group("Options");
   app.require_subcommand(0, 1);
-  app.get_formatter()->column_width(26);
-  app.footer(R"(Examples:
-  spbench run --tns nips.tns
+
+  app.footer(R"(  spbench run --tns nips.tns
   spbench run --tns nips.tns --op spmv,spmm --variant all -o results.csv
   spbench info nips.tns
   spbench run --help)");
@@ -78,23 +107,19 @@ ExitCode dispatch(std::span<char*> arguments) {
 
   try {
     app.parse(words_to_parse(arguments));
-  } catch (const CLI::Success& request) {
-    std::ostringstream text;
-    app.exit(request, text);
-    print(text.str());
+  } catch (const CLI::CallForVersion& request) {
+    print(fmt::format("{}\n", request.what()));
+    return ExitCode::done;
+  } catch (const CLI::Success&) {
+    print(help_text(manual_of(chosen_command(app)), style_of(STDOUT_FILENO).width));
     return ExitCode::done;
   } catch (const CLI::ParseError& error) {
-    const auto chosen = app.get_subcommands();
-    if (chosen.empty())
-      throw InputError(
-          fmt::format("{}; start with a command, as in spbench run --tns FILE", error.what()));
-    throw InputError(
-        fmt::format("{}; see spbench {} --help", error.what(), chosen.front()->get_name()));
+    throw InputError(explain_mistake(error, app));
   }
   for (const auto& [subcommand, action] : actions) {
     if (subcommand->parsed()) return action(join_words({arguments.begin(), arguments.end()}));
   }
-  Console(false).show(app.help());
+  Console(false).show(help_text(manual_of(app), style_of(STDERR_FILENO).width));
   return ExitCode::bad_input;
 }
 

@@ -1,3 +1,4 @@
+#include <unistd.h>
 #include "base/json_value.hpp"
 #include "base/system/team.hpp"
 #include "bench/plan/case_name.hpp"
@@ -80,9 +81,13 @@ void print_table(const std::vector<Ordering>& orderings) {
           with_commas(ordering.fill_before), with_commas(ordering.fill_after),
           fmt::format("{}{}", fmt::join(shown, " "), shown.size() < all.size() ? " ..." : "")}});
   }
-  print(grid.as_text(false) +
-        (is_cut ? "\nOnly the start of a long permutation is shown; --emit json prints all of it.\n"
-                : ""));
+  const TextStyle style = style_of(STDOUT_FILENO);
+  grid.key_columns = 2;
+  print(grid.as_text(style));
+  if (is_cut)
+    print(fit_lines(
+        "\nOnly the start of a long permutation is shown; --emit json prints all of it.\n",
+        style.width));
 }
 
 ExitCode execute(OrderCommand command) {
@@ -126,21 +131,19 @@ Action define_order(CLI::App& command) {
       {option("method", &OrderOptions::methods, "LIST",
               "The orderings to compute: " + choice_names<Reorder>(", ") + " [amd]")
            .suggesting(split_words(choice_names<Reorder>(" "))),
-       choice_option(
-           "triangle", &OrderOptions::triangle,
-           "Build the symmetric pattern to be ordered from both triangles of the matrix,\n"
-           "or from the lower one only"),
+       choice_option("triangle", &OrderOptions::triangle,
+                     "Build the symmetric pattern to be ordered from both triangles of the matrix, "
+                     "or from the lower one only"),
        flag_option(
            "batch", &OrderOptions::is_batch,
-           "Treat a tensor with 3 modes as a stack of matrices, one for each index of mode 1,\n"
+           "Treat a tensor with 3 modes as a stack of matrices, one for each index of mode 1, "
            "and order them in parallel")});
   state->input.add_thread_count(command, "The number of threads for --batch [every CPU]");
   add_emit_json(command, state->as_json);
   add_quiet(command, state->quiet);
   state->input.add_files(command);
   state->input.add_reading(command);
-  command.footer(R"(Examples:
-  spbench order --tns mesh.mtx --method amd,rcm,degree
+  command.footer(R"(  spbench order --tns mesh.mtx --method amd,rcm,degree
   spbench order --tns stack.tns --batch --triangle lower --emit json)");
   return [state](const std::string& /*command_line*/) { return execute(*state); };
 }

@@ -48,10 +48,12 @@ report::Form choose_report_form(const ReportCommand& command) {
   return report::Form::html;
 }
 
-void require_own_times(const SavedResults& file) {
+void require_times(const SavedResults& file, const report::ReportOptions& options) {
+  if (!options.trend.empty()) return;
   if (file.form == google_benchmark_form)
     throw InputError(file.source +
-                     ": it is Google Benchmark's JSON, which only compare and gate read");
+                     ": it is Google Benchmark's JSON, which names no kernels, so a report can "
+                     "only draw its history with --trend");
   const bool has_ok = std::ranges::count(file.records, Status::ok, &Record::status) > 0;
   if (has_ok && std::ranges::none_of(file.records, [](const Record& record) {
         return record.compute_ms.has_value();
@@ -59,14 +61,18 @@ void require_own_times(const SavedResults& file) {
     throw InputError(file.source + ": its records have no compute_ms, so there is nothing to draw");
 }
 
+std::filesystem::path figures_seen_from_report(const ReportCommand& command) {
+  namespace fs = std::filesystem;
+  return fs::proximate(fs::absolute(command.figure_folder),
+                       fs::absolute(command.output).parent_path());
+}
+
 std::string render_report(const report::Document& document, report::Form form,
                           const ReportCommand& command) {
-  namespace fs = std::filesystem;
   if (form == report::Form::html) return report::as_html(document);
   if (form == report::Form::latex) return report::as_latex(document);
   if (command.figure_folder.empty()) return report::as_markdown(document, std::nullopt);
-  const fs::path home = fs::absolute(command.output).parent_path();
-  return report::as_markdown(document, fs::proximate(fs::absolute(command.figure_folder), home));
+  return report::as_markdown(document, figures_seen_from_report(command));
 }
 
 ExitCode execute(const ReportCommand& command) {
@@ -75,16 +81,25 @@ ExitCode execute(const ReportCommand& command) {
   const std::vector<SavedResults> files = read_results(command.paths, console);
   for (const SavedResults& file : files) {
     refuse_overwriting(command.output, file.source);
-    require_own_times(file);
+    require_times(file, command.options);
   }
   report::Document document = report::compose_report(files, command.options, console);
   const std::vector<const report::Figure*> figures = report::name_figures(document);
+  const std::filesystem::path folder = command.figure_folder;
+  for (const report::Figure* figure : figures) {
+    for (const SavedResults& file : files) {
+      if (!folder.empty()) refuse_overwriting(folder / (figure->name + ".csv"), file.source);
+    }
+  }
   // The report may be meant to go into the figures' folder.
-  if (!command.figure_folder.empty()) report::make_figure_folder(command.figure_folder);
+  if (!command.figure_folder.empty()) make_folder(folder);
   write_whole_file(command.output, render_report(document, form, command));
   if (command.figure_folder.empty()) return ExitCode::done;
+  if (const auto floats = folder / "spbench-figures.tex";
+      form == report::Form::latex && !would_overwrite(floats, command.output))
+    write_whole_file(floats, report::figures_as_latex(figures, figures_seen_from_report(command)));
   report::write_figures(figures, command.figure_folder);
-  console.on_note(fmt::format("{} in {}, as SVG and PDF",
+  console.on_note(fmt::format("{} in {}, as SVG and PDF, with the numbers as CSV",
                               counted(figures.size(), "figure is", "figures are"),
                               command.figure_folder));
   return ExitCode::done;
@@ -106,17 +121,28 @@ Action define_report(CLI::App& command) {
        option("emit", &ReportCommand::form, choice_names<report::Form>("|"),
               "Write this format, whatever the file's extension"),
        option("figures", &ReportCommand::figure_folder, "DIR",
-              "Also write every chart into this folder, as SVG and PDF")});
-  add_options(command, state->options,
-              {option("focus", &ReportOptions::focus, "VARIANT",
-                      "Make the report about this kernel, as a paper would be"),
-               option("baseline", &ReportOptions::baseline, "VARIANT", baseline_help()),
-               option("trend", &ReportOptions::trend, "KEY",
-                      "Draw each case over the values of this label, and mark the steps"),
-               flag_option("merge-hosts", &ReportOptions::merges_hosts,
-                           "Treat hosts with the same CPU and build as one machine")});
-  command.footer(R"(Examples:
-  spbench report results.json -o report.html
+              "Also write every chart into this folder as SVG and PDF, and its numbers as CSV")});
+  add_options(
+      command, state->options,
+      {option("focus", &ReportOptions::focus, "VARIANT",
+              "Make the report the evaluation of this kernel, as a paper would have it"),
+       option("where", &ReportOptions::conditions, "FIELD=LIST",
+              "Keep only the records whose field or label has one of these values, as in k=8,16. "
+              "It may be repeated")
+           .repeating(),
+       option("rename", &ReportOptions::renames, "VARIANT=TEXT",
+              "Give a kernel this name in every table and figure. It may be repeated")
+           .repeating(),
+       option("baseline", &ReportOptions::baseline, "VARIANT", baseline_help()),
+       option("trend", &ReportOptions::trend, "KEY",
+              "Draw each case over the values of this label, or over 'time', and mark the steps"),
+       {"metric", OptionOf<ReportOptions>::Takes::value, "FIELD",
+        fmt::format("For --trend: the time, size or rate to follow, such as pack_ms [{}]",
+                    Metric().name()),
+        [](ReportOptions& options, const std::string& name) { options.metric = Metric(name); }},
+       flag_option("merge-hosts", &ReportOptions::merges_hosts,
+                   "Treat hosts with the same CPU and build as one machine")});
+  command.footer(R"(  spbench report results.json -o report.html
   spbench report results.json --focus mine -o table.tex --figures figures
   spbench report history/ --trend commit -o history.html
   spbench report shards/ --merge-hosts --baseline mkl -o report.md)");

@@ -10,6 +10,7 @@
 #include "base/system/processes.hpp"
 #include "bench/plan/sweep.hpp"
 #include "bench/plan/validate.hpp"
+#include "bench/run/dry_run.hpp"
 #include "bench/run/in_process.hpp"
 #include "bench/run/supervisor.hpp"
 #include "cli/arguments.hpp"
@@ -77,23 +78,13 @@ void check_outputs(const RunCommand& run, const Batch& batch) {
         "with -o");
 }
 
-ExitCode list_only(const RunCommand& run, const Batch& batch) {
-  Console console(run.quiet);
-  const std::vector<std::string> names = list_cases(batch, console);
-  std::string text;
-  for (const std::string& name : names) text += printable(name) + '\n';
-  print(text);
-  console.on_note(counted(names.size(), "case", "cases") + " would run");
-  return ExitCode::done;
-}
-
 /// With the records going to a file, someone at a terminal still wants to see who won. So does
 /// anyone who asks for an explanation, which only a table has room for.
 std::unique_ptr<Emitter> make_preview(const RunCommand& run, const EmitForm& form) {
   const bool is_watched = run.output != "-" && !run.quiet && is_terminal(STDERR_FILENO);
   if (!is_watched && (!run.emit.explains || form.can_explain)) return nullptr;
   EmitSettings settings = run.emit;
-  settings.colour = takes_colour(STDERR_FILENO);
+  settings.style = style_of(STDERR_FILENO);
   return find_emit_form("table")->make(settings);
 }
 
@@ -107,6 +98,24 @@ std::vector<std::string> named_variants(const Batch& batch) {
     }
   }
   return named;
+}
+
+ExitCode run_dry(const RunCommand& run, const Batch& batch) {
+  RunVerdict verdict(run.quiet);
+  const std::vector<std::string> names = list_cases(batch, verdict);
+  std::string text;
+  for (const std::string& name : names) text += printable(name) + '\n';
+  print(text);
+  for (const std::string& path : {run.output, run.options.result_file}) {
+    // Opening a pipe would wait for its reader. A file that is not published leaves no trace.
+    std::error_code ignored;
+    if (!path.empty() && !std::filesystem::is_other(path, ignored)) OutputFile(path).write("");
+  }
+  foresee_records(batch, verdict);
+  const ExitCode code = verdict.conclude(named_variants(batch));
+  if (code == ExitCode::done)
+    verdict.on_note(counted(names.size(), "case", "cases") + " would run");
+  return code;
 }
 
 /// Gives the batch its earlier records, and returns whether their file needs mending.
@@ -156,10 +165,11 @@ ExitCode execute(RunCommand run, Batch batch) {
     if (!run.is_dry && !path.empty()) claims.emplace_back(path);
   }
   const bool is_torn = run.resumes && take_up(read_to_resume(run.output, form), batch);
-  if (run.is_dry) return list_only(run, batch);
+  if (run.is_dry) return run_dry(run, batch);
 
   run.emit.baseline = run.options.baseline;
-  run.emit.colour = prints_to_terminal(run) && takes_colour(STDOUT_FILENO);
+  if (run.output == "-") run.emit.style = style_of(STDOUT_FILENO);
+  run.emit.style.has_colour = run.emit.style.has_colour && prints_to_terminal(run);
   ResultOutput output(run.output, form.make(run.emit));
   output.take_over(batch.earlier);
   if (!run.resumes && holds_results(run.output, form)) output.wait_for_a_time();
@@ -197,17 +207,17 @@ Action define_run(CLI::App& command) {
   const auto run = std::make_shared<RunCommand>();
   add_run_options(command, *run);
   command.footer(
-      R"(A format is a way to store the tensor, such as csr. A variant is one kernel for a format.
-A case is one thing to time: a tensor, an operation, a variant and a value of each other option.
-A LIST is comma-separated, as in --k 8,64. Defaults are in square brackets.
+      "A format is a way to store the tensor, such as csr. A variant is one kernel for a format. "
+      "A case is one thing to time: a tensor, an operation, a variant and a value of each other "
+      "option.\n"
+      R"(A LIST is comma-separated, as in --k 8,64. Defaults are in square brackets.
 
-Examples:
   spbench run --tns nips.tns
   spbench run --tns nips.tns.gz --k 8,64 --dtype f64,f32 -o results.csv
   spbench run --tns uber.tns --col-modes each --variant all --threads max
   spbench run --tns nips.tns --plugin mine.cpp --baseline mkl --rounds 5
   spbench run --config offline --resume -o offline.json
-  mpirun -n 8 spbench run --mpi --tns patents.tns --format slim -o patents.csv
+  mpirun -n 8 spbench run --mpi --tns patents.tns --format slim -o out.csv
   zcat big.tns.gz | spbench run --tns - --format slim --emit json)");
   return [run, &command](const std::string& command_line) {
     const Processes& processes = processes_for(run->options.mpi);

@@ -19,7 +19,7 @@ constexpr double noisy_spread = 0.05;
 
 RunReporter::RunReporter(bool quiet, ResultOutput& output, std::unique_ptr<Emitter> preview,
                          bool warns_of_skips)
-    : Console(quiet),
+    : RunVerdict(quiet),
       output_(output),
       preview_(std::move(preview)),
       warns_of_skips_(warns_of_skips) {}
@@ -35,18 +35,12 @@ void RunReporter::arm(const std::vector<Record>& unreported, const std::vector<R
   crash_guard_.emplace(output_, unreported, at_risk, timeout_seconds);
 }
 
-void RunReporter::on_input_error(const Error& error) {
-  this->error(error.what());
-  code_ = graver(code_, exit_code_for(error));
-}
-
 void RunReporter::on_kept(const Record& record) {
   output_.keep(record);
-  if (record.status == Status::ok) variants_run_.insert(record.variant);
+  RunVerdict::on_kept(record);
 }
 
 void RunReporter::on_record(const Record& record) {
-  has_new_records_ = true;
   clear_progress();
   if (!output_.add(record) && !std::exchange(has_kept_outdated_, true)) {
     on_warning(fmt::format("cases that cannot run again keep their earlier records, such as {}",
@@ -54,20 +48,9 @@ void RunReporter::on_record(const Record& record) {
   }
   if (preview_) show(preview_->record(record));
 
-  const std::string reason = record.reason.value_or("");
-  if (record.status == Status::skipped) {
-    if (warns_of_skips_) on_warning(fmt::format("{}: skipped: {}", record.name, reason));
-    skip_reasons_.emplace(record.variant, reason);
-    return;
-  }
-  variants_run_.insert(record.variant);
-  if (record.status != Status::ok) {
-    const bool is_repeat =
-        reason.find('\n') != std::string::npos && !long_reasons_.insert(reason).second;
-    error(fmt::format("{}: {}: {}", record.name, name_of(record.status),
-                      is_repeat ? "as above" : reason));
-    code_ = graver(code_, ExitCode::kernel_fault);
-  }
+  if (record.status == Status::skipped && warns_of_skips_)
+    on_warning(fmt::format("{}: skipped: {}", record.name, record.reason.value_or("")));
+  RunVerdict::on_record(record);
   if (relative_spread(record) > noisy_spread) noisy_cases_.push_back(record.name);
 }
 
@@ -84,24 +67,6 @@ void RunReporter::on_matrix_done() {
   }
   output_.matrix_done();
   if (preview_) show(preview_->matrix_done());
-}
-
-ExitCode RunReporter::conclude(const std::vector<std::string>& named_variants) {
-  const auto complain = [&](const std::string& text) {
-    error(text);
-    code_ = graver(code_, ExitCode::machine_could_not);
-  };
-  if (variants_run_.empty()) {
-    if (code_ == ExitCode::done && has_new_records_)
-      complain("every case was skipped: " + skip_reasons_.begin()->second);
-    return code_;
-  }
-  for (const auto& [variant, reason] : skip_reasons_) {
-    if (!variants_run_.contains(variant) && std::ranges::count(named_variants, variant) > 0) {
-      complain(fmt::format("every case of {} was skipped: {}", variant, reason));
-    }
-  }
-  return code_;
 }
 
 }  // namespace spbench::cli

@@ -234,8 +234,7 @@ Action define_source(CLI::App& command) {
   add_options(command, OptionGroup::formats, source->options);
   add_options(command, OptionGroup::files, source->options);
   add_options(command, OptionGroup::input, source->options);
-  command.footer(R"(Examples:
-  spbench source --variant merge --k 8
+  command.footer(R"(  spbench source --variant merge --k 8
   spbench source --tns nips.tns --format slim > slim.cpp
   spbench source --device cuda --variant merge > merge.cu
   spbench source --starter > mine.cpp

@@ -13,6 +13,7 @@
 
 #include "base/choices.hpp"
 #include "base/lists.hpp"
+#include "base/suggestion.hpp"
 #include "base/text.hpp"
 #include "kernels/backends/cpu/cpu_backend.hpp"
 #include "kernels/backends/cuda/cuda_backend.hpp"
@@ -114,8 +115,9 @@ const Format& find_format(std::string_view name, SparseKind kind) {
     if (format.name == name && (found == nullptr || format.kind == kind)) found = &format;
   }
   if (found != nullptr) return *found;
-  throw InputError(fmt::format("there is no format {}; the formats are {}", excerpt(name),
-                               fmt::join(format_names(), ", ")));
+  throw InputError(fmt::format("there is no format {}; the formats are {}{}", excerpt(name),
+                               fmt::join(format_names(), ", "),
+                               did_you_mean(name, format_names())));
 }
 
 std::vector<const Format*> formats_with_parameter(std::string_view name) {
@@ -188,8 +190,9 @@ KernelChoice find_variant(std::string_view name, const std::vector<KernelChoice>
   for (const KernelChoice& kernel : kernels) {
     if (kernel.variant->name == name) return kernel;
   }
-  throw InputError(fmt::format("there is no variant {}; the variants are {}", excerpt(name),
-                               fmt::join(variant_names(kernels), ", ")));
+  const std::vector<std::string_view> names = variant_names(kernels);
+  throw InputError(fmt::format("there is no variant {}; the variants are {}{}", excerpt(name),
+                               fmt::join(names, ", "), did_you_mean(name, names)));
 }
 
 }  // namespace spbench

@@ -21,6 +21,16 @@ std::vector<double> round_numbers(const std::vector<double>& digits, double low,
   }
 }
 
+/// The least of 1, 2 and 5 times a power of ten that covers the length in six steps.
+double tick_step(double length) {
+  const double decade = std::pow(10, std::floor(std::log10(length / 6)));
+  double step = decade;
+  for (const double factor : {2, 5, 10}) {
+    if (length / step > 6) step = factor * decade;
+  }
+  return step;
+}
+
 }  // namespace
 
 double Axis::fraction(double value) const {
@@ -30,15 +40,21 @@ double Axis::fraction(double value) const {
 }
 
 Axis linear_axis(std::string title, double high, const std::string& unit) {
-  const double decade = std::pow(10, std::floor(std::log10(high / 6)));
-  double step = decade;
-  for (const double factor : {2, 5, 10}) {
-    if (high / step > 6) step = factor * decade;
-  }
+  const double step = tick_step(high);
   const int steps = static_cast<int>(std::ceil(high / step));
   Axis axis{std::move(title), 0, steps * step};
   for (int i = 0; i <= steps; ++i)
     axis.ticks.emplace_back(i * step, fmt::format("{:g}{}", i * step, unit));
+  return axis;
+}
+
+Axis span_axis(std::string title, double low, double high) {
+  const double step = tick_step(std::max({high - low, std::abs(high) * 1e-4, 1e-9}));
+  const double first = std::floor(low / step);
+  const int steps = std::max(1, static_cast<int>(std::ceil(high / step) - first));
+  Axis axis{std::move(title), first * step, (first + steps) * step};
+  for (int i = 0; i <= steps; ++i)
+    axis.ticks.emplace_back((first + i) * step, fmt::format("{:g}", (first + i) * step));
   return axis;
 }
 

@@ -12,6 +12,7 @@ struct Axis {
   double high = 1;
   bool is_logarithmic = false;
   std::vector<std::pair<double, std::string>> ticks{};
+  bool has_words = false;  ///< Its ticks may wrap. Numbers are thinned out instead.
 
   /// From 0 at `low` to 1 at `high`, and no further.
   double fraction(double value) const;
@@ -19,6 +20,8 @@ struct Axis {
 
 /// From 0.
 Axis linear_axis(std::string title, double high, const std::string& unit = "");
+/// From a round number below `low`.
+Axis span_axis(std::string title, double low, double high);
 /// Logarithmic, with powers of two as ticks.
 Axis ratio_axis(std::string title, double low, double high);
 /// Logarithmic, with round decimal numbers as ticks.

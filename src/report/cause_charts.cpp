@@ -25,7 +25,7 @@ struct StackedBars {
   StackedBars(const ChartInput& input, const std::function<Parts(const Record&)>& split) {
     for (const Subject& subject : input.subjects) {
       for (const std::string& kernel :
-           axis<std::string>({subject.ranking().front(), input.focus, subject.baseline})) {
+           axis<std::string>({subject.ranking().front(), subject.baseline})) {
         const Record* record = subject.find(kernel);
         const Parts parts = record == nullptr ? Parts{} : split(*record);
         if (!(total_of(parts) > 0)) continue;
@@ -37,6 +37,15 @@ struct StackedBars {
 
   static double total_of(const Parts& parts) {
     return std::accumulate(parts.begin(), parts.end(), 0.0);
+  }
+
+  Numbers numbers(const std::vector<std::string>& part_names, const char* unit) const {
+    Numbers all{{"case"}};
+    for (const std::string& name : part_names) all.headings.push_back(name + unit);
+    for (std::size_t row = 0; row < bars.size(); ++row)
+      all.rows.push_back(
+          {{labels[row]}, {bars[row].begin(), bars[row].begin() + std::ssize(part_names)}});
+    return all;
   }
 
   Plot draw(const Axis& x, const std::vector<std::string>& part_names) const {
@@ -65,7 +74,7 @@ Axis share_axis(std::string title, double high) {
 struct RooflineDot {
   Point at;
   const Series* series;
-  std::string tip;
+  const Subject* subject;
 };
 
 /// A roof is the rate of a kernel that moves its bytes at this many GB/s.
@@ -73,6 +82,22 @@ void draw_roof(double gbps, const Axis& x, const Axis& y, std::size_t number, Pl
   const double from = std::max(x.low, y.low / gbps);
   const double to = std::min(x.high, y.high / gbps);
   if (from < to) plot.roof({from, from * gbps}, {to, to * gbps}, number);
+}
+
+/// A dashed line joins the dots of one tensor, and the highest gets the tensor's name.
+void draw_dots(const std::vector<RooflineDot>& dots, std::span<const Subject> subjects,
+               Plot& plot) {
+  std::vector<RooflineDot> highest;
+  for (const Subject& subject : subjects) {
+    std::vector<RooflineDot> own = dots;
+    std::erase_if(own, [&](const RooflineDot& dot) { return dot.subject != &subject; });
+    std::ranges::sort(own, {}, [](const RooflineDot& dot) { return dot.at.y; });
+    for (std::size_t i = 1; i < own.size(); ++i) plot.guide(own[i - 1].at, own[i].at);
+    if (!own.empty()) highest.push_back(own.back());
+  }
+  for (const auto& [at, series, subject] : dots)
+    plot.marker(at, *series, subject->label + ": " + series->name);
+  for (const RooflineDot& dot : highest) plot.name_point(dot.at, dot.subject->label);
 }
 
 }  // namespace
@@ -87,9 +112,9 @@ Chart phase_chart(const ChartInput& input) {
   });
   if (stacks.bars.empty()) return std::nullopt;
   constexpr double with_room_for_totals = 128;
-  Plot plot =
-      stacks.draw(share_axis("share of the time from file to first answer", with_room_for_totals),
-                  {"load", "set-up", "operand", "compute"});
+  const std::vector<std::string> phases{"load", "set-up", "operand", "compute"};
+  Plot plot = stacks.draw(
+      share_axis("share of the time from file to first answer", with_room_for_totals), phases);
   for (std::size_t row = 0; row < stacks.bars.size(); ++row) {
     const double ms = StackedBars::total_of(stacks.bars[row]);
     plot.label({100, static_cast<double>(row) + 0.5},
@@ -99,7 +124,7 @@ Chart phase_chart(const ChartInput& input) {
       "phases", "From file to first answer",
       "Loading includes flattening, and the set-up is any reordering, packing and assembling. "
       "Compiling is left out, since a kernel is compiled once and then cached.",
-      plot.drawing()};
+      plot.drawing(), stacks.numbers(phases, " (ms)")};
 }
 
 Chart bound_chart(const ChartInput& input) {
@@ -114,7 +139,8 @@ Chart bound_chart(const ChartInput& input) {
   std::vector<std::string> headings;
   for (const Cause& cause : causes) headings.emplace_back(cause.heading);
   return Figure{"bounds", "What bounds each kernel", shares_legend,
-                stacks.draw(share_axis("share of a call's time", 100), headings).drawing()};
+                stacks.draw(share_axis("share of a call's time", 100), headings).drawing(),
+                stacks.numbers(headings, "")};
 }
 
 Chart roofline_chart(const ChartInput& input) {
@@ -128,7 +154,7 @@ Chart roofline_chart(const ChartInput& input) {
         continue;
       const double gflops = record->gflops.value_or(0);
       const double gbps = record->gbps.value_or(1);
-      dots.push_back({{gflops / gbps, gflops}, &kernel, subject.label + ": " + kernel.name});
+      dots.push_back({{gflops / gbps, gflops}, &kernel, &subject});
       const double megabytes = gbps * subject.ms(kernel.name);
       streaming_gbps.push_back(megabytes / record->limit_ms.value_or(1));
       if (record->gather_limit_ms > 0)
@@ -154,12 +180,15 @@ Chart roofline_chart(const ChartInput& input) {
   Plot plot(x, y, legend);
   draw_roof(peak, x, y, 0, plot);
   if (gathering > 0) draw_roof(gathering, x, y, 1, plot);
-  for (const auto& [at, series, tip] : dots) plot.marker(at, *series, tip);
-  return Figure{"roofline", "Roofline",
-                "Each point is a kernel on one tensor. The streaming roof is the highest bandwidth "
-                "measured on these cases, and the roof with scattered reads is their median. The "
-                "CPU's arithmetic peak is not measured.",
-                plot.drawing()};
+  draw_dots(dots, input.subjects, plot);
+  Numbers numbers{{"tensor", "kernel", x.title, y.title}};
+  for (const auto& [at, series, subject] : dots)
+    numbers.rows.push_back({{subject->label, series->name}, {at.x, at.y}});
+  return Figure{
+      "roofline", "Roofline",
+      "A dashed line joins the kernels on one tensor. The streaming roof is the highest bandwidth "
+      "measured on these cases, and the roof with scattered reads is their median.",
+      plot.drawing(), std::move(numbers)};
 }
 
 }  // namespace spbench::report

@@ -1,44 +1,45 @@
 // The charts that compare kernels. Each is empty if the results cannot show it.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 
 #include "base/timing/statistics.hpp"
-#include "report/document.hpp"
-#include "report/plot.hpp"
+#include "report/chart_kinds.hpp"
 #include "report/standings.hpp"
 
 namespace spbench::report {
 
-using Chart = std::optional<Figure>;
+inline constexpr std::size_t subjects_in_a_chart = 10;
 
 struct ChartInput {
   std::span<const Subject> subjects;
   std::vector<Series> kernels;  ///< Those that are drawn.
   std::string baseline;
-  std::string noun;     ///< What to call a subject.
-  std::string focus{};  ///< The kernel that the report is about, if any.
-};
-
-struct Estimate {
-  double value;
-  Interval interval;
+  std::string noun;  ///< What to call a subject.
 };
 
 /// The interval spans what the two medians' own intervals allow.
 Estimate speed_up_over(const Record& other, const Record& record);
 
-/// A chart with a row for each label, in which each series may have a dot with an error bar.
-struct DotChart {
-  std::vector<Series> series;
-  std::vector<std::string> labels{};
-  std::vector<std::vector<std::optional<Estimate>>> rows{};
+/// The kernel in focus, the first of the others and the baseline, as many as a chart has styles
+/// for.
+std::vector<Series> choose_series(const std::vector<std::string>& kernels,
+                                  const std::string& baseline, const std::string& focus);
 
-  /// Of all the error bars, and 1. Empty if there is no dot.
-  std::optional<Interval> range() const;
-  Drawing draw(const Axis& axis, double reference) const;
-};
+using Measure = std::function<std::optional<Estimate>(const Subject&, const Record&)>;
+/// A row for each subject, and a series for each kernel.
+DotChart dots_for(const ChartInput& input, const Measure& measure);
+
+/// The kernel's speed-up over its time on the fewest of those threads.
+std::vector<Point> scaling_curve(std::span<const Subject> subjects, const std::string& kernel,
+                                 const std::set<int>& counts);
+std::set<int> thread_counts_of(std::span<const Subject> subjects);
+/// The curves, beside the line of perfect scaling.
+Chart scaling_figure(FigureText text, const LineChart& lines);
+
+void add_charts(std::vector<Chart> charts, Section& section);
 
 Chart speed_up_chart(const ChartInput& input);
 Chart peak_chart(const ChartInput& input);

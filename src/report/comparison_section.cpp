@@ -12,45 +12,9 @@
 #include "results/ranking.hpp"
 
 namespace spbench::report {
-namespace {
 
-constexpr std::size_t subjects_in_a_chart = 10;
-
-/// The kernel in focus, the best others and the baseline. Each other one has the style that its
-/// name suggests if that is free, so that it mostly keeps its colour from one comparison to the
-/// next.
-std::vector<Series> choose_series(const std::vector<Standing>& standings,
-                                  const std::string& baseline, const std::string& focus) {
-  const auto was_timed = [&](const std::string& kernel) {
-    return std::ranges::count(standings, kernel, &Standing::kernel) > 0;
-  };
-  constexpr std::size_t baseline_style = style_count - 1;
-  std::vector<Series> series;
-  if (focus != baseline && was_timed(focus)) series.push_back({focus, 0});
-  for (const Standing& standing : standings) {
-    if (standing.kernel == baseline || standing.kernel == focus || series.size() == baseline_style)
-      continue;
-    std::size_t style = 0;
-    for (const char c : standing.kernel)
-      style = (style * 7 + static_cast<unsigned char>(c)) % baseline_style;
-    while (std::ranges::count(series, style, &Series::style) > 0)
-      style = (style + 1) % baseline_style;
-    series.push_back({standing.kernel, style});
-  }
-  if (was_timed(baseline)) series.push_back({baseline, baseline_style});
-  return series;
-}
-
-void add_charts(std::vector<Chart> charts, Section& section) {
-  for (Chart& chart : charts) {
-    if (chart) section.figures.push_back(std::move(*chart));
-  }
-}
-
-}  // namespace
-
-ComparisonSection::ComparisonSection(const Comparison& comparison, std::string focus)
-    : comparison_(comparison), focus_(std::move(focus)), standings_(list_standings(comparison)) {}
+ComparisonSection::ComparisonSection(const Comparison& comparison)
+    : comparison_(comparison), standings_(list_standings(comparison)) {}
 
 Answer ComparisonSection::advice() const {
   const Standing& best = standings_.front();
@@ -111,30 +75,35 @@ std::string ComparisonSection::exceptions() const {
                      more > 0 ? fmt::format(", and others on {} more", more) : "");
 }
 
-Section ComparisonSection::section() const {
+Section ComparisonSection::section(bool is_appendix) const {
   Section whole{.title = comparison_.title, .file_prefix = comparison_.file_prefix};
   Table winners = winners_table(comparison_);
-  // A paper about one kernel has a table of its own in place of the winners.
-  if (focus_.empty()) winners.name = "winners";
+  Table times = times_table(comparison_, standings_);
+  if (!is_appendix) {
+    winners.name = "winners";
+    times.name = "times";
+  }
   whole.subsections.push_back({.title = "The winner on each " + comparison_.noun,
-                               .is_open = true,
+                               .is_open = !is_appendix,
                                .tables = {std::move(winners)}});
   if (std::vector<Table> tables = settings_tables(comparison_); !tables.empty())
     whole.subsections.push_back({.title = "The best setting on each " + comparison_.noun,
                                  .is_open = true,
                                  .tables = std::move(tables)});
-  whole.subsections.push_back(
-      {.title = "Every kernel's time", .tables = {times_table(comparison_, standings_)}});
+  whole.subsections.push_back({.title = "Every kernel's time", .tables = {std::move(times)}});
   if (Table bounds = bounds_table(comparison_); !bounds.rows.empty())
     whole.subsections.push_back({.title = "What bounds each case", .tables = {std::move(bounds)}});
-  add_figures(whole.subsections.emplace_back(Section{.title = "Charts", .is_open = true}));
+  if (!is_appendix)
+    add_figures(whole.subsections.emplace_back(Section{.title = "Charts", .is_open = true}));
   return whole;
 }
 
 void ComparisonSection::add_figures(Section& section) const {
   const std::span<const Subject> subjects = comparison_.subjects;
-  const ChartInput all{subjects, choose_series(standings_, comparison_.baseline, focus_),
-                       comparison_.baseline, comparison_.noun, focus_};
+  std::vector<std::string> kernels;
+  for (const Standing& standing : standings_) kernels.push_back(standing.kernel);
+  const ChartInput all{subjects, choose_series(kernels, comparison_.baseline, ""),
+                       comparison_.baseline, comparison_.noun};
   if (all.kernels.size() < standings_.size()) {
     section.paragraphs.push_back(
         {fmt::format("The charts draw {} of the {} kernels, and leave out the slowest.",
@@ -144,10 +113,11 @@ void ComparisonSection::add_figures(Section& section) const {
     ChartInput page = all;
     page.subjects = subjects.subspan(first, std::min(subjects_in_a_chart, subjects.size() - first));
     const std::string title = page.subjects.front().label + " to " + page.subjects.back().label;
-    add_charts({speed_up_chart(page), peak_chart(page), bound_chart(page), phase_chart(page)},
+    add_charts({speed_up_chart(page), peak_chart(page), bound_chart(page), phase_chart(page),
+                roofline_chart(page)},
                first == 0 ? section : section.subsections.emplace_back(Section{title}));
   }
-  add_charts({profile_chart(all, standings_), roofline_chart(all), scaling_chart(all)}, section);
+  add_charts({profile_chart(all, standings_), scaling_chart(all)}, section);
 }
 
 }  // namespace spbench::report

@@ -87,10 +87,10 @@ Table settings_table(const Comparison& comparison, const std::string& kernel,
   return table;
 }
 
-std::string warning_of_faults(const Comparison& comparison) {
-  if (comparison.faulty_kernels.empty()) return "";
-  return fmt::format(" Do not trust {}, which gave a wrong result or failed.",
-                     fmt::join(comparison.faulty_kernels, ", "));
+void warn_of_faults(const Comparison& comparison, Table& table) {
+  if (comparison.faulty_kernels.empty()) return;
+  table.notes.push_back(fmt::format("Do not trust {}, which gave a wrong result or failed.",
+                                    fmt::join(comparison.faulty_kernels, ", ")));
 }
 
 }  // namespace
@@ -139,12 +139,12 @@ Table winners_table(const Comparison& comparison) {
                {"Calls to repay", numeric},
                {"Runner-up"}}};
   if (!comparison.baseline.empty()) {
-    table.caption += fmt::format(
-        " The speed-up is over {}, and after that many calls the time saved has repaid any longer "
-        "set-up, without compiling.",
-        comparison.baseline);
+    table.notes.push_back(
+        fmt::format("The speed-up is over {}, and after that many calls the time saved has repaid "
+                    "any longer set-up, without compiling.",
+                    comparison.baseline));
   }
-  table.caption += warning_of_faults(comparison);
+  warn_of_faults(comparison, table);
   for (const Subject& subject : comparison.subjects) {
     const std::string kernel = subject.ranking().front();
     const Record& winner = *subject.find(kernel);
@@ -176,9 +176,9 @@ Table times_table(const Comparison& comparison, const std::vector<Standing>& sta
   Table table{"The median time of one call in ms. The fastest in each row is bold.",
               {{"Tensor"}, {"Threads", numeric}}};
   if (has_settings)
-    table.caption += " A plugin with several settings has its fastest one in each row.";
-  table.caption += warning_of_faults(comparison);
-  table.name = "times";
+    table.notes.emplace_back("A plugin with several settings has its fastest one in each row.");
+  warn_of_faults(comparison, table);
+
   for (const std::string& kernel : kernels) table.columns.push_back({kernel, numeric});
   for (const Subject& subject : comparison.subjects) {
     for (const int threads : subject.thread_counts()) {

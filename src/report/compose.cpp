@@ -11,8 +11,11 @@
 #include "base/choices.hpp"
 #include "base/text.hpp"
 #include "report/comparison_section.hpp"
+#include "report/evaluation.hpp"
 #include "report/focus_section.hpp"
 #include "report/machine_sections.hpp"
+#include "report/record_filter.hpp"
+#include "report/renames.hpp"
 #include "report/shown_records.hpp"
 #include "report/trend_chapter.hpp"
 #include "results/ranking.hpp"
@@ -95,6 +98,8 @@ class Composer {
   Chapter chapter_on(const Machine& machine) {
     Chapter chapter{machine.title()};
     for (const Comparison& comparison : machine.comparisons) add_comparison(comparison, chapter);
+    std::ranges::move(evaluation_sections(machine, options_.focus),
+                      std::back_inserter(chapter.sections));
     if (!machine.untimed.empty()) chapter.sections.push_back(untimed_section(machine));
     if (!machine.steps.empty()) chapter.sections.push_back(steps_section(machine));
     chapter.sections.push_back(environment_section(machine));
@@ -118,8 +123,8 @@ class Composer {
 
     const Focus focus(comparison, options_.focus);
     const std::string focus_kernel = options_.focus.empty() ? "" : focus.usual_kernel();
-    const ComparisonSection all_kernels(comparison, focus_kernel);
-    Section& section = chapter.sections.emplace_back(all_kernels.section());
+    const ComparisonSection all_kernels(comparison);
+    Section& section = chapter.sections.emplace_back(all_kernels.section(!options_.focus.empty()));
     section.is_open = ++comparisons_ <= most_open;
     if (focus_kernel.empty()) {
       chapter.answers.push_back(all_kernels.advice());
@@ -147,12 +152,13 @@ void number_machines(std::vector<Chapter>& chapters) {
 }
 
 Document compare_kernels(const std::vector<SavedResults>& files, const ReportOptions& options,
-                         Observer& observer) {
+                         const Renames& renames, Observer& observer) {
   const std::vector<Machine> machines =
-      survey(files, options.merges_hosts, options.focus, options.baseline);
+      survey(files, options.merges_hosts, options.focus, options.baseline, renames);
   Document document{options.focus.empty() ? "Which format should I use?"
                                           : fmt::format("How fast is {}?", options.focus),
                     describe_totals(machines)};
+  document.tensors = tensors_section(machines);
   Composer composer(options);
   for (const Machine& machine : machines) document.chapters.push_back(composer.chapter_on(machine));
   if (machines.size() > 1) number_machines(document.chapters);
@@ -165,17 +171,33 @@ Document compare_kernels(const std::vector<SavedResults>& files, const ReportOpt
   return document;
 }
 
+/// The variant that a name such as csr or csr/rows stands for in these files.
+std::string variant_in(const std::vector<SavedResults>& files, const std::string& name) {
+  const std::vector<Record> records = records_of(files);
+  const std::string meant = variant_meant(name, records);
+  const auto found =
+      std::ranges::find_if(records, [&](const Record& record) { return is_named(record, meant); });
+  return found == records.end() ? meant : found->variant;
+}
+
 }  // namespace
 
-Document compose_report(const std::vector<SavedResults>& saved, const ReportOptions& options,
+Document compose_report(std::vector<SavedResults> files, ReportOptions options,
                         Observer& observer) {
-  if (!options.focus.empty()) require_focus(saved, options.focus);
-  const std::vector<SavedResults> files = as_shown(saved);
+  if (options.metric && options.trend.empty()) throw InputError("--metric is for --trend");
+  for (const std::string& condition : options.conditions) keep_where(condition, files, observer);
+  for (std::string* name : {&options.focus, &options.baseline}) {
+    if (!name->empty()) *name = variant_in(files, *name);
+  }
+  files = as_shown(std::move(files));
+  const Renames renames(options.renames, files);
+  options.focus = renames.of(options.focus);
+  if (!options.focus.empty()) require_focus(files, options.focus);
   if (options.trend.empty()) {
     warn_of_pooled_labels(files, observer);
-    return compare_kernels(files, options, observer);
+    return compare_kernels(files, options, renames, observer);
   }
-  const Trend trend(files, options.trend);
+  const Trend trend(files, options.trend, options.metric.value_or(Metric()));
   if (trend.unlabelled > 0) {
     observer.on_warning(fmt::format("{} left out, for lack of the label {}",
                                     counted(trend.unlabelled, "record is", "records are"),
@@ -183,13 +205,18 @@ Document compose_report(const std::vector<SavedResults>& saved, const ReportOpti
   }
   // A history needs no baseline, so its absence is worth a warning only if one was named.
   Observer silent;
-  Document document = compare_kernels(trend.latest_of(files), options,
-                                      options.baseline.empty() ? silent : observer);
-  document.title = "How have the times changed?";
-  document.paragraphs.insert(
-      document.paragraphs.begin(),
-      {fmt::format("The history comes first. All else is about the latest run, {}={}.", trend.key,
-                   trend.values.back())});
+  const std::vector<SavedResults> latest = trend.latest_of(files);
+  Document document;
+  if (!records_of(latest).empty()) {
+    document =
+        compare_kernels(latest, options, renames, options.baseline.empty() ? silent : observer);
+    document.paragraphs.insert(
+        document.paragraphs.begin(),
+        {fmt::format("The history comes first. All else is about the latest run, {}={}.", trend.key,
+                     trend.values.back())});
+  }
+  document.title = options.metric ? fmt::format("How has {} changed?", options.metric->name())
+                                  : "How have the times changed?";
   std::vector<Chapter> histories;
   for (const auto& [processor, cases] : trend.cases)
     histories.push_back(trend_chapter(trend, processor));

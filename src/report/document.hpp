@@ -28,12 +28,30 @@ struct Table {
   std::vector<std::vector<Cell>> rows{};
   std::vector<Cell> total{};  ///< A last row that sums the others up, if any.
   std::string footnote{};
-  std::string
-      name{};  ///< The end of its label. LaTeX has the tables with a name, and nothing else.
+  /// The end of its label. LaTeX has the tables with a name, and nothing else.
+  std::string name{};
+  std::vector<std::string> notes{};  ///< What a reader must know, and a caption has no room for.
 
-  std::string full_caption() const {
-    return caption + (caption.empty() || footnote.empty() ? "" : " ") + footnote;
+  /// The notes and the footnote.
+  std::string small_print() const {
+    std::string text;
+    for (const std::string& note : notes) text += note + ' ';
+    text += footnote;
+    return text.erase(text.find_last_not_of(' ') + 1);
   }
+  std::string full_caption() const {
+    return caption + (caption.empty() || small_print().empty() ? "" : " ") + small_print();
+  }
+};
+
+/// What a figure draws. Each row has its names, and then its numbers.
+struct Numbers {
+  struct Row {
+    std::vector<std::string> names;
+    std::vector<double> values;
+  };
+  std::vector<std::string> headings;
+  std::vector<Row> rows{};
 };
 
 struct Figure {
@@ -41,6 +59,8 @@ struct Figure {
   std::string title;
   std::string caption;
   Drawing drawing;
+  Numbers numbers;
+  std::string topic{};  ///< The title of its section, which `name_figures` adds.
 };
 
 /// Its parts appear in the order of the members.
@@ -72,6 +92,7 @@ struct Document {
   std::string title;
   std::vector<Cell> paragraphs{};
   std::vector<Chapter> chapters{};
+  Section tensors{};  ///< It has no table if no tensor was loaded.
 };
 
 }  // namespace spbench::report

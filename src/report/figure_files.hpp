@@ -12,9 +12,6 @@ namespace spbench::report {
 /// spmv-f64-speed-up, and returns them all.
 std::vector<const Figure*> name_figures(Document& document);
 
-/// Throws InputError.
-void make_figure_folder(const std::filesystem::path& folder);
-
 /// Writes NAME.svg and NAME.pdf for each. If this build cannot draw PDF, it
 /// throws ResourceError once the SVG files are written.
 void write_figures(const std::vector<const Figure*>& figures, const std::filesystem::path& folder);

@@ -1,9 +1,12 @@
 #include "report/focus.hpp"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 
+#include "base/text.hpp"
 #include "results/ranking.hpp"
 
 namespace spbench::report {
@@ -23,8 +26,12 @@ std::optional<Duel::Round> play_round(const Subject& subject, const std::string&
   const Record* other = subject.find(rival);
   if (own == nullptr || other == nullptr || own == other) return std::nullopt;
   Duel::Round round{
-      &subject, rival, speed_up_over(*other, *own), Duel::Outcome::tie,
-      own->compute_lo_ms && other->compute_lo_ms && own->compute_hi_ms && other->compute_hi_ms};
+      &subject,
+      rival,
+      speed_up_over(*other, *own),
+      Duel::Outcome::tie,
+      own->compute_lo_ms && other->compute_lo_ms && own->compute_hi_ms && other->compute_hi_ms,
+      is_noisy(*own) || is_noisy(*other)};
   const Gap gap = gap_between(*own, *other);
   if (gap == Gap::unclear) round.outcome = Duel::Outcome::unclear;
   if (gap == Gap::clear)
@@ -41,6 +48,31 @@ std::string ordering_to_compare(const Subject& subject, const std::string& name)
       orderings.insert(reordering_of(*subject.find(kernel)));
   }
   return orderings.empty() ? "" : *orderings.begin();
+}
+
+std::vector<std::pair<std::string, Duel>> duel_each(const Comparison& comparison,
+                                                    const std::vector<std::string>& own_kernels,
+                                                    const std::string& name) {
+  std::map<std::string, Duel> by_rival;
+  std::set<std::string> spbenchs_own;
+  for (std::size_t i = 0; i < own_kernels.size(); ++i) {
+    const Subject& subject = comparison.subjects[i];
+    const Record* own = subject.find(own_kernels[i]);
+    if (own == nullptr) continue;
+    for (const std::string& rival : subject.ranking()) {
+      const Record& other = *subject.find(rival);
+      if (is_named(other, name) || reordering_of(other) != reordering_of(*own)) continue;
+      by_rival[rival].rounds.resize(own_kernels.size());
+      by_rival[rival].rounds[i] = play_round(subject, own_kernels[i], rival);
+      if (is_own_kernel(other)) spbenchs_own.insert(rival);
+    }
+  }
+  std::vector<std::pair<std::string, Duel>> duels(by_rival.begin(), by_rival.end());
+  std::ranges::stable_sort(duels, {}, [&](const auto& duel) {
+    return std::pair(spbenchs_own.contains(duel.first),
+                     duel.second.mean().value_or(Estimate{}).value);
+  });
+  return duels;
 }
 
 }  // namespace
@@ -77,6 +109,28 @@ std::optional<Estimate> Duel::mean() const {
   return Estimate{middle, {middle / factor, middle * factor}};
 }
 
+std::string Duel::verdict(const std::string& kernel, const std::string& rival) const {
+  return fmt::format("{} is {:.2f} times as fast as {}{}", kernel,
+                     mean().value_or(Estimate{}).value, rival,
+                     count() > 1 ? " in the geometric mean" : "");
+}
+
+std::string Duel::finding(const std::string& kernel, const std::string& rival) const {
+  using enum Outcome;
+  const auto [low, high] = mean().value_or(Estimate{}).interval;
+  const auto bound = [](double ratio) {
+    return ratio < 1e4 ? fmt::format("{:.2f}", ratio) : fmt::format("{:.1e}", ratio);
+  };
+  return fmt::format(
+      "{}{}, with {}, {} and {}.{}", verdict(kernel, rival),
+      low < high ? fmt::format(" (95% interval {} to {})", bound(low), bound(high)) : "",
+      counted(count(win), "win", "wins"), counted(count(tie), "tie", "ties"),
+      counted(count(loss), "loss", "losses"),
+      count(unclear) == 0
+          ? ""
+          : fmt::format(" {} too noisy to tell.", counted(count(unclear), "more is", "more are")));
+}
+
 Focus::Focus(const Comparison& comparison, const std::string& name) {
   for (const Subject& subject : comparison.subjects) {
     std::string own;
@@ -96,6 +150,13 @@ Focus::Focus(const Comparison& comparison, const std::string& name) {
     with_baseline.rounds.push_back(play_round(subject, own, is_alike ? subject.baseline : ""));
     with_best_other.rounds.push_back(play_round(subject, own, best_other));
   }
+  with_each = duel_each(comparison, kernels, name);
+}
+
+std::vector<Series> Focus::series(const std::string& baseline) const {
+  std::vector<std::string> names{usual_kernel()};
+  for (const auto& [rival, duel] : with_each) names.push_back(rival);
+  return choose_series(names, baseline, names.front());
 }
 
 std::string Focus::usual_kernel() const {

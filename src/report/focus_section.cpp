@@ -18,23 +18,6 @@ using enum Duel::Outcome;
 
 constexpr const char* best_other = "the best other kernel";
 
-std::string describe_duel(const Duel& duel, const std::string& rival) {
-  const Estimate mean = duel.mean().value_or(Estimate{});
-  const auto [low, high] = mean.interval;
-  const auto bound = [](double ratio) {
-    return ratio < 1e4 ? fmt::format("{:.2f}", ratio) : fmt::format("{:.1e}", ratio);
-  };
-  return fmt::format(
-      "Its speed-up over {} is {:.2f}{}{}, with {}, {} and {}.{}", rival, mean.value,
-      duel.count() > 1 ? " in the geometric mean" : "",
-      low < high ? fmt::format(" (95% interval {} to {})", bound(low), bound(high)) : "",
-      counted(duel.count(win), "win", "wins"), counted(duel.count(tie), "tie", "ties"),
-      counted(duel.count(loss), "loss", "losses"),
-      duel.count(unclear) == 0 ? ""
-                               : fmt::format(" {} too noisy to tell.",
-                                             counted(duel.count(unclear), "more is", "more are")));
-}
-
 Cell speed_up_cell(const std::optional<Duel::Round>& round, const Record* own, Table& table) {
   if (!round || own == nullptr) return {};
   return {speed_up_text(*round->subject->find(round->rival), *own, table),
@@ -66,9 +49,9 @@ void drop_empty_columns(Table& table) {
 std::vector<std::string> FocusSection::findings() const {
   std::vector<std::string> lines;
   if (focus_.with_baseline.count() > 0)
-    lines.push_back(describe_duel(focus_.with_baseline, baseline_));
+    lines.push_back(focus_.with_baseline.finding(name_, baseline_));
   if (focus_.with_best_other.count() > 0) {
-    lines.push_back(describe_duel(focus_.with_best_other, best_other));
+    lines.push_back(focus_.with_best_other.finding(name_, best_other));
   } else {
     lines.emplace_back("No other kernel was timed beside it.");
   }
@@ -176,33 +159,35 @@ Table FocusSection::table() const {
                  {},
                  mean_cell(focus_.with_best_other),
                  {}};
-  table.caption = fmt::format("The time of one call of {}, and its speed-ups.", name_);
   const int threads = comparison_.subjects.front().threads;
+  std::string place;
   if (std::ranges::count(comparison_.subjects, threads, &Subject::threads) ==
       std::ssize(table.rows)) {
-    table.caption.insert(
-        table.caption.size() - 1,
-        ", on " + counted(static_cast<std::uint64_t>(threads), "thread", "threads"));
+    place = " on " + counted(static_cast<std::uint64_t>(threads), "thread", "threads");
     for (std::vector<Cell>& row : table.rows) row[1] = {};
   }
-  table.caption += " Wins are bold.";
-  for (const auto& lines : {findings(), caveats()}) {
-    for (const std::string& line : lines) table.caption += ' ' + line;
-  }
+  table.caption = fmt::format("Times and speed-ups{}, with wins in bold.{}", place, verdict());
+  table.notes = caveats();
   table.name = "focus";
   drop_empty_columns(table);
   if (table.rows.size() < 2) table.total.clear();
   return table;
 }
 
+std::string FocusSection::verdict() const {
+  const Duel& duel = focus_.with_best_other;
+  return duel.count() == 0 ? "" : ' ' + duel.verdict(name_, best_other) + '.';
+}
+
 Chart FocusSection::chart(std::size_t first, std::size_t end) const {
-  DotChart dots;
+  DotChart dots{.series = {}, .reference = 1};
   std::vector<const Duel*> duels;
-  for (const Duel* duel : {&focus_.with_baseline, &focus_.with_best_other}) {
-    if (duel->count() == 0) continue;
-    dots.series.push_back(
-        {"over " + (duel == &focus_.with_baseline ? baseline_ : best_other), duels.size()});
-    duels.push_back(duel);
+  for (const Series& series : focus_.series(baseline_)) {
+    for (const auto& [rival, duel] : focus_.with_each) {
+      if (rival != series.name) continue;
+      dots.series.push_back(series);
+      duels.push_back(&duel);
+    }
   }
   for (std::size_t i = first; i < end; ++i) {
     dots.labels.push_back(comparison_.subjects[i].label);
@@ -216,14 +201,13 @@ Chart FocusSection::chart(std::size_t first, std::size_t end) const {
   }
   const std::optional<Interval> range = dots.range();
   if (!range) return std::nullopt;
-  return Figure{"focus", "Speed-up of " + name_,
-                "Right of the dashed line is faster. A row's bar shows the noise within this "
-                "run. The mean's bar is its 95% interval over the tensors.",
-                dots.draw(ratio_axis("speed-up of " + name_, range->low, range->high), 1)};
+  return dots.figure({"focus", "Speed-up of " + name_,
+                      "Speed-up over each rival, with 95% intervals." + verdict()},
+                     ratio_axis("speed-up of " + name_, range->low, range->high));
 }
 
 Section FocusSection::section() const {
-  constexpr std::size_t most_rows = 24;
+  constexpr std::size_t most_rows = 12;
   Section section{
       .title = name_ + " on each " + comparison_.noun, .is_open = true, .tables = {table()}};
   const std::size_t subjects = comparison_.subjects.size();

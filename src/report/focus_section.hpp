@@ -20,6 +20,8 @@ class FocusSection {
   std::vector<std::string> caveats() const;
   std::vector<Cell> row_for(std::size_t index, Table& table) const;
   Table table() const;
+  /// A short sentence to end a caption with, if there is a rival.
+  std::string verdict() const;
   Chart chart(std::size_t first, std::size_t end) const;
 
   const Comparison& comparison_;

@@ -101,6 +101,7 @@ std::string as_html(const Document& document) {
     if (document.chapters.size() > 1) answers += element("p", escape_xml(chapter.title), "strong");
     answers += element("div", cards, "answers");
   }
+  if (!document.tensors.tables.empty()) details += html_section(document.tensors, "tensors");
   return fmt::format(R"(<!doctype html>
 <html lang="en">
 <head>

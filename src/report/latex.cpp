@@ -34,6 +34,7 @@ constexpr const char* latex_opening =
 std::string latex_character(const Character& character) {
   constexpr std::u32string_view missing = U"ÐÞðþ";
   const char32_t code = character.code;
+  if (code == U'×') return R"($\times$)";
   if (code >= U'À' && code <= U'ÿ' && missing.find(code) == std::u32string_view::npos)
     return std::string(character.bytes);
   return fmt::format("{{[U+{:04X}]}}", static_cast<unsigned>(code));
@@ -98,7 +99,8 @@ std::string latex_heading(const Table::Column& column) {
 }
 
 std::string latex_float(const Table& table, std::span<const std::vector<Cell>> rows,
-                        const std::string& caption, const std::string& label) {
+                        const std::string& caption, const std::string& label,
+                        const std::string& notes) {
   constexpr std::size_t most_in_one_column = 5;
   std::string alignment;
   std::vector<std::string> headings;
@@ -122,51 +124,105 @@ std::string latex_float(const Table& table, std::span<const std::vector<Cell>> r
 \midrule
 {5}\bottomrule
 \end{{tabular}}}}
-\end{{table{0}}}
+{6}\end{{table{0}}}
 )",
                      table.columns.size() > most_in_one_column ? "*" : "", latex_text(caption),
-                     label, alignment, fmt::join(headings, " & "), body);
+                     label, alignment, fmt::join(headings, " & "), body,
+                     notes.empty() ? ""
+                                   : fmt::format("\\par\\smallskip{{\\footnotesize {}\\par}}\n",
+                                                 latex_text(notes)));
+}
+
+std::string latex_comment(const std::string& sentence) {
+  return "% " + latex_text(sentence) + '\n';
 }
 
 struct Floats {
   std::vector<std::string> texts;
   UniqueNames labels;
+  std::string machine;  ///< The next table's small print names it.
 
   /// `top` is the chapter's own section, in which `section` lies.
-  void add(const Section& section, const Section& top, const std::string& machine) {
+  void add(const Section& section, const Section& top) {
+    for (const Table& table : section.tables) {
+      if (!table.name.empty())
+        add(table, top.file_prefix, top.file_prefix.empty() ? "" : top.title + ". ");
+    }
+    for (const Section& inner : section.subsections) add(inner, top);
+  }
+
+  void add(Table table, const std::string& prefix, const std::string& topic) {
     // A float cannot break across pages.
     constexpr std::size_t most_rows = 35;
-    for (const Table& table : section.tables) {
-      for (std::size_t first = 0; !table.name.empty() && first < table.rows.size();
-           first += most_rows) {
-        const auto rows =
-            std::span(table.rows).subspan(first, std::min(most_rows, table.rows.size() - first));
-        const std::string caption = first == 0 ? fmt::format("{}. {} Measured on {}.", top.title,
-                                                             table.full_caption(), machine)
-                                               : top.title + ", continued.";
-        texts.push_back(
-            latex_float(table, rows, caption, labels.take(top.file_prefix + ' ' + table.name)));
-      }
+    if (!machine.empty()) table.notes.push_back("Measured on " + machine + '.');
+    for (std::size_t first = 0; first < table.rows.size(); first += most_rows) {
+      const auto rows =
+          std::span(table.rows).subspan(first, std::min(most_rows, table.rows.size() - first));
+      texts.push_back(latex_float(table, rows, topic + (first == 0 ? table.caption : "Continued."),
+                                  labels.take(prefix + ' ' + table.name), table.small_print()));
     }
-    for (const Section& inner : section.subsections) add(inner, top, machine);
   }
 };
+
+/// As comments, so that they are there to paste and do not land in a paper by themselves.
+std::string latex_findings(const Chapter& chapter) {
+  std::string text;
+  for (std::size_t i = 0; i < chapter.sections.size(); ++i) {
+    std::string lines;
+    if (i < chapter.answers.size()) {
+      for (const std::string& line : chapter.answers[i].lines) lines += latex_comment(line);
+    }
+    for (const Cell& paragraph : chapter.sections[i].paragraphs)
+      lines += latex_comment(paragraph.text);
+    if (!lines.empty())
+      text += '\n' + latex_comment("Findings on " + chapter.sections[i].title + ':') + lines;
+  }
+  return text;
+}
 
 }  // namespace
 
 std::string as_latex(const Document& document) {
+  std::string text = latex_opening;
   Floats all;
+  all.add(document.tensors, document.tensors);
   for (const Chapter& chapter : document.chapters) {
-    for (const Section& section : chapter.sections) all.add(section, section, chapter.title);
+    text += latex_findings(chapter);
+    all.machine = chapter.title;
+    for (const Section& section : chapter.sections) {
+      const std::size_t earlier = all.texts.size();
+      all.add(section, section);
+      if (document.chapters.size() == 1 && all.texts.size() > earlier) all.machine.clear();
+    }
   }
   const std::vector<std::string>& floats = all.texts;
-  std::string text = latex_opening;
   if (floats.empty()) text += "\nNo case has a time.\n";
   // LaTeX can hold only so many floats back.
   constexpr std::size_t most_pending = 12;
   for (std::size_t i = 0; i < floats.size(); ++i)
     text += floats[i] + ((i + 1) % most_pending == 0 ? "\\spbenchflush\n" : "");
   return text + "\n\\spbenchend\n";
+}
+
+std::string figures_as_latex(const std::vector<const Figure*>& figures, const std::string& folder) {
+  const bool is_plain = folder.find_first_of("\\{}%#~^$&\n") == std::string::npos;
+  std::string text = fmt::format(
+      "% Written by spbench report. \\input this file into a paper that has "
+      "\\usepackage{{graphicx}}.\n"
+      "% If the figures are in another folder, define \\spbenchfigures first.\n"
+      "\\providecommand{{\\spbenchfigures}}{{{}}}\n",
+      is_plain ? folder : ".");
+  for (const Figure* figure : figures) {
+    text += fmt::format(R"(
+\begin{{figure}}[htbp]
+\centering\includegraphics[width=\linewidth]{{\spbenchfigures/{0}.pdf}}
+\caption{{{1}}}
+\label{{fig:{0}}}
+\end{{figure}}
+)",
+                        figure->name, latex_text(figure->topic + ". " + figure->caption));
+  }
+  return text;
 }
 
 }  // namespace spbench::report

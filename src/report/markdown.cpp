@@ -88,6 +88,7 @@ std::string as_markdown(const Document& document, const FigureFolder& figure_fol
     for (const Section& section : chapter.sections)
       text += markdown_section(section, 3, figure_folder);
   }
+  text += markdown_section(document.tensors, 2, figure_folder);
   text.pop_back();
   return text;
 }

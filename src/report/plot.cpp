@@ -175,13 +175,17 @@ void Plot::draw_x_axis() {
   for (std::size_t i = 1; i < x_.ticks.size(); ++i)
     spacing = std::min(spacing, across(x_.ticks[i].first) - across(x_.ticks[i - 1].first));
   double tick_height = 0;
+  double free_from = 0;
   for (const auto& [value, text] : x_.ticks) {
     const double x = across(value);
     drawing_.paths.push_back({{{x, top_}, {x, bottom_}}, Stroke{grid_grey}});
-    constexpr double widest_number = 44;
-    const double room = std::max(widest_number, spacing - 6);
-    const std::vector<std::string> lines = wrap_text(text, room);
-    const double middle = std::clamp(x, widest(lines) / 2, Drawing::width - widest(lines) / 2);
+    constexpr double narrowest_word = 44;
+    const std::vector<std::string> lines =
+        wrap_text(text, x_.has_words ? std::max(narrowest_word, spacing - 6) : Drawing::width);
+    const double half = widest(lines) / 2;
+    const double middle = std::clamp(x, half, Drawing::width - half);
+    if (!x_.has_words && middle - half < free_from) continue;
+    free_from = middle + half + 4;
     tick_height = std::max(tick_height, write(lines, {middle, bottom_ + 12}, Text::Anchor::middle));
   }
   drawing_.paths.push_back(
@@ -216,6 +220,7 @@ void Plot::roof(Point from, Point to, std::size_t number) {
 
 void Plot::marker(Point at, const Series& series, const std::string& tip) {
   drawing_.paths.push_back(marker_at(place(at), series, tip));
+  markers_.push_back(place(at));
 }
 
 void Plot::ring(Point at, const std::string& tip) {
@@ -235,13 +240,59 @@ void Plot::label(Point at, const std::string& text, Side side) {
   const double start = side == Side::right ? point.x + 5 : point.x - width / 2;
   double level = point.y;
   if (side != Side::right) level += side == Side::above ? -17 : 17;
-  const Point corner{std::min(start, Drawing::width - width), level};
-  const auto is_in_the_way = [&](const Point other) {
-    return std::abs(other.x - corner.x) < width + 4 &&
-           std::abs(other.y - corner.y) < Drawing::font_size;
+  const Label wanted{{std::min(start, Drawing::width - width), level}, width};
+  if (!covers_label(wanted)) write({text}, labels_.emplace_back(wanted).start, Text::Anchor::start);
+}
+
+void Plot::name_point(Point at, const std::string& name) {
+  constexpr int rings = 14;
+  constexpr int directions = 12;
+  const Point point = place(at);
+  const std::vector<std::string> lines = wrap_text(name, right_edge - left_);
+  const double width = widest(lines);
+  const auto label_at = [&](Point edge, std::size_t line) {
+    const double lean = std::clamp((edge.x - point.x) / 8, -1.0, 1.0);
+    return Label{{std::clamp(edge.x + (lean - 1) * width / 2, left_ + 2, Drawing::width - width),
+                  edge.y + line_height * static_cast<double>(line)},
+                 width};
   };
-  if (std::ranges::any_of(labels_, is_in_the_way)) return;
-  write({text}, labels_.emplace_back(corner), Text::Anchor::start);
+  const auto is_free = [&](Point edge) {
+    for (std::size_t line = 0; line < lines.size(); ++line) {
+      const Label label = label_at(edge, line);
+      if (label.start.y < top_ + 6 || label.start.y > bottom_ - 6 || covers_label(label) ||
+          covers_marker(label))
+        return false;
+    }
+    return true;
+  };
+  for (int ring = 1; ring <= rings; ++ring) {
+    const std::vector<Point> edges = polygon(point, 12.0 * ring, directions, 0.25);
+    const auto edge = std::ranges::find_if(edges, is_free);
+    if (edge == edges.end()) continue;
+    for (std::size_t line = 0; line < lines.size(); ++line)
+      labels_.push_back(label_at(*edge, line));
+    const Label first = label_at(*edge, 0);
+    const Point nearest{std::clamp(point.x, first.start.x, first.start.x + width),
+                        std::clamp(point.y, first.start.y - 6, first.start.y + 6)};
+    drawing_.paths.push_back({{point, nearest}, Stroke{0x555555, 0.5}});
+    write(lines, first.start, Text::Anchor::start);
+    return;
+  }
+}
+
+bool Plot::covers_label(const Label& label) const {
+  return std::ranges::any_of(labels_, [&](const Label& other) {
+    return other.start.x < label.start.x + label.width + 4 &&
+           label.start.x < other.start.x + other.width + 4 &&
+           std::abs(other.start.y - label.start.y) < Drawing::font_size;
+  });
+}
+
+bool Plot::covers_marker(const Label& label) const {
+  return std::ranges::any_of(markers_, [&](Point marker) {
+    return marker.x > label.start.x - 5 && marker.x < label.start.x + label.width + 5 &&
+           std::abs(marker.y - label.start.y) < 10;
+  });
 }
 
 }  // namespace spbench::report

@@ -51,10 +51,21 @@ class Plot {
   void box(Point corner, Point opposite, std::size_t shade, const std::string& tip);
   /// It is left out if it would print over an earlier one.
   void label(Point at, const std::string& text, Side side = Side::right);
+  /// Writes it in the nearest free place, with a thin line to the point. Draw the markers first.
+  void name_point(Point at, const std::string& name);
 
   const Drawing& drawing() const { return drawing_; }
+  const Axis& x_axis() const { return x_; }
+  const Axis& y_axis() const { return y_; }
 
  private:
+  struct Label {
+    Point start;
+    double width;
+  };
+
+  bool covers_label(const Label& label) const;
+  bool covers_marker(const Label& label) const;
   Point place(Point point) const;
   /// Returns the height of the lines.
   double write(const std::vector<std::string>& lines, Point first_middle, Text::Anchor anchor);
@@ -64,7 +75,8 @@ class Plot {
   Axis x_;
   Axis y_;
   std::vector<double> row_edges_;  ///< Empty unless it has rows.
-  std::vector<Point> labels_;
+  std::vector<Label> labels_;
+  std::vector<Point> markers_;
   double left_ = 0;
   double top_ = 0;
   double bottom_ = 0;

@@ -149,6 +149,7 @@ std::vector<SavedResults> as_shown(std::vector<SavedResults> files) {
     for (Record& record : file.records) {
       censor_record(record, censor);
       const std::string tensor = names.of(record);
+      if (is_synthetic(record)) record.synthetic = true;
       if (!record.tensor.empty() && record.name.starts_with(record.tensor + '/'))
         record.name.replace(0, record.tensor.size(), tensor);
       record.tensor = tensor;

@@ -131,8 +131,9 @@ std::string noun_for(const std::vector<Subject>& subjects) {
   return modes.size() == subjects.size() ? "mode" : "variation";
 }
 
-void choose_baselines(Comparison& comparison, const std::string& asked) {
-  comparison.baseline_variant = baseline_for(comparison.subjects.front().all_cases, asked);
+void choose_baselines(Comparison& comparison, const std::string& asked, const Renames& renames) {
+  comparison.baseline_variant =
+      renames.of(baseline_for(comparison.subjects.front().all_cases, asked));
   for (Subject& subject : comparison.subjects) {
     Records candidates;
     for (const std::string& kernel : subject.ranking()) candidates.push_back(subject.find(kernel));
@@ -156,11 +157,7 @@ Comparison gather_comparison(const Records& records, std::set<std::string> fault
   }
   const Record& first = *records.front();
   Comparison comparison{
-      comparison_name(first),
-      fmt::format("{} {} {} {}", first.op, first.k ? fmt::format("k{}", *first.k) : "", first.dtype,
-                  first.device == "cpu" ? "" : first.device),
-      {},
-      std::move(faulty_kernels)};
+      comparison_name(first), file_prefix_of(first), {}, std::move(faulty_kernels)};
   for (const auto& [key, own] : by_subject.items) {
     const auto& [name, fingerprint] = key;
     // Two tensors may have had one name.
@@ -231,6 +228,11 @@ std::string comparison_name(const Record& record) {
                      record.device == "cpu" || record.device.empty() ? "" : " on " + record.device);
 }
 
+std::string file_prefix_of(const Record& record) {
+  return fmt::format("{} {} {} {}", record.op, record.k ? fmt::format("k{}", *record.k) : "",
+                     record.dtype, record.device == "cpu" ? "" : record.device);
+}
+
 const Record* Subject::find(const std::string& kernel, int thread_count) const {
   const auto found = cases.find(kernel);
   return found != cases.end() && found->second.contains(thread_count)
@@ -281,7 +283,8 @@ std::string Machine::title() const {
 }
 
 std::vector<Machine> survey(const std::vector<SavedResults>& files, bool merges_hosts,
-                            const std::string& focus, const std::string& baseline) {
+                            const std::string& focus, const std::string& baseline,
+                            const Renames& renames) {
   const Builds builds(files, merges_hosts);
   Groups<std::pair<Hardware, Build>, std::pair<Machine, Records>> by_machine;
   for (const SavedResults& file : files) {
@@ -299,7 +302,8 @@ std::vector<Machine> survey(const std::vector<SavedResults>& files, bool merges_
   for (auto& [key, group] : by_machine.items) {
     const std::vector<Record> records = with_plugin_builds(group.second);
     sort_into_comparisons(records, focus, group.first);
-    for (Comparison& comparison : group.first.comparisons) choose_baselines(comparison, baseline);
+    for (Comparison& comparison : group.first.comparisons)
+      choose_baselines(comparison, baseline, renames);
     machines.push_back(std::move(group.first));
   }
   return machines;

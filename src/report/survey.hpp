@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "report/builds.hpp"
+#include "report/renames.hpp"
 #include "results/saved_results.hpp"
 
 namespace spbench::report {
@@ -48,6 +49,8 @@ struct Comparison {
   /// What to call a subject: "tensor", or "mode" or "variation" if a tensor gives several.
   std::string noun = "tensor";
 
+  /// Its operation, k, type and device are those of every case here.
+  const Record& example() const { return subjects.front().all_cases.front(); }
   /// "2 tensors", or "6 modes of 2 tensors".
   std::string count_subjects() const;
 };
@@ -74,10 +77,14 @@ std::string subject_name(const Record& record);
 /// "spmm, k = 16, f64"
 std::string comparison_name(const Record& record);
 
+/// "spmm k16 f64"
+std::string file_prefix_of(const Record& record);
+
 /// Machines differ in their CPU, their build and, unless `merges_hosts`, their
 /// name. A case that several runs timed gets their median, and an interval that spans theirs.
 /// `files` must outlive it. Kernels are compared on a thread count that the variant `focus` has.
 std::vector<Machine> survey(const std::vector<SavedResults>& files, bool merges_hosts,
-                            const std::string& focus = "", const std::string& baseline = "");
+                            const std::string& focus = "", const std::string& baseline = "",
+                            const Renames& renames = {});
 
 }  // namespace spbench::report

@@ -8,8 +8,8 @@
 
 #include "base/choices.hpp"
 #include "base/text.hpp"
+#include "report/chart_kinds.hpp"
 #include "report/comparison_tables.hpp"
-#include "report/plot.hpp"
 #include "report/survey.hpp"
 #include "report/text_layout.hpp"
 #include "results/build_stamps.hpp"
@@ -27,9 +27,13 @@ std::string short_value(const std::string& value) {
   return is_hash ? value.substr(0, 7) : value;
 }
 
-std::string change_of(const Step& step) {
-  return percent_change(step.after_ms / step.before_ms, 0);
+std::string change_of(const Step& step) { return percent_change(step.after / step.before, 0); }
+
+bool is_worse(const Step& step, const Trend& trend) {
+  return (step.after > step.before) != trend.metric.is_rate();
 }
+
+bool follows_time(const Trend& trend) { return trend.metric.name() == Metric().name(); }
 
 std::string note_on(const Step& step, const CaseTrend& trend) {
   const Record& before = *trend.points[step.point - 1].record;
@@ -50,30 +54,32 @@ std::string note_on(const Step& step, const CaseTrend& trend) {
 
 Table steps_table(const Trend& trend, const CaseTrends& cases) {
   constexpr Table::Kind number = Table::Kind::number;
-  Table table{
-      "Where a case's time stepped to a new level, or the case was wrong or failed. The newest "
-      "come first.",
-      {{trend.key},
-       {"Case"},
-       {"Before (ms)", number},
-       {"After (ms)", number},
-       {"Change", number},
-       {"Note"}}};
+  const std::string unit = trend.metric.name().ends_with("_ms") ? " (ms)" : "";
+  Table table{fmt::format("Where a case's {} stepped to a new level, or the case was wrong or "
+                          "failed. The newest come first.",
+                          follows_time(trend) ? "time" : trend.metric.name()),
+              {{trend.key},
+               {"Case"},
+               {"Before" + unit, number},
+               {"After" + unit, number},
+               {"Change", number},
+               {"Note"}}};
+  const auto value_text = [&](double value, const Record& record) {
+    return with_noise_mark(rounded(value), trend.metric.uncertainty(record) && is_noisy(record),
+                           table);
+  };
   table.name = "steps";
   std::multimap<std::size_t, std::vector<Cell>, std::greater<>> newest_first;
   for (const auto& [name, own] : cases) {
     for (const Step& step : own.steps) {
       const std::size_t place = own.points[step.point].place;
-      newest_first.insert(
-          {place,
-           {{short_value(trend.values[place])},
-            {with_caveats(name, *own.points[step.point].record)},
-            {with_noise_mark(rounded(step.before_ms), is_noisy(*own.points[step.point - 1].record),
-                             table)},
-            {with_noise_mark(rounded(step.after_ms), is_noisy(*own.points[step.point].record),
-                             table)},
-            {change_of(step), step.after_ms > step.before_ms ? Tone::alert : Tone::plain},
-            {note_on(step, own)}}});
+      newest_first.insert({place,
+                           {{short_value(trend.values[place])},
+                            {with_caveats(name, *own.points[step.point].record)},
+                            {value_text(step.before, *own.points[step.point - 1].record)},
+                            {value_text(step.after, *own.points[step.point].record)},
+                            {change_of(step), is_worse(step, trend) ? Tone::alert : Tone::plain},
+                            {note_on(step, own)}}});
     }
     for (const auto& [place, record] : own.faults) {
       newest_first.insert({place,
@@ -96,58 +102,61 @@ Axis value_axis(const Trend& trend) {
   const auto most_ticks = static_cast<std::size_t>(std::clamp(300 / (widest + 10), 2.0, 6.0));
   const std::size_t count = trend.values.size();
   Axis axis{trend.key, -0.5, static_cast<double>(count) - 0.5};
+  axis.has_words = true;
   const std::size_t stride = (count - 1) / most_ticks + 1;
   for (std::size_t place = (count - 1) % stride; place < count; place += stride)
     axis.ticks.emplace_back(static_cast<double>(place), short_value(trend.values[place]));
   return axis;
 }
 
-void draw_case(const Trend& trend, const CaseTrend& own, const Series& series, Plot& plot) {
-  constexpr std::size_t most_markers = 30;
-  std::vector<Point> curve;
-  for (const TrendPoint& point : own.points)
-    curve.push_back({static_cast<double>(point.place), point.ms});
-  plot.line(curve, series);
-  for (std::size_t i = 0; i < curve.size(); i += curve.size() / most_markers + 1)
-    plot.marker(curve[i], series,
-                fmt::format("{}: {} ms", trend.values[own.points[i].place], rounded(curve[i].y)));
+void mark_steps(const Trend& trend, const CaseTrend& own, Plot& plot) {
   for (const Step& step : own.steps) {
-    plot.ring(curve[step.point],
-              fmt::format("{} at {}", change_of(step), trend.values[own.points[step.point].place]));
-    plot.label(curve[step.point], change_of(step),
-               step.after_ms > step.before_ms ? Plot::Side::above : Plot::Side::below);
+    const TrendPoint& point = own.points[step.point];
+    const Point at{static_cast<double>(point.place), point.value};
+    plot.ring(at, fmt::format("{} at {}", change_of(step), trend.values[point.place]));
+    plot.label(at, change_of(step),
+               step.after > step.before ? Plot::Side::above : Plot::Side::below);
   }
 }
 
 Figure trend_figure(const Trend& trend, const std::string& title,
                     std::span<const CaseTrend* const> cases) {
-  Legend legend{{}, Legend::Key::line};
-  double low = HUGE_VAL;
-  double high = 0;
+  const std::string y_title = follows_time(trend) ? "time of one call (ms)" : trend.metric.name();
+  LineChart lines;
+  Numbers numbers{{"kernel", trend.key, y_title}};
   for (const CaseTrend* own : cases) {
-    legend.series.push_back(
-        {name_with_setting(*own->points.front().record) + own->job, legend.series.size()});
-    low = std::min(low, std::ranges::min(own->points, {}, &TrendPoint::ms).ms);
-    high = std::max(high, std::ranges::max(own->points, {}, &TrendPoint::ms).ms);
+    const Record& record = *own->points.front().record;
+    const std::string name =
+        (record.variant.empty() ? record.name : name_with_setting(record)) + own->job;
+    std::vector<Point> curve;
+    for (const TrendPoint& point : own->points) {
+      curve.push_back({static_cast<double>(point.place), point.value});
+      numbers.rows.push_back({{name, trend.values[point.place]}, {point.value}});
+    }
+    lines.add({name, lines.series.size()}, std::move(curve));
   }
+  const auto [low, high] = lines.range(&Point::y);
   // The margin leaves room for a step's label, and keeps mere noise from looking dramatic.
   const double margin = 1.1 * std::pow(high / low, 0.15);
-  Plot plot(value_axis(trend), decimal_axis("time of one call (ms)", low / margin, high * margin),
-            legend);
-  for (std::size_t i = 0; i < cases.size(); ++i)
-    draw_case(trend, *cases[i], legend.series[i], plot);
-  return {title, title, "Lower is faster. A ring marks a step.", plot.drawing()};
+  Plot plot = lines.plot(value_axis(trend), decimal_axis(y_title, low / margin, high * margin));
+  for (const CaseTrend* own : cases) mark_steps(trend, *own, plot);
+  return {title, title,
+          fmt::format("{} is better. A ring marks a step.",
+                      trend.metric.is_rate() ? "Higher" : "Lower"),
+          plot.drawing(), std::move(numbers)};
 }
 
-/// The kernels that do the same work share a chart.
+/// The kernels that do the same work share a chart, as do the sizes of one Google benchmark.
+std::string chart_title(const Record& record) {
+  if (record.variant.empty()) return record.name.substr(0, record.name.find('/'));
+  return fmt::format("{}, {}, {}", subject_name(record), comparison_name(record),
+                     counted(static_cast<std::uint64_t>(record.threads), "thread", "threads"));
+}
+
 std::vector<Figure> trend_figures(const Trend& trend, const CaseTrends& cases) {
   std::map<std::string, std::vector<const CaseTrend*>> by_title;
   for (const auto& [name, own] : cases) {
-    if (own.points.empty()) continue;
-    const Record& record = *own.points.front().record;
-    by_title[fmt::format("{}, {}, {}", subject_name(record), comparison_name(record),
-                         counted(static_cast<std::uint64_t>(record.threads), "thread", "threads"))]
-        .push_back(&own);
+    if (!own.points.empty()) by_title[chart_title(*own.points.front().record)].push_back(&own);
   }
   std::vector<Figure> figures;
   for (const auto& [title, group] : by_title) {
@@ -163,17 +172,18 @@ std::vector<Figure> trend_figures(const Trend& trend, const CaseTrends& cases) {
 
 Chapter trend_chapter(const Trend& trend, const std::string& processor) {
   const CaseTrends& cases = trend.cases.at(processor);
-  std::size_t slower = 0;
-  std::size_t faster = 0;
+  std::size_t worse = 0;
+  std::size_t better = 0;
   for (const auto& [name, own] : cases) {
-    for (const Step& step : own.steps) ++(step.after_ms > step.before_ms ? slower : faster);
+    for (const Step& step : own.steps) ++(is_worse(step, trend) ? worse : better);
   }
   const std::string title = "History by " + trend.key;
   const Answer answer{
       title,
-      slower + faster == 0 ? "No steps" : counted(slower + faster, "step", "steps"),
-      {fmt::format("{} made a case slower, and {} made one faster.",
-                   counted(slower, "step", "steps"), faster),
+      worse + better == 0 ? "No steps" : counted(worse + better, "step", "steps"),
+      {fmt::format("{} made a case {}, and {} made one {}.", counted(worse, "step", "steps"),
+                   follows_time(trend) ? "slower" : "worse", better,
+                   follows_time(trend) ? "faster" : "better"),
        fmt::format("It covers {} at {} of {}.", counted(cases.size(), "case", "cases"),
                    counted(trend.values.size(), "value", "values"), trend.key)}};
   Section section{.title = title,

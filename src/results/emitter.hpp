@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/wrapping.hpp"
 #include "spbench/observer.hpp"
 
 namespace spbench {
@@ -33,7 +34,7 @@ class CopyableEmitter : public Emitter {
 struct EmitSettings {
   std::string command_line;
   std::string baseline{};  ///< The variant that a table's speed-ups are over, if not the usual.
-  bool colour = false;
+  TextStyle style{};
   bool explains = false;  ///< A table also says what bounds each case.
 };
 

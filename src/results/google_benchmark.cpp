@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <set>
 
 #include "base/json_value.hpp"
 #include "base/text.hpp"
 #include "base/timing/statistics.hpp"
+#include "results/labels.hpp"
 #include "spbench/error.hpp"
 
 namespace spbench {
@@ -55,6 +57,22 @@ void add_benchmark_entry(const Json& entry, Record& record) {
   }
 }
 
+/// What `--benchmark_context=KEY=VALUE` has added to the library's own keys becomes labels.
+Record record_from_context(const Json& context) {
+  static const std::set<std::string> own_keys{"date", "host_name", "executable", "library_version",
+                                              "library_build_type"};
+  Record record;
+  Labels labels;
+  for (const auto& [key, value] : context.items()) {
+    if (!value.is_string()) continue;
+    if (key == "date") record.time = value.get<std::string>();
+    if (key == "host_name") record.host = value.get<std::string>();
+    if (!own_keys.contains(key)) labels.emplace(key, value.get<std::string>());
+  }
+  record.labels = spell_labels(labels);
+  return record;
+}
+
 }  // namespace
 
 std::optional<std::vector<Record>> read_google_benchmark(std::string_view text) {
@@ -62,6 +80,7 @@ std::optional<std::vector<Record>> read_google_benchmark(std::string_view text) 
   const Json document = Json::parse(with_null_for_non_finite(text), nullptr, false);
   if (!document.contains("context") || !document.contains("benchmarks")) return std::nullopt;
 
+  const Record common = record_from_context(document["context"]);
   std::vector<Record> records;
   std::map<std::string, std::size_t> positions;
   for (const Json& entry : document["benchmarks"]) {
@@ -69,7 +88,7 @@ std::optional<std::vector<Record>> read_google_benchmark(std::string_view text) 
     if (entry.contains("big_o") || entry.contains("rms")) continue;
     const auto name = entry.at(entry.contains("run_name") ? "run_name" : "name").get<std::string>();
     const auto [position, is_new] = positions.emplace(name, records.size());
-    if (is_new) records.push_back({.name = name, .samples_ms = {}});
+    if (is_new) records.emplace_back(common).name = name;
     add_benchmark_entry(entry, records[position->second]);
   }
   for (Record& record : records) {

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include "base/wrapping.hpp"
 
 namespace spbench {
 
@@ -13,6 +14,7 @@ struct Grid {
   struct Column {
     std::string heading;
     Align align = Align::right;
+    bool is_secondary = false;  ///< It moves to a second table if the terminal is narrow.
   };
   struct Row {
     std::vector<std::string> cells;
@@ -23,7 +25,10 @@ struct Grid {
   std::vector<Row> rows;
   Highlight highlight = Highlight::good;
 
-  std::string as_text(bool colour) const;
+  std::size_t key_columns = 1;  ///< They name a row, so a second table repeats them.
+
+  /// Text on the left wraps if it must, and numbers never do. Nothing is left out.
+  std::string as_text(TextStyle style) const;
   std::string as_markdown() const;
 };
 

@@ -42,6 +42,16 @@ std::string describe_payback(const Payback& payback) {
                      counted(payback.calls.value_or(0), "call", "calls"));
 }
 
+/// Null unless spbench's own code did the work.
+const Format* own_format_of(const Record& record) {
+  for (const auto& [format, variant, device] : registered_kernels()) {
+    if (format->name == record.format && variant->name == record.variant && variant->is_own() &&
+        !cuda::is_cusparse(*variant))
+      return format;
+  }
+  return nullptr;
+}
+
 std::vector<const Record*> pointers_to(std::span<const Record> records) {
   std::vector<const Record*> pointers;
   for (const Record& record : records) pointers.push_back(&record);
@@ -87,6 +97,14 @@ bool is_named(const Record& record, const std::string& name) {
   return record.variant == name || record.format + '/' + record.variant == name;
 }
 
+std::string variant_meant(const std::string& name, std::span<const Record> records) {
+  if (std::ranges::any_of(records, [&](const Record& record) { return is_named(record, name); }))
+    return name;
+  const auto usual = std::ranges::find(
+      registered_kernels(), name, [](const KernelChoice& kernel) { return kernel.format->name; });
+  return usual == registered_kernels().end() ? name : std::string(usual->variant->name);
+}
+
 const Record* find_baseline(std::span<const Record* const> records, const std::string& variant,
                             int threads) {
   const auto rank = [](const Record* record) {
@@ -129,13 +147,11 @@ std::string with_caveats(const std::string& text, const Record& record) {
   return caveats.empty() ? text : fmt::format("{} ({})", text, caveats);
 }
 
+bool is_own_kernel(const Record& record) { return own_format_of(record) != nullptr; }
+
 std::string kernel_label(const Record& record) {
-  for (const auto& [format, variant, device] : registered_kernels()) {
-    if (format->name != record.format || variant->name != record.variant || !variant->is_own() ||
-        cuda::is_cusparse(*variant))
-      continue;
+  if (const Format* format = own_format_of(record))
     return format_and_variant(record) + (format->has_namesake ? " (spbench's own)" : "");
-  }
   return with_caveats(record.variant.empty() ? record.format : record.variant, record);
 }
 
@@ -198,7 +214,7 @@ const Record* find_winner(std::span<const Record> records) {
 }
 
 std::string baseline_for(std::span<const Record> records, const std::string& asked) {
-  if (!asked.empty()) return asked;
+  if (!asked.empty()) return variant_meant(asked, records);
   for (const char* usual : {matrix_baseline, tensor_baseline}) {
     if (std::ranges::count(records, usual, &Record::variant) > 0) return usual;
   }
@@ -209,7 +225,7 @@ std::string baseline_for(std::span<const Record> records, const std::string& ask
 
 std::string baseline_help() {
   return fmt::format(
-      "The variant that speed-ups are measured against\n"
+      "The variant that speed-ups are measured against "
       "[{}, which is plain CSR; {} for the operations on a whole tensor]",
       matrix_baseline, tensor_baseline);
 }

@@ -14,6 +14,8 @@ namespace spbench {
 /// "csr/rows", or "slim" where the variant has its format's name.
 std::string format_and_variant(const Record& record);
 
+/// False for a library, a plugin or another program.
+bool is_own_kernel(const Record& record);
 /// What a table or a figure calls the kernel: "csr/rows", "alto (spbench's own)", or for code that
 /// is not ours "mkl" and "splatt (self-reported)".
 std::string kernel_label(const Record& record);
@@ -95,6 +97,9 @@ std::string baseline_help();
 
 /// True if `name` is the record's variant, with or without its format in front.
 bool is_named(const Record& record, const std::string& name);
+
+/// `name`, unless no record has it and it is a format's, such as csr: then its default variant.
+std::string variant_meant(const std::string& name, std::span<const Record> records);
 
 /// The variant's fastest setting on these threads, without an ordering or else under its first one.
 /// Null if it was not timed.

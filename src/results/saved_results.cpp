@@ -324,6 +324,13 @@ SavedResults parse_results(std::string_view text, const std::string& source) {
   return saved;
 }
 
+std::vector<Record> records_of(const std::vector<SavedResults>& files) {
+  std::vector<Record> records;
+  for (const SavedResults& file : files)
+    records.insert(records.end(), file.records.begin(), file.records.end());
+  return records;
+}
+
 std::vector<SavedResults> read_results(const std::vector<std::string>& paths, Observer& observer) {
   std::vector<SavedResults> all;
   for (const std::string& path : paths) {

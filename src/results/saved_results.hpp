@@ -24,6 +24,8 @@ struct SavedResults {
   bool lacks_last_break = false;
 };
 
+std::vector<Record> records_of(const std::vector<SavedResults>& files);
+
 /// Goes by the content. Fields that this release does not know are passed over. Throws InputError,
 /// with the line.
 SavedResults parse_results(std::string_view text, const std::string& source);

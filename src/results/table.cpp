@@ -114,20 +114,25 @@ std::string likelihood_cell(const Record& record) {
   return record.log_likelihood ? fmt::format("{:.8g}", *record.log_likelihood) : "";
 }
 
+Grid grid_of_cases(const char* heading) {
+  return {.columns = {{heading, Grid::Align::left}, {"threads"}}, .rows = {}, .key_columns = 2};
+}
+
 Grid tabulate(std::span<const Record> records, const Options& shared, const std::string& baseline) {
-  Grid grid;
-  grid.columns = {{"kernel", Grid::Align::left},
-                  {"threads"},
-                  {"pack"},
-                  {"compile"},
-                  {"assemble"},
-                  {"compute"},
-                  {"noise"},
-                  {"GFLOP/s"},
-                  {"GB/s"},
-                  {"of peak"},
-                  {"speed-up"},
-                  {"detail", Grid::Align::left}};
+  const auto secondary = [](const char* heading) {
+    return Grid::Column{heading, Grid::Align::right, true};
+  };
+  Grid grid = grid_of_cases("kernel");
+  grid.columns.insert(grid.columns.end(), {secondary("pack"),
+                                           secondary("compile"),
+                                           secondary("assemble"),
+                                           {"compute"},
+                                           {"noise"},
+                                           secondary("GFLOP/s"),
+                                           secondary("GB/s"),
+                                           {"of peak"},
+                                           {"speed-up"},
+                                           {"detail", Grid::Align::left}});
   const Record* winner = find_winner(records);
   for (const Record& record : records) {
     grid.rows.push_back(
@@ -153,7 +158,7 @@ Grid tabulate(std::span<const Record> records, const Options& shared, const std:
 
 /// A row for each case, and a column for each of its steps, whose records follow each other.
 Grid tabulate_steps(std::span<const Record> steps, const Options& shared) {
-  Grid grid{{{"kernel", Grid::Align::left}, {"threads"}}, {}};
+  Grid grid = grid_of_cases("kernel");
   std::vector<std::string> ops;
   for (const Record& step : steps) {
     if (std::ranges::count(ops, step.op) > 0) continue;
@@ -173,7 +178,7 @@ Grid tabulate_steps(std::span<const Record> steps, const Options& shared) {
 }
 
 Grid tabulate_bounds(std::span<const Record> records, const Options& shared) {
-  Grid grid{{{"kernel", Grid::Align::left}, {"threads"}}, {}};
+  Grid grid = grid_of_cases("kernel");
   for (const Cause& cause : causes) grid.columns.push_back({cause.heading});
   grid.columns.push_back({"bound by", Grid::Align::left});
   for (const Record& record : records) {
@@ -196,7 +201,7 @@ std::vector<std::string> explain_winner(std::span<const Record> records, const O
 }
 
 Grid tabulate_events(std::span<const Record> records, const Options& shared) {
-  Grid grid{{{"events per call", Grid::Align::left}, {"threads"}}, {}};
+  Grid grid = grid_of_cases("events per call");
   for (const CountedEvent& event : hardware_events()) grid.columns.push_back({event.name});
   for (const Record& record : records) {
     std::vector cells{row_label(record, shared), std::to_string(record.threads)};
@@ -215,8 +220,8 @@ std::vector<std::string> describe_columns(const std::string& baseline, bool expl
   std::vector<std::string> lines{
       "'pack' and 'assemble' are a case's set-up. 'compile' is paid once, and then cached.",
       "'compute' is the median time of one call, give or take its noise.",
-      "'of peak' is the kernel's GB/s as a share of the fastest rate at which this machine streams "
-      "the same bytes.",
+      "'of peak' is the time of a pass that only moves the kernel's bytes, as a share of "
+      "'compute'.",
       fmt::format("'speed-up' is relative to the variant {} on the same number of threads.",
                   baseline)};
   if (explains) lines.emplace_back(shares_legend);
@@ -252,7 +257,8 @@ class TableEmitter : public CopyableEmitter<TableEmitter> {
   std::string paragraph(const std::vector<std::string>& lines) const {
     std::string text;
     for (const std::string& line : lines) {
-      text += markdown_ ? "- " + escape_markdown(line) : printable(line);
+      text += markdown_ ? "- " + escape_markdown(line)
+                        : fit_lines(printable(line), settings_.style.width);
       text += '\n';
     }
     return text;
@@ -264,8 +270,9 @@ class TableEmitter : public CopyableEmitter<TableEmitter> {
     const Options shared = shared_options(all);
     const Grid steps = tabulate_steps({first_step, all.end()}, shared);
     const std::string heading = describe_comparison(all.front(), shared);
-    std::string text = fmt::format(
-        "\n{}\n", markdown_ ? "### " + escape_markdown(heading) + '\n' : printable(heading));
+    std::string text =
+        fmt::format("\n{}\n", markdown_ ? "### " + escape_markdown(heading) + '\n'
+                                        : fit_lines(printable(heading), settings_.style.width));
     const std::string baseline = baseline_for(all, settings_.baseline);
     text += render(tabulate(records, shared, baseline)) + render(steps) +
             render(tabulate_events(records, shared));
@@ -282,7 +289,7 @@ class TableEmitter : public CopyableEmitter<TableEmitter> {
 
   std::string render(const Grid& grid) const {
     if (grid.rows.empty()) return {};
-    return (markdown_ ? grid.as_markdown() : grid.as_text(settings_.colour)) + '\n';
+    return (markdown_ ? grid.as_markdown() : grid.as_text(settings_.style)) + '\n';
   }
 
   EmitSettings settings_;

@@ -14,7 +14,7 @@
 namespace spbench::test {
 namespace {
 
-/// The limits that docs/libraries.md gives. spbench's own kernels have none.
+/// The limits that docs/rivals.md gives. spbench's own kernels have none.
 bool is_claimed(const Matrix& matrix, const Case& which) {
   const Variant& variant = *which.kernel.variant;
   const Problem& problem = which.problem;

@@ -101,6 +101,14 @@ void OutputFile::fail() const {
   throw ResourceError(cannot_write(path_ == "-" ? "standard output" : path_));
 }
 
+void make_folder(const std::filesystem::path& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error)
+    throw InputError(
+        fmt::format("{}: cannot make the folder: {}", folder.string(), error.message()));
+}
+
 void write_whole_file(const std::string& path, std::string_view content) {
   OutputFile file(path);
   file.write(content);

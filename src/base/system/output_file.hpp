@@ -42,6 +42,9 @@ class OutputFile {
   int descriptor_ = -1;
 };
 
+/// With its parents, unless it is there. Throws InputError.
+void make_folder(const std::filesystem::path& folder);
+
 void write_whole_file(const std::string& path, std::string_view content);
 
 /// True if writing to `output` would replace `other`. Either may be "-", and need not exist yet.

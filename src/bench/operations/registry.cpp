@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "algorithms/blas.hpp"
+#include "base/suggestion.hpp"
 #include "bench/check/product_check.hpp"
 #include "bench/operations/contraction_workload.hpp"
 #include "bench/operations/decompositions.hpp"
@@ -76,7 +77,7 @@ const Operation& find_operation(const std::string& name) {
       return *operation;
     names.push_back(operation->name);
   }
-  throw InputError(fmt::format("{} is not one of {}", excerpt(name), fmt::join(names, ", ")));
+  throw InputError(not_one_of(name, names));
 }
 
 std::string list_operations(const std::function<bool(const Operation&)>& is_wanted) {

@@ -26,6 +26,15 @@ std::map<std::string, std::string> label_files(const Batch& batch) {
   return by_file;
 }
 
+/// A fault is left for the load to report.
+std::optional<std::size_t> order_if_readable(const std::string& input, const ReadOptions& options) {
+  try {
+    return foresee_order(input, options);
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+}
+
 }  // namespace
 
 BatchPlan::BatchPlan(const Batch& batch, Observer& observer, const Processes& processes)
@@ -112,7 +121,7 @@ void BatchPlan::find_pending(Task& task) {
   const SweepPlan& sweep = sweeps_[task.sweep];
   Job& job = task.job;
   if (sweep.names_depend_on_order()) {
-    if (processes_.is_first()) job.order = foresee_order(job.input, sweep.options().read);
+    if (processes_.is_first()) job.order = order_if_readable(job.input, sweep.options().read);
     job.order = processes_.gather(job.order).front();
     // A try that could not read the file recorded these.
     for (const std::string& name : sweep.case_names(job, std::nullopt)) earlier_.claim(name);

@@ -23,7 +23,7 @@ Option column_modes_option() {
   return Option{"col-modes",
                 Option::Takes::list,
                 "LIST",
-                "The modes that become the matrix's columns; the other modes become its rows.\n"
+                "The modes that become the matrix's columns; the other modes become its rows. "
                 "'each' tries every mode in turn [the last mode]",
                 add,
                 spell}
@@ -37,7 +37,7 @@ Option column_modes_option() {
 std::vector<Option> file_options() {
   return {
       option("tns", SPBENCH_OPTION_FIELD(inputs), "FILE",
-             "The tensor files to read; '-' is standard input. 'frostt:NAME' downloads a FROSTT\n"
+             "The tensor files to read; '-' is standard input. 'frostt:NAME' downloads a FROSTT "
              "tensor, and 'synthetic:NAME:SCALE' generates a model of one")
           .repeating()
           .naming_input_file()};
@@ -46,7 +46,7 @@ std::vector<Option> file_options() {
 std::vector<Option> input_options() {
   return {
       option("modes", SPBENCH_OPTION_FIELD(flatten.modes), "LIST",
-             "Keep only these modes (dimensions), counted from 1. Entries that then have the same\n"
+             "Keep only these modes (dimensions), counted from 1. Entries that then have the same "
              "coordinates are merged as --duplicates says [all modes]")
           .naming_cases([](Run run) { return modes_text(run.flatten.modes); }),
       column_modes_option(),
@@ -55,17 +55,16 @@ std::vector<Option> input_options() {
           .naming_cases(),
       choice_option(
           "compact", SPBENCH_OPTION_FIELD(flatten.compaction),
-          "Whether to drop the matrix's empty rows and columns. 'auto' drops them if there\n"
+          "Whether to drop the matrix's empty rows and columns. 'auto' drops them if there "
           "are more rows, or more columns, than entries")
           .naming_cases(),
       choice_option("values", SPBENCH_OPTION_FIELD(flatten.values),
-                    "Use the file's values, replace them with ones or random numbers to study the\n"
+                    "Use the file's values, replace them with ones or random numbers to study the "
                     "sparsity pattern alone, or replace each count x by log(1 + x)")
           .naming_cases(),
-      choice_option(
-          "duplicates", SPBENCH_OPTION_FIELD(flatten.duplicates),
-          "What to do with entries that have the same coordinates: add them up, keep the\n"
-          "first or the last, or stop with an error")
+      choice_option("duplicates", SPBENCH_OPTION_FIELD(flatten.duplicates),
+                    "What to do with entries that have the same coordinates: add them up, keep the "
+                    "first or the last, or stop with an error")
           .naming_cases(),
       choice_option("dialect", SPBENCH_OPTION_FIELD(read.dialect),
                     "The format of the input file; 'auto' detects it")
@@ -78,7 +77,7 @@ std::vector<Option> input_options() {
           })
           .naming_cases(),
       option("dims", SPBENCH_OPTION_FIELD(read.dims), "LIST",
-             "The size of each mode, as in 100,200,50 [the sizes in the file's header, or else\n"
+             "The size of each mode, as in 100,200,50 [the sizes in the file's header, or else "
              "the largest index in each mode]")
           .parsed_by([](RunOptions& run, Text item) { add_sizes(item, run.read.dims); })
           .naming_cases([](Run run) { return shape_text(run.read.dims); }),
@@ -86,7 +85,7 @@ std::vector<Option> input_options() {
              fmt::format("The seed for all random numbers [{}]", RunOptions().seed))
           .naming_cases(),
       option("memory-limit", SPBENCH_OPTION_FIELD(memory_limit), "SIZE",
-             "Skip a case or refuse a tensor that needs more memory than this, as in 512M or 8G\n"
+             "Skip a case or refuse a tensor that needs more memory than this, as in 512M or 8G "
              "[the memory that the process may use]")
           .parsed_by([](RunOptions& run, Text size) { run.memory_limit = parse_size(size); })};
 }

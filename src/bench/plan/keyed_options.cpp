@@ -92,7 +92,7 @@ Option rival_option() {
   return {"rival",
           Option::Takes::repeats,
           "NAME[=PATH]",
-          fmt::format("Also time a program that you have built: {}.\nWithout a path, a rival runs "
+          fmt::format("Also time a program that you have built: {}. Without a path, a rival runs "
                       "if it is installed, and may be a package: {}",
                       names_in("programs"), names_in("packages")),
           add,

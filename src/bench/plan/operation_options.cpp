@@ -48,7 +48,7 @@ Option output_modes_option() {
   return Option{output_mode_name,
                 Option::Takes::list,
                 "LIST",
-                "For mttkrp and ttmc: the output modes, each timed as a separate case. 'each'\n"
+                "For mttkrp and ttmc: the output modes, each timed as a separate case. 'each' "
                 "lists every mode; 'all' is a single case that computes them all in turn [all]",
                 add_output_mode,
                 spell}
@@ -90,7 +90,7 @@ std::vector<OwnOption> declare_options() {
       {{Op::mul},
        choice_option(
            broadcast_option, SPBENCH_OPTION_FIELD(broadcast),
-           "For mul: the shape of the dense operand. 'none' is a full matrix, 'row' is one row\n"
+           "For mul: the shape of the dense operand. 'none' is a full matrix, 'row' is one row "
            "used for every row, and 'col' is one column used for every column")},
       {{Op::gcn},
        option("vertices", SPBENCH_OPTION_FIELD(vertices), "N",
@@ -107,7 +107,7 @@ std::vector<OwnOption> declare_options() {
                       "must be at least 1")},
       {decompositions,
        option("tolerance", SPBENCH_OPTION_FIELD(tolerance), "X",
-              "For cp and tucker: stop early if an iteration changes the fit by less than this.\n"
+              "For cp and tucker: stop early if an iteration changes the fit by less than this. "
               "For cp-apr: stop if the KKT conditions hold to within this [0]")
            .requiring([](const RunOptions& run) { return run.tolerance >= 0; },
                       "must be a number, 0 or more")},
@@ -127,8 +127,8 @@ std::vector<OwnOption> declare_options() {
        [](const RunOptions& run) { return tensor_name(run.with); }},
       {{Op::spgemm},
        option("with-modes", SPBENCH_OPTION_FIELD(with_modes), "LIST",
-              "For spgemm: the second tensor's modes that are summed over, paired in order with\n"
-              "--col-modes [with --with its first modes, which gives A B; otherwise the column\n"
+              "For spgemm: the second tensor's modes that are summed over, paired in order with "
+              "--col-modes [with --with its first modes, which gives A B; otherwise the column "
               "modes, which gives A times its transpose]")
            .requiring(
                [](const RunOptions& run) {

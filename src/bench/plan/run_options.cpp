@@ -49,7 +49,7 @@ Option operations_option() {
   return Option{"op",
                 Option::Takes::list,
                 "LIST",
-                fmt::format("The operations to time:\n{}{}\n"
+                fmt::format("The operations to time: {}{} "
                             "[spmv; spmm if --k is given; mttkrp if --rank is given]",
                             fmt::join(names, ", "), other_names),
                 [](RunOptions& run, Text name) { run.ops.push_back(find_operation(name).id); },
@@ -65,8 +65,8 @@ Option formats_option() {
       (format.kind == SparseKind::tensor ? usual_for_tensors : usual).push_back(format.name);
   }
   return option("format", SPBENCH_OPTION_FIELD(formats), "LIST",
-                fmt::format("The storage formats to time, or 'all':\n"
-                            "{}\n"
+                fmt::format("The storage formats to time, or 'all': "
+                            "{} "
                             "[{}; for {}, {}]",
                             fmt::join(format_names(), ", "), fmt::join(usual, ","),
                             list_operations(&Operation::takes_tensor),
@@ -103,8 +103,8 @@ Options case_options() {
       option(
           "variant", SPBENCH_OPTION_FIELD(variants), "LIST",
           fmt::format(
-              "The kernels to time, or 'all'; spbench list describes them:\n"
-              "{}\n"
+              "The kernels to time, or 'all'; spbench list describes them: "
+              "{} "
               "[each format's default variant, your plugins and, without --format, the libraries]",
               fmt::join(variants, ", ")))
           .parsed_by(
@@ -120,7 +120,7 @@ Options case_options() {
               },
               fmt::format("takes counts from 1 to {}", most_threads)),
       option("k", SPBENCH_OPTION_FIELD(ks), "LIST",
-             fmt::format("The number of columns in the dense operands, for\n{} [{}; for {}, {}]",
+             fmt::format("The number of columns in the dense operands, for {} [{}; for {}, {}]",
                          list_operations(&Operation::has_width), default_k,
                          list_operations(takes_core),
                          find_operation(Op::tucker).primitive->usual_width))
@@ -138,7 +138,7 @@ Options case_options() {
                      "[cpu]")
           .naming_cases(),
       choice_option("index", SPBENCH_OPTION_FIELD(index_width),
-                    "The width in bits of the indices in the standard formats, such as CSR;\n"
+                    "The width in bits of the indices in the standard formats, such as CSR; "
                     "'auto' uses 32 if they fit")
           .naming_cases(),
       choice_option("layout", SPBENCH_OPTION_FIELD(layout),
@@ -173,12 +173,11 @@ Options format_options() {
     }
   }
   options.push_back(
-      option(
-          "padding-limit", SPBENCH_OPTION_FIELD(padding_limit), "N",
-          fmt::format(
-              "Skip a padded format, such as ell, if it would store more than N values for each\n"
-              "entry of the tensor [{}]",
-              RunOptions().padding_limit))
+      option("padding-limit", SPBENCH_OPTION_FIELD(padding_limit), "N",
+             fmt::format(
+                 "Skip a padded format, such as ell, if it would store more than N values for each "
+                 "entry of the tensor [{}]",
+                 RunOptions().padding_limit))
           .requiring([](Run run) { return run.padding_limit >= 1; }, "must be 1 or more"));
   return options;
 }
@@ -188,19 +187,19 @@ Options measuring_options() {
   return {
       choice_option(
           "fill", SPBENCH_OPTION_FIELD(fill),
-          "How to fill the dense operand: 'r' is random, 'u' is all ones, 'd' is row index plus\n"
-          "column index, 's' is random at 7% of the positions and 0 elsewhere, and 'h' is\n"
+          "How to fill the dense operand: 'r' is random, 'u' is all ones, 'd' is row index plus "
+          "column index, 's' is random at 7% of the positions and 0 elsewhere, and 'h' is "
           "like 's' with 0.5%")
           .naming_cases(),
       option("x", SPBENCH_OPTION_FIELD(operand_file), "FILE",
-             "Read the dense operand from a file. For a whole tensor, read the factor matrices\n"
+             "Read the dense operand from a file. For a whole tensor, read the factor matrices "
              "from a Tensor Toolbox ktensor file")
           .excluding("fill")
           .naming_input_file()
           .naming_cases([](Run run) { return tensor_name(run.operand_file); }),
       choice_option(
           "bind", SPBENCH_OPTION_FIELD(binding),
-          "How to pin threads to cores: 'close' uses consecutive cores, 'spread' uses evenly\n"
+          "How to pin threads to cores: 'close' uses consecutive cores, 'spread' uses evenly "
           "spaced ones, and 'none' does not pin them")
           .naming_cases(),
       option("min-time", SPBENCH_OPTION_FIELD(sampling.min_seconds), "S",
@@ -264,7 +263,7 @@ Options plugin_options() {
     return words;
   };
   return {Option{"plugin", Option::Takes::repeats, "[NAME=]FILE",
-                 "Also time your own kernel, given as C, C++, Python or a shared library.\n"
+                 "Also time your own kernel, given as C, C++, Python or a shared library. "
                  "'spbench source --starter' prints one to start from",
                  add_plugin, spell}
               .naming_input_file(),
@@ -275,7 +274,7 @@ Options plugin_options() {
           plugin_parameter_option(), rival_option(),
           option("python", SPBENCH_OPTION_FIELD(python), "PATH",
                  "The interpreter for kernels in Python and for rivals, which needs "
-                 "NumPy\n[$SPBENCH_PYTHON, else python3]")};
+                 "NumPy [$SPBENCH_PYTHON, else python3]")};
 }
 
 Options batch_options() {
@@ -288,7 +287,7 @@ Options output_options() {
               .parsed_by([](RunOptions& run, Text name) { run.baseline = without_format(name); }),
           label_option(),
           option("write-result", SPBENCH_OPTION_FIELD(result_file), "FILE",
-                 "Save the result that the first case computes as .tns, .npy or .npz.\n"
+                 "Save the result that the first case computes as .tns, .npy or .npz. "
                  "For cp and cp-apr it is a ktensor text file, and for tucker an .npz")};
 }
 

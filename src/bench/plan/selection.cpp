@@ -24,12 +24,20 @@ bool is_kind_in_use(SparseKind kind, const RunOptions& options) {
   return std::ranges::count(operations(options), kind, &Operation::kind) > 0;
 }
 
+/// True for a word of `--format` that is really a variant, such as mkl.
+bool is_variant_only(std::string_view name, std::span<const Registration> plugins) {
+  const auto has_name = [&](const Registration& plugin) { return plugin.variant.name == name; };
+  return !contains(format_names(), name) && (contains(variant_names(registered_kernels()), name) ||
+                                             std::ranges::any_of(plugins, has_name));
+}
+
 /// A named format that suits no operation stays, so that its cases are reported as skipped.
-std::vector<const Format*> select_formats(const RunOptions& options) {
+std::vector<const Format*> select_formats(const RunOptions& options,
+                                          std::span<const Registration> plugins) {
   std::vector<const Format*> formats;
   for (const std::string& name : options.formats) {
     for (const SparseKind kind : {SparseKind::matrix, SparseKind::tensor}) {
-      if (name != "all" && is_kind_in_use(kind, options))
+      if (name != "all" && !is_variant_only(name, plugins) && is_kind_in_use(kind, options))
         formats.push_back(&find_format(name, kind));
     }
   }
@@ -66,10 +74,20 @@ std::vector<KernelChoice> kernels_named(std::string_view name, const RunOptions&
   if (std::ranges::count(shipped_scripts("programs"), name, &Script::name) > 0 &&
       !contains(variant_names(known), name))
     throw InputError(fmt::format("{0} is another program, so it needs --rival {0}=PATH", name));
+  const auto is_in_use = [&](const KernelChoice& kernel) {
+    return is_kind_in_use(kernel.format->kind, options);
+  };
+  // A format's name, such as csr, stands for its default variant if no variant has that name.
+  const bool names_variant = std::ranges::any_of(known, [&](const KernelChoice& kernel) {
+    return kernel.variant->name == name && is_in_use(kernel);
+  });
+  const auto usual = std::ranges::find_if(registered_kernels(), [&](const KernelChoice& kernel) {
+    return kernel.format->name == name && is_in_use(kernel);
+  });
+  if (!names_variant && usual != registered_kernels().end()) name = usual->variant->name;
   KernelChoice first = find_variant(name, known);
   std::erase_if(known, [&](const KernelChoice& kernel) {
-    return kernel.variant->name != name || is_displaced(kernel, plugins) ||
-           !is_kind_in_use(kernel.format->kind, options);
+    return kernel.variant->name != name || is_displaced(kernel, plugins) || !is_in_use(kernel);
   });
   if (!known.empty()) first = known.front();
   std::erase_if(known,
@@ -152,7 +170,7 @@ void add_baseline(const RunOptions& options, std::span<const Registration> plugi
 std::vector<KernelChoice> select_kernels(const RunOptions& options, bool has_compiler,
                                          Observer& observer,
                                          std::span<const Registration> plugins) {
-  const std::vector<const Format*> formats = select_formats(options);
+  const std::vector<const Format*> formats = select_formats(options, plugins);
   std::vector<KernelChoice> kernels;
   const auto add = [&](std::string_view name) {
     std::ranges::copy(kernels_named(name, options, plugins), std::back_inserter(kernels));
@@ -161,7 +179,8 @@ std::vector<KernelChoice> select_kernels(const RunOptions& options, bool has_com
     if (name == "all") continue;
     std::vector<KernelChoice> named = kernels_named(name, options, plugins);
     const std::string_view home = named.back().format->name;
-    if (!options.formats.empty() && !contains(options.formats, "all"))
+    if (!options.formats.empty() && !contains(options.formats, "all") &&
+        !contains(options.formats, name))
       std::erase_if(named,
                     [&](const KernelChoice& kernel) { return !contains(formats, kernel.format); });
     if (named.empty()) {
@@ -169,6 +188,9 @@ std::vector<KernelChoice> select_kernels(const RunOptions& options, bool has_com
           fmt::format("the variant {} belongs to {}, which --format leaves out", name, home));
     }
     std::ranges::copy(named, std::back_inserter(kernels));
+  }
+  for (const std::string& name : options.formats) {
+    if (is_variant_only(name, plugins)) add(name);
   }
   for (const Format* format : formats)
     add_kernels_of(*format, options, has_compiler, kernels, observer);

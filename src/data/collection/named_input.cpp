@@ -80,8 +80,9 @@ std::string obtain_input(const std::string& input, Observer& observer) {
 }
 
 std::optional<std::size_t> foresee_order(const std::string& input, const ReadOptions& options) {
-  const std::optional<std::size_t> order = peek_order(locate_input(input), options);
-  if (order || !is_named_input(input)) return order;
+  std::error_code ignored;
+  if (!is_named_input(input) || fs::exists(locate_input(input), ignored))
+    return peek_order(locate_input(input), options);
   const bool is_model = input.starts_with(synthetic_prefix);
   return find_remote_tensor(is_model ? parse_synthetic_input(input).tensor.name : input).order;
 }

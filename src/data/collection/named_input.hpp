@@ -19,6 +19,7 @@ std::string locate_input(const std::string& input);
 std::string obtain_input(const std::string& input, Observer& observer);
 
 /// From the top of its file, or else from the catalogue. Empty if neither tells.
+/// Throws what loading the top of the file would.
 std::optional<std::size_t> foresee_order(const std::string& input, const ReadOptions& options);
 
 }  // namespace spbench

@@ -130,7 +130,7 @@ LoadedTensor read_tensor_file(const std::string& path, ReadSettings settings,
 
 std::optional<std::size_t> peek_order(const std::string& path, const ReadOptions& options) {
   std::error_code ignored;
-  if (path == "-" || !std::filesystem::is_regular_file(path, ignored)) return std::nullopt;
+  if (path == "-" || std::filesystem::is_other(path, ignored)) return std::nullopt;
   // Not an Error, so that no layer of the reader goes on to verify a checksum.
   struct Found : std::exception {};
   std::optional<std::size_t> order;
@@ -141,8 +141,7 @@ std::optional<std::size_t> peek_order(const std::string& path, const ReadOptions
   };
   try {
     read_tensor_file(path, settings);
-  } catch (const std::exception&) {
-    // A fault is left for the load to report.
+  } catch (const Found&) {
     return order;
   }
   return order;

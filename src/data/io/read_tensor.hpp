@@ -16,6 +16,7 @@ LoadedTensor read_tensor_file(const std::string& path, ReadSettings settings,
                               const ProgressCallback& on_progress = {});
 
 /// From the top of the file alone. Empty for a bad file, and for a pipe, which this would use up.
+/// Throws InputError if the file cannot be opened, or its top is no tensor.
 std::optional<std::size_t> peek_order(const std::string& path, const ReadOptions& options);
 
 }  // namespace spbench

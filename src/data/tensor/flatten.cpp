@@ -31,13 +31,7 @@ Modes from_user(const std::vector<int>& modes, std::size_t order, std::string_vi
 /// Sets the matrix's shape, and returns the tensor's modes in sorting order: rows, then columns.
 Modes split_modes(const RawTensor& tensor, const FlattenOptions& options, Matrix& matrix) {
   const Modes kept = kept_modes(options, tensor.order());
-  Modes columns = from_user(options.column_modes, tensor.order(), "--col-modes");
-  if (columns.empty()) columns = {kept.back()};
-  for (const std::size_t mode : columns) {
-    if (!std::ranges::binary_search(kept, mode)) {
-      throw InputError(fmt::format("--col-modes names mode {}, which --modes drops", mode + 1));
-    }
-  }
+  const Modes columns = column_modes(options, tensor.order());
   Modes key;
   Modes column_key;
   for (const std::size_t mode : kept) {
@@ -189,6 +183,17 @@ Modes kept_modes(const FlattenOptions& options, std::size_t order) {
   Modes all(order);
   std::iota(all.begin(), all.end(), 0);
   return all;
+}
+
+std::vector<std::size_t> column_modes(const FlattenOptions& options, std::size_t order) {
+  const Modes kept = kept_modes(options, order);
+  Modes columns = from_user(options.column_modes, order, "--col-modes");
+  if (columns.empty()) columns = {kept.back()};
+  for (const std::size_t mode : columns) {
+    if (!std::ranges::binary_search(kept, mode))
+      throw InputError(fmt::format("--col-modes names mode {}, which --modes drops", mode + 1));
+  }
+  return columns;
 }
 
 Modes row_modes(const RawTensor& tensor, const FlattenOptions& options) {

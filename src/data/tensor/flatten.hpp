@@ -12,7 +12,10 @@ namespace spbench {
 /// Throws InputError if it names a mode that the tensor lacks.
 std::vector<std::size_t> kept_modes(const FlattenOptions& options, std::size_t order);
 
-/// Those of them that form the row. Throws InputError.
+/// Those of them that form the column, before any transposing. Throws InputError.
+std::vector<std::size_t> column_modes(const FlattenOptions& options, std::size_t order);
+
+/// Those that form the row. Throws InputError.
 std::vector<std::size_t> row_modes(const RawTensor& tensor, const FlattenOptions& options);
 
 /// Sorts, merges duplicates and builds CSR, releasing the tensor as it goes. A sorted tensor whose

@@ -58,9 +58,10 @@ std::string summarize_judgement(const Judgement& judgement) {
                      fmt::join(counts, ", "));
 }
 
-std::string judgement_as_table(const Judgement& judgement, bool colour) {
-  return fmt::format("{}\n{}\n{}\n", tabulate_verdicts(judgement).as_text(colour),
-                     describe_method(judgement), summarize_judgement(judgement));
+std::string judgement_as_table(const Judgement& judgement, TextStyle style) {
+  return fmt::format(
+      "{}\n{}\n", tabulate_verdicts(judgement).as_text(style),
+      fit_lines(describe_method(judgement) + '\n' + summarize_judgement(judgement), style.width));
 }
 
 std::string judgement_as_markdown(const Judgement& judgement,

@@ -2,12 +2,13 @@
 
 #include <string>
 
+#include "base/wrapping.hpp"
 #include "results/judge/judgement.hpp"
 
 namespace spbench {
 
 // For people, the gravest cases come first.
-std::string judgement_as_table(const Judgement& judgement, bool colour);
+std::string judgement_as_table(const Judgement& judgement, TextStyle style);
 std::string judgement_as_markdown(const Judgement& judgement,
                                   const std::vector<std::string>& warnings);
 

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <type_traits>
 
+#include "base/suggestion.hpp"
 #include "base/text.hpp"
 #include "spbench/error.hpp"
 
@@ -28,10 +29,8 @@ std::vector<std::string_view> metric_names() {
 }  // namespace
 
 Metric::Metric(std::string name) : name_(std::move(name)) {
-  if (std::ranges::count(metric_names(), name_) == 0) {
-    throw InputError(
-        fmt::format("{} is not one of {}", excerpt(name_), fmt::join(metric_names(), ", ")));
-  }
+  if (std::ranges::count(metric_names(), name_) == 0)
+    throw InputError(not_one_of(name_, metric_names()));
 }
 
 bool Metric::is_rate() const { return names_rate(name_); }

@@ -33,22 +33,27 @@ int dtype_code(Dtype dtype) {
   }
 }
 
-/// All but the arrays and their sizes.
-spbench_problem describe_case(const KernelParts& parts, const Problem& problem) {
-  const Packed& packed = *parts.packed;
+/// What needs no tensor.
+spbench_problem describe_work(const Primitive& primitive, const Problem& problem) {
   spbench_problem common{};
   common.size = sizeof common;
-  common.operation = parts.primitive().plugin_form.value().code;
+  common.operation = primitive.plugin_form.value().code;
   common.dtype = dtype_code(problem.dtype);
-  common.index_bits = static_cast<int>(packed.index_bits());
   common.threads = problem.threads;
   common.layout = problem.result_by_columns() ? SPBENCH_COLUMN_MAJOR : SPBENCH_ROW_MAJOR;
   common.transpose_b = problem.transposes_operand ? 1 : 0;
-  common.entries = static_cast<std::int64_t>(parts.input.matrix.nnz());
   common.k = static_cast<std::int64_t>(problem.k);
-  common.values = packed.arrays().back().view().data;
   common.operand_row_step = common.result_row_step = common.k;
   common.operand_column_step = common.result_column_step = 1;
+  return common;
+}
+
+/// All but the arrays and their sizes.
+spbench_problem describe_case(const KernelParts& parts, const Problem& problem) {
+  spbench_problem common = describe_work(parts.primitive(), problem);
+  common.index_bits = static_cast<int>(parts.packed->index_bits());
+  common.entries = static_cast<std::int64_t>(parts.input.matrix.nnz());
+  common.values = parts.packed->arrays().back().view().data;
   return common;
 }
 
@@ -94,6 +99,14 @@ std::vector<std::string> constants_of(const spbench_problem& problem, const Prob
   return flags;
 }
 
+LoadedPlugin load_for(const spbench_problem& work, const Variant& variant,
+                      const Primitive& primitive, const Problem& asked, const Compiler& compiler) {
+  const LoadedPlugin loaded = variant.plugin->load(constants_of(work, asked), compiler);
+  if ((loaded.functions->operations & work.operation) == 0)
+    throw Unsupported(fmt::format("it does not do {}", primitive.name));
+  return loaded;
+}
+
 template <std::size_t Size>
 std::string text_in(const char (&field)[Size]) {
   return {field, strnlen(field, Size)};
@@ -111,9 +124,7 @@ class PluginRoutine : public Routine {
     if (parts.input.contraction)
       add_second_matrix(*parts.input.contraction, *parts.packed, problem_);
     const LoadedPlugin loaded =
-        parts.variant.plugin->load(constants_of(problem_, parts.problem()), compiler);
-    if ((loaded.functions->operations & problem_.operation) == 0)
-      throw Unsupported(fmt::format("it does not do {}", parts.primitive().name));
+        load_for(problem_, parts.variant, parts.primitive(), parts.problem(), compiler);
     if (!seen.parameter(reuse_structure_option).empty() &&
         (loaded.functions->operations & SPBENCH_SPGEMM_VALUES) == 0)
       throw Unsupported("it cannot reuse the result's structure");
@@ -222,6 +233,15 @@ class PluginRoutine : public Routine {
 std::unique_ptr<Routine> plugin_routine(const KernelParts& parts, const Problem& seen,
                                         const Compiler& compiler) {
   return std::make_unique<PluginRoutine>(parts, seen, compiler);
+}
+
+void try_loading_plugin(const Variant& variant, const Primitive& primitive, Problem problem,
+                        std::size_t order, const Compiler& compiler) {
+  primitive.normalize(problem);
+  spbench_problem work = describe_work(primitive, problem);
+  work.index_bits = problem.index_width == IndexWidth::bits64 ? 64 : 32;
+  work.order = static_cast<int>(order);
+  load_for(work, variant, primitive, problem, compiler);
 }
 
 }  // namespace spbench

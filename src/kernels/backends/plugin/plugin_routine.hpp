@@ -9,4 +9,8 @@ namespace spbench {
 std::unique_ptr<Routine> plugin_routine(const KernelParts& parts, const Problem& seen,
                                         const Compiler& compiler);
 
+/// Compiles and loads it without a tensor, and throws the same. `order` is 0 for a matrix.
+void try_loading_plugin(const Variant& variant, const Primitive& primitive, Problem problem,
+                        std::size_t order, const Compiler& compiler);
+
 }  // namespace spbench

@@ -148,7 +148,7 @@ Format bsr_format() {
           .summary = "block CSR: small dense blocks, with one index each",
           .parameters =
               {{block_key,
-                "The block size for bsr: 4 means 4 x 4, and 2x8 means 2 rows by 8 columns.\n"
+                "The block size for bsr: 4 means 4 x 4, and 2x8 means 2 rows by 8 columns. "
                 "'auto' picks the square block that stores the matrix in the fewest bytes [auto]",
                 normalize_block_size}},
           .variants = {

@@ -5,6 +5,7 @@
 #include <bit>
 #include <utility>
 
+#include "base/suggestion.hpp"
 #include "base/text.hpp"
 #include "kernels/formats/csc/csc.kernel.hpp"
 #include "kernels/formats/cuts.hpp"
@@ -19,7 +20,7 @@ constexpr std::string_view split_key = "csc-split";
 std::string normalize_split(const std::string& value) {
   if (value == "rows" || value == "columns") return value;
   if (value == "auto") return "";
-  throw InputError(excerpt(value) + " is not one of auto, rows, columns");
+  throw InputError(not_one_of(value, {"auto", "rows", "columns"}));
 }
 
 /// Each band reads all of the operand once, while each private result is zeroed, written and read.
@@ -220,7 +221,7 @@ Format csc_format() {
       .name = "csc",
       .summary = "compressed sparse columns",
       .parameters = {{split_key,
-                      "Whether csc divides the 'rows' or the 'columns' among the threads;\n"
+                      "Whether csc divides the 'rows' or the 'columns' among the threads; "
                       "'auto' chooses by the matrix's shape [auto]",
                       normalize_split}},
       .variants = {

@@ -211,18 +211,17 @@ std::unique_ptr<Packed> plan_levels(const SparseInput& input, const Problem& pro
 }  // namespace
 
 Format levels_format() {
-  return {
-      .name = "levels",
-      .summary = "the unflattened tensor, each mode dense or sparse, as in TACO",
-      .parameters =
-          {{letters_key,
-            "How the levels format stores each mode: one letter per mode, 'd' for dense or 's'\n"
-            "for sparse, as in dsss. 'all' tries every combination [every mode sparse]",
-            normalize_letters, resolve_letters}},
-      .variants = {
-          {.name = "levels",
-           .summary = "generated nested loops, parallel at the level that balances the work",
-           .kernels = product_kernels(plan_levels)}}};
+  return {.name = "levels",
+          .summary = "the unflattened tensor, each mode dense or sparse, as in TACO",
+          .parameters =
+              {{letters_key,
+                "How the levels format stores each mode: one letter per mode, 'd' for dense or 's' "
+                "for sparse, as in dsss. 'all' tries every combination [every mode sparse]",
+                normalize_letters, resolve_letters}},
+          .variants = {
+              {.name = "levels",
+               .summary = "generated nested loops, parallel at the level that balances the work",
+               .kernels = product_kernels(plan_levels)}}};
 }
 
 }  // namespace spbench

@@ -180,11 +180,11 @@ Format sell_format() {
           .summary = "SELL-C-sigma: chunks of C rows, sorted by length in windows of sigma",
           .parameters =
               {{height_key,
-                "The number of rows in each chunk of sell (its C); 'auto' is the number of values\n"
+                "The number of rows in each chunk of sell (its C); 'auto' is the number of values "
                 "that fit in a cache line [auto]",
                 normalize_height},
                {window_key,
-                fmt::format("The number of rows that sell sorts by length at a time (its sigma);\n"
+                fmt::format("The number of rows that sell sorts by length at a time (its sigma); "
                             "1 turns sorting off [{}]",
                             usual_window),
                 normalize_window}},

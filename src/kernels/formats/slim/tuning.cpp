@@ -1,6 +1,7 @@
 #include "kernels/formats/slim/tuning.hpp"
 
 #include "base/parse.hpp"
+#include "base/suggestion.hpp"
 
 namespace spbench::slim {
 namespace {
@@ -9,7 +10,7 @@ constexpr const char* option = "slim-tune";
 
 void read(const std::string& text, Switch& choice) {
   if (text != "on" && text != "off" && text != "auto")
-    throw InputError(excerpt(text) + " is not one of on, off, auto");
+    throw InputError(not_one_of(text, {"on", "off", "auto"}));
   choice = text == "auto" ? Switch() : text == "on";
 }
 
@@ -61,7 +62,7 @@ void Tuning::set(const std::string& name, const std::string& value) {
   if (name != "fibre") {
     std::vector<std::string> names;
     for (const auto& [known, text] : spelt()) names.push_back(known);
-    throw InputError(fmt::format("{} is not one of {}", excerpt(name), fmt::join(names, ", ")));
+    throw InputError(not_one_of(name, {names.begin(), names.end()}));
   }
   fibre.clear();
   if (value == "auto") return;
@@ -85,7 +86,7 @@ unsigned Tuning::tile_bits(const Problem& problem) const {
 
 Parameter tuning_parameter() {
   return {option,
-          "For slim: force or forbid its choices, or change their thresholds, as in\n"
+          "For slim: force or forbid its choices, or change their thresholds, as in "
           "auto,bands:off,panels:on+prefetch:off. Each item is a case [auto]",
           one_spelling};
 }

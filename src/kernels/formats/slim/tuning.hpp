@@ -11,7 +11,7 @@
 
 namespace spbench::slim {
 
-// docs/tuning.md explains them, and a test keeps that page complete.
+// docs/formats.md explains them, and a test keeps that page complete.
 #define SPBENCH_SLIM_TUNING(CHOICE, THRESHOLD)                                                     \
   /* For both formats. */                                                                          \
   CHOICE(coded_values)                                                                             \

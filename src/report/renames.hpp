@@ -1,0 +1,26 @@
+// `report --rename`.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "results/saved_results.hpp"
+
+namespace spbench::report {
+
+class Renames {
+ public:
+  Renames() = default;
+  /// Takes items such as "mine=Ours", and gives the records those names as their format and
+  /// variant. Throws InputError if no record has a variant, or if two kernels would share a name.
+  Renames(const std::vector<std::string>& items, std::vector<SavedResults>& files);
+
+  /// The name that the records now have for it.
+  std::string of(const std::string& variant) const;
+
+ private:
+  std::map<std::string, std::string> texts_;
+};
+
+}  // namespace spbench::report
