@@ -151,7 +151,7 @@ TEST_CASE("compare and gate judge Google Benchmark's JSON") {
   CHECK(box.shell("spbench compare old new.json").code == 1);
   CHECK(box.shell("spbench compare new.json old").code == 0);
   CHECK(box.shell("spbench gate --old 'cat old/1.json' --new 'cat new.json' --pairs 9").code == 1);
-  CHECK(has(box.shell("spbench report old").err, "only compare and gate read"));
+  CHECK(has(box.shell("spbench report old").err, "only draw its history with --trend"));
 
   box.write("own/r.json", emitted("json", {reported("a", "slim", 1)}));
   box.write("own/copy.json", emitted("gbench", {reported("a", "slim", 1)}));

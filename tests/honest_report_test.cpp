@@ -156,8 +156,8 @@ TEST_CASE("a stand-in is marked as synthetic, whatever its name, seed and file f
       "4,4,4 -o cube.tns");
   box.run("uber.npz real.tns cube.tns --variant reference --col-modes 1 -o r.csv");
   const std::string text = box.shell("spbench report r.csv --emit markdown").out;
-  CHECK(
-      (has(text, "| uber (synthetic) col") && has(text, "| real col") && has(text, "| cube col")));
+  CHECK((has(text, "| uber (synthetic) |") && has(text, "| real |") && has(text, "| cube |")));
+  CHECK(has(text, "spmv, f64 (col-modes=1)"));
 
   Record released = reported("uber", "rows", 1);
   released.dims = "183x24x1140x1717";
@@ -195,7 +195,7 @@ TEST_CASE("the modes of a tensor count as one tensor") {
   CHECK((has(text, "on 4 of 4 modes of 2 tensors") && has(text, "4.00 times as fast")));
   // The logarithms to base 2 are 1 and 3, so the interval is 2^(2 -+ 12.706).
   CHECK(has(text_of(records, {.focus = "mine"}),
-            "4.00 in the geometric mean (95% interval 0.00 to 2.7e+04)"));
+            "4.00 times as fast as csr/rows in the geometric mean (95% interval 0.00 to 2.7e+04)"));
 }
 
 TEST_CASE("a CSV with columns dropped gives no false sentence") {

@@ -139,7 +139,8 @@ TEST_CASE("no label of a chart is cut or leaves the drawing") {
   const std::string long_name = "WWW-a_very_long_name-" + std::string(70, 'm') + "-größe";
   std::vector<Record> records = three_contests(long_name);
   records.push_back(reported(long_name, "other-" + long_name, 3));
-  records.push_back(reported(long_name, "mine", 7, 1));
+  for (const std::string& kernel : {std::string("mine"), "other-" + long_name})
+    records.push_back(reported(long_name, kernel, 7, 1));
   for (Record& record : records) record.labels = "commit=" + long_name;
   report::Document document = report_on(
       records,

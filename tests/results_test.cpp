@@ -76,7 +76,7 @@ spmv, f64; times in ms
 
 'pack' and 'assemble' are a case's set-up. 'compile' is paid once, and then cached.
 'compute' is the median time of one call, give or take its noise.
-'of peak' is the kernel's GB/s as a share of the fastest rate at which this machine streams the same bytes.
+'of peak' is the time of a pass that only moves the kernel's bytes, as a share of 'compute'.
 'speed-up' is relative to the variant rows on the same number of threads.
 
 Fastest: slim on 2 threads, 1.00 ms a call, with values=u8.

@@ -78,8 +78,8 @@ std::string explain_mistake(const CLI::ParseError& error, const CLI::App& app) {
     const std::string name = word.substr(0, word.find('='));
     if (has_command && !name.starts_with('-')) continue;
     if (const std::string guess = did_you_mean(name, names); !guess.empty())
-      return fmt::format("there is no {} {}{}", has_command ? "option" : "command", excerpt(name),
-                         guess);
+      return fmt::format("there is no {} {}{}", name.starts_with('-') ? "option" : "command",
+                         excerpt(name), guess);
     if (!has_command) break;
   }
   return fmt::format("{}; {}", error.what(),

@@ -84,7 +84,7 @@ void draw_roof(double gbps, const Axis& x, const Axis& y, std::size_t number, Pl
   if (from < to) plot.roof({from, from * gbps}, {to, to * gbps}, number);
 }
 
-/// A dashed line joins the dots of one tensor, and the highest gets the tensor's name.
+/// A thin line joins the dots of one tensor, and the highest gets the tensor's name.
 void draw_dots(const std::vector<RooflineDot>& dots, std::span<const Subject> subjects,
                Plot& plot) {
   std::vector<RooflineDot> highest;
@@ -92,7 +92,7 @@ void draw_dots(const std::vector<RooflineDot>& dots, std::span<const Subject> su
     std::vector<RooflineDot> own = dots;
     std::erase_if(own, [&](const RooflineDot& dot) { return dot.subject != &subject; });
     std::ranges::sort(own, {}, [](const RooflineDot& dot) { return dot.at.y; });
-    for (std::size_t i = 1; i < own.size(); ++i) plot.guide(own[i - 1].at, own[i].at);
+    for (std::size_t i = 1; i < own.size(); ++i) plot.tie(own[i - 1].at, own[i].at);
     if (!own.empty()) highest.push_back(own.back());
   }
   for (const auto& [at, series, subject] : dots)
@@ -186,7 +186,7 @@ Chart roofline_chart(const ChartInput& input) {
     numbers.rows.push_back({{subject->label, series->name}, {at.x, at.y}});
   return Figure{
       "roofline", "Roofline",
-      "A dashed line joins the kernels on one tensor. The streaming roof is the highest bandwidth "
+      "A thin line joins the kernels on one tensor. The streaming roof is the highest bandwidth "
       "measured on these cases, and the roof with scattered reads is their median.",
       plot.drawing(), std::move(numbers)};
 }

@@ -21,7 +21,10 @@ std::optional<Estimate> exactly(std::optional<double> value) {
 /// Its time on the same tensor and threads in another comparison.
 std::optional<double> time_in(const Comparison& comparison, const Subject& like,
                               const std::string& kernel) {
-  const auto subject = std::ranges::find(comparison.subjects, like.label, &Subject::label);
+  const auto subject = std::ranges::find_if(comparison.subjects, [&](const Subject& other) {
+    return other.tensor == like.tensor &&
+           subject_name(other.all_cases.front()) == subject_name(like.all_cases.front());
+  });
   const Record* record =
       subject == comparison.subjects.end() ? nullptr : subject->find(kernel, like.threads);
   return record == nullptr ? std::nullopt : record->compute_ms;
@@ -109,8 +112,11 @@ Chart ranks_chart(std::span<const Comparison* const> widths, const ChartInput& w
           : fmt::format("as a geometric mean over {} {}s", subjects.size(), widest.noun),
       own.front().x, own.back().x, first, own.back().y / own.front().y,
       has_gaps ? " A kernel has a point only where it ran on all of them." : "");
-  return lines.figure({"ranks", "Time against " + x.title, caption},
-                      lines.plot(x, decimal_axis("time of one call (ms)", low, high)));
+  return lines.figure(
+      {"ranks", "Time against " + x.title, caption},
+      lines.plot(x, decimal_axis(widths.front()->example().fit ? "time of one iteration (ms)"
+                                                               : "time of one call (ms)",
+                                 low, high)));
 }
 
 Chart memory_chart(const ChartInput& input) {
@@ -191,18 +197,19 @@ Chart convergence_chart(const Subject& subject, const std::vector<Series>& kerne
       ms += record->compute_ms.value_or(0);
       if (std::isfinite(value)) curve.push_back({ms / 1000, value});
     }
-    lines.add(kernel, std::move(curve));
+    lines.add({kernel.name + (setup_ms(*record) ? "" : ", set-up unknown"), kernel.style},
+              std::move(curve));
   }
   if (lines.curves.empty()) return std::nullopt;
   const auto [low, high] = lines.range(&Point::y);
   const auto [earliest, latest] = lines.range(&Point::x);
   const Point end = lines.curves.front().back();
   const std::string caption = fmt::format(
-      "The {} on {} after the set-up and each iteration, timed by their median. {} reaches {:.4g} "
+      "The {} on {} after each iteration. {} reaches {:.4g} "
       "after {} s.",
       objective, subject.label, lines.series.front().name, end.y, rounded(end.x));
   return lines.figure({subject.label + " convergence", "Convergence on " + subject.label, caption},
-                      lines.plot(decimal_axis("seconds since the start", earliest, latest),
+                      lines.plot(decimal_axis("seconds since the set-up began", earliest, latest),
                                  span_axis(objective, low, high)));
 }
 

@@ -60,7 +60,7 @@ struct Figure {
   std::string caption;
   Drawing drawing;
   Numbers numbers;
-  std::string topic{};  ///< The title of its section, which `name_figures` adds.
+  std::string topic{};  ///< `name_figures` makes it the section's title, if it is empty.
 };
 
 /// Its parts appear in the order of the members.

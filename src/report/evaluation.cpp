@@ -114,9 +114,8 @@ Section evaluate(const Widths& widths, const std::string& focus) {
   if (!focus.empty()) add_charts(tensor_scaling_charts(all), section);
   for (const Subject& subject : all.subjects)
     add_charts({convergence_chart(subject, all.kernels)}, section);
-  for (Figure& figure : std::span(section.figures).subspan(over_every_k)) {
-    if (const auto k = widest.example().k) figure.caption += fmt::format(" Here k is {}.", *k);
-  }
+  for (Figure& figure : std::span(section.figures).subspan(over_every_k))
+    figure.topic = widest.title;
   return section;
 }
 

@@ -23,7 +23,7 @@ struct FigureNamer {
     const std::string prefix = outer_prefix + ' ' + section.file_prefix;
     for (Figure& figure : section.figures) {
       figure.name = names.take(prefix + ' ' + figure.name);
-      figure.topic = topic;
+      if (figure.topic.empty()) figure.topic = topic;
       figures.push_back(&figure);
     }
     for (Section& inner : section.subsections) visit(inner, prefix, topic);

@@ -67,6 +67,8 @@ std::optional<std::string> FocusSection::describe_paybacks() const {
   }
   if (counts.empty()) return std::nullopt;
   const auto [fewest, most] = std::ranges::minmax(counts);
+  if (most == 0)
+    return fmt::format("Where it is faster than {}, its set-up takes no longer.", baseline_);
   return fmt::format("Where it is faster than {}, its set-up is repaid after {}{}.", baseline_,
                      fewest == most ? "" : with_commas(fewest) + " to ",
                      counted(most, "call", "calls"));
@@ -100,7 +102,7 @@ std::vector<std::string> FocusSection::caveats() const {
   if (std::ranges::any_of(focus_.with_best_other.rounds,
                           [](const auto& round) { return round && !round->has_intervals; }))
     lines.emplace_back("Where a time has no interval, any difference counts as a win or a loss.");
-  if (const auto noise = describe_noise(comparison_)) lines.push_back(*noise);
+
   if (!comparison_.faulty_kernels.empty())
     lines.push_back(fmt::format("A wrong result or a failure came from {}.",
                                 fmt::join(comparison_.faulty_kernels, ", ")));
@@ -117,6 +119,7 @@ Answer FocusSection::answer() const {
                               has_baseline ? baseline_ : best_other);
   if (const auto paybacks = describe_paybacks()) answer.lines.push_back(*paybacks);
   for (const std::string& line : caveats()) answer.lines.push_back(line);
+  if (const auto noise = describe_noise(comparison_)) answer.lines.push_back(*noise);
   return answer;
 }
 
@@ -201,9 +204,10 @@ Chart FocusSection::chart(std::size_t first, std::size_t end) const {
   }
   const std::optional<Interval> range = dots.range();
   if (!range) return std::nullopt;
-  return dots.figure({"focus", "Speed-up of " + name_,
-                      "Speed-up over each rival, with 95% intervals." + verdict()},
-                     ratio_axis("speed-up of " + name_, range->low, range->high));
+  return dots.figure(
+      {"focus", "Speed-up of " + name_,
+       "Speed-up over each rival. A bar is the noise, or the mean's 95% interval." + verdict()},
+      ratio_axis("speed-up of " + name_, range->low, range->high));
 }
 
 Section FocusSection::section() const {

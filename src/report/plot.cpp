@@ -214,6 +214,10 @@ void Plot::guide(Point from, Point to) {
   drawing_.paths.push_back({{place(from), place(to)}, Stroke{0x555555, 1, {4, 3}}});
 }
 
+void Plot::tie(Point from, Point to) {
+  drawing_.paths.push_back({{place(from), place(to)}, Stroke{0xaaaaaa, 0.6}});
+}
+
 void Plot::roof(Point from, Point to, std::size_t number) {
   drawing_.paths.push_back({{place(from), place(to)}, roof_stroke(number)});
 }

@@ -43,6 +43,8 @@ class Plot {
   void error_bar(Point from, Point to, const Series& series);
   /// Dashed and grey, for a reference.
   void guide(Point from, Point to);
+  /// Thin and pale, to show that two points belong together.
+  void tie(Point from, Point to);
   /// The first is solid, and the second dotted.
   void roof(Point from, Point to, std::size_t number);
   void marker(Point at, const Series& series, const std::string& tip);

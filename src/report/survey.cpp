@@ -45,6 +45,12 @@ bool is_macro(const std::string& option) {
   return !is_built_in_key(option.substr(0, option.find('=')));
 }
 
+/// Apart from the options that a comparison's name has.
+bool changes_the_work(const std::string& option) {
+  return !is_kernel_option(option) && !is_macro(option) && !option.starts_with("k=") &&
+         !option.starts_with("dtype=") && !option.starts_with("device=");
+}
+
 std::string options_where(const Record& record, bool (*is_wanted)(const std::string&)) {
   std::set<std::string> options = options_of(record);
   std::erase_if(options, std::not_fn(is_wanted));
@@ -158,14 +164,21 @@ Comparison gather_comparison(const Records& records, std::set<std::string> fault
   const Record& first = *records.front();
   Comparison comparison{
       comparison_name(first), file_prefix_of(first), {}, std::move(faulty_kernels)};
+  // Options that all the subjects have are named once, in the title.
+  const std::string work = options_where(first, changes_the_work);
+  const bool is_alike = std::ranges::all_of(records, [&](const Record* record) {
+    return options_where(*record, changes_the_work) == work;
+  });
+  if (is_alike && !work.empty()) comparison.title += " (" + work + ')';
   for (const auto& [key, own] : by_subject.items) {
     const auto& [name, fingerprint] = key;
+    const std::string& tensor = own.front()->tensor;
     // Two tensors may have had one name.
     const std::string mark = fingerprints[name].size() == 1 || fingerprint.empty()
                                  ? ""
                                  : fmt::format(" ({:.6})", fingerprint);
-    comparison.subjects.push_back(gather_subject({name + mark, own.front()->tensor + mark}, own,
-                                                 comparison.faulty_kernels, focus));
+    comparison.subjects.push_back(gather_subject({(is_alike ? tensor : name) + mark, tensor + mark},
+                                                 own, comparison.faulty_kernels, focus));
   }
   comparison.noun = noun_for(comparison.subjects);
   return comparison;
@@ -215,11 +228,7 @@ std::string name_with_setting(const Record& record) {
 }
 
 std::string subject_name(const Record& record) {
-  const auto tells_subjects_apart = [](const std::string& option) {
-    return !is_kernel_option(option) && !is_macro(option) && !option.starts_with("k=") &&
-           !option.starts_with("dtype=") && !option.starts_with("device=");
-  };
-  return with_options(record.tensor, options_where(record, tells_subjects_apart));
+  return with_options(record.tensor, options_where(record, changes_the_work));
 }
 
 std::string comparison_name(const Record& record) {

@@ -125,7 +125,9 @@ class GridText {
       }
     }
     if (block.remark && &row != &lines_.front() && !row.cells[*block.remark].empty()) {
-      const std::string remark = std::string(remark_indent, ' ') + row.cells[*block.remark];
+      const std::string remark =
+          fmt::format("{:{}}{}: {}", "", remark_indent, lines_.front().cells[*block.remark],
+                      row.cells[*block.remark]);
       for (std::string& line : split_at(fit_lines(remark, style_.width), '\n'))
         lines.push_back(std::move(line));
     }
