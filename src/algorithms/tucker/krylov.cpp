@@ -82,7 +82,7 @@ class Subspace {
     if (is_full) restart_from(values, vectors, residuals);
     for (Index i = 0; i < values.size(); ++i)
       subtract(&residuals.view().at(i, 0), values[i], &vectors.view().at(i, 0), n_);
-    return {{values, std::move(vectors)}, std::move(residuals)};
+    return {Eigenpairs{std::move(values), std::move(vectors)}, std::move(residuals)};
   }
 
   /// What the matrix has been divided by.

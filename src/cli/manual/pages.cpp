@@ -1,6 +1,7 @@
 // The help, the man page and the reference in Markdown.
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <array>
 #include <sstream>
@@ -55,16 +56,31 @@ std::string man_section(const CommandManual& command) {
   return text + man_ending(command);
 }
 
-std::string markdown_section(const CommandManual& command) {
+/// An option that the command shares with `first` is only named.
+std::string markdown_section(const CommandManual& command, const CommandManual& first) {
+  const std::vector<OptionManual> earlier =
+      &command == &first ? std::vector<OptionManual>() : first.options();
+  std::vector<std::string> shared;
   std::string text = fmt::format("\n## spbench {}\n\n{}.\n\n    {}\n", command.name,
                                  command.summary, command.usage);
   for (const std::string& line : split_at(command.examples, '\n'))
     text += line.empty() ? "" : "  " + line + '\n';
   for (const auto& [title, options] : command.headings) {
-    text += command.headings.size() > 1 ? "\n**" + title + "**\n\n" : "\n";
-    for (const OptionManual& option : options)
-      text += fmt::format("- `{}`: {}\n", option.usage, option.help);
+    std::string items;
+    for (const OptionManual& option : options) {
+      if (!option.flags.empty() &&
+          std::ranges::count(earlier, option.help, &OptionManual::help) > 0) {
+        shared.push_back(option.flags.back());
+      } else {
+        items += fmt::format("- `{}`: {}\n", option.usage, option.help);
+      }
+    }
+    if (!items.empty())
+      text += (command.headings.size() > 1 ? "\n**" + title + "**\n\n" : "\n") + items;
   }
+  if (!shared.empty())
+    text += fmt::format("\nAs for [`{0}`](#spbench-{0}): `{1}`.\n", first.name,
+                        fmt::join(shared, "`, `"));
   return text;
 }
 
@@ -111,7 +127,8 @@ std::string markdown_reference(const CommandManual& program) {
       "not the page.\n"
       "A LIST is comma-separated, and a default is in square brackets. The "
       "[glossary](usage.md#glossary) explains the terms.\n";
-  for (const CommandManual& command : program.commands) text += markdown_section(command);
+  for (const CommandManual& command : program.commands)
+    text += markdown_section(command, program.commands.front());
   text += "\n## Exit codes\n\n| Code | Meaning |\n| --- | --- |\n";
   for (const auto& [code, meaning] : exit_code_meanings)
     text += fmt::format("| {} | {} |\n", static_cast<int>(code), meaning);
