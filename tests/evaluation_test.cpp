@@ -106,13 +106,18 @@ TEST_CASE("--rename holds for the focus and the baseline too, and merges no kern
     CHECK(has(text, "Our kernel is 3.00 times as fast as CSF"));
     CHECK_FALSE((has(text, "mine") || has(text, "csf")));
   }
+  std::vector<Record> records{reported("a", "mine", 1), reported("a", "rows", 2),
+                              reported("a", "theirs", 3)};
+  CHECK(has(report::as_markdown(report_on(records, {.focus = "mine", .renames = {"csr=CSR"}}),
+                                std::nullopt),
+            "1 / 0 / 0 |\n| CSR | 2.00 |"));
   CHECK(has(error_of([] { shown({.renames = {"mine=theirs"}}); }), "would both be called"));
   CHECK(has(error_of([] { shown({.renames = {"mien=Ours"}}); }), "did you mean mine?"));
   CHECK(has(error_of([] { shown({.renames = {"mine"}}); }), "not of the form"));
 }
 
 TEST_CASE("--where keeps the records that meet every condition") {
-  const std::string text = shown({.conditions = {"k=4,8", "tensor=b"}});
+  const std::string text = shown({.conditions = {"rank=4,8", "tensor=b"}});
   CHECK((has(text, "k = 4") && has(text, "k = 8") && has(text, "| b (synthetic) |")));
   CHECK_FALSE((has(text, "k = 16") || has(text, "| a |")));
   CHECK(has(error_of([] { shown({.conditions = {"k=5"}}); }), "include '16', '4', '8'"));
@@ -158,9 +163,9 @@ TEST_CASE("a trend reads Google Benchmark's files, and the runs that gate has sa
   for (const auto& [commit, ms] : {std::pair{1, 10}, {2, 10}, {3, 30}}) {
     box.write(
         fmt::format("{}.json", commit),
-        fmt::format(R"({{"context": {{"date": "2026-01-0{0}T00:00:00+00:00", "commit": "c{0}"}},
+        fmt::format(R"({{"context": {{"date": "2026-01-01T00:00:00+0{2}:00", "commit": "c{0}"}},
         "benchmarks": [{{"name": "BM_sort/64", "real_time": {1}, "time_unit": "ms"}}]}})",
-                    commit, ms));
+                    commit, ms, 5 - commit));
   }
   const std::string step = "| BM\\_sort/64 | 10.0 | 30.0 | **+200%** |";
   CHECK(has(box.shell("spbench report 3.json 1.json 2.json --trend commit --emit markdown").out,
@@ -172,6 +177,7 @@ TEST_CASE("a trend reads Google Benchmark's files, and the runs that gate has sa
   const std::string saved = box.shell("spbench report history --trend commit --emit markdown").out;
   CHECK(has(saved, "at 2 values of commit"));
   CHECK(has(saved, "| 30.0 |"));
+  CHECK(box.shell("spbench report history").code == 2);
   CHECK(box.shell("spbench gate --old 'cat 1.json' --new 'cat 2.json' --save 1.json").code == 2);
 }
 

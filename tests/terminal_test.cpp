@@ -75,6 +75,7 @@ TEST_CASE("run's help opens with the common options, and lists each once") {
   const std::string help = Sandbox().shell("spbench run --help").out;
   CHECK(help.find("\n  --plugin ") < help.find("\nInput:"));
   CHECK(help.find("\n  --plugin ") == help.rfind("\n  --plugin "));
+  CHECK_FALSE(has(help, "\n["));
   CHECK(help.find("\n  --compact ") > help.find("\nInput:"));
 }
 
@@ -119,6 +120,9 @@ TEST_CASE("a dry run fails as the run would, and writes nothing") {
                                         {"t.tns --dims 9,9", 2},
                                         {"t.tns --op mttkrp --out-mode 9", 2},
                                         {"t.tns --op spgemm --with none.tns", 2},
+                                        {"t.tns --op spgemm --with-modes 7", 2},
+                                        {"t.tns --x .", 2},
+                                        {"t.tns --op cp --modes 1", 4},
                                         {"t.tns --op cp --dtype i32", 4},
                                         {"t.tns --variant scipy --python /no/python", 4},
                                         {"t.tns --plugin broken.cpp --variant broken", 3},
@@ -162,12 +166,12 @@ TEST_CASE("zsh completes commands, options and the last item of a list") {
 zpty shell zsh -fi
 zpty -w shell 'autoload compinit; compinit -uD; source ./c.zsh; spbench() { echo $@ >>lines }'
 zpty -w shell $'spbench rep\t'
-zpty -w shell $'spbench run --thr\t1 --op spmv,tu\t'
+zpty -w shell $'spbench run --thr\t1 --op spmv,tu\t --config try\t'
 zpty -w shell exit
 zpty -r shell >/dev/null
 )");
   box.shell("spbench doc zsh-completion > c.zsh && timeout 60 zsh -f try.zsh");
-  CHECK(box.read("lines") == "report\nrun --threads 1 --op spmv,tucker\n");
+  CHECK(box.read("lines") == "report\nrun --threads=1 --op spmv,tucker --config try.zsh\n");
 }
 
 }  // namespace spbench::test

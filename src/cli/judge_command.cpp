@@ -54,11 +54,14 @@ void JudgeCommand::add_options(CLI::App& command) {
           .parsed_by(parse_threshold));
   add_option(
       command, options.metric,
-      {"metric", OptionOf<Metric>::Takes::value, "FIELD",
-       fmt::format("The field of the results to compare: a time, a size or a rate, such as pack_ms "
-                   "or gflops [{}]",
-                   options.metric.name()),
-       [](Metric& metric, const std::string& name) { metric = Metric(name); }});
+      OptionOf<Metric>{
+          "metric", OptionOf<Metric>::Takes::value, "FIELD",
+          fmt::format(
+              "The field of the results to compare: a time, a size or a rate, such as pack_ms "
+              "or gflops [{}]",
+              options.metric.name()),
+          [](Metric& metric, const std::string& name) { metric = Metric(name); }}
+          .suggesting(Metric::names()));
   cli::add_options(
       command, options,
       {flag_option("strict", &JudgeOptions::is_strict,

@@ -50,10 +50,16 @@ report::Form choose_report_form(const ReportCommand& command) {
 
 void require_times(const SavedResults& file, const report::ReportOptions& options) {
   if (!options.trend.empty()) return;
-  if (file.form == google_benchmark_form)
-    throw InputError(file.source +
-                     ": it is Google Benchmark's JSON, which names no kernels, so a report can "
-                     "only draw its history with --trend");
+  // `gate --save` keeps Google Benchmark's records as JSON Lines.
+  const auto is_bare = [](const Record& record) {
+    return record.variant.empty() && record.time && record.compute_ms;
+  };
+  if (file.form == google_benchmark_form ||
+      (!file.records.empty() && std::ranges::all_of(file.records, is_bare)))
+    throw InputError(
+        file.source +
+        ": it holds Google Benchmark's results, which name no kernels, so a report can "
+        "only draw its history with --trend");
   const bool has_ok = std::ranges::count(file.records, Status::ok, &Record::status) > 0;
   if (has_ok && std::ranges::none_of(file.records, [](const Record& record) {
         return record.compute_ms.has_value();
@@ -96,8 +102,16 @@ ExitCode execute(const ReportCommand& command) {
   write_whole_file(command.output, render_report(document, form, command));
   if (command.figure_folder.empty()) return ExitCode::done;
   if (const auto floats = folder / "spbench-figures.tex";
-      form == report::Form::latex && !would_overwrite(floats, command.output))
-    write_whole_file(floats, report::figures_as_latex(figures, figures_seen_from_report(command)));
+      form == report::Form::latex && !would_overwrite(floats, command.output)) {
+    std::string path = figures_seen_from_report(command);
+    if (path.find_first_of("\\{}%#~^$&\n") != std::string::npos) {
+      console.on_warning(
+          fmt::format("LaTeX cannot take the folder name {}, so put the figures beside the paper",
+                      excerpt(path)));
+      path = ".";
+    }
+    write_whole_file(floats, report::figures_as_latex(figures, path));
+  }
   report::write_figures(figures, command.figure_folder);
   console.on_note(fmt::format("{} in {}, as SVG and PDF, with the numbers as CSV",
                               counted(figures.size(), "figure is", "figures are"),
@@ -136,10 +150,12 @@ Action define_report(CLI::App& command) {
        option("baseline", &ReportOptions::baseline, "VARIANT", baseline_help()),
        option("trend", &ReportOptions::trend, "KEY",
               "Draw each case over the values of this label, or over 'time', and mark the steps"),
-       {"metric", OptionOf<ReportOptions>::Takes::value, "FIELD",
-        fmt::format("For --trend: the time, size or rate to follow, such as pack_ms [{}]",
-                    Metric().name()),
-        [](ReportOptions& options, const std::string& name) { options.metric = Metric(name); }},
+       OptionOf<ReportOptions>{
+           "metric", OptionOf<ReportOptions>::Takes::value, "FIELD",
+           fmt::format("For --trend: the time, size or rate to follow, such as pack_ms [{}]",
+                       Metric().name()),
+           [](ReportOptions& options, const std::string& name) { options.metric = Metric(name); }}
+           .suggesting(Metric::names()),
        flag_option("merge-hosts", &ReportOptions::merges_hosts,
                    "Treat hosts with the same CPU and build as one machine")});
   command.footer(R"(  spbench report results.json -o report.html

@@ -154,7 +154,8 @@ Chart setup_chart(const ChartInput& input) {
   const std::string finding = calls ? fmt::format("For {}, that takes as long as {} calls{}.",
                                                   first, rounded(*calls), if_averaged(input))
                                     : first + " reports none.";
-  return dots.figure({"setup", "Set-up", "The time to pack and assemble each tensor. " + finding},
+  return dots.figure({"setup", "Set-up",
+                      "The set-up of each tensor, from any reordering to assembling. " + finding},
                      decimal_axis("set-up time (ms)", range->low, range->high));
 }
 
@@ -187,6 +188,7 @@ std::vector<Chart> tensor_scaling_charts(const ChartInput& input) {
 Chart convergence_chart(const Subject& subject, const std::vector<Series>& kernels) {
   LineChart lines;
   std::string objective = "fit";
+  std::string first;
   for (const Series& kernel : kernels) {
     const Record* record = subject.find(kernel.name);
     if (record == nullptr) continue;
@@ -197,6 +199,7 @@ Chart convergence_chart(const Subject& subject, const std::vector<Series>& kerne
       ms += record->compute_ms.value_or(0);
       if (std::isfinite(value)) curve.push_back({ms / 1000, value});
     }
+    if (first.empty() && !curve.empty()) first = kernel.name;
     lines.add({kernel.name + (setup_ms(*record) ? "" : ", set-up unknown"), kernel.style},
               std::move(curve));
   }
@@ -207,7 +210,7 @@ Chart convergence_chart(const Subject& subject, const std::vector<Series>& kerne
   const std::string caption = fmt::format(
       "The {} on {} after each iteration. {} reaches {:.4g} "
       "after {} s.",
-      objective, subject.label, lines.series.front().name, end.y, rounded(end.x));
+      objective, subject.label, first, end.y, rounded(end.x));
   return lines.figure({subject.label + " convergence", "Convergence on " + subject.label, caption},
                       lines.plot(decimal_axis("seconds since the set-up began", earliest, latest),
                                  span_axis(objective, low, high)));

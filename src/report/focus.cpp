@@ -54,7 +54,7 @@ std::vector<std::pair<std::string, Duel>> duel_each(const Comparison& comparison
                                                     const std::vector<std::string>& own_kernels,
                                                     const std::string& name) {
   std::map<std::string, Duel> by_rival;
-  std::set<std::string> spbenchs_own;
+
   for (std::size_t i = 0; i < own_kernels.size(); ++i) {
     const Subject& subject = comparison.subjects[i];
     const Record* own = subject.find(own_kernels[i]);
@@ -64,12 +64,11 @@ std::vector<std::pair<std::string, Duel>> duel_each(const Comparison& comparison
       if (is_named(other, name) || reordering_of(other) != reordering_of(*own)) continue;
       by_rival[rival].rounds.resize(own_kernels.size());
       by_rival[rival].rounds[i] = play_round(subject, own_kernels[i], rival);
-      if (is_own_kernel(other)) spbenchs_own.insert(rival);
     }
   }
   std::vector<std::pair<std::string, Duel>> duels(by_rival.begin(), by_rival.end());
   std::ranges::stable_sort(duels, {}, [&](const auto& duel) {
-    return std::pair(spbenchs_own.contains(duel.first),
+    return std::pair(comparison.own_kernels.contains(duel.first),
                      duel.second.mean().value_or(Estimate{}).value);
   });
   return duels;

@@ -205,13 +205,12 @@ std::string as_latex(const Document& document) {
 }
 
 std::string figures_as_latex(const std::vector<const Figure*>& figures, const std::string& folder) {
-  const bool is_plain = folder.find_first_of("\\{}%#~^$&\n") == std::string::npos;
   std::string text = fmt::format(
       "% Written by spbench report. \\input this file into a paper that has "
       "\\usepackage{{graphicx}}.\n"
       "% If the figures are in another folder, define \\spbenchfigures first.\n"
       "\\providecommand{{\\spbenchfigures}}{{{}}}\n",
-      is_plain ? folder : ".");
+      folder);
   for (const Figure* figure : figures) {
     text += fmt::format(R"(
 \begin{{figure}}[htbp]

@@ -33,6 +33,7 @@ std::map<std::string, std::string> fields_of(const Record& record) {
   for_each_field(record, [&](const char* name, const auto& value) {
     fields.emplace(name, field_text(value));
   });
+  fields.emplace("rank", fields.at("k"));
   return fields;
 }
 

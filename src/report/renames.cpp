@@ -45,11 +45,16 @@ Renames::Renames(const std::vector<std::string>& items, std::vector<SavedResults
     for (Record& record : file.records) {
       if (!texts_.contains(record.variant)) continue;
       const std::string part = fmt::format("/{}/{}/", record.format, record.variant);
+      if (is_own_kernel(record)) own_texts_.insert(of(record.variant));
       record.format = record.variant = of(record.variant);
       if (const std::size_t at = record.name.rfind(part); at != std::string::npos)
         record.name.replace(at, part.size(), '/' + record.variant + '/');
     }
   }
+}
+
+bool Renames::is_own(const Record& record) const {
+  return is_own_kernel(record) || own_texts_.contains(record.variant);
 }
 
 std::string Renames::of(const std::string& variant) const {

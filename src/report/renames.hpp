@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,9 +19,12 @@ class Renames {
 
   /// The name that the records now have for it.
   std::string of(const std::string& variant) const;
+  /// As `is_own_kernel`, for a record that may have been renamed.
+  bool is_own(const Record& record) const;
 
  private:
   std::map<std::string, std::string> texts_;
+  std::set<std::string> own_texts_;
 };
 
 }  // namespace spbench::report

@@ -153,6 +153,14 @@ void choose_baselines(Comparison& comparison, const std::string& asked, const Re
   }
 }
 
+void find_own_kernels(Comparison& comparison, const Renames& renames) {
+  for (const Subject& subject : comparison.subjects) {
+    for (const Record& record : subject.all_cases) {
+      if (renames.is_own(record)) comparison.own_kernels.insert(kernel_name(record));
+    }
+  }
+}
+
 Comparison gather_comparison(const Records& records, std::set<std::string> faulty_kernels,
                              const std::string& focus) {
   Groups<std::pair<std::string, std::string>, Records> by_subject;
@@ -311,8 +319,10 @@ std::vector<Machine> survey(const std::vector<SavedResults>& files, bool merges_
   for (auto& [key, group] : by_machine.items) {
     const std::vector<Record> records = with_plugin_builds(group.second);
     sort_into_comparisons(records, focus, group.first);
-    for (Comparison& comparison : group.first.comparisons)
+    for (Comparison& comparison : group.first.comparisons) {
       choose_baselines(comparison, baseline, renames);
+      find_own_kernels(comparison, renames);
+    }
     machines.push_back(std::move(group.first));
   }
   return machines;

@@ -43,6 +43,7 @@ struct Comparison {
   std::string file_prefix;
   std::vector<Subject> subjects{};
   std::set<std::string> faulty_kernels{};  ///< Wrong or failed on some tensor.
+  std::set<std::string> own_kernels{};     ///< spbench's, as against the real rivals.
   std::string baseline_variant{};
   /// The subjects' baseline, without its setting if that varies. Empty if none has one.
   std::string baseline{};

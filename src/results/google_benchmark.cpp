@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <fmt/chrono.h>
+#include <ctime>
 #include <map>
 #include <set>
 
@@ -57,6 +59,14 @@ void add_benchmark_entry(const Json& entry, Record& record) {
   }
 }
 
+/// Dates are compared as text, so they must be in one zone. Old files name none.
+std::string in_utc(const std::string& date) {
+  std::tm fields{};
+  if (strptime(date.c_str(), "%FT%T%z", &fields) == nullptr) return date;
+  const long offset = fields.tm_gmtoff;
+  return fmt::format("{:%FT%TZ}", fmt::gmtime(timegm(&fields) - offset));
+}
+
 /// What `--benchmark_context=KEY=VALUE` has added to the library's own keys becomes labels.
 Record record_from_context(const Json& context) {
   static const std::set<std::string> own_keys{"date", "host_name", "executable", "library_version",
@@ -65,7 +75,7 @@ Record record_from_context(const Json& context) {
   Labels labels;
   for (const auto& [key, value] : context.items()) {
     if (!value.is_string()) continue;
-    if (key == "date") record.time = value.get<std::string>();
+    if (key == "date") record.time = in_utc(value.get<std::string>());
     if (key == "host_name") record.host = value.get<std::string>();
     if (!own_keys.contains(key)) labels.emplace(key, value.get<std::string>());
   }

@@ -284,7 +284,8 @@ Options batch_options() {
 
 Options output_options() {
   return {option("baseline", SPBENCH_OPTION_FIELD(baseline), "VARIANT", baseline_help())
-              .parsed_by([](RunOptions& run, Text name) { run.baseline = without_format(name); }),
+              .parsed_by([](RunOptions& run, Text name) { run.baseline = without_format(name); })
+              .suggesting(as_words(variant_names(registered_kernels()))),
           label_option(),
           option("write-result", SPBENCH_OPTION_FIELD(result_file), "FILE",
                  "Save the result that the first case computes as .tns, .npy or .npz. "

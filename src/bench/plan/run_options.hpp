@@ -14,7 +14,7 @@
 namespace spbench {
 
 inline constexpr const char* usual_dtype_help =
-    "('f' is floating point, 'i' integer and 'c' complex)\n"
+    "('f' is floating point, 'i' integer and 'c' complex) "
     "[f64; c128 for a complex file]";
 
 /// Several commands take some of the groups.

@@ -82,7 +82,8 @@ std::vector<KernelChoice> kernels_named(std::string_view name, const RunOptions&
     return kernel.variant->name == name && is_in_use(kernel);
   });
   const auto usual = std::ranges::find_if(registered_kernels(), [&](const KernelChoice& kernel) {
-    return kernel.format->name == name && is_in_use(kernel);
+    return kernel.format->name == name &&
+           (is_in_use(kernel) || !contains(variant_names(known), name));
   });
   if (!names_variant && usual != registered_kernels().end()) name = usual->variant->name;
   KernelChoice first = find_variant(name, known);
@@ -178,14 +179,14 @@ std::vector<KernelChoice> select_kernels(const RunOptions& options, bool has_com
   for (const std::string& name : options.variants) {
     if (name == "all") continue;
     std::vector<KernelChoice> named = kernels_named(name, options, plugins);
-    const std::string_view home = named.back().format->name;
+    const KernelChoice meant = named.back();
     if (!options.formats.empty() && !contains(options.formats, "all") &&
         !contains(options.formats, name))
       std::erase_if(named,
                     [&](const KernelChoice& kernel) { return !contains(formats, kernel.format); });
     if (named.empty()) {
-      throw InputError(
-          fmt::format("the variant {} belongs to {}, which --format leaves out", name, home));
+      throw InputError(fmt::format("the variant {} belongs to {}, which --format leaves out",
+                                   meant.variant->name, meant.format->name));
     }
     std::ranges::copy(named, std::back_inserter(kernels));
   }

@@ -52,10 +52,31 @@ class Rehearsal {
     const Variant& variant = *which.kernel.variant;
     const Operation& op = *which.op;
     if (op.takes_tensor()) require_floating_point(op.name, {}, which.problem.dtype);
+    if (op.takes_tensor() && order == 1)
+      throw Unsupported(fmt::format("{} needs a tensor of order 2 or more", op.name));
     if (variant.script) find_function(variant, op);
     if (variant.plugin && is_users(variant) && (order > 0 || !op.takes_tensor()))
-      try_loading_plugin(variant, *op.primitive, which.problem, op.takes_tensor() ? order : 0,
+      load_plugin(which, op.takes_tensor() ? order : 0);
+  }
+
+  /// Only loading tells whether a file is complex, so without `--dtype` either default will do.
+  void load_plugin(const Case& which, std::size_t order) const {
+    const auto load_for = [&](Dtype dtype) {
+      Problem problem = which.problem;
+      problem.dtype = dtype;
+      try_loading_plugin(*which.kernel.variant, *which.op->primitive, problem, order,
                          sweep_.compiler());
+    };
+    try {
+      load_for(which.problem.dtype);
+    } catch (const KernelError& error) {
+      if (!sweep_.options().dtypes.empty() || which.op->takes_tensor()) throw;
+      try {
+        load_for(Dtype::c128);
+      } catch (const KernelError&) {
+        throw KernelError(error.what());
+      }
+    }
   }
 
   void find_function(const Variant& variant, const Operation& op) {
@@ -77,8 +98,17 @@ class Rehearsal {
   std::map<std::pair<const Variant*, const Operation*>, std::exception_ptr> failures_;
 };
 
-void require_fitting_order(const RunOptions& options, std::size_t order) {
-  column_modes(options.flatten, order);
+/// `second_order` is that of the tensor that `--with-modes` counts in.
+void require_fitting_order(const RunOptions& options, std::size_t order,
+                           std::optional<std::size_t> second_order) {
+  const std::size_t summed = column_modes(options.flatten, order).size();
+  for (const int mode : options.with_modes) {
+    if (second_order && static_cast<std::size_t>(mode) > *second_order)
+      throw InputError(fmt::format("--with-modes names mode {}, which the tensor lacks", mode));
+  }
+  if (!options.with_modes.empty() && !options.flatten.transpose &&
+      options.with_modes.size() != summed)
+    throw InputError("--with-modes and --col-modes must name as many modes");
   const std::size_t sizes = options.read.dims.size();
   if (sizes > 0 && sizes != order)
     throw InputError(
@@ -88,15 +118,18 @@ void require_fitting_order(const RunOptions& options, std::size_t order) {
 void foresee_task(const Task& task, const SweepPlan& sweep, Rehearsal& rehearsal,
                   Observer& observer) {
   const RunOptions& options = sweep.options();
-  if (!options.with.empty())
-    foresee_order(options.with, {options.read.dialect, options.read.base, {}});
   std::error_code ignored;
-  if (const std::string& x = options.operand_file;
-      !x.empty() && x != "-" && !std::filesystem::exists(x, ignored))
-    throw InputError(x + ": cannot open: No such file or directory");
+  if (const std::string& x = options.operand_file; !x.empty() && x != "-" &&
+                                                   !std::filesystem::is_regular_file(x, ignored) &&
+                                                   !std::filesystem::is_other(x, ignored))
+    throw InputError(x + ": --x needs a file, and there is none of this name");
   const std::optional<std::size_t> order = foresee_order(task.job.input, options.read);
+  const std::optional<std::size_t> second_order =
+      options.with.empty()
+          ? order
+          : foresee_order(options.with, {options.read.dialect, options.read.base, {}});
   const std::vector<PlannedCase> cases = blaming(task.job.input, [&] {
-    if (order) require_fitting_order(options, *order);
+    if (order) require_fitting_order(options, *order, second_order);
     return sweep.cases(task.job, order);
   });
   for (const PlannedCase& planned : cases) {

@@ -24,6 +24,10 @@ std::string gist_of(const OptionManual& option) {
   return gist;
 }
 
+bool takes_file(const OptionManual& option) {
+  return option.values.empty() || option.usage.ends_with("FILE");
+}
+
 std::string bash_case(const CommandManual& command) {
   std::string arms;
   std::vector<std::string> flags{"--help"};
@@ -50,14 +54,14 @@ std::string zsh_case(const CommandManual& command) {
   std::vector<std::string> specs{"--help[Show the help]"};
   std::string operands;
   for (const OptionManual& option : command.options()) {
-    const std::string action =
-        option.values.empty()
-            ? "_files"
-            : "_sequence compadd - " + with_backslashes(join_words(option.values), ":");
+    const std::string values = with_backslashes(join_words(option.values), ":");
+    std::string action = "_sequence compadd - " + values;
+    if (takes_file(option)) action = fmt::format("{{compadd - {}; _files}}", values);
     if (option.flags.empty()) operands = "*:argument:" + action;
     for (const std::string& flag : option.flags) {
-      specs.push_back(fmt::format("*{}[{}]{}", flag, with_backslashes(gist_of(option), "[]\\"),
-                                  option.takes_value ? ":value:" + action : ""));
+      specs.push_back(fmt::format(
+          "*{}{}[{}]{}", flag, option.takes_value && flag.starts_with("--") ? "=" : "",
+          with_backslashes(gist_of(option), "[]\\"), option.takes_value ? ":value:" + action : ""));
     }
   }
   if (!operands.empty()) specs.push_back(operands);
@@ -76,8 +80,9 @@ std::string fish_line(const CommandManual& command, const OptionManual& option) 
   for (const std::string& flag : option.flags)
     line += flag.starts_with("--") ? " -l " + flag.substr(2) : " -s " + flag.substr(1);
   if (option.takes_value && !option.flags.empty()) line += " -r";
+  if (!takes_file(option)) line += " -f";
   if (!option.values.empty())
-    line += " -f -a " + fish_text(fmt::format("(__spbench_items {})", join_words(option.values)));
+    line += " -a " + fish_text(fmt::format("(__spbench_items {})", join_words(option.values)));
   return line + " -d " + fish_text(gist_of(option)) + '\n';
 }
 

@@ -33,6 +33,11 @@ Metric::Metric(std::string name) : name_(std::move(name)) {
     throw InputError(not_one_of(name_, metric_names()));
 }
 
+std::vector<std::string> Metric::names() {
+  const std::vector<std::string_view> all = metric_names();
+  return {all.begin(), all.end()};
+}
+
 bool Metric::is_rate() const { return names_rate(name_); }
 
 std::optional<double> Metric::of(const Record& record) const {

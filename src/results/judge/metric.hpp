@@ -16,6 +16,7 @@ class Metric {
   /// Throws InputError, with the fields that would do.
   explicit Metric(std::string name);
 
+  static std::vector<std::string> names();
   const std::string& name() const { return name_; }
   bool is_rate() const;
   /// Every run gives the same value.
