@@ -21,7 +21,25 @@ std::mutex blas_mutex;
 int one_thread_holders = 0;
 int earlier_threads = 1;
 
+constexpr std::size_t buffer_bytes = std::size_t{129} << 20;
+
+/// OpenBLAS maps a large buffer for each thread that calls it, and if `ulimit -v` forbids that, it
+/// tries again for ever.
+void require_address_space(std::size_t bytes) {
+  void* trial = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (trial == MAP_FAILED) {
+    throw ResourceError(
+        fmt::format("OpenBLAS needs {} of address space, which is more than `ulimit -v` leaves",
+                    human_bytes(static_cast<double>(bytes))));
+  }
+  munmap(trial, bytes);
+}
+
 Module load_openblas() {
+  // Newer versions, such as 0.3.29, map a buffer while they load.
+  constexpr std::size_t library_bytes = std::size_t{64} << 20;
+  require_address_space(library_bytes + buffer_bytes);
   try {
     // The Python package has a module that brings its own copy.
     return {find_module("openblas").value_or("libopenblas.so.0"), false};
@@ -100,22 +118,12 @@ void Blas::require_threads(int threads) const {
   reserve_buffers(std::min(threads, most_callers_));
 }
 
-// OpenBLAS maps a large buffer for each thread that calls it, and if `ulimit -v` forbids that, it
-// tries again for ever. It keeps the buffers, so they are taken here, where a failure can be seen.
+// OpenBLAS keeps its buffers, so they are taken here, where a failure can be seen.
 void Blas::reserve_buffers(int threads) const {
   const std::scoped_lock lock(blas_mutex);
   static int reserved = 0;
   if (threads <= reserved) return;
-  constexpr std::size_t buffer_bytes = std::size_t{129} << 20;
-  const std::size_t bytes = static_cast<std::size_t>(threads - reserved) * buffer_bytes;
-  void* trial = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (trial == MAP_FAILED) {
-    throw ResourceError(
-        fmt::format("OpenBLAS needs {} of address space, which is more than `ulimit -v` leaves",
-                    human_bytes(static_cast<double>(bytes))));
-  }
-  munmap(trial, bytes);
+  require_address_space(static_cast<std::size_t>(threads - reserved) * buffer_bytes);
   reserved = threads;
   if (!module_.brings_its_own("blas_memory_alloc")) return;
   std::vector<void*> buffers(static_cast<std::size_t>(threads));
