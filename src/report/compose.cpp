@@ -171,15 +171,6 @@ Document compare_kernels(const std::vector<SavedResults>& files, const ReportOpt
   return document;
 }
 
-/// The variant that a name such as csr or csr/rows stands for in these files.
-std::string variant_in(const std::vector<SavedResults>& files, const std::string& name) {
-  const std::vector<Record> records = records_of(files);
-  const std::string meant = variant_meant(name, records);
-  const auto found =
-      std::ranges::find_if(records, [&](const Record& record) { return is_named(record, meant); });
-  return found == records.end() ? meant : found->variant;
-}
-
 }  // namespace
 
 Document compose_report(std::vector<SavedResults> files, ReportOptions options,
@@ -187,7 +178,7 @@ Document compose_report(std::vector<SavedResults> files, ReportOptions options,
   if (options.metric && options.trend.empty()) throw InputError("--metric is for --trend");
   for (const std::string& condition : options.conditions) keep_where(condition, files, observer);
   for (std::string* name : {&options.focus, &options.baseline}) {
-    if (!name->empty()) *name = variant_in(files, *name);
+    if (!name->empty()) *name = variant_in(records_of(files), *name);
   }
   files = as_shown(std::move(files));
   const Renames renames(options.renames, files);

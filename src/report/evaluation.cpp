@@ -83,12 +83,18 @@ void add_rivals(const Widths& widths, const std::string& name, Section& section)
 
 /// The first series is the kernel that the captions speak of.
 ChartInput chart_input(const Comparison& comparison, const std::string& focus) {
-  std::vector<std::string> kernels;
-  for (const Standing& standing : list_standings(comparison)) kernels.push_back(standing.kernel);
-  const Focus own(comparison, focus);
-  const std::string lead = focus.empty() ? kernels.front() : own.usual_kernel();
-  std::vector<Series> series = focus.empty() ? choose_series(kernels, comparison.baseline, "")
-                                             : own.series(comparison.baseline);
+  std::string lead;
+  std::vector<Series> series;
+  if (focus.empty()) {
+    std::vector<std::string> kernels;
+    for (const Standing& standing : list_standings(comparison)) kernels.push_back(standing.kernel);
+    lead = kernels.front();
+    series = choose_series(kernels, comparison.baseline, "");
+  } else {
+    const Focus own(comparison, focus);
+    lead = own.usual_kernel();
+    series = own.series(comparison.baseline);
+  }
   std::stable_partition(series.begin(), series.end(),
                         [&](const Series& one) { return one.name == lead; });
   return {comparison.subjects, series, comparison.baseline, comparison.noun};

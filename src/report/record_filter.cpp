@@ -7,25 +7,13 @@
 #include <map>
 #include <set>
 
-#include "base/choices.hpp"
 #include "base/suggestion.hpp"
 #include "base/text.hpp"
+#include "results/field_text.hpp"
 #include "results/labels.hpp"
 
 namespace spbench::report {
 namespace {
-
-std::string field_text(Status status) { return std::string(name_of(status)); }
-
-template <class T>
-std::string field_text(const T& value) {
-  return fmt::format("{}", value);
-}
-
-template <class T>
-std::string field_text(const std::optional<T>& value) {
-  return value ? field_text(*value) : "";
-}
 
 /// A label goes before a field of its name, since `commit` may be either.
 std::map<std::string, std::string> fields_of(const Record& record) {

@@ -12,18 +12,24 @@
 namespace spbench::report {
 namespace {
 
-/// The variant that a user's word stands for.
 std::string find_renamed(const std::string& word, const std::vector<Record>& records) {
-  const std::string name = variant_meant(word, records);
   std::vector<std::string_view> variants;
   for (const Record& record : records) {
-    if (is_named(record, name)) return record.variant;
     if (!contains(variants, record.variant)) variants.push_back(record.variant);
   }
-  throw InputError("--rename: " + not_one_of(word, variants));
+  std::string variant = variant_in(records, word);
+  if (!contains(variants, variant)) throw InputError("--rename: " + not_one_of(word, variants));
+  return variant;
 }
 
 }  // namespace
+
+std::string variant_in(const std::vector<Record>& records, const std::string& word) {
+  const std::string meant = variant_meant(word, records);
+  const auto found =
+      std::ranges::find_if(records, [&](const Record& record) { return is_named(record, meant); });
+  return found == records.end() ? meant : found->variant;
+}
 
 Renames::Renames(const std::vector<std::string>& items, std::vector<SavedResults>& files) {
   if (items.empty()) return;

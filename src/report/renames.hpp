@@ -10,6 +10,9 @@
 
 namespace spbench::report {
 
+/// The variant that a word such as csr or csr/rows stands for, or else the name that it would have.
+std::string variant_in(const std::vector<Record>& records, const std::string& word);
+
 class Renames {
  public:
   Renames() = default;

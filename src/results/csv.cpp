@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "base/choices.hpp"
+#include "results/field_text.hpp"
 #include "results/forms.hpp"
 
 namespace spbench {
@@ -16,16 +16,12 @@ bool is_formula(std::string_view text) {
 }
 
 std::string cell(const std::string& text) { return csv_cell(text); }
-std::string cell(Status status) { return std::string(name_of(status)); }
+std::string cell(const std::optional<std::string>& text) { return csv_cell(field_text(text)); }
 
-template <class Number>
-std::string cell(const Number& number) {
-  return fmt::format("{}", number);
-}
-
+/// A number needs no quotes, and its minus sign is no formula.
 template <class T>
-std::string cell(const std::optional<T>& value) {
-  return value ? cell(*value) : "";
+std::string cell(const T& value) {
+  return field_text(value);
 }
 
 class CsvEmitter : public CopyableEmitter<CsvEmitter> {
